@@ -1,0 +1,1 @@
+"""Scripts that regenerate the files in geo/data. They need the `geodata` extra."""
