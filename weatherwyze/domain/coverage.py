@@ -1,0 +1,63 @@
+"""Which hours a limit could not be checked for, and why."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+
+from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.derived import INGREDIENTS
+from weatherwyze.domain.findings import Gap
+from weatherwyze.domain.forecast import Forecast, Forecasts
+from weatherwyze.domain.policy import Limit
+from weatherwyze.domain.rules import scan
+from weatherwyze.domain.spans import Span, merged
+
+
+def clearing(forecasts: Iterable[Forecast], now: datetime) -> list[Forecast]:
+    """The forecasts that may clear a limit."""
+    return [f for f in forecasts if f.origin.kind != "outlook" and now < f.origin.expires]
+
+
+def unanswered(fresh: Sequence[Forecast], limit: Limit, window: Span) -> list[Span]:
+    left = [window]
+    for forecast in fresh:
+        answered = scan(forecast.values, limit).answered
+        left = [rest for part in left for rest in part.without(answered)]
+    return left
+
+
+def gaps(forecasts: Forecasts, fresh: Sequence[Forecast], limit: Limit, window: Span) -> list[Gap]:
+    left = unanswered(
+        fresh, limit, Span(window.start - limit.lookback, window.end) if limit.lookback else window
+    )
+    if not left:
+        return []
+    before = [
+        Gap(limit.measure, Cause.BEFORE_WINDOW, Span(part.start, min(part.end, window.start)), blocking=False)
+        for part in left
+        if part.start < window.start
+    ]
+    left = [inside for part in left if (inside := part.within(window))]
+    found: list[Gap] = []
+    for cause, spans in _explanations(forecasts, fresh, limit, window):
+        explained = merged(both for part in left for span in spans if (both := part.within(span)))
+        found += [Gap(limit.measure, cause, span, not limit.optional) for span in explained]
+        left = [rest for part in left for rest in part.without(explained)]
+        if not left:
+            break
+    # The hours before the window are worth naming only when the window itself was checked.
+    return found or before
+
+
+def _explanations(
+    forecasts: Forecasts, fresh: Sequence[Forecast], limit: Limit, window: Span
+) -> Iterator[tuple[Cause, Sequence[Span]]]:
+    """Causes with the hours that each accounts for, the most telling first."""
+    yield Cause.BELOW_MENTION, [span for f in fresh for span in scan(f.values, limit).bounded]
+    for cause, span, measure in forecasts.shortfalls:
+        if measure in (None, limit.measure, *INGREDIENTS.get(limit.measure, ())):
+            yield cause, [span or window]
+    old = [f for f in forecasts.parts if f.origin.kind != "outlook" and f not in fresh]
+    yield Cause.STALE, [span for f in old for span in scan(f.values, limit).answered]
+    if any(limit.measure in f.values.damaged for f in fresh):
+        yield Cause.UNREADABLE, [window]
+    yield Cause.NOT_FORECAST, [window]

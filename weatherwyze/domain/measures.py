@@ -1,0 +1,58 @@
+"""The quantities that a forecast gives. Inside the product each has one unit; see `units`."""
+
+from enum import StrEnum
+
+
+class Measure(StrEnum):
+    WIND_SPEED = "wind_speed"
+    WIND_GUST = "wind_gust"
+    TEMPERATURE = "temperature"
+    WIND_CHILL = "wind_chill"
+    HEAT_INDEX = "heat_index"
+    HUMIDEX = "humidex"
+    THUNDER = "thunder"
+    FREEZING_RAIN = "freezing_rain"
+    RAIN = "rain"
+    SNOW = "snow"
+    VISIBILITY = "visibility"
+    DEW_POINT = "dew_point"
+    HUMIDITY = "humidity"
+
+
+# Dew point and humidity only feed the heat measures.
+LIMITABLE = tuple(m for m in Measure if m not in (Measure.DEW_POINT, Measure.HUMIDITY))
+# A value is the total for its whole block of time, and may fall in any part of it.
+TOTALS = frozenset({Measure.RAIN, Measure.SNOW})
+
+BASE_UNIT = {
+    Measure.WIND_SPEED: "km/h",
+    Measure.WIND_GUST: "km/h",
+    Measure.TEMPERATURE: "degC",
+    Measure.WIND_CHILL: "degC",
+    Measure.HEAT_INDEX: "degC",
+    Measure.HUMIDEX: "degC",
+    Measure.THUNDER: "%",
+    Measure.FREEZING_RAIN: "%",
+    Measure.RAIN: "mm",
+    Measure.SNOW: "mm",
+    Measure.VISIBILITY: "m",
+    Measure.DEW_POINT: "degC",
+    Measure.HUMIDITY: "%",
+}
+
+# In the base unit, a little beyond any record. A value outside is a fault in the data.
+POSSIBLE = {
+    Measure.WIND_SPEED: (0.0, 450.0),
+    Measure.WIND_GUST: (0.0, 500.0),
+    Measure.TEMPERATURE: (-75.0, 62.0),
+    Measure.WIND_CHILL: (-110.0, 62.0),
+    Measure.HEAT_INDEX: (-75.0, 90.0),
+    Measure.HUMIDEX: (-75.0, 80.0),
+    Measure.THUNDER: (0.0, 100.0),
+    Measure.FREEZING_RAIN: (0.0, 100.0),
+    Measure.RAIN: (0.0, 2000.0),
+    Measure.SNOW: (0.0, 5000.0),
+    Measure.VISIBILITY: (0.0, 500_000.0),
+    Measure.DEW_POINT: (-90.0, 40.0),
+    Measure.HUMIDITY: (0.0, 100.0),
+}

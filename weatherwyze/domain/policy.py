@@ -1,0 +1,95 @@
+"""A policy: the limits of each kind of work, and what each alert means for it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from weatherwyze.domain.measures import Measure
+
+Level = Literal["stop", "caution"]
+AlertLevel = Literal["stop", "caution", "note", "hide"]
+Direction = Literal["above", "below"]
+Exposure = Literal["aloft", "ground", "driving", "indoor"]
+Basis = Literal["law", "standard", "manufacturer", "practice", "default"]
+Language = Literal["en", "fr"]
+
+RANK: Mapping[str, int] = {"hide": 0, "note": 1, "caution": 2, "stop": 3}
+
+
+class Phrase(NamedTuple):
+    en: str = ""
+    fr: str = ""
+
+    def say(self, language: Language) -> str:
+        return self.fr if language == "fr" and self.fr else self.en
+
+
+class Threshold(NamedTuple):
+    level: Level
+    direction: Direction
+    value: float  # in the measure's base unit
+    written: float  # as the policy wrote it, in `unit`
+    unit: str
+
+
+@dataclass(frozen=True, slots=True)
+class Limit:
+    measure: Measure
+    thresholds: tuple[Threshold, ...]
+    optional: bool = False
+    lookback: timedelta = timedelta()
+    basis: Basis | None = None
+    source: str = ""
+    advice: Phrase = Phrase()  # what to do at a caution
+
+
+@dataclass(frozen=True, slots=True)
+class AlertRule:
+    levels: Mapping[Exposure, AlertLevel]
+    french_name: str = ""  # for alerts that are issued in English only
+    advice: Phrase = Phrase()
+
+
+@dataclass(frozen=True, slots=True)
+class Work:
+    name: str
+    label: Phrase  # as it reads in "the 35 mph roofing limit"
+    exposure: Exposure = "aloft"
+    limits: tuple[Limit, ...] = ()
+    aliases: tuple[str, ...] = ()
+    alerts: Mapping[str, AlertLevel] = field(default_factory=dict)  # by `folded` name; replaces its column
+    mapped: bool = True
+
+
+def folded(name: str) -> str:
+    """A name without its case and spacing."""
+    return " ".join(name.casefold().split())
+
+
+@dataclass(frozen=True)
+class Policy:
+    works: Mapping[str, Work]
+    alerts: Mapping[str, AlertRule]  # by `folded` name
+    digest: str  # changes whenever anything above or below does
+    default_work: str | None = None
+
+    def find(self, name: str) -> Work | None:
+        """The kind of work with this name or alias."""
+        return self._by_name.get(folded(name))
+
+    def work_for(self, *names: str | None) -> Work:
+        """The first name that maps. With none, alerts are still judged, as for work aloft."""
+        given = [name.strip() for name in names if name and name.strip()]
+        for name in given:
+            if work := self.find(name):
+                return work
+        if self.default_work:
+            return self.works[self.default_work]
+        name = given[0] if given else ""
+        return Work(name, Phrase(name), mapped=False)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Work]:
+        return {folded(name): work for work in self.works.values() for name in (*work.aliases, work.name)}

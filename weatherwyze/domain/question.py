@@ -1,0 +1,95 @@
+"""What is being asked: a site, a window and a kind of work, under one policy."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from math import asin, cos, radians, sin, sqrt
+from typing import Literal, NamedTuple
+
+from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.policy import Policy, Work
+from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Span
+
+Country = Literal["US", "CA", ""]
+LocatedBy = Literal[
+    "coordinates", "work_order", "functional_location", "service_account", "postal_code", "booking", "nothing"
+]
+
+LONGEST_WINDOW = 14 * DAY
+YEARS = range(1970, 2200)
+HORIZON = 168 * HOUR
+OUTLOOK_AFTER = 72 * HOUR
+OVERRUN = HOUR
+BOOKING_LIFE = 10 * MINUTE  # how long a synced booking is trusted after it was last confirmed
+POSTAL_CODE_REACH_KM = 10.0
+
+
+class BadQuestion(ValueError):
+    """The question cannot be asked. The message names the cause."""
+
+
+class Position(NamedTuple):
+    latitude: float
+    longitude: float
+
+    def km_to(self, other: "Position") -> float:
+        north, east = radians(other.latitude - self.latitude), radians(other.longitude - self.longitude)
+        chord = sin(north / 2) ** 2 + (
+            cos(radians(self.latitude)) * cos(radians(other.latitude)) * sin(east / 2) ** 2
+        )
+        return 2 * 6371.0 * asin(min(1.0, sqrt(chord)))
+
+
+class Site(NamedTuple):
+    position: Position | None
+    country: Country
+    time_zone: str
+    located_by: LocatedBy
+    postal_code: str = ""
+    doubt: Cause | None = None  # a doubtful site can stop work and never clear it
+
+    @property
+    def reach_km(self) -> float:
+        """How near an alert's polygon must come to count."""
+        return POSTAL_CODE_REACH_KM if self.located_by == "postal_code" else 0.0
+
+
+def window_of(start: datetime, end: datetime) -> Span:
+    if start.utcoffset() is None or end.utcoffset() is None:
+        raise BadQuestion("start and end need a UTC offset, as in 2027-01-05T08:00-05:00")
+    if start.year not in YEARS or end.year not in YEARS:
+        raise BadQuestion(f"start and end must lie in the years {YEARS[0]} to {YEARS[-1]}")
+    window = Span(start.astimezone(UTC), end.astimezone(UTC))
+    if window.end <= window.start:
+        raise BadQuestion("end must be after start")
+    if window.end - window.start > LONGEST_WINDOW:
+        raise BadQuestion(f"the window is longer than {LONGEST_WINDOW.days} days")
+    return window
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    site: Site
+    window: Span
+    work: Work
+    policy: Policy
+    under_way: bool = False  # the crew is travelling or on site
+    confirmed: datetime | None = None  # when Dynamics last confirmed a synced booking
+
+    @property
+    def fingerprint(self) -> str:
+        position, _, _, located_by, postal_code, doubt = self.site
+        text = (
+            f"{self.window.start.timestamp()}|{self.window.end.timestamp()}|{self.under_way}|"
+            f"{position and tuple(position)}|{located_by}|{postal_code}|{doubt}|"
+            f"{self.work.name}|{self.policy.digest}"
+        )
+        return hashlib.blake2b(text.encode(errors="replace"), digest_size=12).hexdigest()
+
+    def to_come(self, now: datetime) -> Span | None:
+        """The part of the window that is judged. None when it is wholly past."""
+        start, end = self.window
+        if self.under_way:
+            # A crew that left early is out in today's weather, whatever the booking says.
+            return Span(now, max(end, now + OVERRUN))
+        return Span(max(start, now), end) if end > now else None

@@ -1,0 +1,68 @@
+"""The verdict, and how it ages."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from weatherwyze.domain.findings import AlertFinding, Breach, Gap
+from weatherwyze.domain.forecast import Origin
+from weatherwyze.domain.policy import Phrase
+from weatherwyze.domain.question import Site
+from weatherwyze.domain.spans import HOUR, Span
+
+Status = Literal["stop", "unknown", "caution", "go"]
+
+WORST_FIRST: tuple[Status, ...] = ("stop", "unknown", "caution", "go")
+
+
+class Contribution(NamedTuple):
+    """The hours of the window that one forecast spoke for."""
+
+    origin: Origin
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """Built by `judge` alone. It holds no sentences, so language and units cannot change it."""
+
+    status: Status
+    fingerprint: str
+    site: Site
+    work: str
+    work_label: Phrase
+    window: Span  # the part that was judged, or the whole when it is past
+    checked_at: datetime
+    valid_until: datetime
+    breaches: tuple[Breach, ...]
+    alerts: tuple[AlertFinding, ...]
+    gaps: tuple[Gap, ...]
+    sources: tuple[Contribution, ...]
+    outlook: bool
+    thunder_judged: bool
+    invented: bool
+
+    @property
+    def shown_until(self) -> datetime:
+        """When the status lapses to `unknown`. A Stop outlives its data, until the hazard ends."""
+        breaches = [breach.span.end for breach in self.breaches if breach.level == "stop"]
+        alerts = [alert.span.end for alert in self.alerts if alert.level == "stop"]
+        return max([self.valid_until, *breaches, *alerts])
+
+    def status_at(self, now: datetime) -> Status:
+        return self.status if now < self.shown_until else "unknown"
+
+    def hours(self) -> list[tuple[Span, Status]]:
+        """The status of each clock hour of the window, by the same precedence as the whole."""
+        marks: list[tuple[Span, str]] = [
+            *((self.window if b.before_window else b.span, b.level) for b in self.breaches),
+            *((alert.span, alert.level) for alert in self.alerts),
+            *((gap.span, "unknown") for gap in self.gaps if gap.blocking),
+        ]
+        strip, start = [], self.window.start
+        while start < self.window.end:
+            hour = Span(start, min(start.replace(minute=0, second=0, microsecond=0) + HOUR, self.window.end))
+            present = {mark for span, mark in marks if span.overlaps(hour)} | {"go"}
+            strip.append((hour, next(status for status in WORST_FIRST if status in present)))
+            start = hour.end
+        return strip
