@@ -1,0 +1,148 @@
+"""The demo's weather: a few stories that begin when the demo does, and fair days everywhere else."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from weatherwyze.demo.places import TOWNS, US_PLACES
+from weatherwyze.demo.weather import HOUR, Box, Conditions, InventedAlert, World, top_of_hour
+
+STORY_HOURS = 24  # storms, ice and cold last this long; the other stories never end
+WINDY_HOURS_A_DAY = 6
+
+
+class DemoPlace(NamedTuple):
+    name: str
+    latitude: float
+    longitude: float
+    work: str
+    shows: str
+
+    @property
+    def area(self) -> Box:
+        return Box.around(self.latitude, self.longitude)
+
+
+DETROIT = DemoPlace("Detroit, MI", 42.33, -83.05, "roofing", "A fair day")
+WINDSOR = DemoPlace("Windsor, ON", 42.30, -83.02, "roofing", "Gusty across the river, from Canada's forecast")
+MONTREAL = DemoPlace("Montréal, QC", 45.50, -73.57, "roofing", "A freezing rain warning, also in French")
+OKLAHOMA = DemoPlace("Oklahoma City, OK", 35.47, -97.52, "tower", "A severe thunderstorm warning")
+FARGO = DemoPlace("Fargo, ND", 46.88, -96.79, "roofing", "Wind and cold at once")
+DENVER = DemoPlace("Denver, CO", 39.74, -104.99, "crane", "A forecast that lacks gusts")
+PHOENIX = DemoPlace("Phoenix, AZ", 33.45, -112.07, "outdoor", "Heat that calls for water, shade and rest")
+CHICAGO = DemoPlace("Chicago, IL", 41.88, -87.65, "roofing", "A windy spell that clears later")
+JAMES_BAY = DemoPlace("James Bay camp, QC", 52.70, -76.08, "outdoor", "Far from any town: models only")
+DEMO_PLACES = (DETROIT, WINDSOR, MONTREAL, OKLAHOMA, FARGO, DENVER, PHOENIX, CHICAGO, JAMES_BAY)
+
+
+class Moment(NamedTuple):
+    hours_in: float  # since the demo began
+    sun: float  # -1 before dawn, 1 in mid-afternoon
+    drift: float  # a slow swing between -1 and 1, which differs from place to place
+
+
+def _fair(at: Moment) -> Conditions:
+    wind = round(9 + 3 * at.sun + 2 * at.drift)
+    return Conditions(round(15 + 4 * at.sun + 2 * at.drift, 1), round(5 + at.drift), wind, wind + 8)
+
+
+def _gusty(at: Moment) -> Conditions:
+    return replace(_fair(at), wind_kmh=round(22 + at.drift), gust_kmh=round(46 + 2 * at.sun))
+
+
+def _freezing_rain(at: Moment) -> Conditions:
+    return Conditions(
+        round(-2 + at.sun, 1), -4, 15, 25, freezing_rain_percent=80, rain_mm=0.6, visibility_m=4000
+    )
+
+
+def _thunderstorms(at: Moment) -> Conditions:
+    gust = round(72 + 8 * at.sun)
+    return Conditions(
+        round(21 + 2 * at.sun, 1), 18, 32, gust, thunder_percent=70, rain_mm=3, visibility_m=5000
+    )
+
+
+def _wind_and_cold(at: Moment) -> Conditions:
+    return Conditions(round(-30 + at.sun, 1), -35, round(45 + 3 * at.drift), round(70 + 3 * at.sun))
+
+
+def _no_gusts(at: Moment) -> Conditions:
+    return replace(_fair(at), gust_kmh=None)
+
+
+def _heat(at: Moment) -> Conditions:
+    return replace(_fair(at), temperature_c=round(36 + 2 * at.sun, 1), dew_point_c=14)
+
+
+def _windy_spell(at: Moment) -> Conditions:
+    if at.hours_in % 24 >= WINDY_HOURS_A_DAY:
+        return _fair(at)
+    return replace(_fair(at), wind_kmh=round(35 + 2 * at.sun), gust_kmh=round(63 + 3 * at.drift))
+
+
+# Where, until how many hours in, and what.
+STORIES: tuple[tuple[Box, float, Callable[[Moment], Conditions]], ...] = (
+    (Box(42.15, -83.07, 42.32, -82.85), math.inf, _gusty),  # Windsor, short of downtown Detroit
+    (MONTREAL.area, STORY_HOURS, _freezing_rain),
+    (OKLAHOMA.area, STORY_HOURS, _thunderstorms),
+    (FARGO.area, STORY_HOURS, _wind_and_cold),
+    (DENVER.area, math.inf, _no_gusts),
+    (PHOENIX.area, math.inf, _heat),
+    (CHICAGO.area, math.inf, _windy_spell),
+)
+
+
+def _storm_warnings(began: datetime) -> list[InventedAlert]:
+    """Such a warning is short, so each hour brings a new one that overlaps the last."""
+    starts = (began + hour * HOUR - timedelta(minutes=10) for hour in range(STORY_HOURS))
+    return [
+        InventedAlert(
+            f"invented-storm-{start:%Y%m%d%H}",
+            "US",
+            "Severe Thunderstorm Warning",
+            Box.around(OKLAHOMA.latitude, OKLAHOMA.longitude, 0.15),
+            start,
+            start + timedelta(minutes=70),
+            "This warning is invented. A line of storms is bringing 60 mph gusts and large hail.",
+            issued=start,
+            sent_as="polygon",
+        )
+        for start in starts
+    ]
+
+
+def _day_long_warnings(began: datetime) -> list[InventedAlert]:
+    start, end = began - HOUR, began + STORY_HOURS * HOUR
+    ice = InventedAlert(
+        "invented-freezing-rain",
+        "CA",
+        "freezing rain warning",
+        MONTREAL.area,
+        start,
+        end,
+        "This warning is invented. Roofs, ladders and roads will be coated with 5 to 10 mm of ice.",
+        french_event="avertissement de pluie verglaçante",
+        french_text="Cet avertissement est inventé. De 5 à 10 mm de glace couvriront toits et routes.",
+        colour="orange",
+    )
+    text = "This warning is invented. Wind chills near 55 below can freeze bare skin in minutes."
+    return [ice, InventedAlert("invented-cold", "US", "Extreme Cold Warning", FARGO.area, start, end, text)]
+
+
+def demo_world(clock: Callable[[], datetime]) -> World:
+    began = top_of_hour(clock())
+
+    def weather(latitude: float, longitude: float, hour: datetime) -> Conditions:
+        hours_in = (hour - began) / HOUR
+        solar_hour = hour.hour + longitude / 15
+        at = Moment(hours_in, math.cos((solar_hour - 15) * math.tau / 24), math.sin(hours_in / 13 + latitude))
+        for area, until, story in STORIES:
+            if hours_in < until and area.holds(latitude, longitude):
+                return story(at)
+        return _fair(at)
+
+    alerts = _storm_warnings(began) + _day_long_warnings(began)
+    return World(clock, weather, alerts, list(TOWNS), list(US_PLACES))
