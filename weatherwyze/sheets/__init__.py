@@ -1,0 +1,18 @@
+"""Reads bookings from .xlsx and CSV files, and writes a workbook of results."""
+
+from weatherwyze.sheets.bookings import SheetRow, read_bookings
+from weatherwyze.sheets.limits import MAX_FILE_BYTES, MAX_ROWS
+from weatherwyze.sheets.messages import Message, SheetError
+from weatherwyze.sheets.results import write_results
+from weatherwyze.sheets.times import DateOrder
+
+__all__ = [
+    "MAX_FILE_BYTES",
+    "MAX_ROWS",
+    "DateOrder",
+    "Message",
+    "SheetError",
+    "SheetRow",
+    "read_bookings",
+    "write_results",
+]

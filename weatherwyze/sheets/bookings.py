@@ -1,0 +1,152 @@
+"""Turns the rows of a spreadsheet into bookings."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from weatherwyze.sheets import limits, messages, places, times
+from weatherwyze.sheets.columns import Field
+from weatherwyze.sheets.messages import CellProblem, Message, SheetError
+from weatherwyze.sheets.records import Record, read_records
+from weatherwyze.sheets.times import Calendar, DateOrder
+
+_Pair = tuple[float, float] | tuple[None, None]
+_WORK_FIELDS = (Field.WORK, Field.INCIDENT_TYPE, Field.WORK_ORDER_TYPE)
+
+
+@dataclass(frozen=True, slots=True)
+class SheetRow:
+    """One row of a file. With a `problem` it must not be checked, whatever else could be read."""
+
+    number: int  # as Excel shows it
+    booking_id: UUID | None
+    name: str
+    work_order: str
+    crew: str
+    start: datetime | None  # UTC
+    end: datetime | None
+    latitude: float | None  # the site's
+    longitude: float | None
+    booking_latitude: float | None  # a Dynamics booking's own, which may be the technician's position
+    booking_longitude: float | None
+    postal_code: str | None
+    work_names: tuple[str, ...]  # most specific first
+    problem: Message | None
+
+
+def read_bookings(
+    data: bytes, *, time_zone: ZoneInfo | None, date_order: DateOrder | None = None
+) -> list[SheetRow]:
+    """Every row of an .xlsx or CSV file, in order. Raises SheetError only if the whole file is unusable."""
+    records = read_records(data)
+    calendar = Calendar(
+        date_order,
+        (
+            (record.number, times.parse(record[field]))
+            for record in records
+            for field in (Field.START, Field.END)
+        ),
+    )
+    return [_RowReader(record, calendar, time_zone).read() for record in records]
+
+
+class _RowReader:
+    def __init__(self, record: Record, calendar: Calendar, zone: ZoneInfo | None) -> None:
+        self._record = record
+        self._calendar = calendar
+        self._zone = zone
+        self._problems: list[Message] = []
+
+    def read(self) -> SheetRow:
+        record = self._record
+        if record.overflow:
+            self._problems.append(messages.SHIFTED_CELLS.fill(value=record.overflow))
+        start, end = self._window()
+        latitude, longitude = self._pair(Field.LATITUDE, Field.LONGITUDE)
+        postal_code = places.postal_code(record[Field.POSTAL_CODE])
+        problems = list(self._problems)
+        booking_latitude, booking_longitude = self._pair(Field.BOOKING_LATITUDE, Field.BOOKING_LONGITUDE)
+        if latitude is None and postal_code is None:
+            # The booking's own pair is a last resort, so its faults count only when nothing else is left.
+            problems = self._problems
+        return SheetRow(
+            number=record.number,
+            booking_id=_uuid(record[Field.BOOKING_ID]),
+            name=record[Field.NAME],
+            work_order=record[Field.WORK_ORDER],
+            crew=record[Field.CREW],
+            start=start,
+            end=end,
+            latitude=latitude,
+            longitude=longitude,
+            booking_latitude=booking_latitude,
+            booking_longitude=booking_longitude,
+            postal_code=postal_code,
+            work_names=tuple(record[field] for field in _WORK_FIELDS if record[field]),
+            problem=messages.about_row(record.number, problems) if problems else None,
+        )
+
+    def _report(self, field: Field, message: Message, **values: object) -> None:
+        column = self._record.columns[field].header
+        self._problems.append(message.fill(column=column, value=self._record[field], **values))
+
+    def _window(self) -> tuple[datetime | None, datetime | None]:
+        if zone_name := self._record[Field.TIME_ZONE]:
+            self._zone = times.zone_named(zone_name)
+            if self._zone is None:
+                self._report(Field.TIME_ZONE, messages.UNKNOWN_TIME_ZONE)
+                return None, None
+        start, end = self._instant(Field.START), self._instant(Field.END)
+        if start and end:
+            written_start = self._record[Field.START]
+            if end <= start:
+                self._report(Field.END, messages.END_NOT_AFTER_START, start=written_start)
+            elif end - start > timedelta(days=limits.MAX_WINDOW_DAYS):
+                self._report(
+                    Field.END, messages.WINDOW_TOO_LONG, start=written_start, days=limits.MAX_WINDOW_DAYS
+                )
+        return start, end
+
+    def _instant(self, field: Field) -> datetime | None:
+        try:
+            return self._aware_time(self._record[field]).astimezone(UTC)
+        except CellProblem as problem:
+            self._report(field, problem.message, **problem.values)
+            return None
+
+    def _aware_time(self, text: str) -> datetime:
+        written = times.parse(text)
+        if written is None:
+            raise CellProblem(messages.UNREADABLE_TIME if text else messages.MISSING_TIME)
+        if written.clock is None:
+            raise CellProblem(messages.DATE_WITHOUT_TIME)
+        if written.clock.tzinfo:
+            return datetime.combine(self._calendar.day(written), written.clock)
+        if self._zone is None:
+            raise SheetError(messages.NO_TIME_ZONE.fill(value=text, row=self._record.number))
+        return times.in_zone(datetime.combine(self._calendar.day(written), written.clock), self._zone)
+
+    def _pair(self, north: Field, east: Field) -> _Pair:
+        values = {}
+        for field, axis in ((north, places.LATITUDE), (east, places.LONGITUDE)):
+            try:
+                values[field] = places.degrees(self._record[field], axis)
+            except CellProblem as problem:
+                self._report(field, problem.message, **problem.values)
+        if len(values) < 2:
+            return None, None
+        latitude, longitude = values[north], values[east]
+        if latitude is not None and longitude is not None:
+            # Dynamics stores 0,0 when it fails to find an address.
+            return (latitude, longitude) if latitude or longitude else (None, None)
+        if latitude is not None or longitude is not None:
+            self._report(east if latitude is None else north, messages.HALF_COORDINATES)
+        return None, None
+
+
+def _uuid(text: str) -> UUID | None:
+    try:
+        return UUID(text)
+    except ValueError:
+        return None

@@ -1,0 +1,14 @@
+"""How much a file may hold."""
+
+MEGABYTE = 1_000_000
+
+MAX_ROWS = 100_000  # also the most that Dynamics exports
+MAX_FILE_BYTES = 50 * MEGABYTE
+MAX_UNPACKED_BYTES = 300 * MEGABYTE
+MAX_WORKBOOK_PARTS = 1_000
+MAX_CELLS = 6_000_000  # from A1 to the last value, over all sheets
+MAX_LINES = 1_100_000  # blank ones too: Excel can save all 1,048,576 of a sheet
+MAX_LINE_LENGTH = 100_000
+MAX_LINES_PER_ROW = 200
+HEADER_SEARCH_ROWS = 50
+MAX_WINDOW_DAYS = 14

@@ -1,0 +1,40 @@
+"""A grid of cells, whichever kind of file it came from."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from datetime import MAXYEAR, datetime, timedelta
+from typing import NamedTuple, Protocol
+
+
+class Line(NamedTuple):
+    number: int  # as Excel shows it
+    cells: Sequence[object]
+
+
+class Table(Protocol):
+    def lines(self) -> Iterator[Line]:
+        """The rows that are not blank, from the top."""
+
+    def shows_midnight(self, number: int, column: int) -> bool:
+        """Whether a cell that was read as a bare date is displayed with its time, 00:00."""
+
+
+def is_blank(cells: Sequence[object]) -> bool:
+    return not any(cell_text(cell) for cell in cells if cell != "")
+
+
+def cell_text(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    if isinstance(cell, datetime) and cell.year < MAXYEAR:
+        # Excel holds times as fractions of a day, so 08:00 can come back as 07:59:59.999.
+        return str((cell + timedelta(milliseconds=500)).replace(microsecond=0))
+    return str(cell).strip().strip("\ufeff\u200b")
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents or invisible marks, and with single plain spaces."""
+    if not text.isascii():
+        parts = unicodedata.normalize("NFKD", text.replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-"))
+        text = "".join(part for part in parts if unicodedata.category(part) not in ("Mn", "Cf"))
+    return " ".join(text.lower().split())
