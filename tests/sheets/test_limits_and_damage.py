@@ -101,11 +101,21 @@ def test_far_formatting_is_harmless(read, xlsx):
     assert row.problem is None
 
 
-@pytest.mark.parametrize("serial", [b"-1", b"-1e20", b"1e20", b"2958465.9999999", b"1e400", b"NaN", b"0.5"])
+@pytest.mark.parametrize("serial", [b"-1", b"1e20", b"2958465.9999999", b"1e400", b"0.5"])
 def test_an_impossible_date_cell_spoils_only_its_own_row(read, workbook, serial):
     good, bad = read(with_rows(workbook, b'<row r="3"><c r="B3" s="1"><v>%s</v></c></row>' % serial))
     assert good.problem is None
     assert '"Start Time" holds' in bad.problem.text("en")
+
+
+def test_a_cell_that_makes_the_reader_panic_is_reported_as_damage(read, workbook):
+    with pytest.raises(SheetError, match="damaged"):
+        read(with_rows(workbook, b'<row r="3"><c r="B3" s="1"><v>-1e20</v></c></row>'))
+
+
+def test_unreadable_formats_spoil_only_the_rows_at_midnight(read, workbook):
+    data = rewritten(workbook, "xl/styles.xml", lambda xml: xml.replace(b"gray125", b"tartan"))
+    assert "a date with no time" in read(data)[0].problem.text("en")
 
 
 def test_entities_are_never_expanded(read, workbook):

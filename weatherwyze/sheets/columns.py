@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from weatherwyze.sheets import messages
@@ -10,7 +10,7 @@ from weatherwyze.sheets.messages import SheetError
 from weatherwyze.sheets.table import cell_text, fold
 
 
-class Field(Enum):
+class Field(IntEnum):  # a plain Enum is slow as a key, and every cell is looked up by one
     BOOKING_ID = auto()
     NAME = auto()
     WORK_ORDER = auto()

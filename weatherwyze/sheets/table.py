@@ -24,12 +24,14 @@ def is_blank(cells: Sequence[object]) -> bool:
 
 
 def cell_text(cell: object) -> str:
+    if isinstance(cell, str):
+        return cell.strip().strip("\ufeff\u200b")
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    if isinstance(cell, datetime) and cell.year < MAXYEAR:
+    if isinstance(cell, datetime) and cell.microsecond and cell.year < MAXYEAR:
         # Excel holds times as fractions of a day, so 08:00 can come back as 07:59:59.999.
         return str((cell + timedelta(milliseconds=500)).replace(microsecond=0))
-    return str(cell).strip().strip("\ufeff\u200b")
+    return str(cell)
 
 
 def fold(text: str) -> str:

@@ -78,6 +78,7 @@ def is_clock_alone(text: str) -> bool:
     return len(text) <= _LONGEST_TEXT and _CLOCK_ALONE.fullmatch(fold(text)) is not None
 
 
+@lru_cache(maxsize=4096)
 def parse(text: str) -> WrittenTime | None:
     if len(text) <= _LONGEST_TEXT:
         with suppress(ValueError):
@@ -85,7 +86,6 @@ def parse(text: str) -> WrittenTime | None:
     return None
 
 
-@lru_cache(maxsize=4096)
 def _parse(text: str) -> WrittenTime:
     if serial := _SERIAL.fullmatch(text):
         seconds = round(float(f"0.{serial['fraction'] or 0}") * 86_400)

@@ -3,7 +3,7 @@
 import io
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, time
 from functools import cached_property
@@ -63,7 +63,8 @@ class Worksheet:
     @cached_property
     def _midnights(self) -> set[tuple[int, int]]:
         """Only a cell's format tells midnight from a bare date, and only the slower reader gives formats."""
-        with _reporting_damage(), warnings.catch_warnings(action="ignore"):
+        # That reader is also stricter. If it balks, only the rows at midnight are asked for a time.
+        with suppress(Exception), warnings.catch_warnings(action="ignore"):
             source = io.BytesIO(self.workbook_data)
             with closing(openpyxl.load_workbook(source, read_only=True, data_only=True)) as workbook:
                 last_row, last_column = self.sheet.end or (0, 0)
@@ -76,6 +77,7 @@ class Worksheet:
                     and cell.value.time() == time.min
                     and is_datetime(cell.number_format.lower()) == "datetime"
                 }
+        return set()
 
 
 class Workbook:
