@@ -1,0 +1,1 @@
+"""Reads, checks and writes policy files. The shipped policy is in `shipped/`."""

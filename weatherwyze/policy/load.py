@@ -1,0 +1,89 @@
+"""Turns a policy file into a Policy, or says everything that is wrong with it."""
+
+import re
+import tomllib
+from dataclasses import replace
+from hashlib import sha256
+from importlib.resources import files
+from pathlib import Path
+
+from weatherwyze.domain.policy import Policy
+from weatherwyze.policy.alert_table import read_alert_table
+from weatherwyze.policy.export import policy_text
+from weatherwyze.policy.table import Table, quoted
+from weatherwyze.policy.works import read_works
+
+MAX_BYTES = 1_000_000
+_TOO_LARGE = "The policy is over 1 MB. Check that this is the right file."
+_TOO_DEEP = "The policy is nested too deeply. Its longest key is work.NAME.limits.MEASURE.KEY."
+# tomllib needs memory that grows with the square of a dotted key's length, so this is looked for first.
+_LONG_DOTTED_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){32}""")
+
+
+class PolicyError(ValueError):
+    """Its message has one line for each problem."""
+
+
+def load_policy(path: Path | None) -> Policy:
+    """The policy in this file, or with None the shipped one."""
+    if path is None:
+        shipped = files("weatherwyze.policy").joinpath("shipped/work.toml")
+        return parse_policy(shipped.read_text(encoding="utf-8"))
+    try:
+        return parse_policy(_read(path))
+    except PolicyError as error:
+        raise PolicyError(f"The policy {path} cannot be used:\n{error}") from None
+
+
+def parse_policy(text: str) -> Policy:
+    problems: list[str] = []
+    root = Table(_parse_toml(text), problems)
+    root.allow_only(("default_work", "work", "alerts"))
+    alerts = read_alert_table(root.table("alerts"))
+    policy = Policy(read_works(root.table("work"), alerts), alerts, digest="")
+    if not policy.works:
+        root.refuse("work", "the policy has no kind of work. Add one, such as [work.roofing].")
+    policy = replace(policy, default_work=_default_work(root, policy))
+    if problems:
+        raise PolicyError("\n".join(problems))
+    return replace(policy, digest=sha256(policy_text(policy).encode()).hexdigest()[:16])
+
+
+def _read(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise PolicyError(_TOO_LARGE)
+        return content.decode("utf-8-sig")
+    except OSError as error:
+        raise PolicyError(f"The file cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise PolicyError("The file is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _parse_toml(text: str) -> dict[str, object]:
+    if len(text.encode(errors="replace")) > MAX_BYTES:
+        raise PolicyError(_TOO_LARGE)
+    if _LONG_DOTTED_KEY.search(text):
+        raise PolicyError(_TOO_DEEP)
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise PolicyError(_TOO_DEEP) from None
+    except ValueError as error:
+        raise PolicyError(f"The policy is not valid TOML: {error}.") from None
+
+
+def _default_work(root: Table, policy: Policy) -> str | None:
+    name = root.text("default_work")
+    if not name:
+        return None
+    if work := policy.find(name):
+        return work.name
+    root.refuse(
+        "default_work",
+        f"no kind of work is called {quoted(name)}.{root.suggestion(name, policy.works)} "
+        "Name one from this file, or remove the key.",
+    )
+    return None
