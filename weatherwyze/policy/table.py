@@ -14,9 +14,9 @@ Word = TypeVar("Word", bound=str)
 MAX_NAME = 100
 MAX_TEXT = 2000
 # Each suggestion searches every known name, which a file of nothing but mistakes would make slow.
-MAX_SUGGESTIONS = 100
+MAX_SUGGESTIONS = 30
 _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def quoted(text: str) -> str:

@@ -6,7 +6,7 @@ from weatherwyze.domain.measures import LIMITABLE, Measure
 from weatherwyze.domain.policy import AlertRule, Limit, Phrase, Work, folded
 from weatherwyze.policy.alert_table import EXPOSURES, read_own_levels
 from weatherwyze.policy.limits import read_limit
-from weatherwyze.policy.table import Table, quoted
+from weatherwyze.policy.table import Table, as_text, quoted
 
 _KEYS = ("exposure", "label", "label_fr", "aliases", "limits_from", "limits", "alerts")
 
@@ -35,10 +35,10 @@ def _read_work(table: Table, name: str, earlier: Mapping[str, Work], rules: Mapp
             "outdoor work needs a required limit, or it would be a Go with no forecast at all. "
             "Add a limit that is not optional.",
         )
-    label = table.phrase("label")
+    label = table.text("label") or as_text(name)
     return Work(
         name,
-        Phrase(label.en or name, label.fr or label.en or name),
+        Phrase(label, table.text("label_fr") or label),
         exposure,
         tuple(limits[measure] for measure in LIMITABLE if measure in limits),
         table.texts("aliases"),

@@ -1,0 +1,92 @@
+"""A policy as tables for the terminal. Its words are wrapped in Text, so that none is read as markup."""
+
+from collections.abc import Iterable, Iterator
+
+from rich import box
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from weatherwyze.domain.alerts import Alert, level_of
+from weatherwyze.domain.policy import RANK, AlertLevel, Level, Limit, Phrase, Policy, Work
+from weatherwyze.policy.alert_table import EXPOSURES, titled
+from weatherwyze.policy.limits import written
+from weatherwyze.policy.quantities import write_lookback
+
+_STYLES = {"stop": "bold red", "caution": "yellow", "note": "", "hide": "dim"}
+
+
+def limit_tables(works: Iterable[Work]) -> Iterator[RenderableType]:
+    """A table for each kind of work. Kinds share many sources, so those follow as numbered notes."""
+    notes: dict[str, int] = {}
+    for work in works:
+        yield Text.assemble("\n", (work.name, "bold"), f" (exposure: {work.exposure})")
+        if work.aliases:
+            yield Text(f"Also called: {', '.join(work.aliases)}")
+        if work.alerts:
+            own = ", ".join(f"{titled(name)} ({level})" for name, level in work.alerts.items())
+            yield Text(f"Own alert levels: {own}")
+        yield (
+            _limit_table(work, notes) if work.limits else Text("No forecast limits: only alerts are judged.")
+        )
+    if notes:
+        yield Text("\nSources and advice", "bold")
+        grid = Table.grid(padding=(0, 1))
+        for note, number in notes.items():
+            grid.add_row(Text(f"[{number}]"), Text(note))
+        yield grid
+
+
+def alert_table(policy: Policy) -> Iterator[RenderableType]:
+    table = _table("Alert", *(exposure.capitalize() for exposure in EXPOSURES))
+    levels = {name: [rule.levels[column] for column in EXPOSURES] for name, rule in policy.alerts.items()}
+    _add_alerts(table, levels)
+    yield table
+    yield Text("Every booking includes the drive, so the driving column also applies to all other work.")
+
+
+def alerts_for(work: Work, policy: Policy) -> Iterator[RenderableType]:
+    """The levels that a verdict would use: the work's own, its column and the drive together."""
+    table = _table("Alert", f"Level for {work.name}")
+    alerts = {name: Alert("", "NWS", Phrase(name), Phrase(), "other", None, None) for name in policy.alerts}
+    _add_alerts(table, {name: [level_of(alert, work, policy)] for name, alert in alerts.items()})
+    yield table
+
+
+def _limit_table(work: Work, notes: dict[str, int]) -> Table:
+    table = _table("Measure", "Caution", "Stop", "Lookback", "Basis")
+    for limit in work.limits:
+        basis: str = limit.basis or "not stated"
+        if note := _note(limit):
+            basis += f" [{notes.setdefault(note, len(notes) + 1)}]"
+        table.add_row(
+            Text(f"{limit.measure}{' (optional)' if limit.optional else ''}"),
+            _thresholds(limit, "caution"),
+            _thresholds(limit, "stop"),
+            write_lookback(limit.lookback) if limit.lookback else "",
+            Text(basis),
+        )
+    return table
+
+
+def _note(limit: Limit) -> str:
+    advice = f"At a caution: {limit.advice.en}" if limit.advice.en else ""
+    return "\n".join(filter(None, (limit.source, advice)))
+
+
+def _thresholds(limit: Limit, level: Level) -> Text:
+    lines = (f"{t.direction} {written(t)}" for t in limit.thresholds if t.level == level)
+    return Text("\n".join(lines), _STYLES[level])
+
+
+def _add_alerts(table: Table, levels: dict[str, list[AlertLevel]]) -> None:
+    """Worst first."""
+    for name in sorted(levels, key=lambda name: ([-RANK[level] for level in levels[name]], name)):
+        table.add_row(Text(titled(name)), *(Text(level, _STYLES[level]) for level in levels[name]))
+
+
+def _table(*headings: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for heading in headings:
+        table.add_column(Text(heading), overflow="fold")
+    return table
