@@ -38,6 +38,7 @@ def test_the_alert_table():
     assert "Wind Advisory stop caution caution note" in words(run("--alerts"))
     assert "Dense Fog Advisory stop" in words(run("show", "crane", "--alerts"))
     assert "Blizzard Warning stop" in words(run("show", "indoor", "--alerts"))
+    assert run("--alerts", "show", "crane").exit_code == 2
 
 
 def test_unknown_work_lists_the_kinds():

@@ -1,9 +1,11 @@
 """`weatherwyze policy`: show, export and validate a policy."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from weatherwyze.cli.terminal import console, fail, refusing
 
 if TYPE_CHECKING:
     from weatherwyze.domain.policy import Policy
@@ -18,6 +20,8 @@ def main(context: typer.Context, alerts: AlertsOption = False) -> None:
     """Show, export or validate the limits for each kind of work."""
     if context.invoked_subcommand is None:
         show(alerts=alerts)
+    elif alerts:
+        raise fail("Put --alerts last, as in: weatherwyze policy show crane --alerts")
 
 
 @app.command()
@@ -26,21 +30,20 @@ def show(
     alerts: AlertsOption = False,
 ) -> None:
     """Show the limits in effect, each with its basis and source."""
-    from rich.console import Console, Group
+    from rich.console import Group
 
     from weatherwyze.policy import display
 
-    path = _configured_path()
-    policy = _load(path)
+    policy, path = _policy_in_effect()
     chosen = policy.find(work) if work else None
     if work and not chosen:
-        _fail(f"No kind of work is called {work!r}. The policy has: {', '.join(policy.works)}.")
+        raise fail(f"No kind of work is called {work!r}. The policy has: {', '.join(policy.works)}.")
     if alerts:
         parts = display.alerts_for(chosen, policy) if chosen else display.alert_table(policy)
     else:
         parts = display.limit_tables([chosen] if chosen else policy.works.values())
     typer.echo(f"{path or 'The shipped policy'}: {_summary(policy)}")
-    Console().print(Group(*parts))
+    console().print(Group(*parts))
 
 
 @app.command()
@@ -50,7 +53,8 @@ def export(
     """Write the policy in effect as TOML to edit."""
     from weatherwyze.policy.export import export_policy
 
-    content = export_policy(_load(_configured_path())).encode()
+    policy, _ = _policy_in_effect()
+    content = export_policy(policy).encode()
     if file is None:
         typer.echo(content, nl=False)
         return
@@ -58,16 +62,19 @@ def export(
         with file.open("xb") as output:
             output.write(content)
     except FileExistsError:
-        _fail(f"{file} already exists and was left as it is. Choose another name.")
+        raise fail(f"{file} already exists and was left as it is. Choose another name.") from None
     except OSError as error:
-        _fail(f"{file} cannot be written: {error.strerror}.")
+        raise fail(f"{file} cannot be written: {error.strerror}.") from None
     typer.echo(f"Wrote {file}. Edit it, validate it, then set WEATHERWYZE_POLICY to its path.")
 
 
 @app.command()
 def validate(file: Annotated[Path, typer.Argument(help="A policy file.")]) -> None:
     """Check a policy file. Exits with 2, listing every problem, if it would not load."""
-    typer.echo(f"Valid: {_summary(_load(file))}")
+    from weatherwyze.policy.load import load_policy
+
+    with refusing():
+        typer.echo(f"Valid: {_summary(load_policy(file))}")
 
 
 def _summary(policy: "Policy") -> str:
@@ -79,21 +86,10 @@ def _summary(policy: "Policy") -> str:
     )
 
 
-def _configured_path() -> Path | None:
+def _policy_in_effect() -> tuple["Policy", Path | None]:
     from weatherwyze.app.settings import Settings
+    from weatherwyze.policy.load import load_policy
 
-    return Settings().policy
-
-
-def _load(path: Path | None) -> "Policy":
-    from weatherwyze.policy.load import PolicyError, load_policy
-
-    try:
-        return load_policy(path)
-    except PolicyError as error:
-        _fail(str(error))
-
-
-def _fail(message: str) -> NoReturn:
-    typer.echo(message, err=True)
-    raise typer.Exit(2)
+    with refusing():
+        path = Settings.load().policy
+        return load_policy(path), path
