@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import AlertFinding, Gap
 from weatherwyze.domain.forecast import Agency
-from weatherwyze.domain.policy import RANK, AlertLevel, Phrase, Policy, Work, folded
+from weatherwyze.domain.policy import RANK, AlertLevel, Phrase, Policy, ShownLevel, Work, folded
 from weatherwyze.domain.spans import DAY, MINUTE, Span
 
 AlertKind = Literal["warning", "watch", "other"]
@@ -111,8 +111,8 @@ def _doubtful_span(alert: Alert, window: Span) -> Span | None:
 
 
 def _phases(
-    alert: Alert, level: AlertLevel, window: Span, now: datetime
-) -> Iterator[tuple[Span, AlertLevel]]:
+    alert: Alert, level: ShownLevel, window: Span, now: datetime
+) -> Iterator[tuple[Span, ShownLevel]]:
     start = alert.start or now
     if alert.end:
         yield Span(start, alert.end), level

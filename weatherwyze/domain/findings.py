@@ -5,7 +5,7 @@ from typing import NamedTuple
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.forecast import Agency
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import AlertLevel, Level, Phrase, Threshold
+from weatherwyze.domain.policy import Level, Phrase, ShownLevel, Threshold
 from weatherwyze.domain.spans import Span
 
 
@@ -24,7 +24,7 @@ class AlertFinding(NamedTuple):
     id: str
     agency: Agency
     event: Phrase
-    level: AlertLevel
+    level: ShownLevel
     span: Span  # the part in the window
     hazard: Span  # the whole of it
     text: Phrase

@@ -65,6 +65,7 @@ def judge(question: Question, weather: Weather, now: datetime, earlier: Verdict 
         window=window,
         checked_at=now,
         valid_until=_valid_until(question, weather.alerts, sources, now),
+        alerts_confirmed=weather.alerts.confirmed,
         breaches=tuple(sorted(breaches, key=lambda b: (-RANK[b.level], b.before_window, b.span.start))),
         alerts=tuple(sorted(alerts, key=lambda a: (-RANK[a.level], a.span.start, a.event.en))),
         gaps=tuple(sorted(gaps, key=lambda gap: not gap.blocking)),

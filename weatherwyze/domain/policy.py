@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from weatherwyze.domain.measures import Measure
 
 Level = Literal["stop", "caution"]
+ShownLevel = Literal["stop", "caution", "note"]
 AlertLevel = Literal["stop", "caution", "note", "hide"]
 Direction = Literal["above", "below"]
 Exposure = Literal["aloft", "ground", "driving", "indoor"]

@@ -34,6 +34,7 @@ class Verdict:
     window: Span  # the part that was judged, or the whole when it is past
     checked_at: datetime
     valid_until: datetime
+    alerts_confirmed: datetime | None  # the age of the alert list that it rests on
     breaches: tuple[Breach, ...]
     alerts: tuple[AlertFinding, ...]
     gaps: tuple[Gap, ...]

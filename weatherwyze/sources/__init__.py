@@ -1,0 +1,1 @@
+"""The weather services. Nothing after this package knows a country's formats."""

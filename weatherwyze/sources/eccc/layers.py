@@ -1,0 +1,66 @@
+"""GeoMet's models and layer names. ECCC renames them, so they stand here and nowhere else."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import NamedTuple
+
+from weatherwyze.domain.measures import Measure
+from weatherwyze.domain.spans import HOUR
+
+
+class Layer(NamedTuple):
+    name: str
+    unit: str
+    block: timedelta | None = None  # a total over this long, up to its valid time
+    witness: str | None = None  # an empty answer is nil when this layer answers for the same cell
+    warns_only: bool = False  # it shows only part of the measure
+
+
+class Model(NamedTuple):
+    name: str
+    snap_degrees: float  # sites this close share their requests
+    reach_km: float  # how far from the asked point the answering cell may lie
+    layers: Mapping[Measure, tuple[Layer, ...]]  # of several, all must answer and the largest counts
+
+
+def _weong(prefix: str, raw_gust: str) -> dict[Measure, tuple[Layer, ...]]:
+    temperature = f"{prefix}_AirTemp"
+    return {
+        Measure.WIND_SPEED: (Layer(f"{prefix}_WindSpeed", "m/s"),),
+        # The WEonG gust often just repeats the sustained wind.
+        Measure.WIND_GUST: (Layer(f"{prefix}_WindGust", "m/s"), Layer(raw_gust, "m/s")),
+        Measure.TEMPERATURE: (Layer(temperature, "degC"),),
+        Measure.DEW_POINT: (Layer(f"{prefix}_DewPointTemp", "degC"),),
+        Measure.THUNDER: (Layer(f"{prefix}_Thunderstorm-Prob", "%", witness=temperature),),
+        Measure.FREEZING_RAIN: (Layer(f"{prefix}_FreezingPrecip-Prob", "%", witness=temperature),),
+        Measure.VISIBILITY: (Layer(f"{prefix}_LiquidFogVisibility", "m", warns_only=True),),
+    }
+
+
+def _amounts(prefix: str, hours: int) -> dict[Measure, tuple[Layer, ...]]:
+    block, temperature = hours * HOUR, f"{prefix}_AirTemp_2m"
+    return {
+        Measure.RAIN: (Layer(f"{prefix}_Precip-Accum{hours}h", "mm", block, temperature),),
+        # Melted snow: the depth is several times this, by a ratio that the layer does not give.
+        Measure.SNOW: (Layer(f"{prefix}_Snow-Accum{hours}h", "mm", block, temperature, warns_only=True),),
+    }
+
+
+# In order of preference. Each answers for the hours that those before it could not.
+MODELS = (
+    Model("HRDPS", 0.02, 6, _weong("HRDPS-WEonG_2.5km", "HRDPS.CONTINENTAL_WGE")),
+    Model("RDPS", 0.05, 15, _weong("RDPS-WEonG_10km", "RDPS_10km_WindGust_10m") | _amounts("RDPS_10km", 1)),
+    Model("GDPS", 0.1, 25, _weong("GDPS-WEonG_15km", "GDPS_15km_WindGust_10m")),
+    Model(
+        "GDPS",
+        0.1,
+        25,
+        {
+            Measure.WIND_SPEED: (Layer("GDPS_15km_WindSpeed_10m", "m/s"),),
+            Measure.WIND_GUST: (Layer("GDPS_15km_WindGust_10m", "m/s"),),
+            Measure.TEMPERATURE: (Layer("GDPS_15km_AirTemp_2m", "degC"),),
+            Measure.DEW_POINT: (Layer("GDPS_15km_DewPoint_2m", "degC"),),
+            **_amounts("GDPS_15km", 3),
+        },
+    ),
+)
