@@ -1,0 +1,1 @@
+"""Turns a verdict into sentences, in English and French."""
