@@ -1,0 +1,1 @@
+"""The database: SQLite by default, PostgreSQL by URL. Calls block, so the app runs them in threads."""
