@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.support.harness import empty_postgresql, running
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -19,3 +21,29 @@ def isolated_settings(monkeypatch, tmp_path):
         if name.startswith("WEATHERWYZE_") and not name.startswith("WEATHERWYZE_TEST_"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("WEATHERWYZE_DATABASE_URL", f"sqlite:///{tmp_path}/weatherwyze.db")
+
+
+@pytest.fixture(autouse=True)
+def quick_retries(monkeypatch):
+    monkeypatch.setattr("weatherwyze.sources.fetch.FIRST_BACKOFF", 0)
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    if request.param == "sqlite":
+        yield f"sqlite:///{tmp_path}/weatherwyze.db"
+    else:
+        with empty_postgresql() as url:
+            yield url
+
+
+@pytest.fixture
+async def harness():
+    async with running() as started:
+        yield started
+
+
+@pytest.fixture
+async def harness_on_each_database(database_url):
+    async with running(database_url=database_url) as started:
+        yield started

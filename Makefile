@@ -1,0 +1,43 @@
+PYTHON ?= python3
+RUN := .venv/bin
+
+.PHONY: run demo test lint live bench contracts pins
+
+run: .venv/.run
+	$(RUN)/weatherwyze serve
+
+demo: .venv/.run
+	$(RUN)/weatherwyze demo
+
+test: .venv/.dev
+	$(RUN)/python -m pytest -q -n auto
+
+lint: .venv/.dev
+	$(RUN)/ruff check .
+	$(RUN)/ruff format --check .
+	$(RUN)/mypy
+	$(RUN)/lint-imports
+
+# Contacts the real services, or those that the WEATHERWYZE_*_URL settings name.
+live: .venv/.dev
+	$(RUN)/python -m pytest live_checks
+
+contracts: .venv/.dev
+	$(RUN)/python -m weatherwyze.api.contracts contracts
+
+# Needs uv.
+pins:
+	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements.txt
+	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --extra dev \
+		-c requirements.txt -o requirements-dev.txt
+
+$(RUN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml requirements.txt | $(RUN)/python
+	$(RUN)/python -m pip install -q -r requirements.txt -e .
+	touch $@
+
+.venv/.dev: pyproject.toml requirements-dev.txt | $(RUN)/python
+	$(RUN)/python -m pip install -q -r requirements-dev.txt -e .
+	touch $@

@@ -1,0 +1,102 @@
+"""The real service on invented weather, under a clock that the test moves."""
+
+import os
+from contextlib import aclosing, asynccontextmanager, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from uuid import uuid4
+
+import httpx
+import pytest
+import sqlalchemy
+
+from weatherwyze.api.app import create_api
+from weatherwyze.app.check import speaker_for
+from weatherwyze.app.service import Service, open_service
+from weatherwyze.app.settings import Settings
+from weatherwyze.app.wiring import open_checker
+from weatherwyze.demo.places import TOWNS, US_PLACES
+from weatherwyze.demo.services import InventedServices
+from weatherwyze.demo.weather import World
+from weatherwyze.domain.booking import Booking, WorkOrder
+from weatherwyze.geo.sites import find_site
+from weatherwyze.store.edits import put_bookings, put_work_orders
+from weatherwyze.wording.report import report
+
+KEY = "test-key-0123456789abcdef"
+MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
+NOW = datetime(2027, 3, 2, 13, 10, tzinfo=UTC)  # a Tuesday, 8:10 am in Detroit and Montreal
+SOON = datetime(2027, 3, 2, 15, tzinfo=UTC)
+DETROIT, CHICAGO = (42.36, -83.07), (41.88, -87.63)
+MONTREAL, TORONTO, REMOTE = (45.5088, -73.554), (43.6532, -79.3832), (52.3, -72.9)
+
+
+class SettableClock:
+    def __init__(self, now=NOW):
+        self.now = now
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, by):
+        self.now += by
+
+
+@dataclass
+class Harness:
+    service: Service
+    clock: SettableClock
+    world: World
+    upstream: InventedServices
+
+    def question(self, place=DETROIT, start=SOON, hours=4, work="roofing"):
+        return self.service.checker.question(find_site(*place), start, start + hours * HOUR, work)
+
+    async def verdict(self, *args, **kwargs):
+        return (await self.service.checker.check(self.question(*args, **kwargs))).verdict
+
+    async def report(self, *args, language="en", units=None, **kwargs):
+        return report(speaker_for(await self.verdict(*args, **kwargs), language, units))
+
+    def book(self, place=DETROIT, start=SOON, hours=4, work="roofing", **fields):
+        """Stores a booking with a work order of its own, and returns the booking."""
+        order = WorkOrder(uuid4(), "00420", latitude=place[0], longitude=place[1], work=work)
+        booking = Booking(
+            uuid4(), start, start + hours * HOUR, work_order_id=order.id, **{"name": "Job", **fields}
+        )
+        with self.service.database.writing() as connection:
+            put_work_orders(connection, [order], self.clock())
+            put_bookings(connection, [booking], self.clock())
+        return booking
+
+    def client(self, app=None, key=KEY):
+        transport = httpx.ASGITransport(app or create_api(self.service))
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        return httpx.AsyncClient(transport=transport, base_url="http://127.0.0.1", headers=headers)
+
+
+@asynccontextmanager
+async def running(clock=None, world=None, **settings):
+    """Fair weather everywhere until the test changes `world`. Keywords override `Settings`."""
+    clock = clock or SettableClock()
+    world = world or World(clock, towns=list(TOWNS), us_places=list(US_PLACES))
+    upstream = InventedServices(world)
+    settings = Settings(**{"api_key": KEY, "requests_per_second": 1e6, **settings})
+    async with aclosing(open_service(settings, open_checker(settings, clock, upstream.transport))) as service:
+        yield Harness(service, clock, world, upstream)
+
+
+@contextmanager
+def empty_postgresql():
+    """The URL of a new database on the server that WEATHERWYZE_TEST_POSTGRESQL_URL names."""
+    server = os.environ.get("WEATHERWYZE_TEST_POSTGRESQL_URL")
+    if not server:
+        pytest.skip("WEATHERWYZE_TEST_POSTGRESQL_URL names no PostgreSQL server")
+    url, name = sqlalchemy.make_url(server).set(drivername="postgresql+psycopg"), f"test_{uuid4().hex}"
+    engine = sqlalchemy.create_engine(url, isolation_level="AUTOCOMMIT", poolclass=sqlalchemy.NullPool)
+    with engine.connect() as connection:
+        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+        try:
+            yield url.set(database=name).render_as_string(hide_password=False)
+        finally:
+            connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")

@@ -1,0 +1,1 @@
+"""The REST API. Thin: it calls `app`."""

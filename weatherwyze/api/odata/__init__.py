@@ -1,0 +1,1 @@
+"""Bookings and work orders, as Dataverse spells them."""

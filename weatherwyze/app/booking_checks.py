@@ -1,0 +1,106 @@
+"""Checks stored bookings, and keeps the verdicts."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+from uuid import UUID
+
+from sqlalchemy import Connection
+
+from weatherwyze.app.check import Checked, Checker, speaker_for
+from weatherwyze.app.settings import Settings
+from weatherwyze.domain.booking import UNDER_WAY, Booking, WorkOrder
+from weatherwyze.domain.policy import Language, Policy
+from weatherwyze.domain.question import Question
+from weatherwyze.domain.spans import Span
+from weatherwyze.domain.verdict import Verdict
+from weatherwyze.geo.sites import site_of_booking
+from weatherwyze.sources.deadline import Deadline
+from weatherwyze.store.bookings import StoredBooking, bookings_by_id
+from weatherwyze.store.database import Database
+from weatherwyze.store.verdicts import Result, save_verdicts
+from weatherwyze.wording import phrases
+from weatherwyze.wording.summary import summary
+
+MOST_AT_ONCE = 500
+
+
+class Outcome(NamedTuple):
+    stored: StoredBooking  # as it was when the check began
+    checked: Checked
+    result: Result
+
+
+def question_of(booking: Booking, order: WorkOrder | None, policy: Policy) -> Question:
+    work = policy.work_for(*((order.work, order.incident_type, order.work_order_type) if order else ()))
+    window = Span(booking.start, booking.end)
+    return Question(
+        site_of_booking(booking, order),
+        window,
+        work,
+        policy,
+        booking.progress in UNDER_WAY,
+        booking.confirmed,
+    )
+
+
+def unshown_summary(stored: StoredBooking, language: Language) -> str:
+    """What to say in place of a verdict that is missing, void or expired."""
+    return (phrases.LAPSED if stored.held.status else phrases.NOT_YET).say(language)
+
+
+@dataclass(frozen=True)
+class BookingChecks:
+    checker: Checker
+    database: Database
+    settings: Settings
+
+    async def current(self, ids: Sequence[UUID], *, again: bool = False) -> dict[UUID, StoredBooking]:
+        """Up to MOST_AT_ONCE bookings, each checked first if it holds no valid verdict, or if `again`.
+
+        Unknown ids are left out. Read each verdict through `held.is_shown`: a booking that is
+        edited throughout comes back with none.
+        """
+        deadline, digest = Deadline(), self.checker.policy.digest
+        found = await self.database.read(bookings_by_id, ids)
+        for attempt in range(2):  # an edit during the first check discards its verdict
+            now = self.checker.clock()
+            due = [s for s in found.values() if (again and not attempt) or not s.held.is_valid(digest, now)]
+            if not due:
+                break
+            due.sort(key=lambda stored: stored.booking.start)
+            await self.keep(await asyncio.gather(*(self.check(stored, deadline) for stored in due)))
+            found = await self.database.read(bookings_by_id, ids)
+        return found
+
+    async def check(self, stored: StoredBooking, deadline: Deadline) -> Outcome:
+        """Saves nothing; see `keep`."""
+        policy = self.checker.policy
+        earlier = stored.held.last_verdict() if _may_hold_a_stop(stored) else None
+        checked = await self.checker.check(
+            question_of(stored.booking, stored.order, policy), deadline, earlier
+        )
+        result = Result(
+            stored.booking.id,
+            stored.question_version,
+            policy.digest,
+            checked.verdict,
+            self.summary(checked.verdict),
+        )
+        return Outcome(stored, checked, result)
+
+    def summary(self, verdict: Verdict) -> str:
+        return summary(speaker_for(verdict, self.settings.language, self.settings.units))
+
+    async def keep(self, outcomes: Sequence[Outcome]) -> None:
+        """Saves up to MOST_AT_ONCE verdicts in one transaction."""
+        await self.database.write(self._keep, outcomes)
+
+    def _keep(self, connection: Connection, outcomes: Sequence[Outcome]) -> None:
+        save_verdicts(connection, [outcome.result for outcome in outcomes])
+
+
+def _may_hold_a_stop(stored: StoredBooking) -> bool:
+    """A voided verdict may too: `judge` compares fingerprints, and not every edit changes one."""
+    return stored.held.status in ("stop", None)

@@ -1,0 +1,72 @@
+"""The one use case that every other builds on: a question goes in, and a verdict comes out."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from weatherwyze.domain.judge import Weather, judge
+from weatherwyze.domain.policy import Language, Policy, Work
+from weatherwyze.domain.question import HORIZON, BadQuestion, Question, Site, window_of
+from weatherwyze.domain.spans import Clock, Span
+from weatherwyze.domain.verdict import Verdict
+from weatherwyze.geo.time_zones import zone_named
+from weatherwyze.sources.body import Body
+from weatherwyze.sources.connect import Sources
+from weatherwyze.sources.deadline import Deadline
+from weatherwyze.sources.source import Need
+from weatherwyze.wording.quantities import Units
+from weatherwyze.wording.speaker import Speaker
+
+
+class Checked(NamedTuple):
+    """A verdict with all that it was made from: `judge` gives it again from these."""
+
+    verdict: Verdict
+    question: Question
+    weather: Weather
+    earlier: Verdict | None
+    bodies: tuple[Body, ...]
+
+
+@dataclass(frozen=True)
+class Checker:
+    policy: Policy
+    sources: Sources
+    clock: Clock
+    invented: bool = False
+
+    def question(self, site: Site, start: datetime, end: datetime, work: str) -> Question:
+        return Question(site, window_of(start, end), self.work_named(work), self.policy)
+
+    def work_named(self, name: str) -> Work:
+        if work := self.policy.find(name):
+            return work
+        close = get_close_matches(name.lower(), self.policy.works, n=1)
+        hint = f"did you mean {close[0]}? " if close else ""
+        raise BadQuestion(
+            f"unknown kind of work {name!r}: {hint}the policy has {', '.join(self.policy.works)}"
+        )
+
+    async def check(
+        self, question: Question, deadline: Deadline | None = None, earlier: Verdict | None = None
+    ) -> Checked:
+        """With `Deadline(0)` it judges from what is already held, and makes no request."""
+        site, now = question.site, self.clock()
+        window = question.to_come(now)
+        weather = Weather(invented=self.invented)
+        bodies: tuple[Body, ...] = ()
+        if window and site.position and site.country:
+            reachable = Span(window.start, min(window.end, now + HORIZON))
+            need = Need(
+                site.position, site.reach_km, zone_named(site.time_zone), reachable, question.work.limits
+            )
+            source = self.sources.by_country[site.country]
+            forecasts, alerts, bodies = await source.weather_at(need, deadline or Deadline())
+            weather = Weather(forecasts, alerts, self.invented)
+        # The time is read again: data can expire while a source is awaited.
+        return Checked(judge(question, weather, self.clock(), earlier), question, weather, earlier, bodies)
+
+
+def speaker_for(verdict: Verdict, language: Language = "en", units: Units | None = None) -> Speaker:
+    return Speaker(verdict, zone_named(verdict.site.time_zone), language, units)

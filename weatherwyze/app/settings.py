@@ -1,0 +1,49 @@
+"""Settings, from WEATHERWYZE_* environment variables."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from platformdirs import user_data_path
+from pydantic import Field, HttpUrl, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+PREFIX = "WEATHERWYZE_"
+
+
+class SettingsError(ValueError):
+    """The message names the variable, and never its value."""
+
+
+class FromEnvironment(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+
+    @classmethod
+    def load(cls) -> Self:
+        try:
+            return cls()
+        except ValidationError as error:
+            problems = (
+                f"{PREFIX}{str(e['loc'][0]).upper()}: {e['msg']}" if e["loc"] else e["msg"]
+                for e in error.errors()
+            )
+            raise SettingsError("\n".join(problems)) from None
+
+
+def _default_database() -> SecretStr:
+    return SecretStr(f"sqlite:///{user_data_path('weatherwyze', appauthor=False) / 'weatherwyze.db'}")
+
+
+class Settings(FromEnvironment):
+    api_key: Annotated[SecretStr, Field(min_length=16)] | None = None
+    database_url: SecretStr = Field(default_factory=_default_database)
+    policy: Path | None = None
+    # It goes into a header, so it is printable ASCII.
+    contact: str = Field("", pattern=r"^[ -~]*$", max_length=200)
+    # Of stored summaries, messages and tiles. Units are the site's unless set.
+    language: Literal["en", "fr"] = "en"
+    units: Literal["us", "metric"] | None = None
+    nws_url: HttpUrl = HttpUrl("https://api.weather.gov")
+    eccc_url: HttpUrl = HttpUrl("https://api.weather.gc.ca")
+    geomet_url: HttpUrl = HttpUrl("https://geo.weather.gc.ca/geomet")
+    requests_per_second: Annotated[float, Field(gt=0)] | None = None
+    eccc_requests_per_day: int = Field(86_000, ge=0)

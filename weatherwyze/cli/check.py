@@ -1,0 +1,51 @@
+"""weatherwyze check"""
+
+import typer
+
+from weatherwyze.cli import options
+from weatherwyze.cli.terminal import EXIT_CODE, refusing
+
+
+def check(
+    work: options.Work,
+    lat: options.Latitude = None,
+    lon: options.Longitude = None,
+    postal_code: options.PostalCode = None,
+    start: options.Start = "now",
+    end: options.End = None,
+    hours: options.Hours = None,
+    language: options.Language = None,
+    units: options.Units = None,
+    as_json: options.Json = False,
+) -> None:
+    """Check one place and time. Exits 0 for Go, 10 Caution, 11 Stop, 12 Not checked."""
+    import asyncio
+    import json
+    from contextlib import aclosing
+
+    from weatherwyze.app.check import speaker_for
+    from weatherwyze.app.settings import Settings
+    from weatherwyze.app.wiring import open_checker
+    from weatherwyze.cli.verdict_view import show_verdict
+    from weatherwyze.domain.verdict import Verdict
+    from weatherwyze.geo.sites import find_site
+    from weatherwyze.wording.report import report
+
+    with refusing():
+        settings = Settings.load()
+        checker = open_checker(settings)
+        question = options.question_from(checker, find_site(lat, lon, postal_code), work, start, end, hours)
+
+    async def ask() -> Verdict:
+        async with aclosing(checker.sources):
+            return (await checker.check(question)).verdict
+
+    verdict = asyncio.run(ask())
+    speaker = speaker_for(
+        verdict, language.value if language else settings.language, units.value if units else settings.units
+    )
+    if as_json:
+        typer.echo(json.dumps(report(speaker), indent=2))
+    else:
+        show_verdict(speaker)
+    raise typer.Exit(EXIT_CODE[verdict.status])

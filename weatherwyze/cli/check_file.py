@@ -1,0 +1,5 @@
+"""weatherwyze check-file"""
+
+
+def check_file() -> None:
+    """Check every row of a spreadsheet."""

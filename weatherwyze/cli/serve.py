@@ -1,0 +1,41 @@
+"""weatherwyze serve"""
+
+from typing import Annotated
+
+import typer
+
+from weatherwyze.cli.terminal import console, refusing
+
+Port = Annotated[int, typer.Option(min=0, max=65535)]
+
+
+def serve(
+    port: Port = 8000,
+    host: Annotated[str, typer.Option(help="Use 0.0.0.0 only behind a TLS proxy.")] = "127.0.0.1",
+) -> None:
+    """Start the service: the REST API, the board, and the watch over every booking."""
+    from weatherwyze.app.service import open_service
+    from weatherwyze.app.settings import Settings
+    from weatherwyze.app.wiring import open_checker
+    from weatherwyze.cli.server import listen, run_server
+    from weatherwyze.store.database import DatabaseError
+
+    with refusing(DatabaseError):
+        settings = Settings.load()
+        service = open_service(settings, open_checker(settings))
+    listener = listen(host, port)
+    out = console()
+    if key := service.keys.ensure_one():
+        out.print(
+            f"No key was configured, so here is an admin key. It is shown only once:\n\n  {key}\n",
+            soft_wrap=True,
+        )
+    if not settings.contact:
+        out.print(
+            "Set WEATHERWYZE_CONTACT to your e-mail address: the weather services ask for one.",
+            soft_wrap=True,
+        )
+    out.print(
+        f"WeatherWyze is at http://{host}:{listener.getsockname()[1]}/ (API docs at /docs)", soft_wrap=True
+    )
+    run_server(service, listener)

@@ -1,0 +1,63 @@
+"""Runs the API, the board and the background work in one process."""
+
+import asyncio
+import signal
+import socket
+from contextlib import aclosing
+
+import uvicorn
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from weatherwyze.api.app import create_api, is_api_path
+from weatherwyze.app.background import background_work
+from weatherwyze.app.service import Service
+from weatherwyze.cli.terminal import fail
+from weatherwyze.geo.sites import find_site
+from weatherwyze.web.app import create_web
+
+_GRACE_SECONDS = 12  # longer than a check
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise fail(f"cannot listen on {host}:{port}: {error.strerror}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def whole_site(service: Service) -> ASGIApp:
+    """The API takes keys and the pages take sessions, so each has a guard of its own."""
+    api, web = create_api(service), create_web(service)
+
+    async def route(scope: Scope, receive: Receive, send: Send) -> None:
+        await (api if is_api_path(scope["path"]) else web)(scope, receive, send)
+
+    return route
+
+
+def run_server(service: Service, listener: socket.socket) -> None:
+    config = uvicorn.Config(
+        whole_site(service),
+        access_log=False,
+        log_config=None,
+        lifespan="off",
+        ws="none",
+        timeout_graceful_shutdown=_GRACE_SECONDS,
+    )
+    server = uvicorn.Server(config)
+    find_site(45, -93)  # loads the polygons now, and not inside the first check's deadline
+
+    # uvicorn raises the signal again once it has stopped, which would cut the clean-up short.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, server.handle_exit)
+
+    async def run() -> None:
+        async with aclosing(service), background_work(service):
+            await server.serve([listener])
+
+    with asyncio.Runner(loop_factory=config.get_loop_factory()) as runner:
+        runner.run(run())

@@ -1,0 +1,5 @@
+"""weatherwyze slots"""
+
+
+def slots() -> None:
+    """Find the next workable slots."""

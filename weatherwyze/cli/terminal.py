@@ -1,0 +1,34 @@
+"""What the commands share: consoles, exit codes, and errors without tracebacks."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import typer
+from rich.console import Console
+
+EXIT_CODE = {"go": 0, "caution": 10, "stop": 11, "unknown": 12}
+BAD_INPUT = 2
+
+
+def console(*, errors: bool = False) -> Console:
+    """Prints text as text: names and alerts may hold anything that looks like markup."""
+    return Console(stderr=errors, markup=False, highlight=False, emoji=False)
+
+
+def fail(message: str) -> typer.Exit:
+    console(errors=True).print(f"Error: {message}", style="red", soft_wrap=True)
+    return typer.Exit(BAD_INPUT)
+
+
+@contextmanager
+def refusing(*more: type[Exception]) -> Iterator[None]:
+    """Turns a bad question, setting or policy, and any of `more`, into a message and exit code 2."""
+    from weatherwyze.app.settings import SettingsError
+    from weatherwyze.domain.question import BadQuestion
+    from weatherwyze.policy.load import PolicyError
+
+    expected: tuple[type[Exception], ...] = (BadQuestion, SettingsError, PolicyError, *more)
+    try:
+        yield
+    except expected as error:
+        raise fail(str(error)) from None

@@ -1,0 +1,72 @@
+"""A verdict on the terminal."""
+
+import re
+from itertools import groupby
+
+from rich.padding import Padding
+from rich.text import Text
+
+from weatherwyze.cli.terminal import console
+from weatherwyze.domain.policy import Phrase
+from weatherwyze.geo.time_zones import zone_named
+from weatherwyze.wording import phrases
+from weatherwyze.wording.report import report
+from weatherwyze.wording.speaker import Speaker
+from weatherwyze.wording.times import calendar_day
+
+# A mark as well as a colour, and in ASCII, so that the strip survives a pipe or an old console.
+LOOK = {
+    "stop": ("X", "bold white on red3"),
+    "unknown": ("?", "bold white on grey42"),
+    "caution": ("!", "bold black on gold1"),
+    "go": ("o", "bold white on dark_green"),
+}
+_VALID_UNTIL = Phrase("Valid until {time} ({zone}).", "Valide jusqu’à {time} ({zone}).")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def plain(text: str) -> str:
+    """Without the control characters by which a source's text could drive the terminal."""
+    return _CONTROLS.sub("", text)
+
+
+def badge(status: str, speaker: Speaker) -> Text:
+    return Text.assemble((f" {speaker.say(phrases.STATUS[status]).upper()} ", LOOK[status][1]))
+
+
+def show_verdict(speaker: Speaker, *, brief: bool = False) -> None:
+    out, verdict, reply = console(), speaker.verdict, report(speaker)
+    heading = " | ".join(
+        filter(None, (speaker.work, reply["forecast_place"], speaker.times.span(verdict.window)))
+    )
+    out.print(badge(verdict.status, speaker) + Text(f"  {plain(heading)}", "bold"))
+    out.print(plain(reply["summary"]), end="\n\n")
+    for line in _strip(speaker):
+        out.print(line, soft_wrap=True)
+    out.print()
+    if brief:
+        return
+    for event, text in dict.fromkeys((alert["event"], alert["text"]) for alert in reply["alerts"]):
+        out.print(plain(event), style="bold")
+        out.print(Padding(Text(plain(text)), (0, 0, 1, 2), expand=False))
+    until = speaker.say(
+        _VALID_UNTIL, time=speaker.times.moment(verdict.valid_until), zone=verdict.site.time_zone
+    )
+    for note in (*(source["text"] for source in reply["sources"]), until, reply["notice"], reply["credit"]):
+        if note:
+            out.print(plain(note), style="dim")
+
+
+def _strip(speaker: Speaker) -> list[Text]:
+    """A row of hours and a row of marks for each day."""
+    zone = zone_named(speaker.verdict.site.time_zone)
+    hours = [(span.start.astimezone(zone), status) for span, status in speaker.verdict.hours()]
+    lines = []
+    for day, group in groupby(hours, key=lambda hour: calendar_day(hour[0], speaker.language)):
+        cells = list(group)
+        lines.append(Text(f"{day:<14}" + "".join(f"{start:%H} " for start, _ in cells), "dim"))
+        lines.append(
+            Text.assemble(" " * 14, *((f" {LOOK[status][0]} ", LOOK[status][1]) for _, status in cells))
+        )
+    legend = "  ".join(f"{mark} {speaker.say(phrases.STATUS[status])}" for status, (mark, _) in LOOK.items())
+    return [*lines, Text(" " * 14 + legend, "dim")]

@@ -1,0 +1,1 @@
+"""A Dynamics 365 tenant: its client, the sync, and write-back."""

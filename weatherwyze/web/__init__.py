@@ -1,0 +1,1 @@
+"""The dispatcher's pages. Thin: they call `app`."""
