@@ -12,7 +12,6 @@ from weatherwyze.sheets.records import Record, read_records
 from weatherwyze.sheets.times import Calendar, DateOrder
 
 _Pair = tuple[float, float] | tuple[None, None]
-_WORK_FIELDS = (Field.WORK, Field.INCIDENT_TYPE, Field.WORK_ORDER_TYPE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +19,8 @@ class SheetRow:
     """One row of a file. With a `problem` it must not be checked, whatever else could be read."""
 
     number: int  # as Excel shows it
-    booking_id: UUID | None
+    booking_id: UUID | None  # from a Dynamics export
+    reference: str  # from a "Booking ID" column
     name: str
     work_order: str
     crew: str
@@ -31,8 +31,15 @@ class SheetRow:
     booking_latitude: float | None  # a Dynamics booking's own, which may be the technician's position
     booking_longitude: float | None
     postal_code: str | None
-    work_names: tuple[str, ...]  # most specific first
+    work: str
+    incident_type: str
+    work_order_type: str
     problem: Message | None
+
+    @property
+    def work_names(self) -> tuple[str, ...]:
+        """Most specific first."""
+        return tuple(filter(None, (self.work, self.incident_type, self.work_order_type)))
 
 
 def read_bookings(
@@ -73,6 +80,7 @@ class _RowReader:
         return SheetRow(
             number=record.number,
             booking_id=_uuid(record[Field.BOOKING_ID]),
+            reference=record[Field.REFERENCE],
             name=record[Field.NAME],
             work_order=record[Field.WORK_ORDER],
             crew=record[Field.CREW],
@@ -83,7 +91,9 @@ class _RowReader:
             booking_latitude=booking_latitude,
             booking_longitude=booking_longitude,
             postal_code=postal_code,
-            work_names=tuple(record[field] for field in _WORK_FIELDS if record[field]),
+            work=record[Field.WORK],
+            incident_type=record[Field.INCIDENT_TYPE],
+            work_order_type=record[Field.WORK_ORDER_TYPE],
             problem=messages.about_row(record.number, problems) if problems else None,
         )
 

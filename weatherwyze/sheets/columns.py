@@ -12,6 +12,7 @@ from weatherwyze.sheets.table import cell_text, fold
 
 class Field(IntEnum):  # a plain Enum is slow as a key, and every cell is looked up by one
     BOOKING_ID = auto()
+    REFERENCE = auto()
     NAME = auto()
     WORK_ORDER = auto()
     CREW = auto()
@@ -40,6 +41,8 @@ Columns = dict[Field, Column]
 
 # Where a sheet has several of a field's headers, the first listed wins.
 _HEADERS = {
+    # Not a bare "ID": rows numbered from 1 in each file would replace those of the last.
+    Field.REFERENCE: "Booking ID, Booking Number, ID de réservation, Numéro de réservation",
     Field.NAME: "Name, Nom, Booking Name, Booking, Réservation",
     Field.WORK_ORDER: "Work Order, Ordre de travail, Bon de travail, Work Order Number, "
     "Numéro d’ordre de travail, Numéro de l’ordre de travail",

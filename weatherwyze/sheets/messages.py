@@ -197,3 +197,19 @@ SHIFTED_CELLS = Message(
     "« {value} » dépasse la dernière colonne; des valeurs sont peut-être décalées. "
     "Mettez entre guillemets toute valeur qui contient le séparateur.",
 )
+
+# A good row that an import does not save
+
+REPEATED_ROW = Message(
+    "It repeats row {row}, so it was not saved again.",
+    "Elle répète la ligne {row} et n’a donc pas été enregistrée de nouveau.",
+)
+REPEATED_ID = Message(
+    "It has the same booking ID as row {row}, and other details. Give each booking its own ID.",
+    "Elle a le même identifiant que la ligne {row}, et d’autres détails. "
+    "Donnez à chaque réservation son propre identifiant.",
+)
+SYNCED_BOOKING = Message(
+    "This booking is synced from Dynamics, and is already watched. Change it there.",
+    "Cette réservation est synchronisée avec Dynamics et déjà surveillée. Modifiez-la dans Dynamics.",
+)

@@ -1,0 +1,35 @@
+"""When crews work, on the site's clocks."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, tzinfo
+from typing import Literal, get_args
+
+from weatherwyze.domain.spans import DAY, Span, merged
+
+Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
+
+
+@dataclass(frozen=True)
+class WorkingHours:
+    """A day that ends at or before its start runs overnight, and belongs to the weekday on which it starts."""
+
+    day_start: time = time(7)
+    day_end: time = time(18)
+    days: tuple[Weekday, ...] = WEEKDAYS[:5]
+
+    def shifts(self, during: Span, zone: tzinfo) -> list[Span]:
+        """Whole shifts, from the day before `during` to its last day. Shifts that touch are one."""
+        first, last = (moment.astimezone(zone).toordinal() for moment in during)
+        days = map(date.fromordinal, range(first - 1, last + 1))
+        shifts = (self._shift(day, zone) for day in days if WEEKDAYS[day.weekday()] in self.days)
+        return merged(shift for shift in shifts if shift.start < shift.end)
+
+    def _shift(self, day: date, zone: tzinfo) -> Span:
+        last_day = day if self.day_end > self.day_start else day + DAY
+        # A time that a clock change skips or repeats has two readings; the shorter shift suits both.
+        return Span(max(_readings(day, self.day_start, zone)), min(_readings(last_day, self.day_end, zone)))
+
+
+def _readings(day: date, clock: time, zone: tzinfo) -> list[datetime]:
+    return [datetime.combine(day, clock.replace(fold=fold), zone).astimezone(UTC) for fold in (0, 1)]

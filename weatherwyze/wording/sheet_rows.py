@@ -1,0 +1,108 @@
+"""The rows of a checked spreadsheet: as replies, as cells and as counts."""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import datetime
+
+from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.policy import Language, Phrase
+from weatherwyze.domain.spans import Span
+from weatherwyze.domain.verdict import WORST_FIRST, Status
+from weatherwyze.wording import phrases
+from weatherwyze.wording.report import VerdictReport
+
+ROW, STATUS, NAME = Phrase("Row", "Ligne"), Phrase("Status", "État"), Phrase("Name", "Nom")
+SUMMARY = Phrase("Summary", "Résumé")
+RESULT_HEADERS = (
+    ROW,
+    STATUS,
+    Phrase("Valid until", "Valide jusqu’à"),
+    NAME,
+    Phrase("Work order", "Ordre de travail"),
+    Phrase("Crew", "Équipe"),
+    Phrase("Work", "Travail"),
+    Phrase("Checked from", "Vérifié de"),
+    Phrase("Checked to", "Vérifié jusqu’à"),
+    SUMMARY,
+    Phrase("Forecast for", "Prévisions pour"),
+    Phrase("Checked at", "Vérifié le"),
+    Phrase("Notice", "Avis"),
+    Phrase("Source", "Source"),
+)
+FIRST_EXPIRY = Phrase(
+    "A Go or a Caution expires: the first at {time}. Check again before crews leave.",
+    "Un feu vert ou une prudence expire : le premier à {time}. Vérifiez de nouveau avant le départ.",
+)
+NO_ROWS = Phrase("The file holds no bookings.", "Le fichier ne contient aucune réservation.")
+
+
+class RowReport(VerdictReport):
+    row: int
+    name: str
+
+
+def bad_row_report(problem: str, window: Span | None, now: datetime) -> VerdictReport:
+    """A verdict's keys, for a row that asks no question. Times that could not be read are empty."""
+    start, end = (moment.isoformat(timespec="seconds") for moment in window) if window else ("", "")
+    checked_at = now.isoformat(timespec="seconds")
+    return {
+        "status": "unknown",
+        "summary": problem,
+        "country": "",
+        "valid_until": checked_at,
+        "forecast_place": "",
+        "breaches": [],
+        "alerts": [],
+        "gaps": [
+            {
+                "measure": "booking",
+                "cause": Cause.UNREADABLE,
+                "blocking": True,
+                "start": start,
+                "end": end,
+                "text": problem,
+            }
+        ],
+        "sources": [],
+        "work": "",
+        "start": start,
+        "end": end,
+        "time_zone": "UTC",
+        "located_by": "nothing",
+        "location": "",
+        "checked_at": checked_at,
+        "fingerprint": "",
+        "notice": "",
+        "credit": "",
+        "invented": False,
+    }
+
+
+def result_cells(reply: RowReport, work_order: str, crew: str, language: Language) -> list[str | int]:
+    """Under RESULT_HEADERS."""
+    return [
+        reply["row"],
+        phrases.STATUS[reply["status"]].say(language),
+        _readable(reply["valid_until"]) if reply["status"] != "unknown" else "",
+        reply["name"],
+        work_order,
+        crew,
+        reply["work"],
+        _readable(reply["start"]),
+        _readable(reply["end"]),
+        reply["summary"],
+        reply["forecast_place"],
+        _readable(reply["checked_at"]),
+        reply["notice"],
+        reply["credit"],
+    ]
+
+
+def _readable(iso: str) -> str:
+    return iso and datetime.fromisoformat(iso).isoformat(" ", "minutes")
+
+
+def counts(statuses: Iterable[Status], language: Language) -> str:
+    """As in "2 Stop, 1 Not checked, 0 Caution, 9 Go"."""
+    tally = Counter(statuses)
+    return ", ".join(f"{tally[status]} {phrases.STATUS[status].say(language)}" for status in WORST_FIRST)
