@@ -1,9 +1,107 @@
 """What a tenant calls: the webhook, and the check of an unsaved booking."""
 
-from fastapi import APIRouter
+from typing import Annotated
+from uuid import UUID
 
+import orjson
+from fastapi import APIRouter, Request, Response
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, JsonValue, with_config
+
+from weatherwyze.api.bodies import json_body, parsed
+from weatherwyze.api.errors import problems
+from weatherwyze.app.booking_checks import question_of
+from weatherwyze.app.check import speaker_for
 from weatherwyze.app.service import Service
+from weatherwyze.domain.booking import Booking, WorkOrder
+from weatherwyze.domain.policy import Language, Policy
+from weatherwyze.domain.question import Question, window_of
+from weatherwyze.geo.time_zones import zone_named
+from weatherwyze.wording.quantities import Units
+from weatherwyze.wording.report import VerdictReport, report
+from weatherwyze.wording.tile import tile
+
+Latitude = Annotated[float, Field(ge=-90, le=90)]
+Longitude = Annotated[float, Field(ge=-180, le=180)]
+Text = Annotated[str, Field(max_length=200)]
+
+_UNSAVED = UUID(int=0)
+_EXAMPLE: dict[str, JsonValue] = {
+    "start": "2027-01-05T13:00:00Z",
+    "end": "2027-01-05T17:00:00Z",
+    "latitude": 42.33,
+    "longitude": -83.05,
+    "incident_type": "Roof repair",
+}
+
+
+class PreviewRequest(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", strict=True, use_attribute_docstrings=True, json_schema_extra={"examples": [_EXAMPLE]}
+    )
+
+    start: AwareDatetime
+    end: AwareDatetime
+    under_way: bool | None = None
+    """The crew is travelling or on site."""
+    latitude: Latitude | None = None
+    """The work order's, as are `longitude`, `postal_code` and `country`."""
+    longitude: Longitude | None = None
+    postal_code: Text | None = None
+    country: Text | None = None
+    location_latitude: Latitude | None = None
+    """The functional location's."""
+    location_longitude: Longitude | None = None
+    location_postal_code: Text | None = None
+    account_latitude: Latitude | None = None
+    """The service account's."""
+    account_longitude: Longitude | None = None
+    account_postal_code: Text | None = None
+    booking_latitude: Latitude | None = None
+    """The booking's own. It may be the technician's position, so it never gives a Go."""
+    booking_longitude: Longitude | None = None
+    work: Text | None = None
+    """The kind of work is the first of `work`, `incident_type` and `work_order_type` that the policy has."""
+    incident_type: Text | None = None
+    work_order_type: Text | None = None
+    language: Language | None = None
+    """Default: the service's."""
+    units: Units | None = None
+    """Default: the service's, or else those of the site's country."""
+
+    def question(self, policy: Policy) -> Question:
+        booking = Booking(
+            _UNSAVED,
+            *window_of(self.start, self.end),
+            progress="on_site" if self.under_way else "scheduled",
+            latitude=self.booking_latitude,
+            longitude=self.booking_longitude,
+        )
+        order = WorkOrder(_UNSAVED, **self.model_dump(include=set(WorkOrder.__dataclass_fields__)))
+        return question_of(booking, order, policy)
+
+
+@with_config(ConfigDict(use_attribute_docstrings=True))
+class PreviewReport(VerdictReport):
+    tile: str
+    """At most 400 characters, for `wwz_summary`. A Go or a Caution begins with its expiry."""
 
 
 def dynamics_router(service: Service) -> APIRouter:
-    return APIRouter()
+    router = APIRouter(tags=["Dynamics 365"])
+
+    @router.post(
+        "/api/v1/bookings/preview",
+        response_model=PreviewReport,
+        responses=problems(401, 413, 422),
+        openapi_extra=json_body(PreviewRequest),
+    )
+    async def preview_booking(request: Request) -> Response:
+        """Checks an unsaved booking, and stores nothing. No location, or unmapped work, is `unknown`."""
+        asked = await parsed(request, PreviewRequest)
+        verdict = (await service.checker.check(asked.question(service.policy))).verdict
+        language, units = asked.language or service.settings.language, asked.units or service.settings.units
+        text = tile(verdict, zone_named(verdict.site.time_zone), language, units)
+        body = {**report(speaker_for(verdict, language, units)), "tile": text}
+        return Response(orjson.dumps(body), media_type="application/json")
+
+    return router
