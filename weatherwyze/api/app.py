@@ -31,7 +31,7 @@ def create_api(service: Service) -> FastAPI:
         description="Does the weather allow the crew to go? For the US and Canada.",
         static_url=DOCS_ASSETS,
         redoc_url=None,
-        swagger_ui_oauth2_redirect_url=None,
+        swagger_ui_oauth2_redirect_url="/api/unused-oauth2-redirect",
         swagger_ui_parameters={"validatorUrl": None},
         generate_unique_id_function=lambda route: route.name,
     )
