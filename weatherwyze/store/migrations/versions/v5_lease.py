@@ -1,0 +1,25 @@
+"""The watch's lease, state and indexes."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "5"
+down_revision = "4"
+
+
+def upgrade() -> None:
+    op.create_table(
+        "lease",
+        sa.Column("holder", sa.Uuid, primary_key=True),
+        sa.Column("expires", sa.DateTime, nullable=False),
+    )
+    op.create_table(
+        "watch_state",
+        sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("state", sa.Text, nullable=False),
+    )
+    op.create_index("ix_bookings_progress_start_id", "bookings", ["progress", "start", "id"])
+    unchecked = sa.text("status IS NULL")
+    op.create_index(
+        "ix_bookings_unchecked", "bookings", ["start"], sqlite_where=unchecked, postgresql_where=unchecked
+    )

@@ -1,0 +1,44 @@
+"""Finds the bookings that are watched, a page at a time."""
+
+from datetime import datetime
+
+from sqlalchemy import Connection, Index, case, func, literal, select, tuple_
+
+from weatherwyze.domain.booking import UNDER_WAY
+from weatherwyze.store.bookings import StoredBooking, fetch_bookings, is_watched, select_bookings
+from weatherwyze.store.columns import Utc
+from weatherwyze.store.tables import bookings, work_orders
+from weatherwyze.store.verdicts import shown_status
+
+_UNCHECKED = bookings.c.status.is_(None)
+
+# Both spare the watch a scan of every booking ever closed.
+Index(None, bookings.c.progress, bookings.c.start, bookings.c.id)
+Index("ix_bookings_unchecked", bookings.c.start, sqlite_where=_UNCHECKED, postgresql_where=_UNCHECKED)
+
+
+def watched_page(
+    connection: Connection, now: datetime, *, under_way: bool, after: StoredBooking | None, size: int
+) -> list[StoredBooking]:
+    """Soonest first, of the crews that are under way or of those that are not."""
+    progress = bookings.c.progress.in_(UNDER_WAY) if under_way else bookings.c.progress == "scheduled"
+    query = select_bookings().where(progress, is_watched(now))
+    order = (bookings.c.start, bookings.c.id)
+    if after:
+        last = (literal(after.booking.start, Utc), literal(after.booking.id, bookings.c.id.type))
+        query = query.where(tuple_(*order) > tuple_(*last))
+    return fetch_bookings(connection, query.order_by(*order).limit(size))
+
+
+def just_edited(connection: Connection, now: datetime, since: datetime, most: int) -> list[StoredBooking]:
+    """Watched bookings that are new, or whose verdict an edit has voided. The latest come first."""
+    ours, theirs = bookings.c.modified, work_orders.c.modified
+    edited = case((theirs > ours, theirs), else_=ours)
+    query = select_bookings().where(_UNCHECKED, is_watched(now), edited >= literal(since, Utc))
+    return fetch_bookings(connection, query.order_by(edited.desc(), bookings.c.start).limit(most))
+
+
+def count_by_status(connection: Connection, policy_digest: str, now: datetime) -> dict[str, int]:
+    shown = select(shown_status(policy_digest, now).label("status")).where(is_watched(now)).subquery()
+    rows = connection.execute(select(shown.c.status, func.count()).group_by(shown.c.status))
+    return {status: count for status, count in rows}  # noqa: C416 (a Result has keys, which misleads dict)
