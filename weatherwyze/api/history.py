@@ -1,9 +1,101 @@
 """A booking's history and evidence."""
 
-from fastapi import APIRouter
+from typing import Annotated
+from uuid import UUID
 
+from fastapi import APIRouter, HTTPException, Query, Response
+from pydantic import AwareDatetime, BaseModel, ConfigDict
+
+from weatherwyze.api.errors import problems
+from weatherwyze.app import evidence
+from weatherwyze.app.check import speaker_for
+from weatherwyze.app.evidence.entries import LARGEST_ID, MOST_ENTRIES
 from weatherwyze.app.service import Service
+from weatherwyze.domain.policy import Language
+from weatherwyze.domain.verdict import Status
+from weatherwyze.store.bookings import bookings_by_id
+from weatherwyze.wording.quantities import Units
+from weatherwyze.wording.report import VerdictReport, report
+
+EntryId = Annotated[int | None, Query(ge=1, le=LARGEST_ID, description="The id of a history entry.")]
+
+
+class _Documented(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class Delivery(_Documented):
+    channel: str
+    delivered: AwareDatetime | None
+    """When the channel took the message. That is not when anyone read it."""
+    named: bool
+    """False if this booking was only counted, in "and N more"."""
+
+
+class HistoryEntry(_Documented):
+    id: int
+    time: AwareDatetime
+    status: Status
+    """As it was then. It says nothing of now."""
+    name: str | None
+    crew: str | None
+    product_version: str
+    policy_digest: str
+    verdict: VerdictReport
+    told: list[Delivery]
+
+
+class History(_Documented):
+    entries: list[HistoryEntry]
+    """Newest first. For older ones, pass the last id as `before`."""
 
 
 def history_router(service: Service) -> APIRouter:
-    return APIRouter()
+    router = APIRouter(prefix="/api/v1/bookings/{booking_id}", tags=["Evidence"])
+
+    @router.get("/history", responses=problems(401, 404, 422))
+    async def booking_history(
+        booking_id: UUID,
+        limit: Annotated[int, Query(ge=1, le=MOST_ENTRIES)] = 50,
+        before: EntryId = None,
+        language: Language | None = None,
+        units: Units | None = None,
+    ) -> History:
+        """Each change of the booking's verdict, even after the booking is deleted."""
+        entries = await evidence.history(service, booking_id, limit, before)
+        if not (entries or before or await service.database.read(bookings_by_id, [booking_id])):
+            raise HTTPException(404, f"there is no booking {booking_id}, and no history of one")
+        settings = service.settings
+        return History(
+            entries=[_worded(e, language or settings.language, units or settings.units) for e in entries]
+        )
+
+    @router.get(
+        "/evidence",
+        response_class=Response,
+        responses={200: {"content": {evidence.MEDIA_TYPE: {}}}, **problems(401, 404, 422)},
+    )
+    async def booking_evidence(booking_id: UUID, entry: EntryId = None) -> Response:
+        """One file for `weatherwyze evidence replay`: the whole history, or one entry."""
+        try:
+            content = await evidence.export(service, booking_id, entry)
+        except evidence.EvidenceError as error:
+            raise HTTPException(404, str(error)) from None
+        disposition = f'attachment; filename="{evidence.file_name(booking_id, entry)}"'
+        return Response(content, headers={"Content-Disposition": disposition}, media_type=evidence.MEDIA_TYPE)
+
+    return router
+
+
+def _worded(entry: evidence.Entry, language: Language, units: Units | None) -> HistoryEntry:
+    return HistoryEntry(
+        id=entry.id,
+        time=entry.time,
+        status=entry.status,
+        name=entry.record.name,
+        crew=entry.record.crew,
+        product_version=entry.record.product_version,
+        policy_digest=entry.record.policy_digest,
+        verdict=report(speaker_for(entry.verdict, language, units)),
+        told=[Delivery(**told._asdict()) for told in entry.told],
+    )

@@ -8,6 +8,8 @@ from uuid import UUID
 
 from sqlalchemy import Connection
 
+from weatherwyze import __version__
+from weatherwyze.app.changes import Saved, note_changes
 from weatherwyze.app.check import Checked, Checker, speaker_for
 from weatherwyze.app.settings import Settings
 from weatherwyze.domain.booking import UNDER_WAY, Booking, WorkOrder
@@ -16,10 +18,11 @@ from weatherwyze.domain.question import Question
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.geo.sites import site_of_booking
+from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.sources.deadline import Deadline
 from weatherwyze.store.bookings import StoredBooking, bookings_by_id
 from weatherwyze.store.database import Database
-from weatherwyze.store.verdicts import Result, save_verdicts
+from weatherwyze.store.verdicts import Result, save_verdicts, verdict_text
 from weatherwyze.wording import phrases
 from weatherwyze.wording.summary import summary
 
@@ -81,24 +84,34 @@ class BookingChecks:
         checked = await self.checker.check(
             question_of(stored.booking, stored.order, policy), deadline, earlier
         )
-        result = Result(
-            stored.booking.id,
-            stored.question_version,
-            policy.digest,
-            checked.verdict,
-            self.summary(checked.verdict),
-        )
+        verdict, held = checked.verdict, stored.held
+        text = verdict_text(verdict, self._voice(verdict))
+        words = held.summary if held.summary and text == held.verdict else self.summary(verdict)
+        result = Result(stored.booking.id, stored.question_version, policy.digest, verdict, words, text)
         return Outcome(stored, checked, result)
+
+    def _voice(self, verdict: Verdict) -> str:
+        """A summary leaves today unnamed, so it is worded again after the site's midnight."""
+        today = verdict.checked_at.astimezone(zone_named(verdict.site.time_zone)).date()
+        return f"{__version__} {self.settings.language} {self.settings.units or 'local'} {today}"
 
     def summary(self, verdict: Verdict) -> str:
         return summary(speaker_for(verdict, self.settings.language, self.settings.units))
 
     async def keep(self, outcomes: Sequence[Outcome]) -> None:
-        """Saves up to MOST_AT_ONCE verdicts in one transaction."""
+        """Saves up to MOST_AT_ONCE verdicts in one transaction, with their history and notices."""
         await self.database.write(self._keep, outcomes)
 
     def _keep(self, connection: Connection, outcomes: Sequence[Outcome]) -> None:
-        save_verdicts(connection, [outcome.result for outcome in outcomes])
+        by_time = sorted(outcomes, key=lambda outcome: outcome.result.verdict.checked_at)
+        newest = {outcome.result.booking_id: outcome for outcome in by_time}
+        replaced = save_verdicts(connection, [outcome.result for outcome in newest.values()])
+        saved = [
+            Saved(stored.booking, checked, result, replaced[key])
+            for key, (stored, checked, result) in newest.items()
+            if key in replaced
+        ]
+        note_changes(connection, saved, self.checker, self.settings)
 
 
 def _may_hold_a_stop(stored: StoredBooking) -> bool:

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
+import orjson
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, and_, bindparam, case, select, update
 
@@ -12,6 +13,17 @@ from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
 from weatherwyze.store.tables import bookings
 
 VERDICT_JSON = TypeAdapter(Verdict)
+FORMAT = 1
+
+# These change with every check. They live in their columns alone, so that renewing a verdict
+# rewrites no text, and the two cannot disagree.
+_STAMPS = {"checked_at", "valid_until", "alerts_confirmed"}
+
+
+def verdict_text(verdict: Verdict, voice: str = "") -> str:
+    """The `verdict` column. `voice` is whatever else decides the summary: equal texts have equal ones."""
+    content = orjson.Fragment(VERDICT_JSON.dump_json(verdict, exclude=_STAMPS))
+    return orjson.dumps({"format": FORMAT, "voice": voice, "verdict": content}).decode()
 
 
 class Held(NamedTuple):
@@ -44,7 +56,10 @@ class Held(NamedTuple):
 
     def last_verdict(self) -> Verdict | None:
         """Even if it is void or has expired."""
-        return VERDICT_JSON.validate_json(self.verdict) if self.verdict else None
+        if not self.verdict:
+            return None
+        stamps = {name: getattr(self, name) for name in _STAMPS}
+        return VERDICT_JSON.validate_python(orjson.loads(self.verdict)["verdict"] | stamps)
 
 
 def is_shown(policy_digest: str, now: datetime) -> ColumnElement[bool]:
@@ -66,6 +81,11 @@ class Result(NamedTuple):
     policy_digest: str
     verdict: Verdict
     summary: str
+    text: str = ""  # its `verdict_text`, if that is already made
+
+    def renews(self, held: Held) -> bool:
+        """Whether it is the held verdict again, with later stamps."""
+        return held.status is not None and self.text == held.verdict
 
 
 def save_verdicts(connection: Connection, results: Sequence[Result]) -> dict[UUID, Held]:
@@ -78,12 +98,24 @@ def save_verdicts(connection: Connection, results: Sequence[Result]) -> dict[UUI
         for result in results
         if (held := current.get((result.booking_id, result.question_version))) and _supersedes(result, held)
     ]
-    if accepted:
-        statement = update(bookings).where(bookings.c.id == bindparam("key"))
-        connection.execute(
-            statement, [{"key": result.booking_id, **held_of(result)._asdict()} for result, _ in accepted]
-        )
+    # A renewal is written every time. Skipping most would be cheaper, but a slow older check could
+    # then pass for the newer.
+    renewed = [_stamps(result) for result, held in accepted if result.renews(held)]
+    replaced = [{"key": r.booking_id, **held_of(r)._asdict()} for r, held in accepted if not r.renews(held)]
+    for changes in filter(None, (renewed, replaced)):
+        connection.execute(update(bookings).where(bookings.c.id == bindparam("key")), changes)
     return {result.booking_id: held for result, held in accepted}
+
+
+def _stamps(result: Result) -> dict[str, object]:
+    verdict = result.verdict
+    return {
+        "key": result.booking_id,
+        "checked_at": verdict.checked_at,
+        "alerts_confirmed": verdict.alerts_confirmed,
+        "valid_until": verdict.valid_until,
+        "shown_until": verdict.shown_until,
+    }
 
 
 def _supersedes(result: Result, held: Held) -> bool:
@@ -111,5 +143,5 @@ def held_of(result: Result) -> Held:
         verdict.shown_until,
         verdict.work,
         result.summary,
-        VERDICT_JSON.dump_json(verdict).decode(),
+        result.text or verdict_text(verdict),
     )

@@ -1,0 +1,113 @@
+"""Gathers notices into messages, and sends each channel its messages in order."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from datetime import datetime, timedelta
+from functools import partial
+from typing import TYPE_CHECKING
+
+import structlog
+from sqlalchemy import Connection
+
+from weatherwyze.app.notify.channels import TIMEOUT_SECONDS, Channel, load_channels
+from weatherwyze.domain.spans import HOUR, MINUTE
+from weatherwyze.geo.time_zones import zone_named
+from weatherwyze.store import outbox
+from weatherwyze.wording.messages import NOTICE_JSON, BookingNotice, Message, OutageNotice, compose, in_order
+
+if TYPE_CHECKING:  # the service is itself built on this package
+    from weatherwyze.app.service import Service
+
+SECOND = timedelta(seconds=1)
+POLL_SECONDS = 1.0
+# A message leaves once no notice has come for QUIET, or its first has waited for LONGEST_WAIT.
+QUIET, LONGEST_WAIT = 6 * SECOND, 12 * SECOND
+LATE_AFTER = 2 * MINUTE
+LEASE = 2 * TIMEOUT_SECONDS * SECOND
+BACKOFF = (5 * SECOND, 10 * SECOND, 20 * SECOND, 40 * SECOND, MINUTE)
+# A replica that has no channels leaves the notices this long, for one that has.
+UNWANTED_AFTER = MINUTE
+REMOVED_AFTER = HOUR
+
+log = structlog.get_logger(__name__)
+
+
+async def deliver_forever(service: "Service") -> None:
+    """For every replica. When it is cancelled, a send in flight stays unmarked and is made again."""
+    if service.checker.invented:
+        return
+    channels = load_channels()
+    async with asyncio.TaskGroup() as tasks:
+        tasks.create_task(_repeat(partial(_gather, service, channels)))
+        for channel in channels:
+            tasks.create_task(_repeat(partial(_drain, service, channel)))
+
+
+async def deliver_once(service: "Service", channels: Sequence[Channel]) -> None:
+    """Does all that is due now."""
+    await _gather(service, channels)
+    await asyncio.gather(*(_drain(service, channel) for channel in channels))
+
+
+async def _repeat(step: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            await step()
+        except Exception:
+            log.exception("delivery_step_failed")
+        await asyncio.sleep(POLL_SECONDS)
+
+
+async def _gather(service: "Service", channels: Sequence[Channel]) -> None:
+    database, labels, now = service.database, [channel.label for channel in channels], service.clock()
+    while await database.read(_ripe_since, labels, now):
+        await database.write(_make_messages, labels, now)
+    if removed := await database.read(outbox.unattended_channels, now - REMOVED_AFTER) - set(labels):
+        await database.write(outbox.give_up, removed)
+        log.warning("messages_dropped_for_removed_channels", channels=sorted(removed))
+
+
+def _ripe_since(connection: Connection, labels: Sequence[str], now: datetime) -> datetime | None:
+    """When the oldest waiting notice was made, if it has waited long enough."""
+    times = outbox.waiting_between(connection)
+    if times is None:
+        return None
+    oldest, newest = times
+    ripe = min(newest + QUIET, oldest + LONGEST_WAIT) if labels else oldest + UNWANTED_AFTER
+    return oldest if now >= ripe else None
+
+
+def _make_messages(connection: Connection, labels: Sequence[str], now: datetime) -> None:
+    oldest = _ripe_since(connection, labels, now)
+    if oldest is None:  # another replica was first
+        return
+    # Later ones make a later message, so that a backlog keeps its order and each part its own time.
+    rows = outbox.waiting(connection, oldest + LONGEST_WAIT + QUIET)
+    notices = {row.id: NOTICE_JSON.validate_json(row.content) for row in rows}
+    kinds = [[row for row in rows if isinstance(notices[row.id], k)] for k in (BookingNotice, OutageNotice)]
+    for members in filter(None, kinds):
+        ordered = in_order({row.id: notices[row.id] for row in members})
+        outbox.make_message(connection, members, {key: n for n, key in enumerate(ordered)}, labels, now)
+
+
+async def _drain(service: "Service", channel: Channel) -> None:
+    database, clock = service.database, service.clock
+    while await database.read(outbox.is_due, channel.label, clock()):
+        claim = await database.write(outbox.claim, channel.label, clock(), clock() + LEASE)
+        if claim is None:
+            return
+        message = await asyncio.to_thread(_message, service, claim, channel.room)
+        if not await channel.send(message):
+            backoff = BACKOFF[min(claim.attempts, len(BACKOFF)) - 1]
+            await database.write(outbox.retry_at, claim, clock() + backoff)
+            log.warning("message_not_delivered", channel=channel.label, attempts=claim.attempts)
+            return
+        await database.write(outbox.mark_delivered, claim, message.named, clock())
+        log.info("message_delivered", channel=channel.label, notices=len(claim.contents))
+
+
+def _message(service: "Service", claim: outbox.Claim, room: int) -> Message:
+    notices = [NOTICE_JSON.validate_json(content) for content in claim.contents]
+    zone = zone_named(notices[0].time_zone if isinstance(notices[0], BookingNotice) else "UTC")
+    true_at = claim.created.astimezone(zone) if service.clock() >= claim.created + LATE_AFTER else None
+    return compose(notices, service.settings.language, room, true_at)
