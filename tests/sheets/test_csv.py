@@ -25,7 +25,10 @@ def expected(number):
         booking_latitude=None,
         booking_longitude=None,
         postal_code="48226",
-        work_names=("roofing",),
+        reference="",
+        work="roofing",
+        incident_type="",
+        work_order_type="",
         problem=None,
     )
 

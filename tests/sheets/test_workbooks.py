@@ -53,7 +53,10 @@ EXPORTED_ROW = SheetRow(
     booking_latitude=41.5,
     booking_longitude=-81.7,
     postal_code="02134",
-    work_names=("Roof repair", "Repair"),
+    reference="",
+    work="",
+    incident_type="Roof repair",
+    work_order_type="Repair",
     problem=None,
 )
 

@@ -67,8 +67,8 @@ def _booking_id(row: SheetRow) -> UUID:
         return uuid5(_NAMESPACE, folded(row.reference))
     # A name or a work order number would let a corrected time update its booking, and would also let
     # a second visit replace the first, which then goes unwatched. A spare booking is at least seen.
-    texts = (row.name, row.work_order, row.crew, row.postal_code or "", *row.work_names)
-    place = (row.latitude, row.longitude)
+    texts = (row.name, row.work_order, row.crew, row.work, row.incident_type, row.work_order_type)
+    place = (row.latitude, row.longitude, row.postal_code, row.booking_latitude, row.booking_longitude)
     return uuid5(_NAMESPACE, repr((str(row.start), str(row.end), *place, *map(folded, texts))))
 
 
@@ -89,14 +89,13 @@ def _save(connection: Connection, rows: Sequence[SheetRow], now: datetime) -> Im
                 changed.append(Entry(booking, order))
             elif stored.booking.synced:
                 imported.not_saved[number] = messages.about_row(number, [messages.SYNCED_BOOKING])
-            elif (entry := Entry(replace(booking, progress=stored.booking.progress), order)) == (
-                stored.booking,
-                stored.order,
-            ):
-                imported.unchanged.append(booking.id)
             else:
-                imported.updated.append(booking.id)
-                changed.append(entry)
+                entry = Entry(replace(booking, progress=stored.booking.progress), order)
+                if entry == (stored.booking, stored.order):
+                    imported.unchanged.append(booking.id)
+                else:
+                    imported.updated.append(booking.id)
+                    changed.append(entry)
         put_work_orders(connection, [entry.order for entry in changed], now)
         put_bookings(connection, [entry.booking for entry in changed], now)
     imported.not_saved = dict(sorted(imported.not_saved.items()))

@@ -11,7 +11,7 @@ from weatherwyze.app.service import Service
 from weatherwyze.app.working_hours import WorkingHours
 from weatherwyze.domain.causes import SOURCE_FAILURES, Cause
 from weatherwyze.domain.findings import Gap
-from weatherwyze.domain.measures import Measure
+from weatherwyze.domain.measures import TOTALS
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import HORIZON, YEARS, BadQuestion, Question, window_of
 from weatherwyze.domain.spans import MINUTE, Span
@@ -28,7 +28,6 @@ NOTICE = 10 * MINUTE  # so that no slot has begun by the time that it is read
 USUAL_HOURS = WorkingHours()
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_TOTALS = (Measure.RAIN, Measure.SNOW)
 _NO_ANSWER = (Cause.UNAVAILABLE, Cause.TIMED_OUT, Cause.BUDGET_SPENT)
 
 
@@ -38,6 +37,11 @@ class SlotSearch:
     ending: Ending
     slots: tuple[Verdict, ...] = ()  # each a Go, soonest first
     passed_over: tuple[Verdict, ...] = ()
+
+    @property
+    def ruled_out(self) -> bool:
+        """The whole search was made, and found that the weather allows no slot."""
+        return self.ending == "forecast_ends" and not self.slots and all(map(_has_hazard, self.passed_over))
 
     def report(self, language: Language = "en", units: Units | None = None) -> SlotsReport:
         return slots_report(
@@ -111,9 +115,14 @@ async def _try(checker: Checker, question: Question, deadline: Deadline, *, refr
     await asyncio.sleep(0)  # a check on held data never yields, and a search can make hundreds
     if refreshed:
         held = (await checker.check(question, Deadline(0))).verdict
-        if held.breaches or any(alert.level != "note" for alert in held.alerts):
-            return replace(held, gaps=())  # they are what was not asked for, and no failure
+        if _has_hazard(held):
+            # Its gaps are only what was not asked for, and must not be reported as failures.
+            return replace(held, gaps=())
     return (await checker.check(question, deadline)).verdict
+
+
+def _has_hazard(verdict: Verdict) -> bool:
+    return bool(verdict.breaches) or any(alert.level != "note" for alert in verdict.alerts)
 
 
 def _clear_of(verdict: Verdict) -> datetime:
@@ -122,7 +131,7 @@ def _clear_of(verdict: Verdict) -> datetime:
         [
             verdict.window.start + MINUTE,
             # A total may pass once a window holds only part of the fall.
-            *(breach.span.end for breach in verdict.breaches if breach.measure not in _TOTALS),
+            *(breach.span.end for breach in verdict.breaches if breach.measure not in TOTALS),
             *(alert.hazard.end for alert in verdict.alerts if alert.level != "note"),
             *(gap.span.end for gap in verdict.gaps if gap.blocking),
         ]

@@ -1,9 +1,11 @@
 """When crews work, on the site's clocks."""
 
+import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, tzinfo
 from typing import Literal, get_args
 
+from weatherwyze.domain.question import BadQuestion
 from weatherwyze.domain.spans import DAY, Span, merged
 
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
@@ -12,7 +14,7 @@ WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
 
 @dataclass(frozen=True)
 class WorkingHours:
-    """A day that ends at or before its start runs overnight, and belongs to the weekday on which it starts."""
+    """A day that ends at or before its start runs overnight, and counts as the weekday of its start."""
 
     day_start: time = time(7)
     day_end: time = time(18)
@@ -33,3 +35,23 @@ class WorkingHours:
 
 def _readings(day: date, clock: time, zone: tzinfo) -> list[datetime]:
     return [datetime.combine(day, clock.replace(fold=fold), zone).astimezone(UTC) for fold in (0, 1)]
+
+
+def read_days(text: str) -> tuple[Weekday, ...]:
+    """As in "mon-fri", "sun-thu" or "mon,wed,sat"."""
+    days: list[Weekday] = []
+    for part in text.lower().split(","):
+        ends = [name.strip() for name in part.split("-", 1)]
+        if not set(ends) <= set(WEEKDAYS):
+            raise BadQuestion(f'cannot read the days {text!r}: write them as "mon-fri" or "mon,wed,sat"')
+        first, last = (WEEKDAYS.index(name) for name in (ends[0], ends[-1]))
+        days += (WEEKDAYS[(first + ahead) % 7] for ahead in range((last - first) % 7 + 1))
+    return tuple(days)
+
+
+def read_clock(text: str) -> time:
+    """As in "07:00" or "7:30"."""
+    match = re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])", text.strip())
+    if match is None:
+        raise BadQuestion(f'cannot read the time of day {text!r}: write it from "00:00" to "23:59"')
+    return time(int(match[1]), int(match[2]))

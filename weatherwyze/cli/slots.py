@@ -1,5 +1,75 @@
 """weatherwyze slots"""
 
+from typing import TYPE_CHECKING, Annotated
 
-def slots() -> None:
-    """Find the next workable slots."""
+import typer
+
+from weatherwyze.cli import options
+from weatherwyze.cli.terminal import EXIT_CODE, console, refusing
+
+if TYPE_CHECKING:
+    from weatherwyze.wording.slots import SlotsReport
+    from weatherwyze.wording.speaker import Speaker
+
+
+def slots(
+    work: options.Work,
+    lat: options.Latitude = None,
+    lon: options.Longitude = None,
+    postal_code: options.PostalCode = None,
+    start: options.Start = "now",
+    end: options.End = None,
+    hours: options.Hours = None,
+    day_start: Annotated[str, typer.Option(help="When the working day starts at the site.")] = "07:00",
+    day_end: Annotated[str, typer.Option(help="When it ends; before its start for a night shift.")] = "18:00",
+    days: Annotated[str, typer.Option(help='The working days, as "mon-sat" or "mon,wed,fri".')] = "mon-fri",
+    language: options.Language = None,
+    units: options.Units = None,
+    as_json: options.Json = False,
+) -> None:
+    """Find up to three workable slots from --start on. Exits 0 with a slot, 11 with none, 12 Not checked."""
+    import asyncio
+    import json
+    from contextlib import aclosing
+
+    from weatherwyze.app.check import speaker_for
+    from weatherwyze.app.settings import Settings
+    from weatherwyze.app.slots import SlotSearch, find_slots
+    from weatherwyze.app.wiring import open_checker
+    from weatherwyze.app.working_hours import WorkingHours, read_clock, read_days
+    from weatherwyze.geo.sites import find_site
+
+    with refusing():
+        settings = Settings.load()
+        checker = open_checker(settings)
+        question = options.question_from(checker, find_site(lat, lon, postal_code), work, start, end, hours)
+        working = WorkingHours(read_clock(day_start), read_clock(day_end), read_days(days))
+
+    async def search() -> SlotSearch:
+        async with aclosing(checker.sources):
+            return await find_slots(checker, question, working)
+
+    found = asyncio.run(search())
+    reader = (language.value if language else settings.language, units.value if units else settings.units)
+    if as_json:
+        typer.echo(json.dumps(found.report(*reader), indent=2))
+    else:
+        _show(found.report(*reader), [speaker_for(verdict, *reader) for verdict in found.slots])
+    raise typer.Exit(EXIT_CODE["go" if found.slots else "stop" if found.ruled_out else "unknown"])
+
+
+def _show(reply: "SlotsReport", speakers: list["Speaker"]) -> None:
+    from rich.text import Text
+
+    from weatherwyze.cli.verdict_view import badge, plain
+    from weatherwyze.wording.slots import heading
+
+    out = console()
+    out.print(plain(reply["summary"]), end="\n\n")
+    for speaker, slot in zip(speakers, reply["slots"], strict=True):
+        out.print(badge("go", speaker) + Text(f"  {heading(speaker)}", "bold"))
+        out.print(plain(slot["summary"]), end="\n\n")
+    out.print(reply["notice"])
+    for note in dict.fromkeys(note for slot in reply["slots"] for note in (slot["notice"], slot["credit"])):
+        if note:
+            out.print(note, style="dim")

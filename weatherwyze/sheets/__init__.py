@@ -2,17 +2,19 @@
 
 from weatherwyze.sheets.bookings import SheetRow, read_bookings
 from weatherwyze.sheets.limits import MAX_FILE_BYTES, MAX_ROWS
-from weatherwyze.sheets.messages import Message, SheetError
+from weatherwyze.sheets.messages import Message, NoTimeZone, SheetError
 from weatherwyze.sheets.results import write_results
-from weatherwyze.sheets.times import DateOrder
+from weatherwyze.sheets.times import DateOrder, zone_named
 
 __all__ = [
     "MAX_FILE_BYTES",
     "MAX_ROWS",
     "DateOrder",
     "Message",
+    "NoTimeZone",
     "SheetError",
     "SheetRow",
     "read_bookings",
     "write_results",
+    "zone_named",
 ]

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from weatherwyze.sheets import limits, messages, places, times
 from weatherwyze.sheets.columns import Field
-from weatherwyze.sheets.messages import CellProblem, Message, SheetError
+from weatherwyze.sheets.messages import CellProblem, Message, NoTimeZone
 from weatherwyze.sheets.records import Record, read_records
 from weatherwyze.sheets.times import Calendar, DateOrder
 
@@ -35,11 +35,6 @@ class SheetRow:
     incident_type: str
     work_order_type: str
     problem: Message | None
-
-    @property
-    def work_names(self) -> tuple[str, ...]:
-        """Most specific first."""
-        return tuple(filter(None, (self.work, self.incident_type, self.work_order_type)))
 
 
 def read_bookings(
@@ -134,7 +129,7 @@ class _RowReader:
         if written.clock.tzinfo:
             return datetime.combine(self._calendar.day(written), written.clock)
         if self._zone is None:
-            raise SheetError(messages.NO_TIME_ZONE.fill(value=text, row=self._record.number))
+            raise NoTimeZone(messages.NO_TIME_ZONE.fill(value=text, row=self._record.number))
         return times.in_zone(datetime.combine(self._calendar.day(written), written.clock), self._zone)
 
     def _pair(self, north: Field, east: Field) -> _Pair:

@@ -31,6 +31,10 @@ class SheetError(Exception):
         return self.message.text(language)
 
 
+class NoTimeZone(SheetError):
+    """The file cannot be read until its time zone is given."""
+
+
 class CellProblem(Exception):
     """A value cannot be used. The message may leave {column} and {value} for the row to fill."""
 

@@ -24,8 +24,8 @@ def is_blank(cells: Sequence[object]) -> bool:
 
 
 def cell_text(cell: object) -> str:
-    if isinstance(cell, str):
-        return cell.strip().strip("\ufeff\u200b")
+    if isinstance(cell, str):  # PostgreSQL cannot store a NUL
+        return cell.replace("\0", "").strip().strip("\ufeff\u200b")
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     if isinstance(cell, datetime) and cell.microsecond and cell.year < MAXYEAR:

@@ -8,10 +8,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Literal
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
+from weatherwyze.geo import time_zones
 from weatherwyze.sheets import messages
 from weatherwyze.sheets.messages import CellProblem
 from weatherwyze.sheets.table import fold
@@ -158,15 +159,13 @@ class Calendar:
         raise CellProblem(messages.MIXED_DATE_ORDERS, dmy=rows["dmy"], mdy=rows["mdy"])
 
 
-@cache
-def _zone_names() -> dict[str, str]:
-    # "EST" is left out: it never moves to summer time, whatever its writer meant.
-    return {name.lower(): name for name in available_timezones() if "/" in name or name == "UTC"}
-
-
 def zone_named(text: str) -> ZoneInfo | None:
-    name = _zone_names().get(fold(text).replace(" ", "_"))
-    return ZoneInfo(name) if name else None
+    name = fold(text).replace(" ", "_")
+    # "EST" is left out: it never moves to summer time, whatever its writer meant.
+    if "/" in name or name == "utc":
+        with suppress(ValueError):
+            return time_zones.zone_named(name)
+    return None
 
 
 def in_zone(wall: datetime, zone: ZoneInfo) -> datetime:

@@ -6,8 +6,8 @@ from datetime import datetime
 
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.policy import Language, Phrase
-from weatherwyze.domain.spans import Span
-from weatherwyze.domain.verdict import WORST_FIRST, Status
+from weatherwyze.domain.spans import MINUTE, Span
+from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
 from weatherwyze.wording import phrases
 from weatherwyze.wording.report import VerdictReport
 
@@ -29,9 +29,13 @@ RESULT_HEADERS = (
     Phrase("Notice", "Avis"),
     Phrase("Source", "Source"),
 )
-FIRST_EXPIRY = Phrase(
-    "A Go or a Caution expires: the first at {time}. Check again before crews leave.",
-    "Un feu vert ou une prudence expire : le premier à {time}. Vérifiez de nouveau avant le départ.",
+_EXPIRES = Phrase(
+    "Each Go and Caution expires, the first in {minutes} min. Check again before crews leave.",
+    "Chaque feu vert et prudence expire, le premier dans {minutes} min. Vérifiez de nouveau avant le départ.",
+)
+_EXPIRED = Phrase(
+    "Go and Caution rows that expired while the rest were checked: {count}. Check them again.",
+    "Feux verts et prudences expirés pendant la vérification des autres : {count}. Vérifiez-les de nouveau.",
 )
 NO_ROWS = Phrase("The file holds no bookings.", "Le fichier ne contient aucune réservation.")
 
@@ -106,3 +110,11 @@ def counts(statuses: Iterable[Status], language: Language) -> str:
     """As in "2 Stop, 1 Not checked, 0 Caution, 9 Go"."""
     tally = Counter(statuses)
     return ", ".join(f"{tally[status]} {phrases.STATUS[status].say(language)}" for status in WORST_FIRST)
+
+
+def expiry_note(verdicts: Iterable[Verdict], now: datetime, language: Language) -> str:
+    """Empty when no row sends a crew."""
+    expiries = [verdict.valid_until for verdict in verdicts if verdict.status in ("go", "caution")]
+    if expired := sum(expiry <= now for expiry in expiries):
+        return _EXPIRED.say(language).format(count=expired)
+    return _EXPIRES.say(language).format(minutes=(min(expiries) - now) // MINUTE) if expiries else ""

@@ -42,6 +42,7 @@ _WHY: dict[Ending, Phrase] = {
 }
 _RULED_OUT = Phrase("Times were ruled out by: {hazards}", "Des périodes ont été écartées pour : {hazards}")
 _UNCHECKED = Phrase("Not checked: {causes}", "Non vérifié : {causes}")
+_HEADING = Phrase("{span} ({zone}), valid until {time}", "{span} ({zone}), valide jusqu’à {time}")
 CREW_NOT_CHECKED = Phrase(
     "Crew availability is not checked, and nothing has been moved.",
     "La disponibilité des équipes n’est pas vérifiée, et rien n’a été déplacé.",
@@ -88,3 +89,14 @@ def _hazards(speaker: Speaker) -> Iterator[str]:
     verdict = speaker.verdict
     yield from (alert.event.say(speaker.language) for alert in verdict.alerts if alert.level != "note")
     yield from (speaker.say(phrases.SUBJECT[breach.measure]) for breach in verdict.breaches)
+
+
+def heading(speaker: Speaker) -> str:
+    """As in "Wed 7-11 am (America/Detroit), valid until 8:20 am"."""
+    verdict, times = speaker.verdict, speaker.times
+    return speaker.say(
+        _HEADING,
+        span=times.span(verdict.window),
+        zone=verdict.site.time_zone,
+        time=times.moment(verdict.valid_until),
+    )

@@ -1,0 +1,134 @@
+import json
+
+import openpyxl
+import pytest
+
+from tests.support.commands import Commands
+from tests.support.harness import MINUTE
+from weatherwyze.demo.weather import Conditions
+
+HEADER = "Name,Start Time,End Time,Latitude,Longitude,Postal Code,Work\n"
+WHEN = "2027-03-02 10:00,2027-03-02 14:00"
+FAIR = f"=Fair,{WHEN},42.36,-83.07,,roofing\n"
+MIXED = (
+    FAIR + f"Windy,{WHEN},41.88,-87.63,,roofing\n"
+    "\n"
+    "Bad,soon,2027-03-02 14:00,42.36,-83.07,,roofing\n"
+    f"By code,{WHEN},,,H3B 2Y5,roofing\n"
+    f"Nowhere,{WHEN},,,,roofing\n"
+    f"Odd work,{WHEN},42.36,-83.07,,juggling\n"
+)
+ZONE = ("--time-zone", "America/Toronto")
+
+
+@pytest.fixture
+def commands(monkeypatch):
+    commands = Commands(monkeypatch)
+    commands.world.weather = lambda _, longitude, hour: Conditions(gust_kmh=90 if longitude < -87 else 18)
+    return commands
+
+
+@pytest.fixture
+def check_file(commands, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def check_file(rows, *options, header=HEADER):
+        (tmp_path / "in.xlsx").write_text(header + rows)  # the content decides how it is read
+        return commands.run("check-file", "in.xlsx", *options)
+
+    return check_file
+
+
+def test_json_has_one_verdict_for_each_row_in_order(check_file):
+    result = check_file(MIXED, *ZONE, "--json")
+    replies = json.loads(result.stdout)
+    assert [(reply["row"], reply["name"], reply["status"]) for reply in replies] == [
+        (2, "=Fair", "go"),
+        (3, "Windy", "stop"),
+        (5, "Bad", "unknown"),
+        (6, "By code", "go"),
+        (7, "Nowhere", "unknown"),
+        (8, "Odd work", "unknown"),
+    ]
+    fair, _, bad, _, nowhere, odd = replies
+    assert bad.keys() == fair.keys()
+    assert bad["summary"].startswith('Row 5: "Start Time" holds "soon"')
+    assert [gap["blocking"] for gap in bad["gaps"]] == [True]
+    assert (nowhere["gaps"][0]["cause"], odd["gaps"][0]["cause"]) == ("no_location", "unmapped_work")
+    assert result.exit_code == 11
+    assert result.stderr.endswith("6/6\n")
+
+
+def test_the_table_ends_with_counts_that_add_up(check_file):
+    assert "1 Stop, 3 Not checked, 0 Caution, 2 Go" in check_file(MIXED, *ZONE).stdout
+    assert "Ligne 5 : " in check_file(MIXED, *ZONE, "--language", "fr").stdout
+
+
+def test_only_a_file_of_gos_exits_0(check_file):
+    assert check_file(FAIR, *ZONE).exit_code == 0
+    empty = check_file("", *ZONE, "--json")
+    assert (empty.exit_code, json.loads(empty.stdout)) == (12, [])
+
+
+def test_a_bookings_own_coordinates_give_no_go(check_file):
+    header = "Start Time,End Time,Latitude,Longitude,Latitude (Work Order) (Work Order),Work\n"
+    [reply] = json.loads(check_file(f"{WHEN},42.36,-83.07,,roofing", *ZONE, "--json", header=header).stdout)
+    assert (reply["status"], reply["gaps"][0]["cause"]) == ("unknown", "booking_position")
+
+
+def test_the_date_order_can_be_chosen(check_file):
+    row = "A,02/03/2027 10:00,02/03/2027 14:00,42.36,-83.07,,roofing"
+    assert "day-month or month-day" in check_file(row, *ZONE, "--json").stdout
+    assert check_file(row, *ZONE, "--date-order", "dmy").exit_code == 0
+
+
+def test_a_go_that_lapses_during_the_run_keeps_its_expiry(check_file, commands, monkeypatch):
+    def slow(request, response):
+        if "41.88" in request.url.path:
+            commands.clock.advance(15 * MINUTE)
+        return response
+
+    commands.upstream.tamper = slow
+    monkeypatch.setattr("weatherwyze.app.sheet_checks.MOST_AT_ONCE", 1)
+    rows = f"=South,{WHEN},39.96,-83.0,,roofing\nWindy,{WHEN},41.88,-87.63,,roofing\n"
+    result = check_file(rows, *ZONE, "--out", "out.xlsx")
+    assert "expired while the rest were checked: 1" in result.stdout
+    header, south, windy = openpyxl.load_workbook("out.xlsx").active.iter_rows(max_col=4, values_only=True)
+    assert header == ("Row", "Status", "Valid until", "Name")
+    assert south == (2, "Go", "2027-03-02 08:20-05:00", "=South")
+    assert windy[1] == "Stop"
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ((), "--time-zone"),
+        (("--time-zone", "EST"), "not a known time zone"),
+        ((*ZONE, "--out", "./in.xlsx"), "would overwrite"),
+        ((*ZONE, "--out", "link.xlsx"), "would overwrite"),
+        ((*ZONE, "--out", "results.csv"), ".xlsx"),
+        ((*ZONE, "--out", "missing/out.xlsx"), "does not exist"),
+    ],
+)
+def test_bad_options_are_refused_before_any_work(check_file, commands, tmp_path, options, cause):
+    (tmp_path / "link.xlsx").symlink_to("in.xlsx")
+    result = check_file(FAIR, *options)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert cause in result.stderr
+    assert not commands.upstream.requests
+    assert (tmp_path / "in.xlsx").read_text() == HEADER + FAIR
+
+
+def test_a_missing_file_is_named(commands):
+    result = commands.run("check-file", "absent.csv")
+    assert result.exit_code == 2
+    assert "cannot read absent.csv" in result.stderr
+
+
+def test_cold_sites_never_queue_for_longer_than_a_fetch_may_wait(check_file, monkeypatch):
+    """Queued all at once, these 120 requests would take longer than the last could wait."""
+    monkeypatch.setenv("WEATHERWYZE_REQUESTS_PER_SECOND", "50")
+    monkeypatch.setattr("weatherwyze.sources.cache.LOAD_SECONDS", 1.0)
+    monkeypatch.setattr("weatherwyze.app.sheet_checks.QUEUED_SECONDS", 0.05)
+    rows = "".join(f"Site,{WHEN},{38 + step / 20},-84.5,,roofing\n" for step in range(60))
+    assert "0 Not checked, 0 Caution, 60 Go" in check_file(rows, *ZONE).stdout
