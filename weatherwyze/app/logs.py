@@ -20,6 +20,7 @@ def configure_logs(level: int) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=stamps))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)
     logging.getLogger("weatherwyze").setLevel(level)
     for name in _SILENCED:
         logging.getLogger(name).setLevel(logging.CRITICAL + 1)

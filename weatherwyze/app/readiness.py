@@ -7,15 +7,17 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection
 
 from weatherwyze.app.service import Service
+from weatherwyze.domain.question import Country
 from weatherwyze.domain.spans import MINUTE
 from weatherwyze.sources.health import Feed, Health
 from weatherwyze.sources.nws.source import GRID_REFRESH
 from weatherwyze.store.sync_state import SyncState, sync_state
 from weatherwyze.store.watch_state import FeedRecord, load_watch_state
 
+SYNC = "dataverse_sync"
 STALLED_AFTER = 3 * MINUTE  # a pass ends about once a minute
 LATELY = 5 * MINUTE  # whatever is needed and failing is tried again well within this
-_ALERT_FEEDS = (Feed.NWS_ALERTS, Feed.ECCC_ALERTS)
+ALERT_FEEDS: dict[Country, Feed] = {"US": Feed.NWS_ALERTS, "CA": Feed.ECCC_ALERTS}
 _GOOD_CELLS_ANSWER_WITHIN = GRID_REFRESH + 3 * MINUTE
 
 
@@ -40,6 +42,12 @@ class Readiness:
         return self.loop_age is not None and abs(self.loop_age) < STALLED_AFTER
 
     @property
+    def sources(self) -> dict[str, FeedState]:
+        """The feeds, and the sync if there is one, by name."""
+        sync = {SYNC: FeedState(self.sync.last_success, self.sync.failing_since)} if self.sync else {}
+        return {feed.value: state for feed, state in self.feeds.items()} | sync
+
+    @property
     def failing(self) -> dict[Feed, datetime]:
         """Each failing feed, and since when."""
         return {feed: state.failing_since for feed, state in self.feeds.items() if state.failing_since}
@@ -56,16 +64,21 @@ def read_readiness(connection: Connection, now: datetime) -> Readiness:
 
 
 def feed_state(feed: Feed, record: FeedRecord, now: datetime) -> FeedState:
-    needed = record.last_failure is not None and now - record.last_failure < LATELY
     # Good cells are cached, so between their refreshes one bad cell makes every request that is seen.
     # Counting failures would tell sooner, and would raise and clear a banner each half hour for a few
     # bad cells. The wait costs little: the forecasts already held outlast it.
     others_may_answer = (
-        feed not in _ALERT_FEEDS
+        feed not in ALERT_FEEDS.values()
         and record.last_success is not None
         and now - record.last_success < _GOOD_CELLS_ANSWER_WITHIN
     )
-    return FeedState(record.last_success, record.first_failure if needed and not others_may_answer else None)
+    failing = not (others_may_answer or is_idle(record, now))
+    return FeedState(record.last_success, record.first_failure if failing else None)
+
+
+def is_idle(record: FeedRecord, now: datetime) -> bool:
+    """No request has failed lately."""
+    return record.last_failure is None or now - record.last_failure >= LATELY
 
 
 def brought_up_to_date(record: FeedRecord, health: Health) -> FeedRecord:

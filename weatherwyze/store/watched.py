@@ -1,6 +1,8 @@
 """Finds the bookings that are watched, a page at a time."""
 
+from collections.abc import Collection
 from datetime import datetime
+from uuid import UUID
 
 from sqlalchemy import Connection, Index, case, func, literal, select, tuple_
 
@@ -28,6 +30,11 @@ def watched_page(
         last = (literal(after.booking.start, Utc), literal(after.booking.id, bookings.c.id.type))
         query = query.where(tuple_(*order) > tuple_(*last))
     return fetch_bookings(connection, query.order_by(*order).limit(size))
+
+
+def still_watched(connection: Connection, ids: Collection[UUID], now: datetime) -> list[StoredBooking]:
+    query = select_bookings().where(bookings.c.id.in_(ids), is_watched(now))
+    return fetch_bookings(connection, query.order_by(bookings.c.start))
 
 
 def just_edited(connection: Connection, now: datetime, since: datetime, most: int) -> list[StoredBooking]:

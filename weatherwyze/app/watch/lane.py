@@ -14,7 +14,7 @@ from weatherwyze.domain.question import HORIZON, Country
 from weatherwyze.domain.spans import MINUTE
 from weatherwyze.sources.connect import POLITE_GEOMET_RATE, POLITE_RATE
 from weatherwyze.sources.deadline import Deadline
-from weatherwyze.store.bookings import bookings_by_id
+from weatherwyze.store.watched import still_watched
 
 # A booking at the horizon gives way to sooner ones for this long. Strictly soonest first would let
 # a few hundred hanging cells, queued again each minute, starve all the rest.
@@ -59,11 +59,10 @@ class FetchLane:
         try:
             while self._waiting or running:
                 if ids := self._next(self._width - len(running)):
-                    found = await self._service.database.read(bookings_by_id, ids)
+                    found = await self._service.database.read(still_watched, ids, self._service.clock())
                     running |= {
-                        asyncio.create_task(shielded.try_to_check(checks, found[key], Deadline()))
-                        for key in ids
-                        if key in found
+                        asyncio.create_task(shielded.try_to_check(checks, stored, Deadline()))
+                        for stored in found
                     }
                 if running:
                     done, running = await asyncio.wait(

@@ -14,7 +14,7 @@ import structlog
 from weatherwyze.app.booking_checks import Outcome
 from weatherwyze.app.service import Service
 from weatherwyze.app.watch.lane import FetchLane, lane_width
-from weatherwyze.app.watch.report import report_sweep
+from weatherwyze.app.watch.report import feed_health, report_sweep
 from weatherwyze.app.watch.shielded import each_tick, try_to_check, try_to_keep
 from weatherwyze.app.watch.triage import is_worth_keeping, wants_a_fetch
 from weatherwyze.domain.alerts import LIST_REFRESH
@@ -122,7 +122,7 @@ class Watcher:
             await try_to_keep(self._service.bookings, kept)
         self._booked = booked
         self._gaps = {country: tally for country, tally in (self._gaps | gaps).items() if country in booked}
-        log.debug("swept", countries=sorted(countries), seconds=round(monotonic() - began, 3))
+        log.info("swept", countries=sorted(booked & set(countries)), seconds=round(monotonic() - began, 3))
 
     async def _judge(self, stored: StoredBooking, country: Country) -> Outcome | None:
         outcome = await try_to_check(self._service.bookings, stored, Deadline(0))
@@ -140,9 +140,8 @@ class Watcher:
 
     async def _report(self) -> None:
         gaps, waiting = sum(self._gaps.values(), Counter[str]()), sum(map(len, self._lanes.values()))
-        await self._service.database.write(
-            report_sweep, self._sources.health, gaps, waiting, self._service.clock()
-        )
+        health = await feed_health(self._sources, self._booked, now := self._service.clock())
+        await self._service.database.write(report_sweep, health, gaps, waiting, now)
 
 
 def _country(stored: StoredBooking) -> Country:
