@@ -4,12 +4,15 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
+from weatherwyze.app.demo_bookings import demo_bookings
 from weatherwyze.app.service import Service, open_service
 from weatherwyze.app.settings import Settings
+from weatherwyze.app.watch import Watcher
 from weatherwyze.app.wiring import open_checker
 from weatherwyze.demo.scenario import demo_world
 from weatherwyze.demo.services import InventedServices
 from weatherwyze.domain.spans import Clock, system_clock
+from weatherwyze.store.edits import put_bookings, put_work_orders
 
 _UNPACED = 100_000
 
@@ -20,3 +23,12 @@ def open_demo(folder: Path, clock: Clock = system_clock) -> Service:
     settings = Settings.model_construct(database_url=database_url, requests_per_second=_UNPACED)
     transport = InventedServices(demo_world(clock)).transport
     return open_service(settings, open_checker(settings, clock, transport, invented=True))
+
+
+async def fill_board(service: Service) -> None:
+    """Books the invented jobs and checks them, so that the board is full when it is first seen."""
+    now = service.clock()
+    booked = list(demo_bookings(now))
+    await service.database.write(put_work_orders, [order for _, order in booked], now)
+    await service.database.write(put_bookings, [booking for booking, _ in booked], now)
+    await Watcher(service).cycle()

@@ -1,5 +1,7 @@
 """weatherwyze demo"""
 
+import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,23 +20,54 @@ def demo(
         bool, typer.Option("--tour", help="Print a few verdicts and exit, with no server.")
     ] = False,
 ) -> None:
-    """Run the real service on invented weather, with no internet and no set-up."""
+    """Open the board on invented bookings and weather, with no internet and no set-up."""
     import asyncio
     from tempfile import TemporaryDirectory
 
     from weatherwyze.app.demo import open_demo
-    from weatherwyze.cli.server import listen, run_server
 
     with TemporaryDirectory(prefix="weatherwyze-demo-") as folder:
-        service = open_demo(Path(folder))
         if tour:
-            asyncio.run(_tour(service))
-            return
-        listener, key = listen("127.0.0.1", port), service.keys.ensure_one()
-        console().print(
-            f"Demo API: http://127.0.0.1:{listener.getsockname()[1]}/docs  Key: {key}", soft_wrap=True
-        )
-        run_server(service, listener)
+            asyncio.run(_tour(open_demo(Path(folder))))
+        else:
+            _serve(Path(folder), port)
+
+
+def _serve(folder: Path, port: int) -> None:
+    import asyncio
+    import webbrowser
+    from threading import Thread
+
+    from weatherwyze.app.demo import open_demo
+    from weatherwyze.cli.server import listen, run_server
+
+    listener, out = listen("127.0.0.1", port), console()
+    # A service belongs to one event loop, so the server gets another, on the same database.
+    with out.status("Checking the invented bookings"):
+        asyncio.run(_fill(open_demo(folder)))
+    service = open_demo(folder)
+    key, root = service.keys.ensure_one(), f"http://127.0.0.1:{listener.getsockname()[1]}"
+    link = f"{root}/demo?key={key}"
+    out.print(f"Open the board (invented weather; Ctrl+C stops it):\n\n  {link}\n", soft_wrap=True)
+    out.print(f"The API is described at /docs. Key: {key}", soft_wrap=True)
+    if _has_a_desktop():
+        Thread(target=webbrowser.open, args=(link,), daemon=True).start()  # it may wait for the browser
+    run_server(service, listener)
+
+
+def _has_a_desktop() -> bool:
+    """With no display, `webbrowser` would start a text browser over the link."""
+    display = sys.platform in ("darwin", "win32") or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
+    return sys.stdout.isatty() and bool(display)
+
+
+async def _fill(service: "Service") -> None:
+    from contextlib import aclosing
+
+    from weatherwyze.app.demo import fill_board
+
+    async with aclosing(service):
+        await fill_board(service)
 
 
 async def _tour(service: "Service") -> None:

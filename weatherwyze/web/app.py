@@ -1,9 +1,34 @@
 """Assembles the pages."""
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.staticfiles import StaticFiles
 
 from weatherwyze.app.service import Service
+from weatherwyze.app.uploads import Uploads
+from weatherwyze.web import board, booking, quick_check, sign_in, site_map, uploads
+from weatherwyze.web.errors import handle_errors
+from weatherwyze.web.guard import ASSETS, Shield, admit
+from weatherwyze.web.settings import WebSettings
+
+_ASSET_FOLDERS = {
+    "leaflet": ("js_lib_leaflet", "static/js_lib_leaflet"),
+    "htmx": ("js_lib_htmx", "static/htmx"),
+    "": ("weatherwyze.web", "static"),
+}
 
 
 def create_web(service: Service) -> FastAPI:
-    return FastAPI(openapi_url=None)
+    is_demo = service.checker.invented
+    settings = WebSettings.model_construct() if is_demo else WebSettings.load()
+    web = FastAPI(openapi_url=None, dependencies=[Depends(admit)], redirect_slashes=False)
+    web.state.service, web.state.settings, web.state.uploads = service, settings, Uploads(service)
+    for pages in (sign_in, board, booking, quick_check, uploads, site_map):
+        web.include_router(pages.router)
+    if is_demo:
+        web.include_router(sign_in.demo_router)
+    for name, folder in _ASSET_FOLDERS.items():
+        web.mount(ASSETS + name, GZipMiddleware(StaticFiles(packages=[folder])))
+    handle_errors(web)
+    web.add_middleware(Shield, clock=service.clock, tile_origin=settings.tile_origin)
+    return web

@@ -1,0 +1,57 @@
+"""A booking's page, which prints as the crew's briefing."""
+
+from uuid import UUID
+
+from fastapi import APIRouter, Response
+
+from weatherwyze.app import evidence
+from weatherwyze.app.briefing import brief
+from weatherwyze.app.slots import USUAL_HOURS, slots_for_booking
+from weatherwyze.web.findings import findings_of
+from weatherwyze.web.guard import Refusal
+from weatherwyze.web.rows import checked_at, row_of, sentence_of
+from weatherwyze.web.slots import ChosenHours, slots_found
+from weatherwyze.web.visit import Visit, Visiting
+
+router = APIRouter(prefix="/bookings/{booking_id}")
+
+_MOST_HISTORY = 8  # the evidence holds it all
+
+
+@router.get("")
+async def booking_page(visit: Visiting, booking_id: UUID) -> Response:
+    briefing = await brief(visit.service, booking_id)
+    if briefing is None:
+        raise Refusal(404, "error.no_booking")
+    entry = briefing.entry
+    return visit.page(
+        "booking.html",
+        row=row_of(visit, entry, dated=True),
+        findings=entry.verdict and findings_of(visit, entry.verdict, entry.work, briefing.forecasts),
+        history=[
+            _past(visit, past) for past in await evidence.history(visit.service, booking_id, _MOST_HISTORY)
+        ],
+        usual_hours=USUAL_HOURS,
+    )
+
+
+@router.get("/slots")
+async def booking_slots(visit: Visiting, booking_id: UUID, hours: ChosenHours) -> Response:
+    search = await slots_for_booking(visit.service, booking_id, hours)
+    if search is None:
+        raise Refusal(404, "error.no_booking")
+    return slots_found(visit, search)
+
+
+@router.get("/evidence")
+async def booking_evidence(visit: Visiting, booking_id: UUID) -> Response:
+    try:
+        content = await evidence.export(visit.service, booking_id)
+    except evidence.EvidenceError:
+        raise Refusal(404, "history.none") from None
+    disposition = f'attachment; filename="{evidence.file_name(booking_id)}"'
+    return Response(content, headers={"Content-Disposition": disposition}, media_type=evidence.MEDIA_TYPE)
+
+
+def _past(visit: Visit, entry: evidence.Entry) -> tuple[str, str]:
+    return checked_at(visit, entry.verdict), sentence_of(visit, entry.verdict)

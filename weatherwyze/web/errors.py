@@ -1,0 +1,41 @@
+"""Turns each failure into a page that says what went wrong."""
+
+from urllib.parse import urlencode
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from sqlalchemy.exc import OperationalError
+from starlette.exceptions import HTTPException
+
+from weatherwyze.web.guard import NotSignedIn, Refusal
+from weatherwyze.web.visit import Visit, see
+
+
+def handle_errors(web: FastAPI) -> None:
+    def problem(request: Request, status_code: int, reason: str) -> Response:
+        return Visit(request).page("error.html", status_code, reason=reason)
+
+    @web.exception_handler(NotSignedIn)
+    async def to_sign_in(request: Request, _: NotSignedIn) -> Response:
+        visit = Visit(request)
+        if visit.is_htmx:  # reloading the whole page leads to the sign-in form, and then back
+            return Response(status_code=401, headers={"HX-Refresh": "true"})
+        wanted = visit.here() if request.method == "GET" else "/"
+        return see("/sign-in" if wanted == "/" else f"/sign-in?{urlencode({'next': wanted})}")
+
+    @web.exception_handler(Refusal)
+    async def refused(request: Request, refusal: Refusal) -> Response:
+        return problem(request, refusal.status_code, refusal.reason)
+
+    @web.exception_handler(RequestValidationError)
+    async def malformed(request: Request, _: RequestValidationError) -> Response:
+        return problem(request, 400, "error.malformed")
+
+    @web.exception_handler(HTTPException)
+    async def other(request: Request, error: HTTPException) -> Response:
+        reason = "error.not_found" if error.status_code in (404, 405) else "error.malformed"
+        return problem(request, error.status_code, reason)
+
+    @web.exception_handler(OperationalError)
+    async def no_database(request: Request, _: OperationalError) -> Response:
+        return problem(request, 503, "error.database")

@@ -1,0 +1,70 @@
+"""All that lies behind one verdict, for a booking's page and for a quick check."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from weatherwyze.domain.forecast import Forecast
+from weatherwyze.domain.policy import Limit, Work
+from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
+from weatherwyze.web.charts import Chart, chart_of, threshold_text
+from weatherwyze.web.rows import checked_at
+from weatherwyze.web.visit import Visit
+from weatherwyze.wording import phrases
+from weatherwyze.wording.speaker import Speaker
+
+
+class Measured(NamedTuple):
+    limit: Limit
+    name: str
+    finding: Status | None  # the worst that was found for this measure
+    caution: str
+    stop: str
+    chart: Chart | None
+
+
+class Findings(NamedTuple):
+    verdict: Verdict
+    speaker: Speaker
+    measures: list[Measured]
+    gaps: list[str]
+    checked_at: str  # in full, for paper
+    valid_until: str
+
+
+def findings_of(visit: Visit, verdict: Verdict, work: Work, forecasts: Sequence[Forecast]) -> Findings:
+    speaker = visit.speaker(verdict)
+    measures = [
+        Measured(
+            limit,
+            phrases.SUBJECT[limit.measure].say(visit.language),
+            _finding(verdict, limit),
+            _thresholds(visit, speaker, limit, "caution"),
+            _thresholds(visit, speaker, limit, "stop"),
+            chart_of(speaker, limit, forecasts) if forecasts else None,
+        )
+        for limit in work.limits
+    ]
+    measures.sort(key=lambda measured: WORST_FIRST.index(measured.finding or "go"))
+    gaps = list(dict.fromkeys(map(speaker.gap, verdict.gaps)))
+    return Findings(
+        verdict,
+        speaker,
+        measures,
+        gaps,
+        checked_at(visit, verdict),
+        speaker.times.moment(verdict.valid_until),
+    )
+
+
+def _finding(verdict: Verdict, limit: Limit) -> Status | None:
+    found = {str(breach.level) for breach in verdict.breaches if breach.measure == limit.measure}
+    found |= {"unknown" for gap in verdict.gaps if gap.subject == limit.measure and gap.blocking}
+    return next((status for status in WORST_FIRST if status in found), None)
+
+
+def _thresholds(visit: Visit, speaker: Speaker, limit: Limit, level: str) -> str:
+    return ", ".join(
+        visit.say(f"limit.{threshold.direction}", value=threshold_text(speaker, limit.measure, threshold))
+        for threshold in limit.thresholds
+        if threshold.level == level
+    )

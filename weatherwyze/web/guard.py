@@ -1,0 +1,82 @@
+"""Stands before every page: no session, no page; no change without a dispatcher's own form."""
+
+import hmac
+
+from starlette.datastructures import MutableHeaders
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from weatherwyze.app.sessions import Sessions
+from weatherwyze.domain.spans import Clock
+from weatherwyze.sheets import MAX_FILE_BYTES
+from weatherwyze.web.visit import Visiting
+
+ASSETS = "/static/"
+PUBLIC = frozenset({"/sign-in", "/prefer", "/demo"})
+LARGEST_FORM = 16_000
+_LARGEST_BODY = {"/uploads": MAX_FILE_BYTES + LARGEST_FORM}
+
+
+class NotSignedIn(Exception):
+    pass
+
+
+class Refusal(Exception):
+    """`reason` names the words that say why."""
+
+    def __init__(self, status_code: int, reason: str) -> None:
+        super().__init__(reason)
+        self.status_code, self.reason = status_code, reason
+
+
+async def admit(visit: Visiting) -> None:
+    """A dependency of the whole app, so that a new route is guarded unless it is listed as public."""
+    request = visit.request
+    path, changes = request.scope["path"], request.method not in ("GET", "HEAD")
+    # The sign-in form has no session to tie a token to, so there this is the whole defence.
+    if changes and request.headers.get("sec-fetch-site", "none") not in ("same-origin", "none"):
+        raise Refusal(403, "error.foreign_form")
+    if path in PUBLIC:
+        return
+    caller = await Sessions(visit.service).caller(visit.session_token) if visit.session_token else None
+    if caller is None:
+        raise NotSignedIn
+    request.scope["caller"] = caller
+    if not changes:
+        return
+    if not visit.may_change and path != "/sign-out":
+        raise Refusal(403, "error.reader")
+    sent = str((await request.form(max_files=1)).get("form_token", ""))
+    if not hmac.compare_digest(sent.encode(errors="replace"), visit.form_token.encode()):
+        raise Refusal(403, "error.foreign_form")
+
+
+class Shield:
+    """Limits each request's size, and tells the browser what a page may do."""
+
+    def __init__(self, app: ASGIApp, clock: Clock, tile_origin: str) -> None:
+        self._app, self._clock = app, clock
+        self._headers = {
+            "Content-Security-Policy": (
+                "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+                "form-action 'self'; base-uri 'none'; frame-ancestors 'none'; "
+                f"img-src 'self' data: {tile_origin}"
+            ).rstrip(),
+            "X-Content-Type-Options": "nosniff",
+            "Referrer-Policy": "same-origin",
+        }
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        path = scope.get("path", "")
+
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.update(self._headers)
+                # A stored page would come back from the back button with its old Go looking new.
+                headers["Cache-Control"] = "no-cache" if path.startswith(ASSETS) else "no-store"
+                headers["Server-Time"] = str(self._clock().timestamp())
+            await send(message)
+
+        limited = RequestBodyLimitMiddleware(self._app, _LARGEST_BODY.get(path, LARGEST_FORM))
+        await limited(scope, receive, with_headers)

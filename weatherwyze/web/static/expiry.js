@@ -1,0 +1,85 @@
+// Greys each verdict at its expiry, with no help from the server.
+//
+// The browser's clock may be wrong, so it only measures time since the server last told us its own.
+(() => {
+  const { now, unknown, lapsed } = document.body.dataset;
+  const ages = new Intl.RelativeTimeFormat(document.documentElement.lang, { style: "short", numeric: "auto" });
+  const numbers = new Intl.NumberFormat(document.documentElement.lang);
+  const all = (selector, root = document) => root.querySelectorAll(selector);
+
+  // The steady clock can stop during sleep, and the wall clock can be set back: the faster one counts.
+  let steady = performance.now();
+  let wall = Date.now();
+  let elapsed = steady;
+  function secondsOpen() {
+    const [steadyNow, wallNow] = [performance.now(), Date.now()];
+    elapsed += Math.max(steadyNow - steady, wallNow - wall);
+    [steady, wall] = [steadyNow, wallNow];
+    return elapsed / 1000;
+  }
+
+  // An answer's time is taken to be that of its request, so a slow answer expires early and never late.
+  let serverTimeAtOpening = Number(now);
+  const askedAt = new WeakMap();
+  document.addEventListener("htmx:beforeSend", ({ detail }) => askedAt.set(detail.xhr, secondsOpen()));
+  document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+    const told = detail.xhr.getResponseHeader("Server-Time");
+    if (told) serverTimeAtOpening = Number(told) - askedAt.get(detail.xhr);
+  });
+
+  function greyVerdict(verdict) {
+    delete verdict.dataset.until;
+    for (const mark of [verdict, ...all("[data-status]", verdict)]) mark.dataset.status = "unknown";
+    for (const icon of all(".badge use", verdict)) icon.setAttribute("href", "#i-unknown");
+    for (const word of all(".badge .word", verdict)) word.textContent = unknown;
+    for (const sentence of all(".sentence", verdict)) sentence.textContent = lapsed;
+  }
+
+  function greyStrip(strip) {
+    delete strip.dataset.freshUntil;
+    for (const hour of all(":not([data-status=stop])", strip)) hour.dataset.status = "unknown";
+    strip.title = strip.ariaLabel = lapsed;
+  }
+
+  function addToCount(status, change) {
+    const count = document.getElementById(`count-${status}`);
+    count.dataset.count = Number(count.dataset.count) + change;
+    count.querySelector("b").textContent = numbers.format(count.dataset.count);
+  }
+
+  // The counts cover every page of the board, so they come with their own list of expiries.
+  function greyCounts(counts, serverTime) {
+    const lapses = JSON.parse(counts.dataset.lapses);
+    const due = lapses.filter(([at]) => at <= serverTime);
+    for (const [, status, bookings] of due) {
+      addToCount(status, -bookings);
+      addToCount("unknown", bookings);
+    }
+    if (due.length) counts.dataset.lapses = JSON.stringify(lapses.filter(([at]) => at > serverTime));
+  }
+
+  function ageInWords(seconds) {
+    const minutes = Math.floor(Math.max(0, seconds) / 60);
+    if (minutes < 1) return ages.format(0, "second");
+    if (minutes < 120) return ages.format(-minutes, "minute");
+    return minutes < 2880 ? ages.format(-Math.floor(minutes / 60), "hour") : ages.format(-Math.floor(minutes / 1440), "day");
+  }
+
+  function tick() {
+    const serverTime = serverTimeAtOpening + secondsOpen();
+    const expired = [...all("[data-until]")].filter((verdict) => verdict.dataset.until <= serverTime);
+    expired.forEach(greyVerdict);
+    for (const strip of all("[data-fresh-until]")) if (strip.dataset.freshUntil <= serverTime) greyStrip(strip);
+    for (const counts of all("[data-lapses]")) greyCounts(counts, serverTime);
+    for (const time of all("[data-since]")) {
+      const words = ageInWords(serverTime - time.dataset.since);
+      if (time.textContent !== words) time.textContent = words;
+    }
+    if (expired.length) document.dispatchEvent(new Event("verdicts:expired"));
+  }
+
+  tick();
+  setInterval(tick, 1000);
+  for (const event of ["htmx:afterSwap", "visibilitychange", "resume"]) document.addEventListener(event, tick);
+  for (const event of ["pageshow", "focus", "beforeprint"]) window.addEventListener(event, tick);
+})();

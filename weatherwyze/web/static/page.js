@@ -1,0 +1,42 @@
+// Keeps a page fresh, says when it cannot, and does the few small things that need a script.
+(() => {
+  const REFRESH_MS = 30_000;
+  const byId = (id) => document.getElementById(id);
+
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  document.cookie = `wwz_zone=${zone}; path=/; max-age=31536000; samesite=lax`;
+
+  function refresh() {
+    if (byId("live")) htmx.trigger(byId("live"), "refresh");
+  }
+  setInterval(refresh, REFRESH_MS);
+  window.addEventListener("online", refresh);
+  window.addEventListener("pageshow", (event) => event.persisted && refresh());
+  document.addEventListener("visibilitychange", () => document.hidden || refresh());
+
+  for (const failure of ["htmx:sendError", "htmx:timeout", "htmx:responseError"]) {
+    document.addEventListener(failure, ({ detail }) => {
+      // What the page shows has been deleted, and the page itself will say so.
+      if (detail.xhr.status === 404) location.reload();
+      else byId("offline").hidden = false;
+    });
+  }
+  document.addEventListener("htmx:afterSwap", () => (byId("offline").hidden = true));
+
+  // Over plain HTTP the browser would drop the session's cookie without a word.
+  if (byId("insecure")) byId("insecure").hidden = window.isSecureContext;
+
+  // The server cuts off a file that is too large, and the browser would then show only a broken connection.
+  document.querySelector("[data-most-megabytes]")?.addEventListener("change", ({ target }) => {
+    const { mostMegabytes, tooLarge } = target.dataset;
+    target.setCustomValidity(target.files[0]?.size > mostMegabytes * 1e6 ? tooLarge : "");
+  });
+
+  document.addEventListener("click", ({ target }) => {
+    if (target.closest("[data-print]")) window.print();
+    for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
+  });
+  document.addEventListener("keydown", ({ key }) => {
+    if (key === "Escape") document.querySelector(".menu[open]")?.removeAttribute("open");
+  });
+})();

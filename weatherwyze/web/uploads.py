@@ -1,0 +1,167 @@
+"""A spreadsheet's way in: upload, preview, then save and watch."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+from math import ceil
+from typing import Annotated, NamedTuple
+
+from fastapi import APIRouter, Query, Response
+from starlette.datastructures import UploadFile
+
+from weatherwyze.app.board import PAGE_SIZE
+from weatherwyze.app.sheet_checks import CheckedRow, results_workbook
+from weatherwyze.app.sheet_import import import_rows
+from weatherwyze.app.uploads import Upload, Uploads
+from weatherwyze.domain.spans import Span
+from weatherwyze.domain.verdict import WORST_FIRST, Status
+from weatherwyze.geo.time_zones import countries_by_zone
+from weatherwyze.sheets import MAX_FILE_BYTES, MAX_ROWS, DateOrder, SheetError, read_bookings, zone_named
+from weatherwyze.web.guard import Refusal
+from weatherwyze.web.rows import Strip, When, sentence_of, strip_of, when_of
+from weatherwyze.web.visit import Visit, Visiting, epoch, see
+
+router = APIRouter(prefix="/uploads")
+
+_ZONE_COOKIE = "wwz_sheet_zone"
+_DATE_ORDERS: dict[str, DateOrder] = {"dmy": "dmy", "mdy": "mdy"}
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_PATIENCE_SECONDS = 1  # a small file is done by then, and shows no progress bar
+
+
+class Previewed(NamedTuple):
+    checked: CheckedRow
+    status: Status
+    when: When | None
+    sentence: str
+    strip: Strip | None
+
+
+@router.get("")
+async def upload_form(visit: Visiting) -> Response:
+    if not visit.may_change:
+        raise Refusal(403, "error.reader")
+    return _form(visit, visit.request.cookies.get(_ZONE_COOKIE, ""))
+
+
+@router.post("")
+async def receive(visit: Visiting) -> Response:
+    form = await visit.request.form()
+    file, zone_name, order = form.get("file"), str(form.get("zone", "")), str(form.get("date_order", ""))
+    if not isinstance(file, UploadFile) or not file.filename:
+        return _form(visit, zone_name, order, visit.say("upload.no_file"))
+    zone = zone_named(zone_name)
+    try:
+        data = await file.read()
+        rows = await asyncio.to_thread(
+            read_bookings, data, time_zone=zone, date_order=_DATE_ORDERS.get(order)
+        )
+    except SheetError as error:
+        return _form(visit, zone_name, order, error.text(visit.language))
+    finally:
+        await file.close()
+    if not rows:
+        return _form(visit, zone_name, order, visit.say("upload.no_rows"))
+    upload_id = _uploads(visit).begin(file.filename, _owner(visit), rows)
+    await asyncio.wait([_find(visit, upload_id).checking], timeout=_PATIENCE_SECONDS)
+    response = see(f"/uploads/{upload_id}")
+    if zone:
+        visit.remember(response, _ZONE_COOKIE, zone.key)
+    return response
+
+
+@router.get("/{upload_id}")
+async def preview(visit: Visiting, upload_id: str, page: Annotated[int, Query(ge=1)] = 1) -> Response:
+    upload = _find(visit, upload_id)
+    checked, pages = upload.checked or [], ceil(len(upload.rows) / PAGE_SIZE)
+    page = min(page, pages)
+    counts, lapses = await asyncio.to_thread(_tally, visit, checked)
+    return visit.page(
+        "preview.html",
+        upload=upload,
+        address=f"/uploads/{upload_id}",
+        rows=[_previewed(visit, each) for each in checked[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]],
+        unreadable=sum(1 for row in upload.rows if row.problem),
+        counts=counts,
+        lapses=lapses,
+        page=page,
+        pages=pages,
+    )
+
+
+@router.post("/{upload_id}/save")
+async def save(visit: Visiting, upload_id: str) -> Response:
+    upload = _find(visit, upload_id)
+    imported = upload.imported or await import_rows(visit.service, upload.rows)
+    upload.imported = upload.imported or imported  # of a double click, the first tells what was added
+    return see(f"/uploads/{upload_id}")
+
+
+@router.post("/{upload_id}/discard")
+async def discard(visit: Visiting, upload_id: str) -> Response:
+    _find(visit, upload_id)
+    _uploads(visit).discard(upload_id)
+    return see("/uploads")
+
+
+@router.get("/{upload_id}/results.xlsx")
+async def results(visit: Visiting, upload_id: str) -> Response:
+    checked = _find(visit, upload_id).checked
+    if checked is None:
+        return see(f"/uploads/{upload_id}")
+    workbook = await asyncio.to_thread(results_workbook, checked, visit.language, visit.units)
+    headers = {"Content-Disposition": 'attachment; filename="weatherwyze-results.xlsx"'}
+    return Response(workbook, media_type=_XLSX, headers=headers)
+
+
+def _uploads(visit: Visit) -> Uploads:
+    uploads: Uploads = visit.request.app.state.uploads
+    return uploads
+
+
+def _owner(visit: Visit) -> str:
+    assert visit.caller
+    return visit.caller.digest
+
+
+def _find(visit: Visit, upload_id: str) -> Upload:
+    if upload := _uploads(visit).find(upload_id, _owner(visit)):
+        return upload
+    raise Refusal(404, "error.no_upload")
+
+
+def _form(visit: Visit, zone: str, date_order: str = "", problem: str = "") -> Response:
+    ours = sorted(name for name, country in countries_by_zone().items() if country in ("US", "CA", "PR"))
+    return visit.page(
+        "upload.html",
+        400 if problem else 200,
+        zones=dict.fromkeys([str(visit.zone), *ours, "UTC"]),
+        zone=zone,
+        date_order=date_order,
+        problem=problem,
+        limits={"rows": visit.number(MAX_ROWS), "megabytes": MAX_FILE_BYTES // 1_000_000},
+    )
+
+
+def _tally(
+    visit: Visit, checked: Sequence[CheckedRow]
+) -> tuple[dict[Status, int], list[tuple[int, Status, int]]]:
+    now, counts, lapsing = visit.service.clock(), dict.fromkeys(WORST_FIRST, 0), Counter[tuple[int, Status]]()
+    for _, verdict, _ in checked:
+        status = verdict.status_at(now) if verdict else "unknown"
+        counts[status] += 1
+        if verdict and status != "unknown":
+            lapsing[epoch(verdict.shown_until), status] += 1
+    return counts, [(at, status, rows) for (at, status), rows in lapsing.items()]
+
+
+def _previewed(visit: Visit, checked: CheckedRow) -> Previewed:
+    row, verdict, _ = checked
+    if verdict is None or row.start is None or row.end is None:
+        return Previewed(
+            checked, "unknown", None, row.problem.text(visit.language) if row.problem else "", None
+        )
+    when = when_of(visit, Span(row.start, row.end), verdict.site, dated=True)
+    if visit.service.clock() >= verdict.shown_until:
+        return Previewed(checked, "unknown", when, visit.say("notice.lapsed"), None)
+    return Previewed(checked, verdict.status, when, sentence_of(visit, verdict), strip_of(visit, verdict))

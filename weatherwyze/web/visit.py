@@ -1,0 +1,137 @@
+"""One request for a page: who is reading, in which language and units, and how to answer."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
+from typing import Annotated
+from urllib.parse import urlencode
+
+from fastapi import Depends, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from weatherwyze.app.check import speaker_for
+from weatherwyze.app.keys import Caller
+from weatherwyze.app.service import Service
+from weatherwyze.app.sessions import form_token
+from weatherwyze.domain.policy import Language
+from weatherwyze.domain.verdict import Verdict
+from weatherwyze.geo.time_zones import zone_named
+from weatherwyze.web.settings import WebSettings
+from weatherwyze.web.words import WORDS
+from weatherwyze.wording.quantities import Units
+from weatherwyze.wording.speaker import Speaker
+
+SESSION_COOKIE = "wwz_session"
+LANGUAGE_COOKIE = "wwz_language"
+UNITS_COOKIE = "wwz_units"
+ZONE_COOKIE = "wwz_zone"  # set by the browser
+
+_PREFERENCE_SECONDS = 365 * 24 * 3600
+_UNITS: dict[str, Units | None] = {"us": "us", "metric": "metric", "site": None}
+
+
+def epoch(moment: datetime) -> int:
+    """Rounded down, so that nothing is shown past its time."""
+    return int(moment.timestamp())
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("weatherwyze.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.filters["epoch"] = epoch
+_TEMPLATES.filters["initial"] = lambda text: text[:1].upper() + text[1:]
+
+
+@dataclass(frozen=True)
+class Visit:
+    request: Request
+
+    @property
+    def service(self) -> Service:
+        service: Service = self.request.app.state.service
+        return service
+
+    @property
+    def settings(self) -> WebSettings:
+        settings: WebSettings = self.request.app.state.settings
+        return settings
+
+    @property
+    def caller(self) -> Caller | None:
+        caller: Caller | None = self.request.scope.get("caller")
+        return caller
+
+    @property
+    def may_change(self) -> bool:
+        return self.caller is not None and self.caller.may_act_as("dispatcher")
+
+    @property
+    def session_token(self) -> str:
+        return self.request.cookies.get(SESSION_COOKIE, "")
+
+    @property
+    def form_token(self) -> str:
+        return form_token(self.session_token)
+
+    @property
+    def language(self) -> Language:
+        if chosen := self.request.cookies.get(LANGUAGE_COOKIE):
+            return "fr" if chosen == "fr" else "en"
+        french_browser = self.request.headers.get("accept-language", "").lower().startswith("fr")
+        return "fr" if french_browser else self.service.settings.language
+
+    @property
+    def units(self) -> Units | None:
+        """None means each site's own."""
+        return _UNITS.get(self.request.cookies.get(UNITS_COOKIE, ""), self.service.settings.units)
+
+    @property
+    def zone(self) -> tzinfo:
+        """The reader's. Times of a booking are always in its site's."""
+        with suppress(ValueError):
+            return zone_named(self.request.cookies.get(ZONE_COOKIE, ""))
+        return UTC
+
+    @property
+    def is_htmx(self) -> bool:
+        return "hx-request" in self.request.headers
+
+    def say(self, key: str, **blanks: object) -> str:
+        return WORDS[key].say(self.language).format(**blanks)
+
+    def number(self, count: int) -> str:
+        return f"{count:,}".replace(",", "\u202f" if self.language == "fr" else ",")
+
+    def speaker(self, verdict: Verdict) -> Speaker:
+        return speaker_for(verdict, self.language, self.units)
+
+    def here(self, **changes: object) -> str:
+        """This page's address, with some of its query changed. An empty value is left out."""
+        query = urlencode({k: v for k, v in {**self.request.query_params, **changes}.items() if v})
+        return self.request.url.path + (f"?{query}" if query else "")
+
+    def remember(self, response: Response, cookie: str, value: str) -> None:
+        response.set_cookie(cookie, value, _PREFERENCE_SECONDS, httponly=True)
+
+    def page(self, template: str, status_code: int = 200, **context: object) -> HTMLResponse:
+        text = _TEMPLATES.get_template(template).render(
+            visit=self, t=self.say, now=self.service.clock(), **context
+        )
+        return HTMLResponse(text, status_code)
+
+
+def see(address: str) -> RedirectResponse:
+    return RedirectResponse(address, 303)
+
+
+async def _visit(request: Request) -> Visit:
+    return Visit(request)
+
+
+Visiting = Annotated[Visit, Depends(_visit)]
