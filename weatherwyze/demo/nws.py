@@ -1,4 +1,4 @@
-"""An invented api.weather.gov: points, raw grids and active alerts."""
+"""An invented api.weather.gov: points, raw grids, zones and active alerts."""
 
 import math
 import re
@@ -32,6 +32,8 @@ def answer(world: World, request: httpx.Request) -> httpx.Response:
         return _point(world, origin, match[1], match[2])
     if match := re.fullmatch(rf"/gridpoints/{OFFICE}/(\d+),(\d+)", path):
         return _grid(world, origin, int(match[1]), int(match[2]))
+    if match := re.fullmatch(r"/zones/(?:forecast|county|fire)/([A-Z]{2}[CZ]\d{3})", path):
+        return _geojson(_feature(origin + path, _zone_area(match[1]).polygon(), {}), max_age=86_400)
     return _problem(404, "NotFound", "Nothing is served at this address")
 
 
@@ -45,6 +47,13 @@ def zone_ids(area: Box, zone_type: str) -> list[str]:
         f"{ascii_uppercase[tile // 26_000]}{ascii_uppercase[tile // 1000 % 26]}{letter}{tile % 1000:03}"
         for tile in tiles
     ]
+
+
+def _zone_area(zone: str) -> Box:
+    tile = ascii_uppercase.index(zone[0]) * 26_000 + ascii_uppercase.index(zone[1]) * 1000 + int(zone[3:])
+    y, x = divmod(tile, 360 * ZONES_PER_DEGREE)
+    size = 1 / ZONES_PER_DEGREE
+    return Box.around((y + 0.5) * size - 90, (x + 0.5) * size - 180, size / 2)
 
 
 def _tile(latitude: float, longitude: float, per_degree: int) -> tuple[int, int]:

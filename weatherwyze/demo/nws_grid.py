@@ -50,6 +50,10 @@ def _apparent_temperature(hour: Conditions) -> float | None:
     return chill if chill is not None else indices.heat_index(hour) or hour.temperature_c
 
 
+def _ice(hour: Conditions) -> float | None:
+    return hour.rain_mm if (hour.freezing_rain_percent or 0) >= 15 else 0
+
+
 HOURLY_LAYERS: dict[str, tuple[str | None, Callable[[Conditions], object]]] = {
     "temperature": ("degC", attrgetter("temperature_c")),
     "dewpoint": ("degC", attrgetter("dew_point_c")),
@@ -64,7 +68,11 @@ HOURLY_LAYERS: dict[str, tuple[str | None, Callable[[Conditions], object]]] = {
     "weather": (None, _words),
 }
 NULL_WHEN_OUT_OF_RANGE = {"heatIndex", "windChill"}
-AMOUNT_LAYERS = {"quantitativePrecipitation": "rain_mm", "snowfallAmount": "snow_mm"}
+AMOUNT_LAYERS: dict[str, Callable[[Conditions], float | None]] = {
+    "quantitativePrecipitation": attrgetter("rain_mm"),
+    "snowfallAmount": attrgetter("snow_mm"),
+    "iceAccumulation": _ice,
+}
 
 
 def _interval(start: str, hours: int) -> str:
@@ -113,5 +121,5 @@ def grid_properties(world: World, latitude: float, longitude: float) -> dict[str
         readings = [read(hour) for hour in hours]
         properties[name] = _layer(unit, _merged(stamps, readings, keep_nulls=name in NULL_WHEN_OUT_OF_RANGE))
     for name, amount in AMOUNT_LAYERS.items():
-        properties[name] = _layer("mm", _six_hour_totals(times, [getattr(hour, amount) for hour in hours]))
+        properties[name] = _layer("mm", _six_hour_totals(times, [amount(hour) for hour in hours]))
     return properties
