@@ -1,0 +1,1 @@
+"""Contact with the real services. Run with `make live`; see docs/live-checks.md."""

@@ -1,0 +1,71 @@
+"""The product's own checker and fetchers, called one step at a time."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from datetime import datetime
+from typing import TypeVar
+
+import pytest
+
+from live_checks.traffic import Traffic
+from weatherwyze.app.check import Checked
+from weatherwyze.app.settings import Settings
+from weatherwyze.app.wiring import open_checker
+from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.question import Position
+from weatherwyze.geo.sites import find_site
+from weatherwyze.sources.cache import LOAD_SECONDS
+from weatherwyze.sources.errors import SourceError
+from weatherwyze.sources.fetch import Fetcher, Reply
+from weatherwyze.sources.health import Feed
+
+T = TypeVar("T")
+
+SOURCE_OF = {
+    Feed.NWS_ALERTS: "NWS",
+    Feed.NWS_FORECASTS: "NWS",
+    Feed.ECCC_ALERTS: "ECCC",
+    Feed.ECCC_CITIES: "ECCC",
+    Feed.ECCC_MODELS: "GeoMet",
+}
+
+
+class Contact:
+    def __init__(self, settings: Settings, traffic: Traffic) -> None:
+        # The checks name shipped kinds of work, which a site's own policy may lack.
+        self.checker = open_checker(settings.model_copy(update={"policy": None}))
+        self._traffic = traffic
+        self._loop = asyncio.Runner()
+        self._unreachable: set[str] = set()
+        for feed, fetcher in self.checker.sources.fetchers.items():
+            traffic.watch(SOURCE_OF[feed], fetcher.client)
+
+    def close(self) -> None:
+        self._loop.run(self.checker.sources.aclose())
+        self._loop.close()
+
+    def ask(self, feed: Feed, request: Callable[[Fetcher], Awaitable[T]]) -> T:
+        """Waits as long as the product would. A source that has never answered is tried only once."""
+        source, fetcher = SOURCE_OF[feed], self.checker.sources.fetchers[feed]
+        if source not in self._unreachable:
+            try:
+                return self._loop.run(_in_time(request(fetcher), source))
+            except SourceError as error:
+                if self._traffic.answered[source] or error.cause is Cause.BUDGET_SPENT:
+                    raise
+                self._unreachable.add(source)
+        pytest.fail(f"no contact with {source} at {fetcher.root.netloc.decode()}")
+
+    def get(self, feed: Feed, path: str, query: Mapping[str, str | int] | None = None) -> Reply:
+        return self.ask(feed, lambda fetcher: fetcher.get(path, query))
+
+    def check(self, position: Position, start: datetime, end: datetime, work: str) -> Checked:
+        question = self.checker.question(find_site(*position), start, end, work)
+        return self._loop.run(self.checker.check(question))
+
+
+async def _in_time(request: Awaitable[T], source: str) -> T:
+    try:
+        return await asyncio.wait_for(request, LOAD_SECONDS)
+    except TimeoutError:
+        raise SourceError(Cause.TIMED_OUT, f"{source} gave no answer in {LOAD_SECONDS:.1f} s") from None

@@ -1,0 +1,79 @@
+"""Every GeoMet layer that the adapter names is still there, in its unit, fresh and far-reaching."""
+
+from itertools import pairwise
+
+import pytest
+from defusedxml.ElementTree import fromstring
+
+from live_checks.outcomes import fail_on
+from live_checks.places import CANADA
+from weatherwyze.domain.forecast import LIFE_AFTER_MODEL_RUN
+from weatherwyze.domain.measures import BASE_UNIT, Measure
+from weatherwyze.domain.question import HORIZON
+from weatherwyze.domain.spans import HOUR
+from weatherwyze.domain.units import convert
+from weatherwyze.sources.eccc.layers import MODELS, Layer
+from weatherwyze.sources.eccc.models import LONGEST_STEP
+from weatherwyze.sources.errors import SourceError
+from weatherwyze.sources.fields import possible
+
+# From the start of a run. The last must cover the horizon even when its run is as old as we accept.
+REACHES = (48 * HOUR, 84 * HOUR, 144 * HOUR, HORIZON + LIFE_AFTER_MODEL_RUN)
+NAMES = [model.layers[Measure.WIND_SPEED][0].name.partition("_")[0] for model in MODELS]
+
+
+def layers_of(model):
+    found = {layer: measure for measure, layers in model.layers.items() for layer in layers}
+    return found | {Layer(layer.witness, "degC"): Measure.TEMPERATURE for layer in found if layer.witness}
+
+
+def title_of(survey, layer):
+    nodes = fromstring(survey.capabilities(layer.name).content).iterfind(".//{*}Layer")
+    return next(node.findtext("{*}Title", "") for node in nodes if node.findtext("{*}Name") == layer.name)
+
+
+def problem_with(survey, model, layer, measure):
+    try:
+        value = survey.value(survey.ask_for(model, layer, CANADA["Montréal"]))
+    except SourceError as error:
+        return str(error)
+    if value is not None:
+        believable = possible(convert(value, layer.unit, BASE_UNIT[measure]), measure) is not None
+        return None if believable else f"{layer.name} gives {value} {layer.unit}"
+    if not (layer.witness or layer.warns_only):
+        return f"{layer.name} is empty at Montréal"
+    title = title_of(survey, layer)  # an empty answer names no unit
+    return None if f"[{layer.unit}]" in title else f"{layer.name}: {title!r} is not in {layer.unit}"
+
+
+@pytest.mark.parametrize("model", MODELS, ids=NAMES)
+def test_each_layer_answers_in_its_unit(survey, saw, model):
+    layers = layers_of(model)
+    fail_on(filter(None, (problem_with(survey, model, *pair) for pair in layers.items())))
+    saw(f"{len(layers)} layers")
+
+
+@pytest.mark.parametrize("model", MODELS, ids=NAMES)
+def test_runs_are_fresh(survey, saw, model):
+    ages = {layer.name: survey.began - survey.run(layer.name).started for layer in layers_of(model)}
+    fail_on(f"{name} is {age / HOUR:.0f} h old" for name, age in ages.items() if age >= LIFE_AFTER_MODEL_RUN)
+    saw(f"the oldest is {max(ages.values()) / HOUR:.1f} h old")
+
+
+def reach_of(run, now):
+    """How far the run goes before its valid times end, or lie too far apart to be used."""
+    breaks = (early for early, late in pairwise(run.times) if late > now and late - early > LONGEST_STEP)
+    return next(breaks, run.times[-1]) - run.started
+
+
+@pytest.mark.parametrize(("model", "assumed"), list(zip(MODELS, REACHES, strict=True)), ids=NAMES)
+def test_runs_reach_as_far_as_assumed(survey, saw, model, assumed):
+    # We know no reach for the amounts, so none is assumed.
+    names = [layer.name for layer in layers_of(model) if not layer.block]
+    reaches = {name: reach_of(survey.run(name), survey.began) for name in names}
+    fail_on(
+        f"{name} reaches {reach / HOUR:.0f} h, not {assumed / HOUR:.0f} h"
+        for name, reach in reaches.items()
+        if reach < assumed
+    )
+    saw(f"{min(reaches.values()) / HOUR:.0f} h")
