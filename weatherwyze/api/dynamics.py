@@ -4,14 +4,16 @@ from typing import Annotated
 from uuid import UUID
 
 import orjson
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, JsonValue, with_config
 
 from weatherwyze.api.bodies import json_body, parsed
 from weatherwyze.api.errors import problems
+from weatherwyze.api.guard import needs
 from weatherwyze.app.booking_checks import question_of
 from weatherwyze.app.check import speaker_for
 from weatherwyze.app.service import Service
+from weatherwyze.dataverse.webhook import Event, take_event
 from weatherwyze.domain.booking import Booking, WorkOrder
 from weatherwyze.domain.policy import Language, Policy
 from weatherwyze.domain.question import Question, window_of
@@ -103,5 +105,16 @@ def dynamics_router(service: Service) -> APIRouter:
         text = tile(verdict, zone_named(verdict.site.time_zone), language, units)
         body = {**report(speaker_for(verdict, language, units)), "tile": text}
         return Response(orjson.dumps(body), media_type="application/json")
+
+    @router.post(
+        "/api/v1/dynamics/webhook",
+        status_code=204,
+        dependencies=[Depends(needs("dispatcher"))],
+        responses=problems(401, 403, 413, 422),
+        openapi_extra=json_body(Event),
+    )
+    async def take_webhook(request: Request) -> None:
+        """Has the booking, or the work order's bookings, read again from the tenant. Other tables pass."""
+        await take_event(service.database, await parsed(request, Event), service.clock())
 
     return router

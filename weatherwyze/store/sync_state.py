@@ -32,7 +32,8 @@ def sync_state(connection: Connection) -> SyncState | None:
 
 
 def own_user(connection: Connection) -> UUID | None:
-    return connection.scalar(select(dataverse_sync.c.user_id))
+    user_id: UUID | None = connection.scalar(select(dataverse_sync.c.user_id))
+    return user_id
 
 
 def record_user(connection: Connection, user_id: UUID) -> None:

@@ -16,3 +16,13 @@ def upgrade() -> None:
         sa.Column("last_error", sa.Text),
         sa.Column("user_id", sa.Uuid),
     )
+    times = ("read_at", "prompted_at", "written_until", "written_at", "retry_at")
+    op.create_table(
+        "dataverse_bookings",
+        sa.Column("id", sa.Uuid, primary_key=True),
+        *(sa.Column(name, sa.DateTime) for name in times),
+        *(sa.Column(name, sa.Text) for name in ("etag", "tile_status", "tile_text", "written_summary")),
+        sa.Column("written_edition", sa.BigInteger),
+        sa.Column("written_status", sa.String(10)),
+    )
+    op.create_index("ix_dataverse_bookings_prompted_at", "dataverse_bookings", ["prompted_at"])

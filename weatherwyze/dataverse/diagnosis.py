@@ -1,0 +1,108 @@
+"""Tries a tenant's set-up one step at a time, and says what to change. It writes nothing."""
+
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from weatherwyze.dataverse.client import Dataverse
+from weatherwyze.dataverse.columns import TILE_COLUMNS, has_column
+from weatherwyze.dataverse.errors import DataverseError
+from weatherwyze.dataverse.queries import BOOKINGS, bookings_in
+from weatherwyze.dataverse.rows import readings
+from weatherwyze.dataverse.sync import rolling_week, unreadable_remark, who_am_i
+from weatherwyze.domain.booking import CLOSED
+from weatherwyze.domain.policy import Policy
+from weatherwyze.geo.sites import site_of_booking
+from weatherwyze.store.synced import Reading
+
+_SIGN_IN = "Check the tenant id, the client id and the secret (its value, not its id; secrets expire)."
+_USER = "Check the environment's address, and add the app to it as an application user with a role."
+_READ = (
+    "Install Field Service, and give the role organization-wide Read on Bookable Resource Booking, Booking "
+    "Status, Bookable Resource, Work Order, Work Order Type, Incident Type, Functional Location and Account."
+)
+_COLUMNS = "Run `weatherwyze dataverse setup`."
+_WRITE = "Give the role organization-wide Write on Bookable Resource Booking."
+_MOST_NAMED = 10
+
+
+class Finding(NamedTuple):
+    step: str
+    outcome: Literal["ok", "warning", "failed"]
+    detail: str
+    advice: str = ""
+
+
+@dataclass
+class Diagnosis:
+    dataverse: Dataverse
+    policy: Policy
+    now: datetime
+    write_back: bool
+
+    async def findings(self) -> AsyncIterator[Finding]:
+        """Ends at the first failure, since each step needs those before it."""
+        found: list[Reading] = []
+        steps: list[tuple[str, Callable[[], Awaitable[str]], str]] = [
+            ("Sign in", self._sign_in, _SIGN_IN),
+            ("Application user", self._user, _USER),
+            ("Read privilege", lambda: self._privilege("Read"), _READ),
+            ("Bookings", lambda: self._bookings(found), _READ),
+        ]
+        if self.write_back:
+            steps.append(("Tile columns", self._columns, _COLUMNS))
+            steps.append(("Write privilege", lambda: self._privilege("Write"), _WRITE))
+        for step, attempt, advice in steps:
+            try:
+                yield Finding(step, "ok", await attempt())
+            except DataverseError as error:
+                yield Finding(step, "failed", str(error), advice)
+                return
+        for warning in self._warnings(found):
+            yield warning
+
+    async def _sign_in(self) -> str:
+        await self.dataverse.sign_in.token()
+        return "Microsoft Entra gave a token"
+
+    async def _user(self) -> str:
+        return str(await who_am_i(self.dataverse))
+
+    async def _privilege(self, right: str) -> str:
+        """With a narrower one, Dataverse leaves rows out and reports no error."""
+        name = f"prv{right}BookableResourceBooking"
+        function = f"Microsoft.Dynamics.CRM.RetrieveUserPrivilegeByPrivilegeName(PrivilegeName='{name}')"
+        reply = await self.dataverse.get(f"systemusers({await who_am_i(self.dataverse)})/{function}")
+        if not any(held.get("Depth") == "Global" for held in reply.get("RolePrivileges", ())):
+            raise DataverseError(f"the user does not hold {name} for the whole organization")
+        return "on every booking"
+
+    async def _bookings(self, found: list[Reading]) -> str:
+        async for rows in self.dataverse.pages(BOOKINGS, bookings_in(rolling_week(self.now), tiles=False)):
+            found += readings(rows, self.now)
+        return f"{len(found)} in the coming week or under way"
+
+    async def _columns(self) -> str:
+        if missing := [each.name for each in TILE_COLUMNS if not await has_column(self.dataverse, each)]:
+            raise DataverseError(f"the booking table has no {', '.join(missing)}")
+        return ", ".join(column.name for column in TILE_COLUMNS)
+
+    def _warnings(self, found: list[Reading]) -> list[Finding]:
+        """What would leave tiles grey although the connection works."""
+        warnings = []
+        if unreadable := [reading for reading in found if reading.problem]:
+            advice = "Correct these bookings, or the role. Until then they get no Go."
+            warnings.append(Finding("Rows", "warning", unreadable_remark(unreadable), advice))
+        jobs = [(r.booking, r.order) for r in found if r.booking and r.booking.progress not in CLOSED]
+        if doubtful := [booking for booking, order in jobs if site_of_booking(booking, order).doubt]:
+            detail = f"bookings with no site that can get a Go: {len(doubtful)}, such as {doubtful[0].id}"
+            advice = "Give their work orders coordinates or a full postal code, in the US or Canada."
+            warnings.append(Finding("Sites", "warning", detail, advice))
+        works = (self.policy.work_for(o.incident_type, o.work_order_type) for _, o in jobs if o)
+        if unmapped := Counter(work.name or "no type" for work in works if not work.mapped):
+            names = ", ".join(f"{name} ({count})" for name, count in unmapped.most_common(_MOST_NAMED))
+            advice = "Add each to the `aliases` of a kind of work in the policy."
+            warnings.append(Finding("Kinds of work", "warning", f"not in the policy: {names}", advice))
+        return warnings

@@ -1,0 +1,91 @@
+"""Reads a tenant's bookings into the store."""
+
+import asyncio
+from dataclasses import dataclass, field
+from datetime import datetime
+from uuid import UUID
+
+from weatherwyze.dataverse.client import Dataverse, Json
+from weatherwyze.dataverse.errors import DataverseError
+from weatherwyze.dataverse.queries import BOOKINGS, bookings_in, bookings_with
+from weatherwyze.dataverse.rows import readings
+from weatherwyze.domain.question import HORIZON
+from weatherwyze.domain.spans import HOUR, Clock, Span
+from weatherwyze.store import prompts, sync_state, synced
+from weatherwyze.store.database import Database
+from weatherwyze.store.edits import batches
+from weatherwyze.store.synced import Reading
+
+_IDS_PER_QUERY = 100  # an address of about 9 KB, where Dataverse allows 32
+
+
+def rolling_week(now: datetime) -> Span:
+    """With an hour to spare, so that a booking is here by the time that it can be forecast."""
+    start = now.replace(microsecond=0)  # as the query states it
+    return Span(start, start + HORIZON + HOUR)
+
+
+async def who_am_i(dataverse: Dataverse) -> UUID:
+    try:
+        return UUID(str((await dataverse.get("WhoAmI")).get("UserId")))
+    except ValueError:
+        raise DataverseError("the reply to WhoAmI is not from the Dataverse Web API") from None
+
+
+def unreadable_remark(unreadable: list[Reading]) -> str:
+    first = unreadable[0]
+    return f"bookings that cannot be read: {len(unreadable)}, such as {first.id} ({first.problem})"
+
+
+@dataclass
+class Sync:
+    dataverse: Dataverse
+    database: Database
+    clock: Clock
+    tiles: bool  # the tile's columns exist, and are read too
+    _user: UUID | None = field(default=None, init=False)
+
+    async def poll(self) -> None:
+        """Reads the rolling week. Whatever was read before a failure is kept, and nothing else changes."""
+        began = self.clock()
+        try:
+            unreadable = await self._poll(began)
+        except Exception as error:
+            cause = str(error) if isinstance(error, DataverseError) else "an internal error; see the log"
+            await self.database.write(sync_state.record_failure, self.clock(), cause)
+            raise
+        remark = unreadable_remark(unreadable) if unreadable else None
+        await self.database.write(sync_state.record_success, began, remark)
+
+    async def refetch(self) -> None:
+        """Reads the bookings that are prompted, each once however many prompts it had."""
+        wanted = await self.database.read(prompts.prompted, self.clock())
+        for first in range(0, len(wanted), _IDS_PER_QUERY):
+            ids, began = wanted[first : first + _IDS_PER_QUERY], self.clock()
+            found: set[UUID] = set()
+            async for rows in self.dataverse.pages(BOOKINGS, bookings_with(ids, tiles=self.tiles)):
+                found.update(reading.id for reading in await self._keep(rows, began))
+            await self._store([Reading(key) for key in ids if key not in found], began)
+
+    async def _poll(self, began: datetime) -> list[Reading]:
+        if self._user is None:
+            user = await who_am_i(self.dataverse)
+            await self.database.write(sync_state.record_user, user)
+            self._user = user
+        window, unreadable = rolling_week(began), []
+        async for rows in self.dataverse.pages(BOOKINGS, bookings_in(window, tiles=self.tiles)):
+            unreadable += [reading for reading in await self._keep(rows, began) if reading.problem]
+        # A booking that was not listed may be deleted, or only moved. The tenant is asked which.
+        await self.database.write(prompts.prompt_unlisted, window, began)
+        await self.refetch()
+        await self.database.write(synced.forget_leftovers, began)
+        return unreadable
+
+    async def _keep(self, rows: list[Json], began: datetime) -> list[Reading]:
+        found = await asyncio.to_thread(readings, rows, began)
+        await self._store(found, began)
+        return found
+
+    async def _store(self, found: list[Reading], began: datetime) -> None:
+        for batch in batches(found):
+            await self.database.write(synced.keep_readings, batch, rolling_week(began), began, self.clock())

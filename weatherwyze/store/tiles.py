@@ -1,0 +1,152 @@
+"""Which of a tenant's tiles are due to be written, most urgent first."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, Connection, and_, case, func, or_, select, update
+
+from weatherwyze.domain.spans import DAY, HOUR, MINUTE
+from weatherwyze.store.bookings import is_open
+from weatherwyze.store.synced import tenant_rows, update_rows
+from weatherwyze.store.tables import bookings, work_orders
+from weatherwyze.store.verdicts import Held, is_shown
+
+OUTLOOK = "outlook"  # a tile's status for a Go or a Caution that will not be renewed
+
+_SENDS_A_CREW = ("go", "caution")
+_LIVE_WITHIN = DAY
+_RENEW_BEFORE = 3 * MINUTE
+# When only the wording has changed, a tile is left alone for this long after a write.
+_REWORD_LIVE, _REWORD_OTHERS = 5 * MINUTE, 6 * HOUR
+_UNDONE_WAIT = MINUTE
+
+_TILE = func.coalesce(tenant_rows.c.tile_status, "")
+_EDITION = func.coalesce(bookings.c.version, 0) + func.coalesce(work_orders.c.version, 0)
+
+
+class DueTile(NamedTuple):
+    """Read in one statement, so the etag is that of the row which the verdict was made for."""
+
+    id: UUID
+    etag: str
+    edition: int  # changes with every edit of the booking or its work order
+    wanted: str | None  # the tile's status; None when no verdict can be shown
+    held: Held
+
+
+class Tile(NamedTuple):
+    status: str
+    text: str
+    valid_until: datetime | None
+
+
+def due_tiles(
+    connection: Connection, policy_digest: str, now: datetime, live_tiles: int, most: int
+) -> list[DueTile]:
+    live = tenant_rows.c.id.in_(_nearest_to_starting(connection, now, live_tiles))
+    wanted = case(
+        (~and_(is_shown(policy_digest, now), is_open(now)), None),
+        (and_(bookings.c.status.in_(_SENDS_A_CREW), ~live), OUTLOOK),
+        else_=bookings.c.status,
+    )
+    urgency = case(
+        (and_(wanted == "stop", _TILE != "stop"), 0),
+        (and_(_TILE.in_(_SENDS_A_CREW), _TILE.is_distinct_from(wanted)), 1),
+        (live, 2),
+        else_=3,
+    )
+    held = (bookings.c[name] for name in Held._fields)
+    query = (
+        select(tenant_rows.c.id, tenant_rows.c.etag, _EDITION, wanted, *held)
+        .select_from(
+            tenant_rows.outerjoin(bookings, bookings.c.id == tenant_rows.c.id).outerjoin(work_orders)
+        )
+        .where(
+            tenant_rows.c.etag.is_not(None),
+            or_(tenant_rows.c.retry_at.is_(None), tenant_rows.c.retry_at <= now),
+            case((wanted.is_(None), _misleads()), else_=_is_behind(wanted, live, now)),
+        )
+        .order_by(urgency, bookings.c.start, tenant_rows.c.id)
+        .limit(most)
+    )
+    return [DueTile(row[0], row[1], row[2], row[3], Held(*row[4:])) for row in connection.execute(query)]
+
+
+def _nearest_to_starting(connection: Connection, now: datetime, most: int) -> list[UUID]:
+    """On either side of now: by earliest start, jobs long begun would crowd out those about to leave."""
+    start = bookings.c.start
+    synced = select(start, bookings.c.id).where(bookings.c.confirmed.is_not(None), is_open(now))
+    coming = synced.where(start >= now, start < now + _LIVE_WITHIN).order_by(start, bookings.c.id).limit(most)
+    begun = synced.where(
+        bookings.c.id.in_(select(tenant_rows.c.id)), start < now
+    )  # spares a scan of the past
+    rows = [*connection.execute(coming), *connection.execute(begun)]
+    return [row.id for row in sorted(rows, key=lambda row: (abs(row.start - now), row.id))[:most]]
+
+
+def _misleads() -> ColumnElement[bool]:
+    """With no verdict to show. A Stop or an outlook is dated, and stays until its booking is edited."""
+    edited = tenant_rows.c.written_edition != _EDITION
+    return or_(_TILE.in_(_SENDS_A_CREW), and_(_TILE.in_(("stop", OUTLOOK)), edited))
+
+
+def _is_behind(wanted: ColumnElement[str], live: ColumnElement[bool], now: datetime) -> ColumnElement[bool]:
+    written, held = tenant_rows.c, bookings.c
+    other_edition = written.written_edition.is_distinct_from(_EDITION)
+    expiring = and_(written.written_until < now + _RENEW_BEFORE, held.shown_until > written.written_until)
+    reworded = and_(
+        written.written_summary != held.summary,
+        or_(written.written_at <= now - _REWORD_OTHERS, and_(live, written.written_at <= now - _REWORD_LIVE)),
+    )
+    # An outlook claims nothing of the present, so an outage need not cost two writes for each of them.
+    outlook_stands = and_(_TILE == OUTLOOK, wanted == "unknown", ~live, ~other_edition)
+    return and_(
+        ~outlook_stands,
+        or_(
+            wanted != _TILE,
+            written.written_status != held.status,
+            written.written_status.is_(None),
+            other_edition,
+            expiring,
+            held.shown_until < written.written_until,
+            reworded,
+        ),
+    )
+
+
+def record_written(connection: Connection, written: Sequence[tuple[DueTile, Tile]], now: datetime) -> None:
+    """Each must be read back before it is written again.
+
+    Taking the new etag from the write's reply would save that read, but the etag could already
+    belong to somebody's next edit, on which a renewed Go would then land.
+    """
+    rows = [
+        {
+            "key": due.id,
+            "etag": None,
+            "prompted_at": now,
+            "retry_at": now + _UNDONE_WAIT,
+            "tile_status": tile.status,
+            "tile_text": tile.text,
+            "written_edition": due.edition,
+            "written_status": due.held.status if due.wanted else None,
+            "written_summary": due.held.summary,
+            "written_until": tile.valid_until,
+            "written_at": now,
+        }
+        for due, tile in written
+    ]
+    update_rows(connection, rows)
+
+
+def record_changed(connection: Connection, ids: Sequence[UUID], now: datetime) -> None:
+    """The tenant's row was edited or deleted since it was read."""
+    connection.execute(
+        update(tenant_rows).where(tenant_rows.c.id.in_(ids)).values(etag=None, prompted_at=now)
+    )
+
+
+def postpone(connection: Connection, ids: Sequence[UUID], until: datetime) -> None:
+    connection.execute(update(tenant_rows).where(tenant_rows.c.id.in_(ids)).values(retry_at=until))
