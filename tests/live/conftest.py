@@ -14,6 +14,8 @@ from weatherwyze.demo.weather import HOUR, Box, Conditions, InventedAlert, Town,
 
 NOW = datetime(2027, 3, 2, 13, 10, tzinfo=UTC)
 CHECKS = Path(__file__).parents[2] / "live_checks"
+# The second would collect garbage again and again, for a third of the time.
+LEAN = ("-p", "no:cacheprovider", "-p", "no:unraisableexception")
 EVERY_KIND_OF_HOUR = (
     Conditions(thunder_percent=60, rain_mm=2),
     Conditions(-1, -3, freezing_rain_percent=60, rain_mm=1),
@@ -90,7 +92,7 @@ def live(services, point_at, capsys):
         result = Run()
         with loopback(services.handle) as server, time_machine.travel(NOW):
             point_at(server.url, **addresses)
-            result.status = pytest.main([str(CHECKS), "-p", "no:cacheprovider", *arguments], plugins=[result])
+            result.status = pytest.main([str(CHECKS), *LEAN, *arguments], plugins=[result])
         result.output = capsys.readouterr().out
         return result
 
