@@ -29,7 +29,7 @@ class Delivery(_Documented):
     delivered: AwareDatetime | None
     """When the channel took the message. That is not when anyone read it."""
     named: bool
-    """False if this booking was only counted, in "and N more"."""
+    """Whether the delivered message named this booking, and did not just count it in "and N more"."""
 
 
 class HistoryEntry(_Documented):
@@ -63,8 +63,10 @@ def history_router(service: Service) -> APIRouter:
     ) -> History:
         """Each change of the booking's verdict, even after the booking is deleted."""
         entries = await evidence.history(service, booking_id, limit, before)
-        if not (entries or before or await service.database.read(bookings_by_id, [booking_id])):
-            raise HTTPException(404, f"there is no booking {booking_id}, and no history of one")
+        if not entries and before is None:
+            stored = await service.database.read(bookings_by_id, [booking_id])
+            if not stored:
+                raise HTTPException(404, f"there is no booking {booking_id}, and no history of one")
         settings = service.settings
         return History(
             entries=[_worded(e, language or settings.language, units or settings.units) for e in entries]

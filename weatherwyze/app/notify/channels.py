@@ -50,7 +50,7 @@ class Channel:
 def load_channels() -> list[Channel]:
     """Raises SettingsError for an address that apprise cannot use, without quoting it."""
     channels, seen = [], Counter[str]()
-    urls = parse_urls(NotifySettings.load().notify_urls.get_secret_value())
+    urls = parse_urls(NotifySettings.load().notify_urls.get_secret_value())  # type: ignore[no-untyped-call]
     for position, url in enumerate(urls, 1):
         service = Apprise.instantiate(url)
         if not isinstance(service, NotifyBase) or not service.enabled:

@@ -1,0 +1,46 @@
+"""Whatever a release stored opens whole in every later one."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.evidence.make_stored import ICE, ROOF, STORED
+from tests.support.dispatch import Dispatch, receiving
+from tests.support.harness import MINUTE, NOW, SettableClock, running
+from weatherwyze import __version__
+from weatherwyze.app.evidence.replay import replay
+from weatherwyze.store.bookings import bookings_by_id
+
+each_release = pytest.mark.parametrize("folder", sorted(STORED.glob("*/")), ids=lambda folder: folder.name)
+
+
+def test_this_version_has_its_fixtures():
+    assert (STORED / __version__).is_dir(), "run python -m tests.evidence.make_stored"
+
+
+@each_release
+def test_its_export_replays(folder):
+    replayed = replay(folder / "evidence.zip")
+    assert [each.entry.record.verdict.status for each in replayed] == ["go", "caution", "stop"]
+    assert [each.differences for each in replayed] == [[], [], []]
+
+
+@each_release
+@pytest.mark.anyio
+async def test_its_database_opens_replays_and_sends_what_it_owed(folder, tmp_path, monkeypatch):
+    with closing(sqlite3.connect(tmp_path / "weatherwyze.db")) as connection:
+        connection.executescript((folder / "database.sql").read_text(encoding="utf-8"))
+    with receiving() as receiver:
+        monkeypatch.setenv("WEATHERWYZE_NOTIFY_URLS", receiver.url)
+        async with running(SettableClock(NOW + 34 * MINUTE)) as harness:
+            dispatch = Dispatch(harness, receiver)
+            stored = await harness.service.database.read(bookings_by_id, [ROOF, ICE])
+            assert stored[ROOF].held.last_verdict().alerts[0].event.en == "High Wind Warning"
+            go, stop, *_ = await dispatch.history(stored[ICE].booking)
+            assert (go.status, stop.status, stop.told[0].named) == ("go", "stop", True)
+            await dispatch.assert_everything_replays(tmp_path)
+            assert [title for title, _ in await dispatch.deliver()] == ["Stop: 1 booking"]
+
+            dispatch.world.alerts = [dispatch.alert("wind", "High Wind Warning")]
+            assert await dispatch.minutes() == []  # it remembers that this was announced
