@@ -5,7 +5,7 @@ Every condition here is true or false and never SQL's unknown, so `not` and `ne`
 """
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from odata_query import ast
@@ -28,7 +28,7 @@ _COMPARISONS: dict[type, Any] = {
     ast.GtE: operator.ge,
 }
 _MIRRORED = {ast.Lt: ast.Gt, ast.Gt: ast.Lt, ast.LtE: ast.GtE, ast.GtE: ast.LtE}
-_SEARCHES = {
+_SEARCHES: dict[str, Callable[..., Condition]] = {
     "contains": ColumnElement.icontains,
     "startswith": ColumnElement.istartswith,
     "endswith": ColumnElement.iendswith,
@@ -78,7 +78,7 @@ class _Translator:
             case ast.Call(ast.Identifier(name, ()), [path, sought]) if name in _SEARCHES:
                 return self._search(name, path, sought)
             case ast.Call(function):
-                raise BadRequest(f"the function {quoted(function.full_name())} is not supported")
+                raise BadRequest(f"the function {quoted(_name(function))} is not supported")
         raise BadRequest(_SUPPORTED)
 
     def _comparison(self, comparator: type, path: Any, given: Any) -> Condition:
@@ -107,10 +107,14 @@ class _Translator:
             raise BadRequest(f"$filter has more than {MOST_CONDITIONS} conditions")
         match node:
             case ast.Identifier():
-                return self._table.reach(node.full_name())
+                return self._table.reach(_name(node))
             case ast.Attribute(ast.Identifier() as lookup, name):
-                return self._table.reach(f"{lookup.full_name()}/{name}")
+                return self._table.reach(f"{_name(lookup)}/{name}")
         raise BadRequest(_SUPPORTED)
+
+
+def _name(identifier: ast.Identifier) -> str:
+    return ".".join((*identifier.namespace, identifier.name))
 
 
 def _is_path(node: Any) -> bool:

@@ -6,20 +6,12 @@ from enum import Enum
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
-from pydantic import AfterValidator, AwareDatetime, Field, FiniteFloat, TypeAdapter
+from pydantic import AfterValidator, Field, FiniteFloat, TypeAdapter
 
-from weatherwyze.domain.booking import Progress
+from weatherwyze.dataverse.rows import FIELD_SERVICE_PROGRESS
 
-# The numbers of a booking status's msdyn_fieldservicestatus.
-STATUS_NUMBERS: dict[Progress, int] = {
-    "scheduled": 690970000,
-    "travelling": 690970001,
-    "on_site": 690970003,
-    "completed": 690970004,
-    "cancelled": 690970005,
-}
-ON_BREAK = 690970002  # the crew is still out in the weather
-_PROGRESS = {number: name for name, number in STATUS_NUMBERS.items()} | {ON_BREAK: "on_site"}
+# On Break and In Progress are both "on site", which reads back as the later of the two.
+STATUS_NUMBERS = {progress: number for number, progress in FIELD_SERVICE_PROGRESS.items()}
 _WORK_ORDER_ADDRESS = re.compile(r"(?:.*/)?msdyn_workorders\(([^()]*)\)")
 _GUID = TypeAdapter(UUID)
 
@@ -30,7 +22,11 @@ def _without_nul(text: str) -> str:
     return text
 
 
-def _in_utc(moment: datetime) -> datetime:
+def _moment(text: str) -> datetime:
+    # Not pydantic's reading, which takes "20270105" for seconds since 1970.
+    moment = datetime.fromisoformat(text.upper())
+    if moment.tzinfo is None:
+        raise ValueError("a time needs a Z or an offset, as in 2027-01-05T13:00:00Z")
     try:
         return moment.astimezone(UTC)
     except OverflowError:
@@ -46,7 +42,9 @@ def _work_order_id(address: str) -> UUID:
 
 
 Text = Annotated[str, AfterValidator(_without_nul)]
-Moment = Annotated[AwareDatetime, AfterValidator(_in_utc)]
+Moment = Annotated[
+    str, Field(max_length=50, json_schema_extra={"format": "date-time"}), AfterValidator(_moment)
+]
 
 Label = Annotated[str, Field(max_length=250), AfterValidator(_without_nul)]
 PostalCode = Annotated[str, Field(max_length=20), AfterValidator(_without_nul)]
@@ -54,7 +52,8 @@ Latitude = Annotated[FiniteFloat, Field(ge=-90, le=90)]
 Longitude = Annotated[FiniteFloat, Field(ge=-180, le=180)]
 WholeSecond = Annotated[Moment, AfterValidator(lambda moment: moment.replace(microsecond=0))]
 StatusNumber = Annotated[
-    Literal[690970000, 690970001, 690970002, 690970003, 690970004, 690970005], AfterValidator(_PROGRESS.get)
+    Literal[690970000, 690970001, 690970002, 690970003, 690970004, 690970005],
+    AfterValidator(FIELD_SERVICE_PROGRESS.get),
 ]
 WorkOrderAddress = Annotated[str, Field(max_length=500), AfterValidator(_work_order_id)]
 

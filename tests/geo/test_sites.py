@@ -1,0 +1,100 @@
+from uuid import uuid4
+
+import pytest
+
+from tests.support.harness import CHICAGO, DETROIT, HOUR, MONTREAL, SOON, TORONTO
+from weatherwyze.domain.booking import Booking, WorkOrder
+from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.question import BadQuestion, Position
+from weatherwyze.geo.sites import find_site, site_of_booking
+
+FAILED_GEOCODE = (0, 0)
+
+
+def site_of(order=(), location=(), account=(), booking=(), **fields):
+    for prefix, pair in (("", order), ("location_", location), ("account_", account)):
+        fields |= dict(zip((f"{prefix}latitude", f"{prefix}longitude"), pair, strict=False))
+    own = dict(zip(("latitude", "longitude"), booking, strict=False))
+    return site_of_booking(Booking(uuid4(), SOON, SOON + HOUR, **own), WorkOrder(uuid4(), **fields))
+
+
+@pytest.mark.parametrize("missing", [(), FAILED_GEOCODE, (42.0,), (142.0, -83.0)])
+def test_the_order_of_locations(missing):
+    pairs = [DETROIT, CHICAGO, MONTREAL, TORONTO]
+    sites = [site_of(*[missing] * lost, *pairs[lost:]) for lost in range(5)]
+    assert [(site.located_by, site.position, site.doubt) for site in sites] == [
+        ("work_order", DETROIT, None),
+        ("functional_location", CHICAGO, None),
+        ("service_account", MONTREAL, None),
+        ("booking", TORONTO, Cause.BOOKING_POSITION),
+        ("nothing", None, Cause.NO_LOCATION),
+    ]
+
+
+def test_the_order_of_postal_codes():
+    codes = {"postal_code": "48226", "location_postal_code": "60601", "account_postal_code": "m5v3l9"}
+    sites = [site_of(booking=MONTREAL, **dict(list(codes.items())[lost:])) for lost in range(3)]
+    assert [(site.postal_code, site.time_zone) for site in sites] == [
+        ("48226", "America/Detroit"),
+        ("60601", "America/Chicago"),
+        ("M5V 3L9", "America/Toronto"),
+    ]
+    assert {(site.located_by, site.doubt, site.reach_km) for site in sites} == {("postal_code", None, 10)}
+
+
+def test_a_records_coordinates_beat_its_own_postal_code_and_country():
+    site = site_of(DETROIT, postal_code="M5V 3L9", country="Canada")
+    assert (site.position, site.country, site.reach_km) == (DETROIT, "US", 0)
+
+
+def test_an_account_in_the_jobs_town_places_it_and_a_head_office_does_not():
+    assert site_of(account=DETROIT, postal_code="48226").located_by == "service_account"
+    elsewhere = site_of(account=CHICAGO, postal_code="48226", account_postal_code="60601")
+    assert elsewhere.located_by == "postal_code" and elsewhere.position.km_to(Position(*DETROIT)) < 10
+
+
+def test_an_account_cannot_clear_a_job_whose_own_postal_code_is_unknown():
+    site = site_of(account=CHICAGO, postal_code="00000")
+    assert (site.position, site.doubt) == (CHICAGO, Cause.UNKNOWN_POSTAL_CODE)
+
+
+def test_a_booking_needs_no_work_order_to_be_placed_in_doubt():
+    booking = Booking(uuid4(), SOON, SOON + HOUR, latitude=DETROIT[0], longitude=DETROIT[1])
+    assert site_of_booking(booking, None).doubt is Cause.BOOKING_POSITION
+
+
+@pytest.mark.parametrize(
+    ("code", "country", "found_in", "doubt"),
+    [
+        ("48226-1234", "U.S.A.", "US", None),
+        ("48226", "États-Unis", "US", None),
+        ("n9a1a5", None, "CA", None),
+        ("N9A", "CA", "CA", Cause.VAGUE_POSTAL_CODE),
+        ("X0A 0H0", "Canada", "CA", Cause.VAGUE_POSTAL_CODE),
+        ("48226", "Canada", "", Cause.UNKNOWN_POSTAL_CODE),
+        ("00000", None, "", Cause.UNKNOWN_POSTAL_CODE),
+        ("75001", "France", "", Cause.OUTSIDE_COVERAGE),  # also a ZIP code in Texas
+    ],
+)
+def test_a_postal_code_stands_in_for_a_failed_geocode(code, country, found_in, doubt):
+    site = find_site(*FAILED_GEOCODE, code, country)
+    assert (site.country, site.doubt) == (found_in, doubt)
+
+
+def test_a_lost_minus_sign_is_not_rescued_by_the_postal_code():
+    assert find_site(42.36, 83.07, "48226").doubt is Cause.OUTSIDE_COVERAGE
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ((42.36, None, "48226"), "both"),
+        ((91, 0), "latitude 91"),
+        ((float("nan"), 0), "latitude nan"),
+        ((0, -181), "longitude -181"),
+        ((None, None, " "), "or a postal code"),
+    ],
+)
+def test_a_check_with_no_usable_place_is_refused(given, cause):
+    with pytest.raises(BadQuestion, match=cause):
+        find_site(*given)
