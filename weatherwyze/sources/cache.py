@@ -77,11 +77,11 @@ class Cache(Generic[Key, Value]):
             task.add_done_callback(self._tasks.discard)
         return entry
 
-    def expire(self, key: Key) -> None:
-        """Has the key fetched again, though no sooner than a failed one would be."""
+    def expire(self, key: Key, after: timedelta) -> None:
+        """Has the key fetched again once its last attempt is this old."""
         entry = self._entries.get(key)
         if entry and entry.attempted and entry.due:
-            entry.due = min(entry.due, entry.attempted + RETRY_AFTER)
+            entry.due = min(entry.due, entry.attempted + after)
 
     async def close(self) -> None:
         for task in self._tasks:

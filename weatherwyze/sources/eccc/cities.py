@@ -1,15 +1,16 @@
 """ECCC's forecast sites, and which of them speaks for a position."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import AliasPath, BaseModel, Field, TypeAdapter
 
 from weatherwyze.domain.question import Position
+from weatherwyze.sources.eccc.leaves import Words
 from weatherwyze.sources.eccc.paging import Listing
 from weatherwyze.sources.errors import reading
-from weatherwyze.sources.fields import Text
+from weatherwyze.sources.fields import OrNone
 
 COLLECTION = "citypageweather-realtime"
 QUERY = {"properties": "identifier,name.en,name.fr"}
@@ -18,12 +19,16 @@ TOWN_REACH_KM = 25.0
 
 class _Feature(BaseModel):
     id: Annotated[str, Field(pattern=r"^[\w-]{1,40}$")]  # it becomes part of an address
-    name: Text = Field(validation_alias=AliasPath("properties", "name", "en"))
-    longitude: float = Field(validation_alias=AliasPath("geometry", "coordinates", 0), ge=-145, le=-45)
-    latitude: float = Field(validation_alias=AliasPath("geometry", "coordinates", 1), ge=40, le=90)
+    name: Words = Field(None, validation_alias=AliasPath("properties", "name", "en"))
+    longitude: Annotated[Annotated[float, Field(ge=-180, le=180)] | None, OrNone] = Field(
+        None, validation_alias=AliasPath("geometry", "coordinates", 0)
+    )
+    latitude: Annotated[Annotated[float, Field(ge=40, le=90)] | None, OrNone] = Field(
+        None, validation_alias=AliasPath("geometry", "coordinates", 1)
+    )
 
 
-_FEATURES = TypeAdapter(Annotated[list[_Feature], Field(min_length=1)])
+_FEATURES = TypeAdapter(list[_Feature])
 
 
 class City(NamedTuple):
@@ -33,12 +38,17 @@ class City(NamedTuple):
 
     @property
     def province(self) -> str:
-        return self.id[:2].upper()
+        return _province(self.id)
+
+
+def _province(city_id: str) -> str:
+    return city_id[:2].upper()
 
 
 class CityList:
-    def __init__(self, cities: Sequence[City]) -> None:
+    def __init__(self, cities: Sequence[City], incomplete_in: Collection[str] = ()) -> None:
         self.cities = sorted(cities)  # some share coordinates; the choice must not follow the server's order
+        self.incomplete_in = incomplete_in  # provinces with a city that cannot be placed
         self._directions = _directions(np.array([city.position for city in self.cities]))
 
     def nearest(self, position: Position) -> tuple[City, float]:
@@ -55,10 +65,17 @@ def _directions(degrees: np.ndarray) -> np.ndarray:
 
 
 def parse_cities(listing: Listing) -> CityList:
-    """All of them or none: from a partial list, the wrong town would look like the nearest."""
+    """From a partial list the wrong town would look like the nearest, so one is refused."""
     if listing.error:
         raise listing.error
     with reading("the ECCC city list"):
         features = _FEATURES.validate_python(listing.features)
-    cities = [City(f.id, f.name, Position(f.latitude, f.longitude)) for f in features]
-    return CityList(cities)
+        # All of Canada lies west of Greenwich, and the list has been seen to drop the sign.
+        cities = [
+            City(f.id, f.name or f.id, Position(f.latitude, -abs(f.longitude)))
+            for f in features
+            if f.latitude and f.longitude
+        ]
+        if not cities:
+            raise ValueError("it places no city")
+    return CityList(cities, {_province(f.id) for f in features if not (f.latitude and f.longitude)})

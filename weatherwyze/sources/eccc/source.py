@@ -83,6 +83,8 @@ class EcccSource:
         if listed.value is None:
             return Town(failure=listed.failure)
         city, distance = listed.value.nearest(need.position)
+        if city.province in listed.value.incomplete_in:
+            return Town(city, failure=Cause.INCOMPLETE)
         if distance > TOWN_REACH_KM:
             return Town(city)
         held = await self._pages.get((city.id, need.time_zone), deadline)

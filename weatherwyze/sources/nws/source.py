@@ -6,7 +6,7 @@ from weatherwyze.domain.forecast import Forecast, Forecasts, Origin, Shortfall
 from weatherwyze.domain.question import Position
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Clock
 from weatherwyze.sources.alert_list import AlertList, Message, standing
-from weatherwyze.sources.cache import Cache, Entry
+from weatherwyze.sources.cache import RETRY_AFTER, Cache, Entry
 from weatherwyze.sources.deadline import Deadline
 from weatherwyze.sources.errors import SourceError
 from weatherwyze.sources.fetch import Fetcher
@@ -17,6 +17,7 @@ from weatherwyze.sources.source import Need, SiteWeather
 
 POINT_LIFE = DAY
 POINT_REFRESH = 20 * HOUR
+NULL_LINK_RETRY = 5 * MINUTE  # links come back null at times, and for some points always
 GRID_REFRESH = 30 * MINUTE
 MOST_POINTS = 150_000
 MOST_GRIDS = 12_000
@@ -34,6 +35,8 @@ class NwsSource:
         position = Position(round(need.position.latitude, 4), round(need.position.longitude, 4))
         located = await self._points.get(position, deadline)
         point = located.value
+        if point and not (point.cell and point.has_all_zones):
+            self._points.expire(position, NULL_LINK_RETRY)
         bodies = [point.body] if point else []
         forecasts = Forecasts()
         if need.limits and need.window.start < need.window.end:
@@ -54,14 +57,12 @@ class NwsSource:
     ) -> tuple[Forecasts, Grid | None]:
         point = located.value
         if point is None or point.cell is None:
-            if point:
-                self._points.expire(position)  # its links come back null at times
             return Forecasts((), (Shortfall(Cause.NOT_FORECAST if point else located.failure),)), None
         held = await self._grids.get(point.cell, deadline)
         grid = held.value
         misplaced = grid is not None and not grid.lies_at(position)
         if not moved and (misplaced or (held.error and held.error.status == 404)):
-            self._points.expire(position)
+            self._points.expire(position, RETRY_AFTER)
             return await self._forecast(
                 position, await self._points.get(position, deadline), deadline, moved=True
             )
