@@ -1,0 +1,194 @@
+import ast
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import weatherwyze
+from tests.support.faults import alerted, breached, unchecked
+from tests.support.harness import DAY, HOUR, MINUTE, NOW, SOON
+from tests.support.judging import CALM, GUST_LIMIT, SITE, alert, forecast, hours, question, verdict
+from weatherwyze.domain.alerts import AlertAnswer
+from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.question import BadQuestion, Position, window_of
+from weatherwyze.domain.spans import Span
+
+GALE = forecast(wind_gust=[10, 90, 90, 10])
+
+
+@pytest.mark.parametrize(
+    ("gusts", "status"),
+    [
+        ([90, None, 45, 10], "stop"),
+        ([10, None, 45, 10], "unknown"),
+        ([10, 10, 45, 10], "caution"),
+        ([10] * 4, "go"),
+    ],
+)
+def test_the_first_status_that_fits_wins(gusts, status):
+    assert verdict(forecast(wind_gust=gusts)).status == status
+
+
+def test_only_judge_builds_a_verdict():
+    builders = [
+        path.name
+        for path in Path(weatherwyze.__file__).parent.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Verdict"
+    ]
+    assert builders == ["judge.py"]
+
+
+def test_an_optional_gap_is_listed_and_does_not_block():
+    found = verdict(CALM, limits=GUST_LIMIT + '\nvisibility = { stop_below = "400 m", optional = true }')
+    assert (found.status, [(gap.subject, gap.blocking) for gap in found.gaps]) == (
+        "go",
+        [("visibility", False)],
+    )
+
+
+@pytest.mark.parametrize(
+    ("kind", "issued_ago", "confirmed_ago", "lasts"),
+    [
+        ("forecaster", HOUR, MINUTE, 10 * MINUTE),
+        ("forecaster", 18 * HOUR - MINUTE, MINUTE, MINUTE),
+        ("model", 30 * HOUR - 2 * MINUTE, MINUTE, 2 * MINUTE),
+        ("model", HOUR, 2 * HOUR - 3 * MINUTE, 3 * MINUTE),
+    ],
+)
+def test_a_go_expires_with_its_first_input(kind, issued_ago, confirmed_ago, lasts):
+    found = verdict(forecast(kind, NOW - issued_ago, NOW - confirmed_ago, wind_gust=[10] * 4))
+    assert found.valid_until == NOW + lasts
+    assert [found.status_at(NOW + lasts - MINUTE / 60), found.status_at(NOW + lasts)] == ["go", "unknown"]
+
+
+@pytest.mark.parametrize(
+    "age",
+    [
+        {"issued": NOW - 18 * HOUR},
+        {"confirmed": NOW - 2 * HOUR},
+        {"kind": "model", "issued": NOW - 30 * HOUR},
+    ],
+)
+def test_old_data_holds_a_stop_and_earns_no_go(age):
+    assert unchecked(verdict(forecast(**age, wind_gust=[10] * 4))) == {("wind_gust", "stale")}
+    assert verdict(forecast(**age, wind_gust=[90] * 4)).status == "stop"
+
+
+def test_a_stop_is_shown_until_its_hazard_ends():
+    for found in (verdict(GALE), verdict(CALM, alerts=[alert("Tornado Warning", NOW, SOON + 3 * HOUR)])):
+        assert [found.status_at(SOON + 3 * HOUR - MINUTE), found.status_at(SOON + 3 * HOUR)] == [
+            "stop",
+            "unknown",
+        ]
+
+
+def test_a_caution_expires_as_a_go_does():
+    found = verdict(forecast(wind_gust=[45] * 4), alerts=[alert("Tornado Watch")])
+    assert (found.status_at(NOW), found.status_at(NOW + 10 * MINUTE)) == ("caution", "unknown")
+
+
+def test_a_synced_booking_is_trusted_for_ten_minutes():
+    assert verdict(CALM, confirmed=NOW - 7 * MINUTE).valid_until == NOW + 3 * MINUTE
+    assert unchecked(verdict(CALM, confirmed=NOW - 10 * MINUTE)) == {("booking", "booking_unconfirmed")}
+
+
+def test_an_earlier_stop_holds_only_where_we_cannot_see():
+    earlier = verdict(GALE)
+    assert breached(verdict(earlier=earlier)) == {("wind_gust", "stop", 90)}
+    assert verdict(CALM, earlier=earlier).status == "go"
+    assert verdict(CALM, answer=AlertAnswer(), earlier=earlier).status == "unknown"
+    assert verdict(forecast(wind_gust=[None, 10, 10, 10]), earlier=earlier).status == "unknown"
+    assert verdict(earlier=earlier, now=SOON + 3 * HOUR).status == "unknown"
+    assert verdict(earlier=earlier, window=hours(0, 5)).status == "unknown"
+
+
+def test_an_earlier_warning_holds_while_alerts_are_down_and_is_listed_once():
+    warning = alert("Tornado Warning")
+    earlier = verdict(CALM, alerts=[alert("Tornado Watch"), warning])
+    for answer in (AlertAnswer(), AlertAnswer((warning,))):
+        assert alerted(verdict(CALM, answer=answer, earlier=earlier)) == [("Tornado Warning", "stop")]
+    assert (
+        verdict(CALM, answer=AlertAnswer((), NOW, caveats=(Cause.TOWN_PAGE_MISSING,)), earlier=earlier).status
+        == "go"
+    )
+
+
+def test_any_change_of_question_changes_the_fingerprint():
+    asked = question()
+    changed = [
+        question(window=hours(0, 5)),
+        question(window=hours(1, 4)),
+        question(site=SITE._replace(position=Position(42.36, -83.0701))),
+        question(site=SITE._replace(doubt=Cause.BOOKING_POSITION)),
+        question(limits=GUST_LIMIT.replace("50", "51")),
+        question(under_way=True),
+        replace(asked, work=replace(asked.work, name="other")),
+    ]
+    assert len({one.fingerprint for one in (asked, question(), *changed)}) == len(changed) + 1
+
+
+def test_only_the_part_still_to_come_is_judged():
+    morning_gale = forecast(first=-4, wind_gust=[90, 90, *[10] * 6])
+    found = verdict(morning_gale, window=hours(-4, 4))
+    assert (found.status, found.window) == ("go", Span(NOW, SOON + 4 * HOUR))
+
+
+def test_a_window_wholly_past_is_not_checked_even_indoors():
+    assert unchecked(verdict(CALM, window=Span(NOW - HOUR, NOW), limits="", exposure="indoor")) == {
+        ("alerts", "past")
+    }
+
+
+def test_a_crew_under_way_keeps_the_window_open():
+    assert verdict(CALM, window=hours(-6, -3), under_way=True).window == Span(NOW, NOW + HOUR)
+    assert verdict(CALM, under_way=True).window == Span(NOW, SOON + 4 * HOUR)
+
+
+def test_beyond_168_hours_is_too_early_whatever_the_forecast_holds():
+    horizon = NOW + 168 * HOUR
+    assert verdict(CALM, window=Span(horizon - HOUR, horizon)).status == "go"
+    found = verdict(CALM, window=Span(horizon - HOUR, horizon + HOUR))
+    assert unchecked(found) == {("wind_gust", "too_early"), ("alerts", "too_early")}
+    assert {gap.span for gap in found.gaps} == {Span(horizon, horizon + HOUR)}
+
+
+def test_a_window_that_ends_over_72_hours_ahead_is_an_outlook():
+    ends = (NOW + 3 * DAY, NOW + 3 * DAY + MINUTE)
+    assert [verdict(CALM, window=Span(SOON, end)).outlook for end in ends] == [False, True]
+
+
+def test_a_doubtful_site_can_stop_work_and_never_clear_it():
+    rural = SITE._replace(doubt=Cause.VAGUE_POSTAL_CODE)
+    assert unchecked(verdict(CALM, site=rural)) == {("location", "vague_postal_code")}
+    assert verdict(GALE, site=rural).status == "stop"
+    assert unchecked(verdict(CALM, site=SITE._replace(country=""))) == {("location", "outside_coverage")}
+
+
+def test_unmapped_work_is_never_a_go_and_still_hears_warnings():
+    asked = question()
+    unmapped = replace(asked, work=asked.policy.work_for(None, " ", "Juggling"))
+    assert unchecked(verdict(CALM, asked=unmapped)) == {("work", "unmapped_work")}
+    assert verdict(CALM, asked=unmapped, alerts=[alert("High Wind Warning")]).status == "stop"
+    assert asked.policy.work_for("Juggling", " ROOFING ") is asked.work
+    assert replace(asked.policy, default_work="roofing").work_for("Juggling") is asked.work
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "cause"),
+    [
+        (SOON, SOON, "after start"),
+        (SOON, SOON + 14 * DAY + MINUTE, "14 days"),
+        (SOON.replace(tzinfo=None), SOON + HOUR, "offset"),
+        (SOON, SOON.replace(tzinfo=None), "offset"),
+        (SOON.replace(year=1), SOON, "years"),
+        (SOON, SOON.replace(year=9999), "years"),
+    ],
+)
+def test_a_bad_window_names_its_cause(start, end, cause):
+    with pytest.raises(BadQuestion, match=cause):
+        window_of(start, end)
+
+
+def test_fourteen_days_is_allowed():
+    assert window_of(SOON, SOON + 14 * DAY) == hours(0, 336)

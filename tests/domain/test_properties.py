@@ -1,0 +1,119 @@
+"""For every shipped kind of work: no Go without its data, and no milder verdict for worse weather."""
+
+from itertools import pairwise
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.harness import MINUTE, SOON
+from tests.support.judging import SITE, alert, forecast, hours, verdict
+from weatherwyze.domain.alerts import AlertAnswer
+from weatherwyze.domain.question import Question
+from weatherwyze.domain.spans import Span, merged
+from weatherwyze.domain.verdict import WORST_FIRST
+from weatherwyze.policy.load import load_policy
+
+POLICY = load_policy(None)
+WORKS = tuple(POLICY.works.values())
+HOURS = 6
+FAIR = {
+    "wind_speed": (0, 20),
+    "wind_gust": (20, 38),
+    "temperature": (-8, 20),
+    "dew_point": (-20, -10),
+    "thunder": (0, 14),
+    "freezing_rain": (0, 14),
+    "rain": (0, 0),
+    "snow": (0, 0),
+    "visibility": (5000, 16000),
+}
+ANY = FAIR | {
+    "wind_speed": (0, 60),
+    "wind_gust": (0, 90),
+    "temperature": (-45, 45),
+    "dew_point": (-20, 28),
+    "thunder": (0, 60),
+    "freezing_rain": (0, 40),
+    "rain": (0, 4),
+    "snow": (0, 20),
+    "visibility": (100, 3000),
+}
+
+
+def weather(ranges):
+    lists = {
+        name: st.lists(st.integers(*ends), min_size=HOURS, max_size=HOURS) for name, ends in ranges.items()
+    }
+    return st.fixed_dictionaries(lists)
+
+
+@st.composite
+def questions(draw, works=WORKS):
+    start = draw(st.integers(0, HOURS * 60 - 1))
+    end = draw(st.integers(start + 1, HOURS * 60))
+    return Question(
+        SITE, Span(SOON + start * MINUTE, SOON + end * MINUTE), draw(st.sampled_from(works)), POLICY
+    )
+
+
+OUTDOORS = questions(tuple(work for work in POLICY.works.values() if work.exposure != "indoor"))
+
+
+@given(OUTDOORS, weather(FAIR))
+def test_removing_any_required_hour_from_a_go_never_leaves_a_go(asked, values):
+    assert verdict(forecast(**values), asked=asked).status == "go"
+    assert verdict(forecast(**values), asked=asked, answer=AlertAnswer()).status == "unknown"
+    required = [
+        limit.measure for limit in asked.work.limits if not limit.optional and limit.measure in values
+    ]
+    assert len(required) >= 4
+    for measure in required:
+        for hour in (hour for hour in range(HOURS) if hours(hour, hour + 1).overlaps(asked.window)):
+            holed = values | {
+                measure: [None if at == hour else value for at, value in enumerate(values[measure])]
+            }
+            assert verdict(forecast(**holed), asked=asked).status == "unknown"
+
+
+@given(questions(), weather(FAIR) | weather(ANY), st.integers(0, HOURS - 1), st.integers(1, 40))
+def test_worse_weather_never_gives_a_milder_verdict(asked, values, hour, step):
+    before = WORST_FIRST.index(verdict(forecast(**values), asked=asked).status)
+    worse = {
+        name: values[name][hour] + step
+        for name in ("wind_speed", "wind_gust", "thunder", "freezing_rain", "rain", "snow")
+    }
+    worse["visibility"] = values["visibility"][hour] / (1 + step)
+    temperature = values["temperature"][hour]
+    worse["temperature"] = temperature - step / 2 if temperature < 15 else temperature + step / 4
+    for name, value in worse.items():
+        changed = values | {name: [value if at == hour else old for at, old in enumerate(values[name])]}
+        assert WORST_FIRST.index(verdict(forecast(**changed), asked=asked).status) <= before, name
+
+
+@given(questions(), weather(FAIR) | weather(ANY), st.sampled_from(sorted(POLICY.alerts)))
+def test_an_alert_never_gives_a_milder_verdict(asked, values, event):
+    before, after = (
+        verdict(forecast(**values), asked=asked, alerts=alerts) for alerts in ([], [alert(event.title())])
+    )
+    assert WORST_FIRST.index(after.status) <= WORST_FIRST.index(before.status)
+
+
+@given(questions(), weather(FAIR) | weather(ANY))
+def test_the_worst_hour_of_the_strip_is_the_verdict(asked, values):
+    found = verdict(forecast(**values), asked=asked)
+    assert min((status for _, status in found.hours()), key=WORST_FIRST.index) == found.status
+
+
+SPANS = st.tuples(st.integers(0, 20), st.integers(1, 6)).map(lambda pair: hours(pair[0], sum(pair)))
+
+
+@given(SPANS, st.lists(SPANS, max_size=6))
+def test_span_arithmetic_agrees_with_sets_of_hours(span, holes):
+    def members(spans):
+        return {hour for hour in range(30) if any(one.overlaps(hours(hour, hour + 1)) for one in spans)}
+
+    runs = merged(holes)
+    assert members(runs) == members(holes)
+    assert all(one.end < other.start for one, other in pairwise(runs))
+    assert members(span.without(sorted(holes))) == members([span]) - members(holes)
+    assert all(part.start < part.end for part in span.without(runs))

@@ -1,0 +1,33 @@
+"""A board that is always grey gets ignored: the shipped policy must answer on real NWS grids."""
+
+import json
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import pytest
+
+from tests.support.judging import SITE, verdict
+from weatherwyze.domain.forecast import Forecast, Origin
+from weatherwyze.domain.question import Question
+from weatherwyze.domain.spans import HOUR, Span
+from weatherwyze.policy.load import load_policy
+from weatherwyze.sources.fetch import Reply
+from weatherwyze.sources.nws.grid import parse_grid
+
+GRIDS = sorted((Path(__file__).parents[3] / "shared/captures/nws").glob("*/grid.json"))
+
+
+@pytest.mark.skipif(not GRIDS, reason="no captured grids beside the project")
+def test_under_2_percent_of_windows_in_the_first_72_hours_are_unknown():
+    policy, statuses = load_policy(None), {}
+    for path in GRIDS:
+        now = datetime.fromisoformat(json.loads(path.read_bytes())["properties"]["updateTime"]) + HOUR / 2
+        grid = parse_grid(Reply("", path.read_bytes(), timedelta()), now)
+        forecast = Forecast(Origin("NWS", "forecaster", "", grid.issued, now), grid.values)
+        for work in policy.works.values():
+            windows = (Span(now + lead * HOUR, now + (lead + 4) * HOUR) for lead in range(69))
+            found = (
+                verdict(forecast, asked=Question(SITE, window, work, policy), now=now) for window in windows
+            )
+            statuses.setdefault(work.name, []).extend(one.status for one in found)
+    assert {name for name, found in statuses.items() if found.count("unknown") >= 0.02 * len(found)} == set()
