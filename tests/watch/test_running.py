@@ -1,5 +1,7 @@
 """The watch as `serve` runs it, with its lanes side by side. The clock moves only when a test moves it."""
 
+from dataclasses import replace
+
 import pytest
 from sqlalchemy.exc import OperationalError
 
@@ -7,6 +9,8 @@ from tests.support.harness import CHICAGO, DETROIT, MINUTE, MONTREAL, SOON, runn
 from tests.watch.support import another_process, held, in_background, shown, until, warning
 from weatherwyze.app.watch import Watcher, watcher
 from weatherwyze.app.watch.lane import FetchLane, lane_width
+from weatherwyze.store.bookings import orders_by_id
+from weatherwyze.store.edits import put_work_orders
 from weatherwyze.store.watch_state import load_watch_state
 
 pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("quick_ticks")]
@@ -76,6 +80,19 @@ async def test_a_new_booking_does_not_wait_for_the_next_list(harness_on_each_dat
         booking = h.book()
         await until(lambda: shown(h, booking) == "go")
     assert {source for source, _ in h.upstream.requests} == {"nws"}
+
+
+async def test_a_moved_work_order_is_noticed_without_a_sweep(harness_on_each_database):
+    h = harness_on_each_database
+    h.world.alerts.append(warning(CHICAGO))
+    booking, database = h.book(), h.service.database
+    h.clock.advance(5 * MINUTE)
+    async with in_background(Watcher(h.service).run()):
+        await until(lambda: shown(h, booking) == "go")
+        [stored] = (await database.read(orders_by_id, [booking.work_order_id])).values()
+        moved = replace(stored.order, latitude=CHICAGO[0], longitude=CHICAGO[1])
+        await database.write(put_work_orders, [moved], h.clock())
+        await until(lambda: shown(h, booking) == "stop")
 
 
 async def test_an_import_too_large_for_the_edit_lane_is_swept(harness, monkeypatch):

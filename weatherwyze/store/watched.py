@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import datetime
 from uuid import UUID
 
-from sqlalchemy import Connection, Index, case, func, literal, select, tuple_
+from sqlalchemy import Connection, Index, func, literal, select, tuple_
 
 from weatherwyze.domain.booking import UNDER_WAY
 from weatherwyze.store.bookings import StoredBooking, fetch_bookings, is_watched, select_bookings
@@ -14,9 +14,10 @@ from weatherwyze.store.verdicts import shown_status
 
 _UNCHECKED = bookings.c.status.is_(None)
 
-# Both spare the watch a scan of every booking ever closed.
+# These spare the watch a scan of every booking ever closed.
 Index(None, bookings.c.progress, bookings.c.start, bookings.c.id)
-Index("ix_bookings_unchecked", bookings.c.start, sqlite_where=_UNCHECKED, postgresql_where=_UNCHECKED)
+Index(None, work_orders.c.modified)
+Index("ix_bookings_unchecked", bookings.c.modified, sqlite_where=_UNCHECKED, postgresql_where=_UNCHECKED)
 
 
 def watched_page(
@@ -38,11 +39,13 @@ def still_watched(connection: Connection, ids: Collection[UUID], now: datetime) 
 
 
 def just_edited(connection: Connection, now: datetime, since: datetime, most: int) -> list[StoredBooking]:
-    """Watched bookings that are new, or whose verdict an edit has voided. The latest come first."""
-    ours, theirs = bookings.c.modified, work_orders.c.modified
-    edited = case((theirs > ours, theirs), else_=ours)
-    query = select_bookings().where(_UNCHECKED, is_watched(now), edited >= literal(since, Utc))
-    return fetch_bookings(connection, query.order_by(edited.desc(), bookings.c.start).limit(most))
+    """Unchecked bookings: the `most` latest edited, and as many whose work orders were."""
+    found: dict[UUID, StoredBooking] = {}
+    for modified in (bookings.c.modified, work_orders.c.modified):  # a query each, so that each has an index
+        query = select_bookings().where(_UNCHECKED, is_watched(now), modified >= since)
+        newest = fetch_bookings(connection, query.order_by(modified.desc()).limit(most))
+        found |= {stored.booking.id: stored for stored in newest}
+    return list(found.values())
 
 
 def count_by_status(connection: Connection, policy_digest: str, now: datetime) -> dict[str, int]:

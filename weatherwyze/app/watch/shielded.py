@@ -10,13 +10,15 @@ from weatherwyze.app.booking_checks import BookingChecks, Outcome
 from weatherwyze.sources.deadline import Deadline
 from weatherwyze.store.bookings import StoredBooking
 
+Step = Callable[[], Awaitable[object]]
+
 TICK = 1.0  # seconds
 _TICKS_AFTER_A_FAULT = 5
 
 log = structlog.get_logger()
 
 
-async def each_tick(step: Callable[[], Awaitable[object]]) -> None:
+async def each_tick(step: Step) -> None:
     """Until it is cancelled."""
     while True:
         try:

@@ -15,7 +15,7 @@ from weatherwyze.app.booking_checks import Outcome
 from weatherwyze.app.service import Service
 from weatherwyze.app.watch.lane import FetchLane, lane_width
 from weatherwyze.app.watch.report import feed_health, report_sweep
-from weatherwyze.app.watch.shielded import each_tick, try_to_check, try_to_keep
+from weatherwyze.app.watch.shielded import Step, each_tick, try_to_check, try_to_keep
 from weatherwyze.app.watch.triage import is_worth_keeping, wants_a_fetch
 from weatherwyze.domain.alerts import LIST_REFRESH
 from weatherwyze.domain.question import Country
@@ -53,7 +53,7 @@ class Watcher:
 
     async def run(self) -> None:
         """The same steps side by side, so that none waits for another, until it is cancelled."""
-        steps = (
+        steps: tuple[Step, ...] = (
             *(partial(self._poll_alerts, country) for country in _EVERYWHERE),
             self._sweep_what_is_due,
             self._notice_edits,
@@ -97,7 +97,7 @@ class Watcher:
             country = _country(stored)
             self._booked.add(country)
             self._lanes[country].add(stored.booking, first=True)
-        if len(unseen) == MOST_EDITS:
+        if len(unseen) >= MOST_EDITS:
             self._due |= self._booked
 
     async def _sweep(self, countries: Collection[Country], *, fetch_alerts: bool = False) -> None:

@@ -19,7 +19,8 @@ def upgrade() -> None:
         sa.Column("state", sa.Text, nullable=False),
     )
     op.create_index("ix_bookings_progress_start_id", "bookings", ["progress", "start", "id"])
+    op.create_index("ix_work_orders_modified", "work_orders", ["modified"])
     unchecked = sa.text("status IS NULL")
     op.create_index(
-        "ix_bookings_unchecked", "bookings", ["start"], sqlite_where=unchecked, postgresql_where=unchecked
+        "ix_bookings_unchecked", "bookings", ["modified"], sqlite_where=unchecked, postgresql_where=unchecked
     )
