@@ -1,10 +1,14 @@
 import json
+from collections import Counter
 
 import openpyxl
 import pytest
 
 from tests.support.commands import Commands
 from tests.support.harness import MINUTE
+from weatherwyze.app.check import Checker
+from weatherwyze.app.settings import Settings
+from weatherwyze.app.sheet_checks import check_rows
 from weatherwyze.demo.weather import Conditions
 
 HEADER = "Name,Start Time,End Time,Latitude,Longitude,Postal Code,Work\n"
@@ -125,10 +129,22 @@ def test_a_missing_file_is_named(commands):
     assert "cannot read absent.csv" in result.stderr
 
 
-def test_cold_sites_never_queue_for_longer_than_a_fetch_may_wait(check_file, monkeypatch):
-    """Queued all at once, these 120 requests would take longer than the last could wait."""
-    monkeypatch.setenv("WEATHERWYZE_REQUESTS_PER_SECOND", "50")
-    monkeypatch.setattr("weatherwyze.sources.cache.LOAD_SECONDS", 1.0)
-    monkeypatch.setattr("weatherwyze.app.sheet_checks.QUEUED_SECONDS", 0.05)
-    rows = "".join(f"Site,{WHEN},{38 + step / 20},-84.5,,roofing\n" for step in range(60))
-    assert "0 Not checked, 0 Caution, 60 Go" in check_file(rows, *ZONE).stdout
+@pytest.mark.anyio
+async def test_few_enough_rows_are_in_flight_for_the_polite_rate(harness, read, monkeypatch):
+    """A fetch that waits over 8 s for its turn fails, and a Canadian row can queue 5 s of requests."""
+    check, in_flight, most = Checker.check, Counter(), Counter()
+
+    async def counted(self, question, deadline):
+        kind = question.site.country if question.work.limits else "town page"
+        in_flight[kind] += 1
+        most[kind] = max(most[kind], in_flight[kind])
+        checked = await check(self, question, deadline)
+        in_flight[kind] -= 1
+        return checked
+
+    monkeypatch.setattr(Checker, "check", counted)
+    places = [(38 + step / 20, -84.5) for step in range(40)] + [(52 + step / 10, -73) for step in range(3)]
+    rows = read(HEADER + "".join(f"Site,{WHEN},{north},{east},,roofing\n" for north, east in places))
+    checked = await check_rows(harness.service.checker, Settings(), rows)
+    assert [each.status for each in checked] == ["go"] * 43
+    assert (most["US"], most["CA"]) == (30, 1)
