@@ -31,4 +31,5 @@ async def fill_board(service: Service) -> None:
     booked = list(demo_bookings(now))
     await service.database.write(put_work_orders, [order for _, order in booked], now)
     await service.database.write(put_bookings, [booking for booking, _ in booked], now)
-    await Watcher(service).cycle()
+    await service.bookings.current([booking.id for booking, _ in booked])
+    await Watcher(service).cycle()  # it records how fresh each source is

@@ -41,7 +41,7 @@ class Job(NamedTuple):
 
 JOBS = (
     Job("Replace sector antenna", "Oklahoma City", "tower", 7, -1, 5, "on_site"),
-    Job("Warehouse roof, bay 3", "Chicago", "roofing", 4, 3, 7),
+    Job("Warehouse roof, bay 3", "Chicago", "roofing", 4, 4, 5),
     Job("Réfection de toiture, bloc B", "Montréal", "roofing", 12, Next(8), 6),
     Job("Grain terminal roof patch", "Fargo", "roofing", 9, Next(7), 4),
     Job("Lift rooftop chiller", "Denver", "crane", 15, Next(9), 5),

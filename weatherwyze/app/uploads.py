@@ -39,7 +39,7 @@ class Uploads:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._held: dict[str, Upload] = {}  # oldest first
-        self._turn = asyncio.Lock()  # one file alone uses all that the sources allow
+        self.turn = asyncio.Lock()  # one file alone uses all that the sources allow
 
     def begin(self, file_name: str, owner: str, rows: list[SheetRow]) -> str:
         """Starts checking the rows, and returns the upload's id."""
@@ -58,7 +58,7 @@ class Uploads:
         self._held.pop(upload_id).checking.cancel()
 
     async def _check(self, upload: Upload) -> list[CheckedRow]:
-        async with self._turn:
+        async with self.turn:
             return await check_rows(
                 self._service.checker, self._service.settings, upload.rows, upload.advance
             )

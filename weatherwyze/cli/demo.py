@@ -46,7 +46,7 @@ def _serve(folder: Path, port: int) -> None:
     with out.status("Checking the invented bookings"):
         asyncio.run(_fill(open_demo(folder)))
     service = open_demo(folder)
-    key, root = service.keys.ensure_one(), f"http://127.0.0.1:{listener.getsockname()[1]}"
+    key, root = service.keys.add("Demo", "admin"), f"http://127.0.0.1:{listener.getsockname()[1]}"
     link = f"{root}/demo?key={key}"
     out.print(f"Open the board (invented weather; Ctrl+C stops it):\n\n  {link}\n", soft_wrap=True)
     out.print(f"The API is described at /docs. Key: {key}", soft_wrap=True)

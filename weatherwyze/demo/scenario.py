@@ -9,7 +9,7 @@ from typing import NamedTuple
 from weatherwyze.demo.places import TOWNS, US_PLACES
 from weatherwyze.demo.weather import HOUR, Box, Conditions, InventedAlert, World, top_of_hour
 
-STORY_HOURS = 24  # storms, ice and cold last this long; the other stories never end
+STORY_HOURS = 24  # storms, ice and cold last this long
 WINDY_HOURS_A_DAY = 6
 
 
@@ -91,7 +91,7 @@ STORIES: tuple[tuple[Box, float, Callable[[Moment], Conditions]], ...] = (
     (FARGO.area, STORY_HOURS, _wind_and_cold),
     (DENVER.area, math.inf, _no_gusts),
     (PHOENIX.area, math.inf, _heat),
-    (CHICAGO.area, math.inf, _windy_spell),
+    (CHICAGO.area, 2 * STORY_HOURS, _windy_spell),
 )
 
 
@@ -120,7 +120,7 @@ def _day_long_warnings(began: datetime) -> list[InventedAlert]:
         "invented-freezing-rain",
         "CA",
         "freezing rain warning",
-        MONTREAL.area,
+        Box(45.0, -75.2, 46.6, -72.2),  # wide enough to be seen on the board's map
         start,
         end,
         "This warning is invented. Roofs, ladders and roads will be coated with 5 to 10 mm of ice.",
@@ -129,7 +129,11 @@ def _day_long_warnings(began: datetime) -> list[InventedAlert]:
         colour="orange",
     )
     text = "This warning is invented. Wind chills near 55 below can freeze bare skin in minutes."
-    return [ice, InventedAlert("invented-cold", "US", "Extreme Cold Warning", FARGO.area, start, end, text)]
+    plains = Box(45.6, -101.5, 49.0, -95.2)
+    cold = InventedAlert(
+        "invented-cold", "US", "Extreme Cold Warning", plains, start, end, text, sent_as="polygon"
+    )
+    return [ice, cold]
 
 
 def demo_world(clock: Callable[[], datetime]) -> World:

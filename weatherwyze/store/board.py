@@ -45,7 +45,9 @@ class Selection(NamedTuple):
         if self.day:
             booked = and_(bookings.c.start < self.day.end, bookings.c.end > self.day.start)
             # A crew that is out now belongs to today, whatever its booking says.
-            out_now = bookings.c.progress.in_(UNDER_WAY) if self.day.start <= self.now else false()
+            out_now = (
+                bookings.c.progress.in_(UNDER_WAY) if self.day.start <= self.now < self.day.end else false()
+            )
             conditions.append(or_(booked, out_now))
         if self.crew:
             conditions.append(bookings.c.crew == self.crew)

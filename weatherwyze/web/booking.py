@@ -7,6 +7,7 @@ from fastapi import APIRouter, Response
 from weatherwyze.app import evidence
 from weatherwyze.app.briefing import brief
 from weatherwyze.app.slots import USUAL_HOURS, slots_for_booking
+from weatherwyze.domain.question import LONGEST_WINDOW
 from weatherwyze.web.findings import findings_of
 from weatherwyze.web.guard import Refusal
 from weatherwyze.web.rows import checked_at, row_of, sentence_of
@@ -23,7 +24,7 @@ async def booking_page(visit: Visiting, booking_id: UUID) -> Response:
     briefing = await brief(visit.service, booking_id)
     if briefing is None:
         raise Refusal(404, "error.no_booking")
-    entry = briefing.entry
+    entry, booking = briefing.entry, briefing.entry.stored.booking
     return visit.page(
         "booking.html",
         row=row_of(visit, entry, dated=True),
@@ -31,6 +32,7 @@ async def booking_page(visit: Visiting, booking_id: UUID) -> Response:
         history=[
             _past(visit, past) for past in await evidence.history(visit.service, booking_id, _MOST_HISTORY)
         ],
+        may_be_moved=entry.is_open and booking.start < booking.end <= booking.start + LONGEST_WINDOW,
         usual_hours=USUAL_HOURS,
     )
 

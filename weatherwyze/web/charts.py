@@ -12,13 +12,14 @@ from weatherwyze.domain.policy import Level, Limit, Threshold
 from weatherwyze.domain.spans import HOUR, Span, merged
 from weatherwyze.domain.units import convert
 from weatherwyze.geo.time_zones import zone_named
+from weatherwyze.web.rows import drawn_window
 from weatherwyze.wording.quantities import display_of, figure
 from weatherwyze.wording.speaker import Speaker
 from weatherwyze.wording.times import calendar_day, clock_time
 
-# In the units of the SVG's view box, which is 320 by 132.
-LEFT, RIGHT, TOP, BOTTOM = 2.0, 258.0, 8.0, 112.0
-_LABEL_HEIGHT = 11.0
+# In the units of the SVG's view box, which is 320 by 146.
+LEFT, RIGHT, TOP, BOTTOM = 2.0, 246.0, 8.0, 124.0
+_LABEL_HEIGHT = 16.0
 _MARGIN = 2 * HOUR
 _MOST_TICKS = 5
 _FARTHEST_VISIBILITY = 4  # times the highest limit; a clear day would press the limits flat
@@ -70,7 +71,7 @@ class _Scale(NamedTuple):
 
 
 def chart_of(speaker: Speaker, limit: Limit, forecasts: Sequence[Forecast]) -> Chart:
-    verdict, window = speaker.verdict, speaker.verdict.window
+    verdict, window = speaker.verdict, drawn_window(speaker.verdict)
     shown = Span(window.start - max(_MARGIN, limit.lookback), window.end + _MARGIN)
     rows = _rows(limit.measure, forecasts, shown, window)
     scale = _scale(limit, rows, shown)

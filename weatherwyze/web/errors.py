@@ -7,6 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
+from weatherwyze.domain.question import BadQuestion
 from weatherwyze.web.guard import NotSignedIn, Refusal
 from weatherwyze.web.visit import Visit, see
 
@@ -28,7 +29,8 @@ def handle_errors(web: FastAPI) -> None:
         return problem(request, refusal.status_code, refusal.reason)
 
     @web.exception_handler(RequestValidationError)
-    async def malformed(request: Request, _: RequestValidationError) -> Response:
+    @web.exception_handler(BadQuestion)
+    async def malformed(request: Request, _: Exception) -> Response:
         return problem(request, 400, "error.malformed")
 
     @web.exception_handler(HTTPException)

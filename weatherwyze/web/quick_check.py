@@ -9,7 +9,7 @@ from weatherwyze.app.slots import USUAL_HOURS, find_slots
 from weatherwyze.domain.question import Question
 from weatherwyze.web.findings import findings_of
 from weatherwyze.web.guard import Refusal
-from weatherwyze.web.rows import sentence_of, strip_of, when_of
+from weatherwyze.web.rows import sentence_of, strip_of, when_of, work_choices
 from weatherwyze.web.slots import ChosenHours, slots_found
 from weatherwyze.web.visit import Visit, Visiting, see
 
@@ -65,7 +65,11 @@ def _question(visit: Visit, fields: Mapping[str, object]) -> Question:
 
 
 def _page(visit: Visit, typed: Typed, bad_field: str = "", **answer: object) -> Response:
-    works = [(work.name, work.label.say(visit.language)) for work in visit.service.policy.works.values()]
     return visit.page(
-        "check.html", 400 if bad_field else 200, typed=typed, bad_field=bad_field, works=works, **answer
+        "check.html",
+        400 if bad_field else 200,
+        typed=typed,
+        bad_field=bad_field,
+        works=work_choices(visit),
+        **answer,
     )

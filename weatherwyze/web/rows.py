@@ -1,14 +1,14 @@
 """A booking, a window and an hour strip, as the pages show them."""
 
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, tzinfo
 from itertools import groupby
 from typing import NamedTuple
 
 from weatherwyze.app.board import Entry
 from weatherwyze.app.booking_checks import unshown_summary
 from weatherwyze.domain.policy import Language
-from weatherwyze.domain.question import HORIZON, Site
+from weatherwyze.domain.question import HORIZON, LONGEST_WINDOW, Site
 from weatherwyze.domain.spans import DAY, MINUTE, Span
 from weatherwyze.domain.verdict import Status, Verdict
 from weatherwyze.geo.time_zones import zone_named
@@ -17,6 +17,11 @@ from weatherwyze.wording.summary import summary
 from weatherwyze.wording.times import Times, calendar_day, clock_time
 
 _MOST_LABELLED_HOURS = 12
+_FRENCH_ZONES = {  # EST is HNE
+    f"{english}{season}T": f"H{saison}{french}"
+    for english, french in {"N": "T", "A": "A", "E": "E", "C": "C", "M": "R", "P": "P"}.items()
+    for season, saison in {"S": "N", "D": "A"}.items()
+}
 
 
 class When(NamedTuple):
@@ -69,48 +74,70 @@ def _unchecked(visit: Visit, entry: Entry) -> str:
         return visit.say("booking.over")
     if entry.standing != "early":
         return unshown_summary(entry.stored, visit.language)
-    times = Times(zone_named(entry.site.time_zone), visit.service.clock(), visit.language)
+    times = Times(_zone(visit, entry.site), visit.service.clock(), visit.language)
     return visit.say("booking.early", time=times.moment(entry.stored.booking.start - HORIZON))
 
 
 def when_of(visit: Visit, window: Span, site: Site, *, dated: bool = False) -> When:
     """In the site's zone. `dated` is for a page that may be printed, where "today" soon misleads."""
-    zone, language = zone_named(site.time_zone), visit.language
+    zone, language = _zone(visit, site), visit.language
     start, end, today = (moment.astimezone(zone) for moment in (*window, visit.service.clock()))
     near = {today.date(): "when.today", today.date() + DAY: "when.tomorrow"}.get(start.date())
     first, last = clock_time(start, language), clock_time(end, language)
     if start.tzname() != end.tzname():
-        first = f"{first} {start.tzname()}"
+        first = f"{first} {_zone_name(start, language)}"
     if (end - MINUTE).date() > start.date():
         last = f"{calendar_day(end, language)}, {last}"
     day = visit.say(near) if near and not dated else calendar_day(start, language)
-    return When(day, f"{first} – {last} {end.tzname()}")
+    return When(day, f"{first} – {last} {_zone_name(end, language)}")
 
 
 def checked_at(visit: Visit, verdict: Verdict) -> str:
-    local, language = verdict.checked_at.astimezone(zone_named(verdict.site.time_zone)), visit.language
-    return f"{calendar_day(local, language)} {local.year}, {clock_time(local, language)} {local.tzname()}"
+    local, language = verdict.checked_at.astimezone(_zone(visit, verdict.site)), visit.language
+    day = f"{calendar_day(local, language)} {local.year}"
+    return f"{day}, {clock_time(local, language)} {_zone_name(local, language)}"
 
 
 def strip_of(visit: Visit, verdict: Verdict) -> Strip:
     """A Stop is shown for longer than its data is fresh. Its milder hours are not."""
-    fresh, zone = visit.service.clock() < verdict.valid_until, zone_named(verdict.site.time_zone)
+    fresh, zone = visit.service.clock() < verdict.valid_until, _zone(visit, verdict.site)
     hours: list[tuple[Span, Status]] = [
-        (span, status if fresh or status == "stop" else "unknown") for span, status in verdict.hours()
+        (span, status if fresh or status == "stop" else "unknown")
+        for span, status in replace(verdict, window=drawn_window(verdict)).hours()
     ]
     labelled = len(hours) <= _MOST_LABELLED_HOURS
     cells = [
-        Cell(status, hour_label(span.start.astimezone(zone), visit.language) if labelled else "")
+        Cell(status, _hour_label(span.start.astimezone(zone), visit.language) if labelled else "")
         for span, status in hours
     ]
-    times, spoken = visit.speaker(verdict).times, []
+    times, spoken = Times(zone, verdict.checked_at, visit.language), []
     for status, run in groupby(hours, key=lambda hour: hour[1]):
         spans = [span for span, _ in run]
         spoken.append(f"{visit.say(f'status.{status}')} {times.span(Span(spans[0].start, spans[-1].end))}")
     return Strip(cells, "; ".join(spoken), verdict.valid_until)
 
 
-def hour_label(local: datetime, language: Language) -> str:
+def _zone_name(local: datetime, language: Language) -> str:
+    name = local.tzname() or ""
+    return _FRENCH_ZONES.get(name, name) if language == "fr" else name
+
+
+def _hour_label(local: datetime, language: Language) -> str:
     return (
         str(local.hour) if language == "fr" else f"{local.hour % 12 or 12}{'a' if local.hour < 12 else 'p'}"
     )
+
+
+def drawn_window(verdict: Verdict) -> Span:
+    """A booking can last for months, nearly all of it too early to forecast."""
+    start, end = verdict.window
+    return Span(start, min(end, start + LONGEST_WINDOW))
+
+
+def work_choices(visit: Visit) -> list[tuple[str, str]]:
+    return [(work.name, work.label.say(visit.language)) for work in visit.service.policy.works.values()]
+
+
+def _zone(visit: Visit, site: Site) -> tzinfo:
+    """A booking with no location has no zone but the reader's."""
+    return zone_named(site.time_zone) if site.position else visit.zone

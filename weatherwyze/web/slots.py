@@ -1,20 +1,19 @@
 """The search for the next workable slots, for a booking and for a quick check."""
 
-from datetime import time
 from typing import Annotated
 
 from fastapi import Depends, Response
 
 from weatherwyze.app.slots import USUAL_HOURS, SlotSearch
-from weatherwyze.app.working_hours import WEEKDAYS, WorkingHours
+from weatherwyze.app.working_hours import WEEKDAYS, WorkingHours, read_clock
 from weatherwyze.web.rows import sentence_of, when_of
 from weatherwyze.web.visit import Visit
 
 
-async def _working_hours(
-    day_start: time = USUAL_HOURS.day_start, day_end: time = USUAL_HOURS.day_end, weekends: bool = False
-) -> WorkingHours:
-    return WorkingHours(day_start, day_end, WEEKDAYS if weekends else USUAL_HOURS.days)
+async def _working_hours(day_start: str, day_end: str, weekends: bool = False) -> WorkingHours:
+    return WorkingHours(
+        read_clock(day_start), read_clock(day_end), WEEKDAYS if weekends else USUAL_HOURS.days
+    )
 
 
 ChosenHours = Annotated[WorkingHours, Depends(_working_hours)]

@@ -1,5 +1,6 @@
 """One request for a page: who is reading, in which language and units, and how to answer."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
@@ -28,6 +29,8 @@ UNITS_COOKIE = "wwz_units"
 ZONE_COOKIE = "wwz_zone"  # set by the browser
 
 _PREFERENCE_SECONDS = 365 * 24 * 3600
+# Between a figure and its unit, and before a French colon.
+_NO_BREAK = re.compile(r"(?<=\d) (?=[%°]|(?:[ap]m|h|mph|km|mi|[cm]?m|in|po)\b)|(?<=\d h) (?=\d)| (?=:)")
 _UNITS: dict[str, Units | None] = {"us": "us", "metric": "metric", "site": None}
 
 
@@ -45,6 +48,7 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.filters["epoch"] = epoch
+_TEMPLATES.filters["unbroken"] = lambda text: _NO_BREAK.sub("\u00a0", text)
 _TEMPLATES.filters["initial"] = lambda text: text[:1].upper() + text[1:]
 
 

@@ -2,8 +2,8 @@
 //
 // The browser's clock may be wrong, so it only measures time since the server last told us its own.
 (() => {
-  const { now, unknown, lapsed } = document.body.dataset;
-  const ages = new Intl.RelativeTimeFormat(document.documentElement.lang, { style: "short", numeric: "auto" });
+  const { now, justNow, unknown, lapsed } = document.body.dataset;
+  const ages = new Intl.RelativeTimeFormat(document.documentElement.lang, { style: "short" });
   const numbers = new Intl.NumberFormat(document.documentElement.lang);
   const all = (selector, root = document) => root.querySelectorAll(selector);
 
@@ -60,7 +60,7 @@
 
   function ageInWords(seconds) {
     const minutes = Math.floor(Math.max(0, seconds) / 60);
-    if (minutes < 1) return ages.format(0, "second");
+    if (minutes < 1) return justNow;
     if (minutes < 120) return ages.format(-minutes, "minute");
     return minutes < 2880 ? ages.format(-Math.floor(minutes / 60), "hour") : ages.format(-Math.floor(minutes / 1440), "day");
   }

@@ -3,8 +3,10 @@
   const REFRESH_MS = 30_000;
   const byId = (id) => document.getElementById(id);
 
-  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  document.cookie = `wwz_zone=${zone}; path=/; max-age=31536000; samesite=lax`;
+  // The board's days are the reader's, and a first visit is drawn before the server knows their zone.
+  const zone = `wwz_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}`;
+  if (!document.cookie.includes(zone)) window.addEventListener("load", refresh);
+  document.cookie = `${zone}; path=/; max-age=31536000; samesite=lax`;
 
   function refresh() {
     if (byId("live")) htmx.trigger(byId("live"), "refresh");

@@ -1,0 +1,146 @@
+import re
+from dataclasses import replace
+
+import pytest
+from playwright.async_api import expect
+
+from tests.support.harness import CHICAGO, DAY, HOUR, MONTREAL, NOW, SOON
+from tests.support.pages import CSV_HEADER, PLACES, mixed_weather
+from weatherwyze.app.watch import Watcher
+from weatherwyze.demo.weather import Box, Conditions, InventedAlert
+
+pytestmark = pytest.mark.anyio
+
+MARKUP = '<img src=x onerror="document.title=1">'
+
+
+async def test_sign_in_leads_on_to_the_page_that_was_asked_for_and_sign_out_ends_it(desk):
+    page = desk.page
+    await page.goto("/")
+    await page.get_by_label("Your key").fill("wrong")
+    await page.keyboard.press("Enter")
+    await expect(page.get_by_role("alert")).to_contain_text("That key is not valid")
+    await desk.open("/check")
+    await expect(page.get_by_role("heading", level=1)).to_have_text("Quick check")
+    assert "wwz_session" not in await page.evaluate("document.cookie")
+    await page.locator("summary").click()
+    await page.get_by_role("button", name="Sign out").click()
+    await expect(page).to_have_url("/sign-in")
+
+
+async def test_the_board_filters_as_one_types_and_refreshes_itself(desk):
+    page, harness = desk.page, desk.harness
+    for status in ("go", "caution", "stop"):
+        harness.book(PLACES[status], name=f"Roof {status}")
+    await page.clock.install()
+    await desk.open()
+    await expect(page.locator(".row .badge")).to_have_text(["Stop", "Caution", "Go"])
+    await expect(page.locator(".pin")).to_have_count(3)
+    await expect(page.locator(".land").first).to_be_attached()
+
+    await page.get_by_role("searchbox").press_sequentially("roof go")
+    await expect(page.locator(".row .name")).to_have_text(["Roof go"])
+    await expect(page.locator(".counts b")).to_have_text(["0", "0", "0", "1", "0"])
+    await expect(page.locator(".pin")).to_have_count(1)
+    await expect(page).to_have_url(re.compile("q=roof"))
+
+    await page.locator(".row .name").focus()
+    harness.book(CHICAGO, name="Roof gone")
+    await Watcher(harness.service).cycle()
+    await page.clock.fast_forward(30_000)
+    await expect(page.locator(".row .name")).to_have_text(["Roof gone", "Roof go"])
+    await page.keyboard.press("Enter")  # the focus has outlived the refresh
+    await expect(page.get_by_role("heading", level=1)).to_have_text("Roof go")
+
+
+async def test_a_booking_offers_slots_after_the_wind(desk):
+    page, harness = desk.page, desk.harness
+    harness.world.weather = lambda *at: mixed_weather(*at) if at[2] < SOON + 4 * HOUR else Conditions()
+    await desk.open(f"/bookings/{harness.book(CHICAGO).id}")
+    await expect(page.locator(".verdict .sentence")).to_contain_text("gusts of 41 mph")
+    await page.get_by_role("button", name="Find slots").click()
+    await expect(page.locator(".slots .badge")).to_have_text(["Go"] * 3)
+    await expect(page.locator(".slots li").first).to_contain_text("Today 1 pm – 5 pm CST")
+    await expect(page.locator("#slots")).to_contain_text("Crew availability is not checked")
+
+
+async def test_a_french_briefing_with_a_long_warning_prints_on_one_page(desk):
+    page, harness = desk.page, desk.harness
+    text = "De 5 à 10 mm de glace couvriront les toits et les routes de la région. " * 30
+    warning = InventedAlert("ice", "CA", "freezing rain warning", Box.around(*MONTREAL), NOW, NOW + DAY)
+    harness.world.alerts = [
+        replace(warning, french_event="avertissement de pluie verglaçante", french_text=text)
+    ]
+    await desk.open(f"/bookings/{harness.book(MONTREAL).id}")
+    await page.get_by_role("link", name="Français").click()
+    await expect(page.locator("html")).to_have_attribute("lang", "fr")
+    await expect(page.locator(".verdict .sentence")).to_contain_text(
+        "Arrêt, 10 h à 14 h : Avertissement de pluie"
+    )
+    await expect(page.locator(".bulletin")).to_contain_text(text)
+    assert len(re.findall(rb"/Type /Page\b", await page.pdf(format="Letter"))) == 1
+
+
+async def test_a_click_on_the_map_is_checked_and_saved(desk):
+    page = desk.page
+    await desk.open("/check")
+    await page.locator("#map").click()
+    await expect(page.get_by_label("Place")).to_have_value(re.compile(r"^4\d\.\d{4}, -9\d\.\d{4}$"))
+    await page.get_by_label("Kind of work").select_option("indoor")
+    await page.get_by_role("button", name="Check the weather").click()
+    await expect(page.locator(".verdict .badge")).to_have_text("Go")
+    await page.get_by_label("Name").fill("Panel swap")
+    await page.get_by_role("button", name="Save as a booking").click()
+    await expect(page.get_by_role("heading", level=1)).to_have_text("Panel swap")
+
+
+async def test_an_upload_shows_progress_then_a_preview_and_is_saved(desk):
+    page = desk.page
+    sheet = CSV_HEADER + "Fair,2027-03-03 08:00,2027-03-03 12:00,42.36,-83.07,roofing\nGarbled,soon,,,,\n"
+    await desk.open("/uploads")
+    await page.get_by_label("Excel workbook").set_input_files(
+        {"name": "jobs.csv", "mimeType": "text/csv", "buffer": sheet.encode()}
+    )
+    await page.get_by_label("Time zone").select_option("America/Detroit")
+    async with desk.server.config.app.state.uploads.turn:  # as if another file were being checked
+        await page.get_by_role("button", name="Check and preview").click()
+        await expect(page.get_by_role("progressbar")).to_be_visible()
+    await expect(page.locator(".row .badge")).to_have_text(["Go", "Not checked"])
+    async with page.expect_download() as download:
+        await page.get_by_role("link", name="Download results").click()
+    assert (await download.value).suggested_filename == "weatherwyze-results.xlsx"
+    await page.get_by_role("button", name="Save and watch").click()
+    await expect(page.get_by_role("status")).to_contain_text("1 added")
+    await page.get_by_role("link", name="Go to the board").click()
+    await expect(page.locator(".row .name")).to_have_text(["Fair"])
+
+
+async def test_markup_in_a_name_or_an_alert_stays_text(desk):
+    page, harness = desk.page, desk.harness
+    area = Box.around(*CHICAGO, degrees=2)
+    harness.world.alerts = [
+        InventedAlert("odd", "US", MARKUP, area, NOW, NOW + DAY, MARKUP, sent_as="polygon")
+    ]
+    harness.book(CHICAGO, name=MARKUP, crew=MARKUP)
+    await desk.open()
+    await expect(page.locator(".row .name")).to_have_text(MARKUP)
+    await page.locator(".area").hover(position={"x": 20, "y": 20})
+    await expect(page.locator(".leaflet-tooltip").last).to_have_text(MARKUP)
+    await page.locator(".pin").hover()
+    await expect(page.locator(".leaflet-tooltip").last).to_have_text(f"Stop · {MARKUP}")
+    await expect(page.locator("main img")).to_have_count(0)
+    await page.locator(".pin").click()
+    await expect(page.get_by_role("heading", level=1)).to_have_text(MARKUP)
+    await expect(page.locator("main img")).to_have_count(0)
+
+
+async def test_no_page_scrolls_sideways_on_a_phone(desk):
+    page = desk.page
+    booking = desk.harness.book(CHICAGO, name="W" * 80, crew="W" * 60, hours=100)
+    await page.set_viewport_size({"width": 360, "height": 740})
+    await desk.open()
+    for language in ("en", "fr"):
+        await page.goto(f"/prefer?language={language}")
+        for address in ("/", f"/bookings/{booking.id}", "/check?place=48226&work=roofing", "/uploads"):
+            await page.goto(address)
+            assert await page.evaluate("document.documentElement.scrollWidth") == 360, (language, address)
