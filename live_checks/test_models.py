@@ -12,8 +12,8 @@ from weatherwyze.domain.measures import BASE_UNIT, Measure
 from weatherwyze.domain.question import HORIZON
 from weatherwyze.domain.spans import HOUR
 from weatherwyze.domain.units import convert
+from weatherwyze.sources.eccc.filling import LONGEST_STEP
 from weatherwyze.sources.eccc.layers import MODELS, Layer
-from weatherwyze.sources.eccc.models import LONGEST_STEP
 from weatherwyze.sources.errors import SourceError
 from weatherwyze.sources.fields import possible
 

@@ -110,6 +110,7 @@ async def test_a_cancellation_ends_it_at_once(harness):
     await a_minute_later(harness, TORNADO)
     cancel = replace(TORNADO, id="cancel", message_type="Cancel", vtec_action="CAN", references=(TORNADO.id,))
     assert (await a_minute_later(harness, cancel)).status == "go"
+    assert (await a_minute_later(harness)).status == "go"
 
 
 async def test_a_cancellation_for_other_zones_ends_nothing_here(harness):

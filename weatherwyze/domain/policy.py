@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
+from unicodedata import normalize
 
 from weatherwyze.domain.measures import Measure
 
@@ -64,9 +65,10 @@ class Work:
     mapped: bool = True
 
 
+@lru_cache(maxsize=1000)
 def folded(name: str) -> str:
-    """A name without its case and spacing."""
-    return " ".join(name.casefold().split())
+    """A name without its case, its spacing, or the way that its accents were typed."""
+    return " ".join(normalize("NFKC", name).casefold().split())
 
 
 @dataclass(frozen=True)

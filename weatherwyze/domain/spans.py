@@ -27,6 +27,11 @@ class Span(NamedTuple):
         start, end = max(self.start, other.start), min(self.end, other.end)
         return Span(start, end) if start < end else None
 
+    def whole_hours(self) -> "Span":
+        """The clock hours that this span touches."""
+        start, last = (moment.replace(minute=0, second=0, microsecond=0) for moment in self)
+        return Span(start, last if last == self.end else last + HOUR)
+
     def without(self, holes: Sequence["Span"]) -> list["Span"]:
         """What is left of this span outside `holes`, which are sorted by start."""
         left, (start, end) = [], self

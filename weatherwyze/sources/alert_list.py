@@ -130,7 +130,7 @@ class AlertList:
 
 def _absent(earlier: AlertList | None, messages: Sequence[Message]) -> list[Message]:
     listed = {message.alert.id for message in messages}
-    return [old for old in (earlier.messages if earlier else ()) if old.live and old.alert.id not in listed]
+    return [old for old in (earlier.messages if earlier else ()) if old.alert.id not in listed]
 
 
 def standing(messages: Sequence[Message]) -> list[Message]:
@@ -139,7 +139,10 @@ def standing(messages: Sequence[Message]) -> list[Message]:
 
 
 def _retires(new: Message, old: Message) -> bool:
-    if new is old or new.alert.vanished or folded(new.alert.event.en) != folded(old.alert.event.en):
+    if new is old or folded(new.alert.event.en) != folded(old.alert.event.en):
+        return False
+    # One that has left the list still retires what left before it, or that would come back to life.
+    if new.alert.vanished and not (old.alert.vanished and old.alert.vanished < new.alert.vanished):
         return False
     if old.alert.id in new.replaces:
         return new.alert.id not in old.replaces

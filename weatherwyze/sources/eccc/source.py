@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -12,22 +12,20 @@ from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.derived import INGREDIENTS
 from weatherwyze.domain.forecast import NOTHING, Forecast, Forecasts, Origin, Series, Shortfall
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Clock, Span, merged
+from weatherwyze.domain.spans import DAY, MINUTE, Clock, Span, merged
 from weatherwyze.sources.alert_list import AlertList, Message, standing
 from weatherwyze.sources.cache import Cache, Entry
 from weatherwyze.sources.deadline import Deadline
 from weatherwyze.sources.eccc import alerts, cities
 from weatherwyze.sources.eccc.cities import TOWN_REACH_KM, City, CityList
 from weatherwyze.sources.eccc.city_page import CityPage, parse_page
-from weatherwyze.sources.eccc.geomet import GeoMet
-from weatherwyze.sources.eccc.models import Filling
+from weatherwyze.sources.eccc.models import Models
 from weatherwyze.sources.eccc.paging import read_collection
 from weatherwyze.sources.errors import SourceError
 from weatherwyze.sources.fetch import Fetcher
 from weatherwyze.sources.source import Need, SiteWeather
 
 PAGE_REFRESH = 30 * MINUTE
-PAGE_REACH = 25 * HOUR  # 24 rows, from the next hour
 MOST_PAGES = 2000
 
 
@@ -50,32 +48,32 @@ class EcccSource:
         self._cities = Cache(self._load_cities, DAY, 1, clock, pages.health)
         self._pages = Cache(self._load_page, PAGE_REFRESH, MOST_PAGES, clock, pages.health)
         self._alerts = Cache(self._load_alerts, LIST_REFRESH, 1, clock, alert_feed.health)
-        self._geomet = GeoMet(models, clock)
+        self._models = Models(models, clock)
 
     async def weather_at(self, need: Need, deadline: Deadline) -> SiteWeather:
         self._alerts.start(None, deadline)
-        beyond_page = need.window.end > self._clock() + PAGE_REACH
+        beyond_page = need.window.end > self._clock() + DAY
         town = await self._town(need, deadline.share(0.5) if beyond_page else deadline)
         now = self._clock()
         # The models do not stand in for a page that failed. That would keep the board green through
         # an outage, but could clear a gale that the forecaster has called and the model has not.
-        withheld = [Span(now - DAY, now + PAGE_REACH)] if town.failure else []
-        filling = Filling(self._geomet, need.position, town.sustained_wind, now, deadline)
-        modelled = await filling.fill(_open_hours(need, town.forecasts, withheld, now))
+        withheld = [Span(now - DAY, now + DAY + MINUTE).whole_hours()] if town.failure else []
+        wanted = _open_hours(need, town.forecasts, withheld, now)
+        modelled, model_bodies = await self._models.at(need.position, wanted, town.sustained_wind, deadline)
         shortfalls = [Shortfall(town.failure, withheld[0])] if town.failure else []
         answer, messages = self._alerts_at(need, town, await self._alerts.get(None, deadline))
-        bodies = [message.body for message in messages] + list(filling.bodies.values())
+        bodies = [message.body for message in messages] + list(model_bodies)
         if page := town.page:
             used = (rows for rows in page.earlier if rows.values.reach[-1].end > need.window.start - DAY)
             bodies += [page.body, *(rows.body for rows in used)]
-        forecasts = Forecasts((*town.forecasts, *modelled), (*shortfalls, *filling.shortfalls))
+        forecasts = Forecasts((*town.forecasts, *modelled.parts), (*shortfalls, *modelled.shortfalls))
         return SiteWeather(forecasts, answer, tuple(bodies))
 
     async def alert_list(self, deadline: Deadline) -> AlertList | None:
         return (await self._alerts.get(None, deadline)).value
 
     async def close(self) -> None:
-        for part in (self._cities, self._pages, self._alerts, self._geomet):
+        for part in (self._cities, self._pages, self._alerts, self._models):
             await part.close()
 
     async def _town(self, need: Need, deadline: Deadline) -> Town:
@@ -95,7 +93,7 @@ class EcccSource:
         def origin(issued: datetime, confirmed: datetime) -> Origin:
             return Origin("ECCC", "forecaster", city.name, issued, confirmed, round(distance, 1))
 
-        lookback = max((limit.lookback for limit in need.limits), default=HOUR * 0)
+        lookback = max((limit.lookback for limit in need.limits), default=timedelta())
         forecasts = [
             Forecast(origin(rows.issued, rows.confirmed), rows.values)
             for rows in page.earlier
