@@ -114,7 +114,7 @@ async def test_killing_the_leader_mid_cycle_loses_no_change_and_no_message(site)
     h.upstream.tamper = hold_chicago
     committed = h.book(start=now + HOUR, name="Committed")
     in_hand = h.book(CHICAGO, start=now + HOUR, name="In hand")
-    await until(lambda: shown(h, committed) == "stop" and h.upstream.requests["nws", "point"] > 1)
+    await until(lambda: shown(h, committed) == "stop" and h.upstream.requests.total() >= 4)
     leader.process.kill()
     killed.set()
     assert h.upstream.requests == {("nws", "alerts"): 1, ("nws", "point"): 2, ("nws", "grid"): 1}
