@@ -81,7 +81,7 @@ async def test_language_and_units_are_chosen_apart(harness):
     [
         ({"start": SOON - DAY}, "This booking is over"),
         ({"progress": "cancelled"}, "This booking is over"),
-        ({"start": SOON + 9 * DAY}, "too early to forecast"),
+        ({"start": SOON + 9 * DAY}, "Too early to forecast. Checks begin Thu 10 am."),
         ({"hours": 24 * 3650}, "too early to forecast"),
         ({"place": (None, None)}, "the site has no location"),
         ({"work": "juggling"}, "(juggling) is missing or not in the policy"),

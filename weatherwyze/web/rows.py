@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from weatherwyze.app.board import Entry
 from weatherwyze.app.booking_checks import unshown_summary
+from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import HORIZON, LONGEST_WINDOW, Site
 from weatherwyze.domain.spans import DAY, MINUTE, Span
@@ -59,7 +60,7 @@ def row_of(visit: Visit, entry: Entry, *, dated: bool = False) -> Row:
         booking.name or order_name or visit.say("booking.unnamed"),
         [detail for detail in details if detail],
         when_of(visit, Span(booking.start, booking.end), entry.site, dated=dated),
-        sentence_of(visit, verdict) if verdict else _unchecked(visit, entry),
+        _sentence(visit, entry),
         strip_of(visit, verdict) if verdict and entry.standing != "early" else None,
     )
 
@@ -69,13 +70,16 @@ def sentence_of(visit: Visit, verdict: Verdict) -> str:
     return summary(visit.speaker(replace(verdict, invented=False)))
 
 
-def _unchecked(visit: Visit, entry: Entry) -> str:
+def _sentence(visit: Visit, entry: Entry) -> str:
+    verdict = entry.verdict
     if not entry.is_open:
         return visit.say("booking.over")
-    if entry.standing != "early":
-        return unshown_summary(entry.stored, visit.language)
-    times = Times(_zone(visit, entry.site), visit.service.clock(), visit.language)
-    return visit.say("booking.early", time=times.moment(entry.stored.booking.start - HORIZON))
+    if entry.standing == "early" and (
+        not verdict or all(gap.cause is Cause.TOO_EARLY for gap in verdict.gaps)
+    ):
+        times = Times(_zone(visit, entry.site), visit.service.clock(), visit.language)
+        return visit.say("booking.early", time=times.moment(entry.stored.booking.start - HORIZON))
+    return sentence_of(visit, verdict) if verdict else unshown_summary(entry.stored, visit.language)
 
 
 def when_of(visit: Visit, window: Span, site: Site, *, dated: bool = False) -> When:

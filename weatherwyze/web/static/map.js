@@ -7,7 +7,7 @@
   const ALERTS_MS = 60_000;
 
   const map = L.map(element, { attributionControl: false, zoomControl: false, zoomSnap: 0.25, minZoom: 2, maxZoom: tiles ? 18 : 10 });
-  L.control.zoom({ zoomInTitle: zoomIn, zoomOutTitle: zoomOut }).addTo(map);
+  L.control.zoom({ position: "bottomright", zoomInTitle: zoomIn, zoomOutTitle: zoomOut }).addTo(map);
   map.fitBounds(BOTH_COUNTRIES);
   map.createPane("land").style.zIndex = 150;
   if (tiles) L.tileLayer(tiles, { referrerPolicy: "origin" }).addTo(map);

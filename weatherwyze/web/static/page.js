@@ -34,6 +34,14 @@
     target.setCustomValidity(target.files[0]?.size > mostMegabytes * 1e6 ? tooLarge : "");
   });
 
+  const dropArea = document.querySelector(".drop");
+  dropArea?.addEventListener("dragover", (event) => event.preventDefault());
+  dropArea?.addEventListener("drop", (event) => {
+    event.preventDefault();
+    dropArea.control.files = event.dataTransfer.files;
+    dropArea.control.dispatchEvent(new Event("change"));
+  });
+
   document.addEventListener("click", ({ target }) => {
     if (target.closest("[data-print]")) window.print();
     for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
