@@ -142,3 +142,10 @@ async def test_a_warning_that_vanishes_holds_and_one_that_ends_does_not(harness)
         statuses.append((await harness.verdict(TORONTO)).status)
         harness.clock.advance(MINUTE)
     assert statuses == ["stop", "stop", "go"]
+
+
+async def test_a_lagging_feed_does_not_hide_the_pages_longer_warning(harness):
+    lagging = replace(ICE, issued=NOW - 14 * HOUR, end=NOW + HOUR)
+    on_the_page_alone(harness, replace(ICE, id="new", issued=NOW - 10 * MINUTE, expires=NOW + 16 * HOUR))
+    harness.world.alerts = [lagging]
+    assert (await harness.verdict(TORONTO, SOON + 8 * HOUR)).status == "stop"

@@ -1,3 +1,5 @@
+import asyncio
+
 import httpx
 import pytest
 
@@ -214,3 +216,29 @@ async def test_every_value_is_pinned_to_a_time_and_a_run(harness):
     values = [request.url.params for request in asked if classify(request) == ("geomet", "value")]
     assert {query["DIM_REFERENCE_TIME"] for query in values} == {"2027-03-02T06:00:00Z"}
     assert all("TIME" in query and query["BBOX"].startswith("52.") for query in values)
+
+
+@pytest.mark.parametrize("work", ["driving", "roofing"])
+async def test_one_missing_model_time_opens_both_steps_beside_it_as_one_gap(harness, work):
+    harness.world.weather = at_hours({SOON + 2 * HOUR: {"temperature_c": None}})
+    gaps = (await harness.verdict(REMOTE, work=work)).gaps
+    assert [(gap.span, gap.blocking) for gap in gaps if gap.subject == "temperature"] == [
+        ((SOON + HOUR, SOON + 3 * HOUR), True)
+    ]
+
+
+async def test_a_long_check_does_not_fill_the_queue_ahead_of_others(harness):
+    waiting, most = set(), 0
+
+    async def count_waiting(request):
+        nonlocal most
+        if classify(request) == ("geomet", "value"):
+            waiting.add(request)
+            await asyncio.sleep(0.002)
+            most = max(most, len(waiting))
+            waiting.remove(request)
+        return harness.upstream.handle(request)
+
+    harness.upstream.transport.handler = count_waiting
+    assert (await harness.verdict(REMOTE, hours=24)).status == "go"
+    assert 1 < most <= 12

@@ -200,3 +200,22 @@ async def test_the_request_filters_on_status_alone(harness):
     harness.upstream.tamper = lambda request, response: queries.append(request.url) or response
     await harness.verdict()
     assert httpx.URL("https://api.weather.gov/alerts/active?status=actual") in queries
+
+
+async def test_a_partial_cancellation_leaves_the_polygon_that_it_carries_warned(harness):
+    warning = replace(TORNADO, sent_as="polygon")
+    cancel = replace(warning, id="cancel", message_type="Cancel", vtec_action="CAN", references=(warning.id,))
+    other_county = ["https://api.weather.gov/zones/county/MIC001"]
+    harness.upstream.tamper = editing(
+        "nws", "alerts", lambda body: body["features"][-1]["properties"].update(affectedZones=other_county)
+    )
+    assert (await a_minute_later(harness, warning, cancel)).status == "stop"
+    assert (await a_minute_later(harness, cancel)).status == "stop"
+
+
+async def test_a_polygon_with_nothing_readable_about_it_clears_nothing_inside(harness):
+    harness.world.alerts = [replace(TORNADO, sent_as="polygon")]
+    harness.upstream.tamper = editing(
+        "nws", "alerts", lambda body: body["features"][0].update(properties=None)
+    )
+    assert [(await harness.verdict(place)).status for place in (DETROIT, CHICAGO)] == ["stop", "go"]

@@ -53,9 +53,11 @@ def _explanations(
 ) -> Iterator[tuple[Cause, Sequence[Span]]]:
     """Causes with the hours that each accounts for, the most telling first."""
     yield Cause.BELOW_MENTION, [span for f in fresh for span in scan(f.values, limit).bounded]
+    failed: dict[Cause, list[Span]] = {}
     for cause, span, measure in forecasts.shortfalls:
         if measure in (None, limit.measure, *INGREDIENTS.get(limit.measure, ())):
-            yield cause, [span or window]
+            failed.setdefault(cause, []).append(span or window)
+    yield from failed.items()
     old = [f for f in forecasts.parts if f.origin.kind != "outlook" and f not in fresh]
     yield Cause.STALE, [span for f in old for span in scan(f.values, limit).answered]
     if any(limit.measure in f.values.damaged for f in fresh):

@@ -40,7 +40,6 @@ def _scan(values: Values, limit: Limit) -> Scan:
     rows = readings(values, limit.measure)
     hits: list[Hit] = []
     bounded: list[Span] = []
-    answered = rows
     for threshold in limit.thresholds:
         # A minimum is a maximum of the negated value, so both directions share one rule.
         sign = 1 if threshold.direction == "above" else -1
@@ -52,14 +51,11 @@ def _scan(values: Values, limit: Limit) -> Scan:
         hits += [
             Hit(span, threshold, sign * best, worst > best) for span, best, worst in beyond if best > edge
         ]
-        if sign > 0:
-            answered = [row for row in answered if row[2] < inf]
-        else:
-            answered = [row for row in answered if row[1] > -inf]
         if threshold.level == "stop":
             bounded += [span for span, best, worst in beyond if best <= edge and not isinf(worst)]
     bounded = merged(bounded)
-    spans = merged([row[0] for row in answered])
+    # A range that is open on either side is partial knowledge, and answers nothing.
+    spans = merged([span for span, low, high in rows if high - low < inf])
     if bounded:
         spans = [part for span in spans for part in span.without(bounded)]
     return Scan(tuple(hits), spans, bounded)

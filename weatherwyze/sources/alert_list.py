@@ -57,13 +57,14 @@ class AlertList:
         self.messages = messages
         self.confirmed = confirmed  # when a complete list was last read
         self.failure = failure  # why this one is not complete
-        self._drawn = [message for message in messages if message.area is not None]
-        self._tree = shapely.STRtree([message.area for message in messages if message.area is not None])
+        # A cancellation's polygon is the part that stays warned; its zones are what it cancels.
+        drawn = [(m, m.area) for m in messages if m.area is not None and (m.live or not m.zones)]
+        self._drawn = [message for message, _ in drawn]
+        self._tree = shapely.STRtree([area for _, area in drawn])
         self._by_zone: dict[str, list[Message]] = defaultdict(list)
         self._vague: list[Message] = []
         self.placeless = 0
         for message in messages:
-            # A cancellation's polygon is the part that stays warned; its zones are what it cancels.
             if message.area is None or not message.live:
                 for zone in message.zones:
                     self._by_zone[zone].append(message)

@@ -59,6 +59,10 @@ class Cache(Generic[Key, Value]):
             await asyncio.wait([entry.loading], timeout=left)
         return entry
 
+    def held(self, key: Key) -> Entry[Value]:
+        """What is known now, with no fetch."""
+        return self._entries.get(key) or Entry()
+
     def start(self, key: Key, deadline: Deadline) -> Entry[Value]:
         """Begins a fetch if one is due and the caller has any time to wait for it."""
         entry = self._entries.get(key)

@@ -155,4 +155,5 @@ def _accounts_for(message: Message, alert: Alert, now: datetime) -> bool:
     as_new = bool(message.issued and alert.start and message.issued >= alert.start)
     if not message.live or (listed.end and listed.end <= now):
         return as_new
-    return as_new or listed.red or not alert.red
+    extended = bool(listed.end and alert.expires and listed.end < alert.expires)
+    return as_new or not (extended or (alert.red and not listed.red))

@@ -16,13 +16,15 @@ from weatherwyze.domain.question import Position
 from weatherwyze.domain.spans import HOUR, Span, merged
 from weatherwyze.domain.units import convert
 from weatherwyze.sources.body import Body
+from weatherwyze.sources.cache import Entry
 from weatherwyze.sources.deadline import Deadline
-from weatherwyze.sources.eccc.geomet import GeoMet
+from weatherwyze.sources.eccc.geomet import Answer, GeoMet
 from weatherwyze.sources.eccc.layers import MODELS, Layer, Model
 from weatherwyze.sources.eccc.wms import Ask, Run
 from weatherwyze.sources.fields import possible
 
 LONGEST_STEP = 3 * HOUR  # model times further apart than this leave a gap between them
+MOST_AT_ONCE = 12  # requests; with all of a long check's in the queue, every other check would time out
 
 Row = tuple[Span, float, float]
 
@@ -44,6 +46,7 @@ class Filling:
             lambda: defaultdict(list)
         )
         self._confirmed: dict[tuple[str, datetime], datetime] = {}
+        self._slots = asyncio.Semaphore(MOST_AT_ONCE)
         self.shortfalls: list[Shortfall] = []
         self.bodies: dict[Ask, Body] = {}
 
@@ -139,15 +142,18 @@ class Filling:
         return {key: _in_base_unit(value, key[0], measure) for key, value in values.items()}
 
     async def _answers(self, asks: Sequence[Ask]) -> list[float | Cause | None]:
-        for ask in asks:
-            self._geomet.values.start(ask, self._deadline)
-        answers: list[float | Cause | None] = []
-        for ask in asks:
-            entry = await self._geomet.values.get(ask, self._deadline)
-            answers.append(entry.value.value if entry.value else entry.failure)
-            if entry.value:
-                self.bodies[ask] = entry.value.body
-        return answers
+        entries = {ask: self._geomet.values.held(ask) for ask in asks}
+        missing = sorted((ask for ask in asks if not entries[ask].value), key=lambda ask: ask.time)
+        if missing and self._deadline.left:
+            entries.update(zip(missing, await asyncio.gather(*map(self._fetch, missing)), strict=True))
+        self.bodies |= {ask: entry.value.body for ask, entry in entries.items() if entry.value}
+        return [
+            entry.value.value if entry.value else entry.failure for entry in map(entries.__getitem__, asks)
+        ]
+
+    async def _fetch(self, ask: Ask) -> Entry[Answer]:
+        async with self._slots:
+            return await self._geomet.values.get(ask, self._deadline)
 
     def _record(
         self,

@@ -82,7 +82,9 @@ def parse_alerts(reply: Reply) -> tuple[list[Message], bool]:
         try:
             feature = _Feature.model_validate(raw)
         except ValidationError:
-            feature, raw = _Feature(properties=_Properties()), {"properties": {}, "unreadable": raw}
+            geometry = raw.get("geometry") if isinstance(raw, dict) else None
+            feature = _Feature(properties=_Properties(), geometry=geometry)
+            raw = {"properties": {}, "unreadable": raw}
         if (feature.properties.status or "").lower() not in _NOT_REAL:
             messages.append(_message(feature, raw, reply.url))
     return messages, complete
