@@ -1,6 +1,7 @@
 import os
 
 import pytest
+import structlog
 from hypothesis import settings
 
 from tests.support.harness import empty_postgresql, running
@@ -47,3 +48,13 @@ async def harness():
 async def harness_on_each_database(database_url):
     async with running(database_url=database_url) as started:
         yield started
+
+
+@pytest.fixture(autouse=True)
+def plain_logs():
+    """Unconfigured, structlog renders each traceback with its local variables, which is very slow."""
+    structlog.configure(
+        processors=[structlog.processors.format_exc_info, structlog.processors.JSONRenderer()]
+    )
+    yield
+    structlog.reset_defaults()

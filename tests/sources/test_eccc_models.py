@@ -242,3 +242,15 @@ async def test_a_long_check_does_not_fill_the_queue_ahead_of_others(harness):
     harness.upstream.transport.handler = count_waiting
     assert (await harness.verdict(REMOTE, hours=24)).status == "go"
     assert 1 < most <= 12
+
+
+async def test_the_last_run_speaks_until_it_expires_while_a_new_one_cannot_be_read(harness):
+    tomorrow = SOON + DAY
+    harness.clock.advance(4 * HOUR + 30 * MINUTE)  # 20 minutes before the next run arrives
+    await harness.verdict(REMOTE, tomorrow)
+    harness.upstream.tamper = answering("geomet", "value")
+    harness.clock.advance(2 * HOUR - MINUTE)
+    assert (await harness.verdict(REMOTE, tomorrow)).status == "go"
+    assert harness.service.checker.sources.health["eccc_models"].failures
+    harness.clock.advance(MINUTE)
+    assert causes(await harness.verdict(REMOTE, tomorrow)) == {"source_unavailable"}

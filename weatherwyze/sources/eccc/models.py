@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from weatherwyze.domain.forecast import Forecasts, Series
-from weatherwyze.domain.measures import Measure
+from weatherwyze.domain.measures import TOTALS, Measure
 from weatherwyze.domain.question import Position
 from weatherwyze.domain.spans import Clock, Span, merged
 from weatherwyze.sources.body import Body
@@ -22,13 +22,13 @@ class Modelled(NamedTuple):
     forecasts: Forecasts = Forecasts()
     bodies: tuple[Body, ...] = ()
 
+    def is_fresh_at(self, now: datetime) -> bool:
+        return all(part.origin.confirmed <= now < part.origin.expires for part in self.forecasts.parts)
+
     def stands_at(self, now: datetime) -> bool:
-        """Whether asking again would give the same: nothing failed, and no run is due for a look."""
-        origins = [forecast.origin for forecast in self.forecasts.parts]
-        return bool(origins and not self.forecasts.shortfalls) and all(
-            origin.confirmed <= now < min(origin.confirmed + RUN_REFRESH, origin.expires)
-            for origin in origins
-        )
+        """Whether asking again would give the same, since no run is due for a look."""
+        due = min(part.origin.confirmed for part in self.forecasts.parts) + RUN_REFRESH
+        return now < due and self.is_fresh_at(now)
 
 
 class Models:
@@ -48,16 +48,24 @@ class Models:
             return Modelled()
         # Model times fall on the hour, so this asks for nothing more, and the key holds still for an hour.
         hours = {measure: tuple(merged(map(Span.whole_hours, spans))) for measure, spans in wanted.items()}
+        gusty = hours.get(Measure.WIND_GUST, ())
+        sustained = Series.of(wind for span in gusty for wind in sustained.touching(span))
         key, now = (position, tuple(hours.items()), sustained), self._clock()
-        modelled = self._kept.pop(key, None)
-        if modelled is None or not modelled.stands_at(now):
-            filling = Filling(self._geomet, position, sustained, now, deadline)
-            forecasts = Forecasts(tuple(await filling.fill(hours)), tuple(filling.shortfalls))
-            modelled = Modelled(forecasts, tuple(filling.bodies.values()))
-        if modelled.stands_at(now):
+        kept = self._kept.get(key)
+        if kept and kept.stands_at(now):
+            self._kept.move_to_end(key)
+            return kept
+        filling = Filling(self._geomet, position, sustained, now, deadline)
+        forecasts = Forecasts(tuple(await filling.fill(hours)), tuple(filling.shortfalls))
+        modelled = Modelled(forecasts, tuple(filling.bodies.values()))
+        if forecasts.parts and not forecasts.shortfalls:
             self._kept[key] = modelled
             if len(self._kept) > MOST_KEPT:
                 self._kept.popitem(last=False)
+        elif kept and kept.is_fresh_at(now) and not TOTALS & hours.keys():  # totals would be counted twice
+            # A new run takes a while to fetch for every site. The last one speaks too until it expires.
+            forecasts = Forecasts(kept.forecasts.parts + forecasts.parts, forecasts.shortfalls)
+            return Modelled(forecasts, kept.bodies + modelled.bodies)
         return modelled
 
     async def close(self) -> None:
