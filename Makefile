@@ -22,6 +22,9 @@ lint: .venv/.dev
 live: .venv/.dev
 	$(RUN)/python -m pytest live_checks
 
+bench: .venv/.dev
+	$(RUN)/python -m tests.benchmarks.speed
+
 contracts: .venv/.dev
 	$(RUN)/python -m weatherwyze.api.contracts contracts
 
