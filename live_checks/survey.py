@@ -136,14 +136,14 @@ class Survey:
 
     # Environment Canada
 
-    def read_cities(self, page_size: int = PAGE_SIZE) -> Listing:
+    def read_cities(self, page_size: int = PAGE_SIZE, **more: str) -> Listing:
         return self.contact.ask(
-            Feed.ECCC_CITIES, lambda f: read_collection(f, cities.COLLECTION, cities.QUERY, page_size)
+            Feed.ECCC_CITIES, lambda f: read_collection(f, cities.COLLECTION, cities.QUERY | more, page_size)
         )
 
-    def read_eccc_alerts(self, page_size: int = PAGE_SIZE) -> Listing:
+    def read_eccc_alerts(self, page_size: int = PAGE_SIZE, **more: str) -> Listing:
         return self.contact.ask(
-            Feed.ECCC_ALERTS, lambda f: read_collection(f, eccc_alerts.COLLECTION, None, page_size)
+            Feed.ECCC_ALERTS, lambda f: read_collection(f, eccc_alerts.COLLECTION, more, page_size)
         )
 
     @_once

@@ -49,8 +49,8 @@ class Results:
             self.rows[report.nodeid] = Row("could not be loaded", report.nodeid, "failed", reason)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if self.traffic.refused:  # a full check hides a refusal in a gap
-            saw = f"{self.traffic.refused} requests beyond the {MOST_REQUESTS} were not sent"
+        if refused := self.traffic.refused:  # a full check hides a refusal in a gap
+            saw = f"{refused.total()} requests were not sent, after its {' and '.join(refused)}"
             self.rows["bound"] = Row("the run", "stays within its bound", "failed", saw)
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 

@@ -29,15 +29,27 @@ FRENCH_WORDS = {
 WET = re.compile(r"^(periods of )?(rain|showers|snow)")  # with no "chance of"
 ICONS = range(49)
 LISTED_AFTER_ITS_END = 2 * HOUR
+# Each model speaks for its own days of the week, so a sound HRDPS vouches for none of the others.
+EACH_LAYER_THAT_CLEARS_WHEN_EMPTY = pytest.mark.parametrize(
+    ("model", "measure"),
+    [
+        pytest.param(model, measure, id=layer.name)
+        for model in MODELS
+        for measure, layers in model.layers.items()
+        for layer in layers
+        if layer.witness and not layer.warns_only
+    ],
+)
 
 
-def modelled(survey, measure, cases):
-    """For (page, hour, ...) cases, the best model's value. One a town, since its hours err together."""
-    model = next(model for model in MODELS if measure in model.layers)
+def modelled(survey, measure, cases, model=HRDPS):
+    """For (page, hour, ...) cases, the model's value. One a town, since its hours err together."""
     layers = model.layers[measure]
     by_town = {}
     for page, hour, *rest in cases:
-        time = hour + HOUR if layers[0].block else hour  # an amount is dated by the end of its hour
+        time = hour
+        if block := layers[0].block:  # an amount is dated by the end of its block
+            time += block - (hour - survey.run(layers[0].name).started) % block
         if time > survey.began and all(time in survey.run(layer.name).times for layer in layers):
             by_town.setdefault(page.city, (time, rest))
     for city, (time, rest) in islice(by_town.items(), MOST_COMPARED):
@@ -129,8 +141,8 @@ def test_no_icon_is_new(survey, saw):
     saw(f"{len(icons)} different icons")
 
 
-@pytest.mark.parametrize("measure", [*HAZARDS, Measure.RAIN])
-def test_a_model_is_not_empty_where_forecasters_expect(survey, saw, measure):
+@EACH_LAYER_THAT_CLEARS_WHEN_EMPTY
+def test_a_model_is_not_empty_where_forecasters_expect(survey, saw, model, measure):
     """We read an empty answer as nil, so a layer that was always empty would clear every storm."""
     words = HAZARDS[measure].words if measure in HAZARDS else WET
     expected = [
@@ -138,12 +150,15 @@ def test_a_model_is_not_empty_where_forecasters_expect(survey, saw, measure):
         for page, row, _ in hourly_rows(survey)
         if words.search((row.condition or "").lower())
     ]
-    values = [value for _, value in modelled(survey, measure, expected)]
-    if not any(values) and len(values) < FEWEST_COMPARED:
-        nothing_to_look_at(f"only {len(values)} sampled towns expect it")
-    summary = f"the model has it in {sum(map(bool, values))} of the {len(values)} towns that expect it"
-    assert any(values), summary
-    saw(summary)
+    without = 0
+    for city, value in modelled(survey, measure, expected, model):
+        if value:
+            saw(f"the model has it at {city.name}")
+            return
+        without += 1
+    if without < FEWEST_COMPARED:
+        nothing_to_look_at(f"only {without} sampled towns expect it")
+    pytest.fail(f"the model has it in none of the {without} towns that expect it")
 
 
 def refusal_or_value(survey, ask):
@@ -168,12 +183,22 @@ def test_the_witness_has_no_temperature_off_the_grid(survey, saw):
     saw(f"{on:.0f} °C at Montréal; off the grid: {off or 'empty'}")
 
 
-def test_a_missing_model_time_is_an_error_and_not_empty(survey, saw):
-    layer = HRDPS.layers[Measure.THUNDER][0]
-    beyond = survey.run(layer.name).times[-1] + DAY
-    answer = refusal_or_value(survey, survey.ask_for(HRDPS, layer, CANADA["Montréal"], beyond))
-    assert isinstance(answer, SourceError), f"a time beyond the run reads as {answer or 'nil'}"
-    saw(str(answer))
+@EACH_LAYER_THAT_CLEARS_WHEN_EMPTY
+def test_a_missing_time_or_run_is_not_empty(survey, saw, model, measure):
+    layer = model.layers[measure][0]
+    sound = survey.ask_for(model, layer, CANADA["Montréal"])
+    survey.value(sound)  # a layer that refuses everything proves nothing
+    missing = {
+        "a time beyond the run": sound._replace(time=survey.run(layer.name).times[-1] + DAY),
+        "a run yet to come": sound._replace(run=sound.run + 2 * DAY),
+    }
+    answers = {what: refusal_or_value(survey, ask) for what, ask in missing.items()}
+    fail_on(
+        f"{what} reads as {answer or 'nil'}"
+        for what, answer in answers.items()
+        if not isinstance(answer, SourceError)
+    )
+    saw("; ".join(dict.fromkeys(map(str, answers.values()))))
 
 
 def time_problems(fields, alert, now):

@@ -1,5 +1,6 @@
 """Every GeoMet layer that the adapter names is still there, in its unit, fresh and far-reaching."""
 
+import re
 from itertools import pairwise
 
 import pytest
@@ -15,7 +16,7 @@ from weatherwyze.domain.units import convert
 from weatherwyze.sources.eccc.filling import LONGEST_STEP
 from weatherwyze.sources.eccc.layers import MODELS, Layer
 from weatherwyze.sources.errors import SourceError
-from weatherwyze.sources.fields import possible
+from weatherwyze.sources.fields import moment, possible
 
 # From the start of a run. The last must cover the horizon even when its run is as old as we accept.
 REACHES = (48 * HOUR, 84 * HOUR, 144 * HOUR, HORIZON + LIFE_AFTER_MODEL_RUN)
@@ -27,9 +28,9 @@ def layers_of(model):
     return found | {Layer(layer.witness, "degC"): Measure.TEMPERATURE for layer in found if layer.witness}
 
 
-def title_of(survey, layer):
+def node_of(survey, layer):
     nodes = fromstring(survey.capabilities(layer.name).content).iterfind(".//{*}Layer")
-    return next(node.findtext("{*}Title", "") for node in nodes if node.findtext("{*}Name") == layer.name)
+    return next(node for node in nodes if node.findtext("{*}Name") == layer.name)
 
 
 def problem_with(survey, model, layer, measure):
@@ -42,7 +43,7 @@ def problem_with(survey, model, layer, measure):
         return None if believable else f"{layer.name} gives {value} {layer.unit}"
     if not (layer.witness or layer.warns_only):
         return f"{layer.name} is empty at Montréal"
-    title = title_of(survey, layer)  # an empty answer names no unit
+    title = node_of(survey, layer).findtext("{*}Title", "")  # an empty answer names no unit
     return None if f"[{layer.unit}]" in title else f"{layer.name}: {title!r} is not in {layer.unit}"
 
 
@@ -58,6 +59,23 @@ def test_runs_are_fresh(survey, saw, model):
     ages = {layer.name: survey.began - survey.run(layer.name).started for layer in layers_of(model)}
     fail_on(f"{name} is {age / HOUR:.0f} h old" for name, age in ages.items() if age >= LIFE_AFTER_MODEL_RUN)
     saw(f"the oldest is {max(ages.values()) / HOUR:.1f} h old")
+
+
+def newest_listed(survey, layer):
+    runs = node_of(survey, layer).findtext("{*}Dimension[@name='reference_time']")
+    return max(moment(item) for item in re.split(r"\s*[,/]\s*", runs.strip()) if not item.startswith("P"))
+
+
+@pytest.mark.parametrize("model", MODELS, ids=NAMES)
+def test_the_run_that_we_read_is_the_newest(survey, saw, model):
+    layers = layers_of(model)
+    read = {layer: survey.run(layer.name).started for layer in layers}
+    fail_on(
+        f"{layer.name} lists a run {lag / HOUR:.0f} h newer"
+        for layer, started in read.items()
+        if (lag := newest_listed(survey, layer) - started).total_seconds() > 0
+    )
+    saw(f"{len(layers)} layers")
 
 
 def reach_of(run, now):

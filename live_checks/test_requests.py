@@ -89,6 +89,11 @@ def test_our_nws_filter_drops_no_real_alert(survey, saw):
     settled = [m for m in unfiltered if m.live and m.issued and m.issued < survey.began - LIST_LIFE]
     if not settled:
         nothing_to_look_at("the unfiltered list has no alert old enough to be in both")
+    if any(message.alert.id not in ours for message in settled):  # alerts flicker out of the list
+        again, _ = nws_alerts.parse_alerts(
+            survey.contact.get(Feed.NWS_ALERTS, nws_alerts.PATH, nws_alerts.QUERY)
+        )
+        ours |= {message.alert.id for message in again}
     fail_on(f"our request lacks a {m.alert.event.en}" for m in settled if m.alert.id not in ours)
     saw(f"all {len(settled)} alerts of the unfiltered list")
 
@@ -112,14 +117,20 @@ def test_the_eccc_feed_has_the_warnings_of_city_pages(survey, saw):
     saw(f"all {len(settled)} warnings on {len(survey.pages())} pages")
 
 
-@pytest.mark.parametrize("read", [Survey.read_cities, Survey.read_eccc_alerts], ids=["cities", "alerts"])
-def test_small_pages_and_one_large_page_agree(survey, saw, read):
+@pytest.mark.parametrize(
+    ("read", "id_field"),
+    [(Survey.read_cities, "identifier"), (Survey.read_eccc_alerts, "id")],
+    ids=["cities", "alerts"],
+)
+def test_small_pages_and_one_large_page_agree(survey, saw, read, id_field):
     for _ in range(2):  # the collection may change between two readings
         large = read(survey)
         if large.matched < 2:
             nothing_to_look_at(f"{large.matched} rows cannot fill two pages")
         size = ceil(large.matched / SMALL_PAGES)
-        at_once, paged = ({row["id"] for row in listing.features} for listing in (large, read(survey, size)))
+        # Unsorted, the server's order changes between requests, and sound pages would skip rows.
+        small = read(survey, size, sortby=id_field)
+        at_once, paged = ({row["id"] for row in listing.features} for listing in (large, small))
         if at_once == paged and not large.error:
             saw(f"the same {len(paged)} ids, in pages of {size}")
             return

@@ -40,9 +40,11 @@ def test_unworded_thunder_is_unlikely(survey, saw):
     fail_on(
         f"{place}: {number:g} % with no word of thunder" for place, number in silent if number > SILENT_BELOW
     )
+    if not silent:
+        nothing_to_look_at("no grid gives a number where its words omit thunder")
     if not any(number for _, number in silent + thunder_numbers(survey, worded=True)):
         nothing_to_look_at("no grid gives any chance of thunder")
-    saw(f"at most {max((number for _, number in silent), default=0):g} % in {len(silent)} silent stretches")
+    saw(f"at most {max(number for _, number in silent):g} % in {len(silent)} silent stretches")
 
 
 def test_ice_comes_with_words_for_freezing_rain(survey, saw):

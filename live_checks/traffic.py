@@ -1,7 +1,8 @@
-"""Counts a run's requests, refuses those beyond its bound, and can keep the replies."""
+"""Counts a run's requests, refuses those beyond its bounds, and can keep the replies."""
 
 from collections import Counter
 from pathlib import Path
+from time import monotonic
 
 import httpx
 
@@ -9,6 +10,7 @@ from weatherwyze.domain.causes import Cause
 from weatherwyze.sources.errors import SourceError
 
 MOST_REQUESTS = 600  # to the three weather services together, retries and redirects included
+MOST_MINUTES = 15  # or a slow service would have the workflow cancelled, with no table
 
 
 class Traffic:
@@ -16,15 +18,16 @@ class Traffic:
         self.folder = folder
         self.sent: Counter[str] = Counter()
         self.answered: Counter[str] = Counter()
-        self.refused = 0
+        self.refused: Counter[str] = Counter()  # by the bound that was reached
+        self._began = monotonic()
 
     def watch(self, source: str, client: httpx.AsyncClient) -> None:
         """Hooks, where a transport of our own would lose the product's proxy and TLS set-up."""
 
         async def count(_: httpx.Request) -> None:
-            if self.sent.total() >= MOST_REQUESTS:
-                self.refused += 1
-                raise SourceError(Cause.BUDGET_SPENT, f"the run has sent its {MOST_REQUESTS} requests")
+            if bound := self._bound_reached():
+                self.refused[bound] += 1
+                raise SourceError(Cause.BUDGET_SPENT, f"the run has used its {bound}")
             self.sent[source] += 1
 
         async def keep(response: httpx.Response) -> None:
@@ -35,6 +38,11 @@ class Traffic:
                 _save(self.folder, name, response)
 
         client.event_hooks = {"request": [count], "response": [keep]}
+
+    def _bound_reached(self) -> str | None:
+        if self.sent.total() >= MOST_REQUESTS:
+            return f"{MOST_REQUESTS} requests"
+        return f"{MOST_MINUTES} minutes" if monotonic() - self._began >= MOST_MINUTES * 60 else None
 
 
 def _save(folder: Path, name: str, response: httpx.Response) -> None:

@@ -99,6 +99,14 @@ def temperature_everywhere(services):
     services.tamper = tamper
 
 
+def nil_for_an_unknown_run(services):
+    services.tamper = lambda request, response: (
+        httpx.Response(200, json={})
+        if request.url.params.get("DIM_REFERENCE_TIME", "") > "2027-03-03"
+        else response
+    )
+
+
 # The fault; the check that catches it, as the table names it; and words from what it saw.
 FAULTS = {
     "a cut city list": (
@@ -241,8 +249,18 @@ FAULTS = {
     "a new icon": (rewriting("eccc page", r'"value":19\}', '"value":52}'), "no icon is new", "icon 52"),
     "an always-empty thunder layer": (
         always_empty("Thunderstorm-Prob"),
-        "a model is not empty where forecasters expect: thunder",
-        "in 0 of the 12 towns",
+        "a model is not empty where forecasters expect: HRDPS-WEonG_2.5km_Thunderstorm-Prob",
+        "in none of the 12 towns",
+    ),
+    "an always-empty layer of a later model": (
+        always_empty("GDPS-WEonG_15km_FreezingPrecip-Prob"),
+        "a model is not empty where forecasters expect: GDPS-WEonG_15km_FreezingPrecip-Prob",
+        "in none of the 12 towns",
+    ),
+    "a default run that is not the newest": (
+        rewriting("geomet capabilities", 'default="2027-03-02T06', 'default="2027-03-02T00'),
+        "the run that we read is the newest: HRDPS-WEonG",
+        "lists a run 6 h newer",
     ),
     "a filler temperature off the grid": (
         temperature_everywhere,
@@ -251,8 +269,18 @@ FAULTS = {
     ),
     "an empty answer for a missing time": (
         always_empty("Thunderstorm-Prob"),
-        "a missing model time is an error and not empty",
-        "reads as nil",
+        "a missing time or run is not empty: RDPS-WEonG_10km_Thunderstorm-Prob",
+        "a time beyond the run reads as nil",
+    ),
+    "an empty answer for a missing run": (
+        nil_for_an_unknown_run,
+        "a missing time or run is not empty: GDPS_15km_Precip-Accum3h",
+        "a run yet to come reads as nil",
+    ),
+    "a maintenance page for every value": (
+        rewriting("geomet value", r"^.+$", "<html>Back soon</html>"),
+        "a missing time or run is not empty: HRDPS-WEonG_2.5km_Thunderstorm-Prob",
+        "a value of HRDPS-WEonG_2.5km_Thunderstorm-Prob",
     ),
     "a validity time that is an end": (
         rewriting("eccc alerts", '"validity_datetime":"2027-03-02', '"validity_datetime":"2027-03-03'),

@@ -1,3 +1,4 @@
+import random
 import socket
 import subprocess
 import sys
@@ -7,7 +8,8 @@ import httpx
 import pytest
 
 from tests.support.loopback import loopback
-from weatherwyze.demo.weather import fair_weather
+from weatherwyze.demo import eccc
+from weatherwyze.demo.weather import Conditions, fair_weather
 
 ROOT = Path(__file__).parents[2]
 
@@ -38,6 +40,40 @@ def test_a_quiet_day_is_counted_apart_from_the_passes(live, services):
     assert list(run.with_outcome("passed")) == ["downtown montreal is montreal"]
     assert "1 passed, 0 failed, 7 with nothing to look at" in run.output
     assert "skipped" not in run.output
+
+
+def test_thunder_in_every_hour_leaves_no_silence_to_look_at(live, services):
+    services.world.weather = lambda *_: Conditions(thunder_percent=60)
+    assert list(live("-k", "unworded_thunder").with_outcome("skipped")) == ["unworded thunder is unlikely"]
+
+
+def test_an_order_that_changes_between_requests_is_no_fault(live, services):
+    shuffler = random.Random(1)
+
+    def tamper(request, response):
+        query = request.url.params
+        if "sortby" in query:
+            return response
+        whole = httpx.Request("GET", request.url.copy_merge_params({"limit": 10_000, "offset": 0}))
+        rows = eccc.answer(services.world, whole).json()["features"]
+        shuffler.shuffle(rows)
+        page = rows[int(query.get("offset", 0)) :][: int(query["limit"])]
+        return httpx.Response(200, json=response.json() | {"features": page})
+
+    services.tamper = tamper
+    run = live("-k", "small_pages")
+    assert list(run.with_outcome("passed").values()) == [
+        "the same 844 ids, in pages of 282",
+        "the same 3 ids, in pages of 1",
+    ]
+
+
+def test_an_alert_that_flickers_out_once_is_no_fault(live, services):
+    services.tamper = lambda request, response: (
+        httpx.Response(200, json={"features": []}) if services.requests.total() == 1 else response
+    )
+    run = live("-k", "filter_drops")
+    assert list(run.with_outcome("passed").values()) == ["all 4 alerts of the unfiltered list"]
 
 
 def test_a_closed_port_fails_every_check_with_no_contact(point_at, closed_port):
@@ -73,6 +109,13 @@ def test_a_run_stops_at_its_bound_and_fails(live, services, monkeypatch):
     assert services.requests.total() == 5
     assert run.status == 1
     assert "stays within its bound" in run.with_outcome("failed")
+
+
+def test_a_run_that_is_out_of_time_sends_nothing_more_and_fails(live, services, monkeypatch):
+    monkeypatch.setattr("live_checks.traffic.MOST_MINUTES", 0)
+    run = live("-k", "montreal")
+    assert (run.status, services.requests.total()) == (1, 0)
+    assert run.with_outcome("failed")["downtown montreal is montreal"] == "the run has used its 0 minutes"
 
 
 def test_replies_are_saved_without_a_proxy_password(live, services, tmp_path):
