@@ -5,6 +5,7 @@ from tests.support.harness import DAY, HOUR, MINUTE, NOW, SOON
 from tests.support.judging import CALM, alert, hours, verdict
 from weatherwyze.domain.alerts import AlertAnswer
 from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.spans import Span
 
 
@@ -117,3 +118,63 @@ def test_one_hazard_listed_many_times_is_reported_once():
     assert alerted(verdict(CALM, alerts=[alert("Tornado Watch")._replace(id=str(n)) for n in range(13)])) == [
         ("Tornado Watch", "caution")
     ]
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        alert("Rip Current Statement"),
+        alert("Tornado Watch", vanished=NOW),
+        alert("Tornado Watch", area_unreadable=True),
+        alert("Tornado Watch", NOW, SOON),
+    ],
+    ids=["hidden", "vanished", "unplaced", "over"],
+)
+def test_an_alert_that_is_passed_over_hides_no_later_one(first):
+    assert status(first, alert("Tornado Warning")) == "stop"
+
+
+def test_alerts_that_differ_in_name_level_or_hours_are_each_reported():
+    watch = alert("Tornado Watch")
+    alerts = [watch, watch._replace(red=True), watch._replace(end=SOON + HOUR), alert("Hurricane Watch")]
+    assert len(verdict(CALM, alerts=alerts).alerts) == 4
+
+
+def test_a_finding_carries_the_alerts_own_words_and_the_tables():
+    more = '[alerts."Tornado Watch"]\nname_fr = "Veille"\nadvice = "Stay near shelter."'
+    watch = alert("Tornado Watch", NOW - HOUR)
+    [found] = verdict(CALM, alerts=[watch], more=more).alerts
+    assert found == (
+        *("Tornado Watch", "NWS", Phrase("Tornado Watch", "Veille"), "caution"),
+        *(hours(0, 4), Span(NOW - HOUR, watch.end), watch.text, Phrase("Stay near shelter."), False),
+    )
+    [found] = verdict(CALM, alerts=[alert("Ash Devil Warning", None, None)]).alerts
+    assert (found.event, found.advice, found.open_ended) == (Phrase("Ash Devil Warning"), Phrase(), True)
+    assert found.hazard == Span(NOW, NOW + DAY)
+
+
+def test_a_warning_with_no_end_holds_until_its_bulletin_expires_if_that_is_later():
+    lasting = alert("Hurricane Warning", NOW, None, expires=SOON + 50 * HOUR)
+    assert status(lasting, window=hours(48, 52)) == "stop"
+
+
+def test_a_warning_with_no_end_never_rises_above_its_level():
+    more = '[alerts."Ash Warning"]\naloft = "note"\nground = "note"\ndriving = "note"\nindoor = "note"'
+    noted = alert("Ash Warning", NOW, None, end_unreadable=True)
+    found = verdict(CALM, alerts=[noted], more=more, window=hours(48, 52))
+    assert (found.status, alerted(found)) == ("go", [("Ash Warning", "note")])
+
+
+def test_any_other_alert_with_no_end_counts_at_its_onset():
+    assert status(alert("Tornado Watch", SOON + HOUR, None)) == "caution"
+
+
+@pytest.mark.parametrize(("start", "span"), [(None, hours(0, 4)), (SOON + HOUR, hours(1, 4))])
+def test_a_damaged_alert_is_named_in_a_gap_from_its_onset(start, span):
+    found = verdict(CALM, alerts=[alert("Tornado Watch", start, None, area_unreadable=True)])
+    assert found.gaps == (("alerts", Cause.ALERT_UNREADABLE, span, True, "Tornado Watch"),)
+
+
+def test_a_caveat_is_named_and_does_not_block():
+    found = verdict(CALM, answer=AlertAnswer((), NOW, caveats=(Cause.TOWN_PAGE_MISSING,)))
+    assert found.gaps == (("alerts", Cause.TOWN_PAGE_MISSING, hours(0, 4), False, ""),)

@@ -67,3 +67,28 @@ def test_outside_its_range_an_index_is_the_air_temperature():
 
 def test_32_fahrenheit_is_exactly_zero():
     assert celsius(32) == 0
+
+
+@pytest.mark.parametrize(
+    ("air", "humidity", "index"),
+    [
+        (80.5, 55, 81.82),
+        (79.5, 95, 84.87),
+        (80, 86, 85.2),
+        (84, 86, 96.41),
+        (87.5, 100, 118.72),
+        (82, 2, 78.29),
+        (95, 0, 87.32),
+        (95, 12, 90.07),
+    ],
+)
+def test_heat_index_on_each_side_of_its_adjustments(air, humidity, index):
+    """Worked from the equations that NWS publishes."""
+    assert fahrenheit(comfort.heat_index((air - 32) / 1.8, humidity)) == pytest.approx(index, abs=0.006)
+
+
+def test_humidity_stays_within_its_range():
+    assert (comfort.humidity_from_dew_point(20, 25), comfort.humidity_from_humidex(20, 60)) == (100, 100)
+    assert comfort.dew_point_from_humidity(30, 0) == pytest.approx(-54.5, abs=0.1)
+    assert comfort.humidity_from_humidex(30, 28) == comfort.humidity_from_humidex(30, 30)
+    assert comfort.humidity_from_humidex(30, 30) == pytest.approx(23.0, abs=0.05)

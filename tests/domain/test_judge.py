@@ -10,6 +10,9 @@ from tests.support.harness import DAY, HOUR, MINUTE, NOW, SOON
 from tests.support.judging import CALM, GUST_LIMIT, SITE, alert, forecast, hours, question, verdict
 from weatherwyze.domain.alerts import AlertAnswer
 from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.findings import Gap
+from weatherwyze.domain.forecast import Forecasts
+from weatherwyze.domain.judge import Weather, judge
 from weatherwyze.domain.question import BadQuestion, Position, window_of
 from weatherwyze.domain.spans import Span
 
@@ -192,3 +195,62 @@ def test_a_bad_window_names_its_cause(start, end, cause):
 
 def test_fourteen_days_is_allowed():
     assert window_of(SOON, SOON + 14 * DAY) == hours(0, 336)
+
+
+def test_a_verdict_says_what_was_asked_and_what_it_rests_on():
+    asked, listed = question(), NOW - MINUTE
+    found = judge(asked, Weather(Forecasts((CALM,)), AlertAnswer((), listed), invented=True), NOW)
+    assert (found.fingerprint, found.site, found.work) == (asked.fingerprint, SITE, "roofing")
+    assert (found.work_label, found.checked_at, found.alerts_confirmed) == (asked.work.label, NOW, listed)
+    assert (found.invented, found.thunder_judged) == (True, False)
+    assert verdict(limits='thunder.stop_above = "30 %"').thunder_judged
+
+
+def test_a_stop_on_one_limit_is_not_lost_to_the_next():
+    limits = GUST_LIMIT + '\nthunder.stop_above = "30 %"'
+    assert verdict(GALE, forecast(thunder=[0] * 4), limits=limits).status == "stop"
+
+
+def test_gaps_of_every_kind_are_listed_together_with_blocking_ones_first():
+    asked = question(
+        'wind_speed = { stop_above = "50 km/h", optional = true }\n' + GUST_LIMIT,
+        site=SITE._replace(doubt=Cause.VAGUE_POSTAL_CODE, postal_code="K0A"),
+        confirmed=NOW - HOUR,
+    )
+    asked, whole = replace(asked, work=replace(asked.work, mapped=False)), hours(0, 4)
+    assert verdict(asked=asked, answer=AlertAnswer()).gaps == (
+        Gap("location", Cause.VAGUE_POSTAL_CODE, whole, detail="K0A"),
+        Gap("work", Cause.UNMAPPED_WORK, whole, detail="roofing"),
+        Gap("booking", Cause.BOOKING_UNCONFIRMED, whole),
+        Gap("wind_gust", Cause.NOT_FORECAST, whole),
+        Gap("alerts", Cause.UNAVAILABLE, whole),
+        Gap("wind_speed", Cause.NOT_FORECAST, whole, blocking=False),
+    )
+
+
+@pytest.mark.parametrize(
+    ("window", "cause"),
+    [(hours(-9, -5), Cause.PAST), (Span(NOW + 7 * DAY, NOW + 8 * DAY), Cause.TOO_EARLY)],
+)
+def test_a_window_out_of_reach_lists_each_limit_once(window, cause):
+    limits = GUST_LIMIT + '\nthunder = { stop_above = "30 %", optional = true, lookback = "1 h" }'
+    rural = SITE._replace(doubt=Cause.VAGUE_POSTAL_CODE)
+    assert verdict(window=window, limits=limits, site=rural, answer=AlertAnswer()).gaps == (
+        Gap("location", Cause.VAGUE_POSTAL_CODE, window),
+        Gap("wind_gust", cause, window),
+        Gap("alerts", cause, window),
+        Gap("thunder", cause, window, blocking=False),
+    )
+
+
+def test_an_old_forecast_is_named_only_when_it_may_be_behind_a_breach():
+    old_calm, old_gale = (forecast(issued=NOW - DAY, wind_gust=[gust] * 4) for gust in (10, 90))
+    assert [source.origin for source in verdict(CALM, old_calm).sources] == [CALM.origin]
+    found = verdict(CALM, old_gale)
+    assert [source.origin for source in found.sources] == [CALM.origin, old_gale.origin]
+    assert found.valid_until == NOW + 10 * MINUTE
+
+
+@pytest.mark.parametrize("confirmed", [None, NOW - 10 * MINUTE])
+def test_with_no_alert_list_a_verdict_is_due_again_in_a_minute(confirmed):
+    assert verdict(CALM, answer=AlertAnswer(confirmed=confirmed)).valid_until == NOW + MINUTE

@@ -1,13 +1,15 @@
+from datetime import timedelta
 from math import inf
 
 import pytest
 
 from tests.support.faults import breached, unchecked
-from tests.support.harness import HOUR, NOW
+from tests.support.harness import HOUR, NOW, SOON
 from tests.support.judging import forecast, hours, series, verdict
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.forecast import Series, Shortfall
+from weatherwyze.domain.forecast import Series, Shortfall, Values
 from weatherwyze.domain.measures import Measure
+from weatherwyze.domain.spans import Span
 
 THUNDER = 'thunder = { caution_above = "14 %", stop_above = "30 %", lookback = "2 h" }'
 RAIN = 'rain = { caution_above = "5 mm", stop_above = "10 mm", lookback = "6 h" }'
@@ -200,3 +202,83 @@ def test_an_index_is_open_only_for_the_hours_that_lack_an_ingredient():
     )
     found = verdict(cold, limits='wind_chill = { stop_below = "-30 degC" }')
     assert gaps(found) == [("not_forecast", hours(2, 3), True)]
+
+
+def test_the_least_rain_counts_and_dry_blocks_are_no_part_of_the_breach():
+    drizzle = forecast(rain=[0, 0.6, 0.6, 0])
+    found = verdict(drizzle, limits='rain = { stop_above = "1 mm" }')
+    assert (runs(found), found.breaches[0].or_worse) == ([("stop", 1.2, hours(1, 3))], False)
+
+
+def test_the_worse_of_a_total_and_an_outlook_counts_whichever_ends_later():
+    found = verdict(forecast(rain=[20, 0, 0, 0]), forecast("outlook", rain=[0, 0, 0, (6, inf)]), limits=RAIN)
+    assert runs(found) == [("stop", 20, hours(0, 1))]
+    assert verdict(forecast("outlook", rain=[(6, inf)]), limits=RAIN).breaches[0].or_worse
+
+
+def test_a_total_counts_no_block_that_only_touches_the_window():
+    assert (
+        verdict(forecast(first=-1, rain=[9, 0, 0, 0, 0, 9]), limits='rain.stop_above = "5 mm"').status == "go"
+    )
+
+
+def test_a_breach_names_its_limit_its_advice_and_its_worst_stated_value():
+    limits = 'wind_gust = { stop_above = "50 km/h", advice = "Come down." }'
+    [breach] = verdict(forecast(wind_gust=[(70, inf), 70, (70, inf), 60]), limits=limits).breaches
+    assert (breach.value, breach.or_worse) == (70, False)
+    assert (breach.threshold.written, breach.advice.en) == (50, "Come down.")
+
+
+def test_a_lookback_reports_each_ended_run_with_its_worst_value_inside_the_lookback():
+    limits = THUNDER.replace("2 h", "4 h")
+    storms = Series.of(
+        (hours(a, b), p, p) for a, b, p in [(-5, -3, 90), (-3, -2, 20), (-1, 0, 40), (0, 4, 0)]
+    )
+    found = verdict(forecast(thunder=storms), limits=limits)
+    assert runs(found) == [("caution", 90, hours(-4, -2)), ("caution", 40, hours(-1, 0))]
+    assert [(b.threshold.level, b.before_window) for b in found.breaches] == [("stop", True)] * 2
+
+
+def test_an_ended_run_does_not_hide_a_stop_in_the_window():
+    found = verdict(forecast(first=-2, thunder=[90, 0, 0, 90, 0, 0]), limits=THUNDER)
+    assert runs(found) == [("stop", 90, hours(1, 2)), ("caution", 90, hours(-2, -1))]
+
+
+@pytest.mark.parametrize(("chance", "status"), [((0, 1), "unknown"), ((0, 0.5), "go"), (0.6, "stop")])
+def test_a_limit_near_zero(chance, status):
+    assert verdict(forecast(thunder=[chance] * 4), limits='thunder.stop_above = "0.5 %"').status == status
+
+
+def test_silence_is_held_against_both_ends_of_a_limit():
+    limits = 'temperature = { stop_below = "0 degC", stop_above = "30 degC" }'
+    found = verdict(forecast(temperature=[(-1, 5), 10, (25, 31), 10]), limits=limits)
+    assert gaps(found) == [("below_mention", hours(0, 1), True), ("below_mention", hours(2, 3), True)]
+
+
+def test_each_limit_on_one_forecast_is_judged_apart():
+    shared = forecast(wind_gust=[45] * 4)
+    statuses = [verdict(shared, limits=f'wind_gust.stop_above = "{edge} km/h"').status for edge in (50, 40)]
+    assert statuses == ["go", "stop"]
+
+
+def test_a_gap_names_damage_or_a_failed_ingredient_and_never_an_outlook():
+    calm = forecast(wind_gust=[10] * 3)
+    damaged = calm._replace(values=Values(calm.values.series, frozenset({Measure.WIND_GUST})))
+    assert gaps(verdict(damaged)) == [("unreadable", hours(3, 4), True)]
+    assert gaps(verdict(forecast("outlook", wind_gust=[10] * 4))) == [("not_forecast", hours(0, 4), True)]
+    no_wind = (Shortfall(Cause.TIMED_OUT, None, Measure.WIND_SPEED),)
+    found = verdict(shortfalls=no_wind, limits='wind_chill.stop_below = "-30 degC"')
+    assert gaps(found) == [("source_timed_out", hours(0, 4), True)]
+
+
+def test_an_unseen_lookback_never_hides_a_gap_in_the_window():
+    found = verdict(forecast(first=1, thunder=[0] * 3), limits=THUNDER)
+    assert gaps(found) == [("not_forecast", hours(0, 1), True)]
+
+
+def test_the_strip_follows_the_clock_hours():
+    window = Span(SOON + timedelta(minutes=30, seconds=5, microseconds=5), SOON + 2 * HOUR)
+    assert verdict(forecast(wind_gust=[10, 90]), window=window).hours() == [
+        (Span(window.start, SOON + HOUR), "go"),
+        (hours(1, 2), "stop"),
+    ]

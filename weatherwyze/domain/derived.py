@@ -91,5 +91,5 @@ def _bounded(measure: Measure, span: Span, low: float, high: float) -> Iterator[
     """What the air temperature alone proves: enough to breach a limit, never to clear one."""
     if measure is Measure.WIND_CHILL:
         yield span, -inf, high
-    elif low > -inf:
+    else:
         yield span, comfort.heat_index(low, 0) if measure is Measure.HEAT_INDEX else low, inf

@@ -138,7 +138,7 @@ def _sum(forecasts: Iterable[Forecast], limit: Limit, window: Span) -> Hit | Non
     wet = [block for f in forecasts for block in f.values[limit.measure].touching(window) if block.low > 0]
     total = sum(block.low for block in wet)
     passed = [threshold for threshold in limit.thresholds if total > threshold.value + RESOLUTION]
-    if not wet or not passed:
+    if not passed:
         return None
     start, end = min(block.span.start for block in wet), max(block.span.end for block in wet)
     return Hit(
