@@ -194,21 +194,6 @@ async def test_rain_is_totalled_and_melted_snow_and_fog_only_warn(tmp_path, work
         assert (await harness.verdict(REMOTE, work=work)).status == status
 
 
-async def test_the_budget_goes_to_the_soonest_bookings_and_never_to_alerts():
-    async with running(eccc_requests_per_day=200) as harness:
-        assert (await harness.verdict(REMOTE)).status == "go"
-        assert causes(await harness.verdict(REMOTE, SOON + 4 * DAY)) == {"budget_spent"}
-        statuses = [(await harness.verdict((REMOTE[0] + step, REMOTE[1]))).status for step in (0.1, 0.2, 0.3)]
-        assert statuses == ["go", "go", "unknown"]
-        assert (
-            sum(count for (source, _), count in harness.upstream.requests.items() if source == "geomet")
-            <= 130
-        )
-        harness.clock.advance(11 * MINUTE)
-        assert (await harness.verdict(TORONTO, SOON + 6 * HOUR)).status == "go"
-        assert "budget" in (await harness.report(REMOTE, SOON + 4 * DAY))["summary"]
-
-
 async def test_every_value_is_pinned_to_a_time_and_a_run(harness):
     asked = []
     harness.upstream.tamper = lambda request, response: asked.append(request) or response

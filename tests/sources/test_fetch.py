@@ -5,7 +5,7 @@ from datetime import timedelta
 import httpx
 import pytest
 
-from tests.support.harness import DAY, HOUR, SettableClock
+from tests.support.harness import DAY, HOUR, MINUTE, SettableClock
 from weatherwyze.sources import pacing
 from weatherwyze.sources.connect import Addresses, connect
 from weatherwyze.sources.errors import SourceError
@@ -120,7 +120,34 @@ def test_an_allowance_covers_any_24_hours():
         allowance.spend()
     assert (allowance.has_room(), allowance.has_room(0.75)) == (True, False)
     allowance.spend()
-    clock.advance(DAY)
+    clock.advance(DAY - MINUTE)
     assert not allowance.has_room()
-    clock.advance(HOUR)
+    clock.advance(MINUTE)
     assert allowance.has_room(0.25)
+
+
+def spend_all(allowance, share=1.0):
+    count = 0
+    while allowance.has_room(share):
+        allowance.spend()
+        count += 1
+    return count
+
+
+def test_claims_share_one_limit():
+    first = Allowance(100, SettableClock())
+    assert [spend_all(first.leftovers(), 0.6), spend_all(first), spend_all(first.leftovers())] == [60, 40, 0]
+
+
+def test_a_greedy_lesser_claim_leaves_those_ahead_a_day_at_their_pace():
+    clock = SettableClock()
+    pages = Allowance(1000, clock, cycle=HOUR)
+    near = pages.leftovers(6 * HOUR)
+    far, taken = near.leftovers(), 0
+    for hour in range(24):
+        for claim in [pages] * 10 + [near] * (0 if hour % 6 else 100):
+            assert claim.has_room()
+            claim.spend()
+        taken += spend_all(far)
+        clock.advance(HOUR)
+    assert taken == 1000 - 24 * 10 - 4 * 100

@@ -7,7 +7,8 @@ import httpx
 
 from weatherwyze import __version__
 from weatherwyze.domain.question import Country
-from weatherwyze.domain.spans import Clock
+from weatherwyze.domain.spans import HOUR, Clock
+from weatherwyze.sources.eccc.layers import RUNS_APART
 from weatherwyze.sources.eccc.source import EcccSource
 from weatherwyze.sources.fetch import MEGABYTE, Fetcher
 from weatherwyze.sources.health import Feed, Health
@@ -17,8 +18,7 @@ from weatherwyze.sources.source import Source
 
 # Requests a second. GeoMet answers one value a request, so a booking needs dozens of them.
 POLITE_RATE, POLITE_GEOMET_RATE = 10.0, 20.0
-# Shares of ECCC's daily budget. The remaining 5 % is for alerts, which are never refused.
-MODEL_SHARE, PAGE_SHARE = 0.65, 0.30
+FORECAST_SHARE = 0.95  # of ECCC's daily budget; the rest is for alerts, which are never refused
 _GEOJSON = "application/geo+json, application/json"
 
 
@@ -67,17 +67,15 @@ def connect(
     def alert_feed(url: str, pacer: Pacer) -> Fetcher:
         return replace(fetcher(url, pacer), urgent=True, size_cap=64 * MEGABYTE)
 
-    def allowance(share: float) -> Allowance:
-        return Allowance(int(eccc_per_day * share), clock)
-
+    pages = Allowance(int(eccc_per_day * FORECAST_SHARE), clock, cycle=HOUR)
     nws, eccc = Pacer(per_second or POLITE_RATE), Pacer(per_second or POLITE_RATE)
     models = fetcher(addresses.geomet, Pacer(per_second or POLITE_GEOMET_RATE), "*/*")
     feeds = {
         Feed.NWS_ALERTS: alert_feed(addresses.nws, nws),
         Feed.NWS_FORECASTS: fetcher(addresses.nws, nws),
         Feed.ECCC_ALERTS: alert_feed(addresses.eccc, eccc),
-        Feed.ECCC_CITIES: replace(fetcher(addresses.eccc, eccc), allowance=allowance(PAGE_SHARE)),
-        Feed.ECCC_MODELS: replace(models, allowance=allowance(MODEL_SHARE)),
+        Feed.ECCC_CITIES: replace(fetcher(addresses.eccc, eccc), allowance=pages),
+        Feed.ECCC_MODELS: replace(models, allowance=pages.leftovers(RUNS_APART)),
     }
     us = NwsSource(feeds[Feed.NWS_FORECASTS], feeds[Feed.NWS_ALERTS], clock)
     canada = EcccSource(feeds[Feed.ECCC_CITIES], feeds[Feed.ECCC_ALERTS], feeds[Feed.ECCC_MODELS], clock)

@@ -1,11 +1,11 @@
 """Keeps our requests to a source polite: a rate, and a daily allowance."""
 
 import asyncio
-from collections import Counter
-from datetime import datetime
+from collections import deque
+from datetime import datetime, timedelta
 from time import monotonic
 
-from weatherwyze.domain.spans import HOUR, Clock
+from weatherwyze.domain.spans import DAY, Clock
 
 _LATE_BY_AT_MOST = 0.005  # timers fire late; this much is made up, so that high rates are reached
 
@@ -32,20 +32,48 @@ class Pacer:
             self._next = max(self._next, monotonic() - _LATE_BY_AT_MOST) + self._spacing
 
 
-class Allowance:
-    """Counts requests over the last 24 hours."""
+class _Recent:
+    """Counts what happened in the last `period`."""
 
-    def __init__(self, per_day: int, clock: Clock) -> None:
-        self._per_day, self._clock = per_day, clock
-        self._by_hour: Counter[datetime] = Counter()
+    def __init__(self, period: timedelta) -> None:
+        self._period = period
+        self._ends: deque[datetime] = deque()
+
+    def add(self, now: datetime) -> None:
+        self.count(now)
+        self._ends.append(now + self._period)
+
+    def count(self, now: datetime) -> int:
+        while self._ends and self._ends[0] <= now:
+            self._ends.popleft()
+        return len(self._ends)
+
+
+class Allowance:
+    """One claim on the most requests in any 24 hours. Its requests repeat every `cycle`."""
+
+    def __init__(self, per_day: int, clock: Clock, cycle: timedelta = DAY) -> None:
+        self._per_day, self._clock, self._cycles_a_day = per_day, clock, DAY // cycle
+        self._day, self._last_cycle = _Recent(DAY), _Recent(cycle)
+        self._by_all = _Recent(DAY)
+        self._ahead: tuple[Allowance, ...] = ()
+
+    def leftovers(self, cycle: timedelta = DAY) -> "Allowance":
+        """A lesser claim: to what this one, and those ahead of it, will leave at their present pace."""
+        lesser = Allowance(self._per_day, self._clock, cycle)
+        lesser._by_all, lesser._ahead = self._by_all, (*self._ahead, self)
+        return lesser
 
     def has_room(self, share: float = 1.0) -> bool:
-        """Whether less than `share` of the allowance is spent."""
-        # An hour's requests are forgotten only when all of that hour is a day old.
-        oldest = self._clock() - 25 * HOUR
-        for hour in [hour for hour in self._by_hour if hour <= oldest]:
-            del self._by_hour[hour]
-        return self._by_hour.total() < self._per_day * share
+        """Whether less than `share` of the day's requests is spent, or kept for the claims ahead."""
+        now = self._clock()
+        kept = sum(claim._still_needed(now) for claim in self._ahead)
+        return self._by_all.count(now) + kept < self._per_day * share
 
     def spend(self) -> None:
-        self._by_hour[self._clock().replace(minute=0, second=0, microsecond=0)] += 1
+        now = self._clock()
+        for recent in (self._by_all, self._day, self._last_cycle):
+            recent.add(now)
+
+    def _still_needed(self, now: datetime) -> int:
+        return max(0, self._cycles_a_day * self._last_cycle.count(now) - self._day.count(now))

@@ -21,10 +21,12 @@ from weatherwyze.sources.deadline import Deadline
 from weatherwyze.sources.eccc.geomet import Answer, GeoMet
 from weatherwyze.sources.eccc.layers import MODELS, Layer, Model
 from weatherwyze.sources.eccc.wms import Ask, Run
+from weatherwyze.sources.errors import SourceError
 from weatherwyze.sources.fields import possible
 
 LONGEST_STEP = 3 * HOUR  # model times further apart than this leave a gap between them
 MOST_AT_ONCE = 12  # requests; with all of a long check's in the queue, every other check would time out
+_REFUSED = Entry[Answer](error=SourceError(Cause.BUDGET_SPENT, "the daily request budget is spent"))
 
 Row = tuple[Span, float, float]
 
@@ -83,8 +85,9 @@ class Filling:
         # A step that one layer does not reach is left whole to the next model.
         steps = sorted(set.intersection(*(set(_steps(layers[0], run, spans)) for run in used)))
         fresh = all(self._now < _origin(model, run).expires for run in used)
+        cell = _cell(model, self._position)
         asks = {
-            (layer, time): self._ask(model, layer, run, time)
+            (layer, time): Ask(layer.name, layer.unit, cell, model.reach_km, run.started, time)
             for layer, run in zip(layers, runs, strict=True)
             if run
             for step in steps
@@ -100,6 +103,10 @@ class Filling:
             parts = [step.span] if layers[0].block else [p for span in spans if (p := span.within(step.span))]
             if fresh or not layers[0].block:
                 self._record(model, used, measure, parts, answers, layers[0])
+            if set(failures) == {Cause.BUDGET_SPENT} and self._geomet.is_dispensable(
+                layers[0].name, step.times[-1]
+            ):
+                continue  # no shortfall: the next model answers, or gives its own cause
             if failures or not fresh:
                 self.shortfalls.append(
                     Shortfall(failures[0] if failures else Cause.STALE, step.span, measure)
@@ -118,12 +125,6 @@ class Filling:
                 self.shortfalls += [Shortfall(entry.failure, span, measure) for span in spans]
             runs.append(entry.value)
         return runs
-
-    def _ask(self, model: Model, layer: Layer, run: Run, time: datetime) -> Ask:
-        cell = Position(
-            *(round(round(d / model.snap_degrees) * model.snap_degrees, 4) for d in self._position)
-        )
-        return Ask(layer.name, layer.unit, cell, model.reach_km, run.started, time)
 
     async def _values(
         self, asks: Mapping[tuple[Layer, datetime], Ask], measure: Measure
@@ -144,6 +145,9 @@ class Filling:
     async def _answers(self, asks: Sequence[Ask]) -> list[float | Cause | None]:
         entries = {ask: self._geomet.values.held(ask) for ask in asks}
         missing = sorted((ask for ask in asks if not entries[ask].value), key=lambda ask: ask.time)
+        # Refused here, since a refusal in the cache would cost a task and push a real value out.
+        entries |= {ask: _REFUSED for ask in missing if not self._geomet.can_afford(ask)}
+        missing = [ask for ask in missing if entries[ask] is not _REFUSED]
         if missing and self._deadline.left:
             entries.update(zip(missing, await asyncio.gather(*map(self._fetch, missing)), strict=True))
         self.bodies |= {ask: entry.value.body for ask, entry in entries.items() if entry.value}
@@ -178,6 +182,10 @@ class Filling:
             self._rows[key][measure] += [
                 (part, *bounds) for bounds in _bounds(measure, numbers, partial or disputed)
             ]
+
+
+def _cell(model: Model, position: Position) -> Position:
+    return Position(*(round(round(d / model.snap_degrees) * model.snap_degrees, 4) for d in position))
 
 
 def _origin(model: Model, run: Run) -> Origin:

@@ -47,13 +47,14 @@ def _amounts(prefix: str, hours: int) -> dict[Measure, tuple[Layer, ...]]:
 
 
 # In order of preference. Each answers for the hours that those before it could not.
+# GDPS's cells are centred on multiples of 0.15°, so a site snaps to its own.
 MODELS = (
     Model("HRDPS", 0.02, 6, _weong("HRDPS-WEonG_2.5km", "HRDPS.CONTINENTAL_WGE")),
     Model("RDPS", 0.05, 15, _weong("RDPS-WEonG_10km", "RDPS_10km_WindGust_10m") | _amounts("RDPS_10km", 1)),
-    Model("GDPS", 0.1, 25, _weong("GDPS-WEonG_15km", "GDPS_15km_WindGust_10m")),
+    Model("GDPS", 0.15, 25, _weong("GDPS-WEonG_15km", "GDPS_15km_WindGust_10m")),
     Model(
         "GDPS",
-        0.1,
+        0.15,
         25,
         {
             Measure.WIND_SPEED: (Layer("GDPS_15km_WindSpeed_10m", "m/s"),),
@@ -63,4 +64,9 @@ MODELS = (
             **_amounts("GDPS_15km", 3),
         },
     ),
+)
+RUNS_APART = 6 * HOUR  # for HRDPS and RDPS
+# They run twice as often as GDPS, on smaller cells, and so cost several times its requests.
+COSTLY = frozenset(
+    layer.name for model in MODELS if model.name != "GDPS" for some in model.layers.values() for layer in some
 )
