@@ -1,15 +1,16 @@
 import json
 from collections import Counter
 
+import httpx
 import openpyxl
 import pytest
 
 from tests.support.commands import Commands
-from tests.support.harness import MINUTE
+from tests.support.harness import DAY, MINUTE, NOW
 from weatherwyze.app.check import Checker
 from weatherwyze.app.settings import Settings
 from weatherwyze.app.sheet_checks import check_rows
-from weatherwyze.demo.weather import Conditions
+from weatherwyze.demo.weather import Box, Conditions, InventedAlert
 
 HEADER = "Name,Start Time,End Time,Latitude,Longitude,Postal Code,Work\n"
 WHEN = "2027-03-02 10:00,2027-03-02 14:00"
@@ -86,21 +87,47 @@ def test_the_date_order_can_be_chosen(check_file):
     assert check_file(row, *ZONE, "--date-order", "dmy").exit_code == 0
 
 
-def test_a_go_that_lapses_during_the_run_keeps_its_expiry(check_file, commands, monkeypatch):
-    def slow(request, response):
-        if "41.88" in request.url.path:
-            commands.clock.advance(15 * MINUTE)
-        return response
+@pytest.fixture
+def long_run(check_file, commands, monkeypatch):
+    """Checks a fair site, then takes 15 minutes over the next. Gives the first's status and expiry."""
 
-    commands.upstream.tamper = slow
-    monkeypatch.setattr("weatherwyze.app.sheet_checks.MOST_AT_ONCE", 1)
-    rows = f"=South,{WHEN},39.96,-83.0,,roofing\nWindy,{WHEN},41.88,-87.63,,roofing\n"
-    result = check_file(rows, *ZONE, "--out", "out.xlsx")
-    assert "expired while the rest were checked: 1" in result.stdout
-    header, south, windy = openpyxl.load_workbook("out.xlsx").active.iter_rows(max_col=4, values_only=True)
-    assert header == ("Row", "Status", "Valid until", "Name")
-    assert south == (2, "Go", "2027-03-02 08:20-05:00", "=South")
-    assert windy[1] == "Stop"
+    def long_run(meanwhile=lambda: None, alerts_fail=False):
+        def slow(request, response):
+            if "/points/42.36" in request.url.path:
+                commands.clock.advance(15 * MINUTE)
+                meanwhile()
+            late = commands.clock() > NOW and "alerts" in request.url.path
+            return httpx.Response(503) if alerts_fail and late else response
+
+        commands.upstream.tamper = slow
+        monkeypatch.setattr("weatherwyze.app.sheet_checks.MOST_AT_ONCE", 1)
+        result = check_file(
+            f"=South,{WHEN},39.96,-83.0,,roofing\n{FAIR}", *ZONE, "--json", "--out", "out.xlsx"
+        )
+        header, south, _ = openpyxl.load_workbook("out.xlsx").active.iter_rows(max_col=4, values_only=True)
+        assert (header, south[3]) == (("Row", "Status", "Valid until", "Name"), "=South")
+        return json.loads(result.stdout)[0]["status"], *south[1:3]
+
+    return long_run
+
+
+def test_the_first_go_of_a_long_run_is_renewed(long_run):
+    assert long_run() == ("go", "Go", "2027-03-02 08:35-05:00")
+
+
+def test_a_warning_issued_during_a_long_run_stops_the_first_row_too(long_run, commands):
+    warning = InventedAlert("new", "US", "Tornado Warning", Box.around(39.96, -83.0), NOW, NOW + DAY)
+    assert long_run(lambda: commands.world.alerts.append(warning))[:2] == ("stop", "Stop")
+
+
+def test_a_go_that_lapses_and_cannot_be_renewed_is_not_checked(long_run):
+    assert long_run(alerts_fail=True) == ("unknown", "Not checked", None)
+
+
+def test_another_countrys_postal_code_is_not_a_zip_code(check_file):
+    rows = f"{WHEN},48226,Mexico,roofing\n{WHEN},48226,USA,roofing\n"
+    result = check_file(rows, *ZONE, "--json", header="Start,End,Postal Code,Country,Work\n")
+    assert [reply["status"] for reply in json.loads(result.stdout)] == ["unknown", "go"]
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,7 @@ def expected(number):
         booking_latitude=None,
         booking_longitude=None,
         postal_code="48226",
+        country="",
         reference="",
         work="roofing",
         incident_type="",
@@ -132,8 +133,7 @@ def test_a_header_alone_gives_no_rows(read):
     [
         (b"", "No header", "Aucun en-tête"),
         (b"Name,Start Time\nRoof,2027-01-14 08:00", "No header", "Aucun en-tête"),
-        (f"{HEADER}\nCafé".encode("cp1252"), "CSV UTF-8", "CSV UTF-8"),
-        (HEADER.encode("utf-16"), "CSV UTF-8", "CSV UTF-8"),
+        (b"\x81\x8d\x8f", "CSV UTF-8", "CSV UTF-8"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "no password", "sans mot de passe"),
         (b"PK\x03\x04 and no more", "damaged", "endommagé"),
         (f"{HEADER},latitude\n{ROW},45".encode(), 'named "latitude"', "« latitude »"),

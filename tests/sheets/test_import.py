@@ -55,6 +55,16 @@ async def test_a_row_with_an_id_is_updated_and_keeps_its_progress(harness, read,
     assert (moved.booking.start.hour, moved.booking.progress, moved.held.status) == (17, "on_site", None)
 
 
+async def test_a_closed_booking_is_reported_and_reopens_when_a_file_gives_it_a_new_time(harness, read):
+    [key] = (await import_rows(harness.service, read(NUMBERED + line("B-17")))).added
+    closed = replace(stored(harness)[0].booking, progress="cancelled")
+    await harness.service.database.write(put_bookings, [closed], NOW)
+    same = await import_rows(harness.service, read(NUMBERED + line("B-17")))
+    assert "is not watched" in same.not_saved[2].en
+    assert (await import_rows(harness.service, read(NUMBERED + line("B-17", hour=12)))).updated == [key]
+    assert stored(harness)[0].booking.progress == "scheduled"
+
+
 async def test_rows_that_are_not_saved_are_each_reported(harness, read):
     synced, other = harness.book(confirmed=NOW), uuid4()
     rows = line(synced.id) + line(other, 12) + line(other, 12) + line(other, 13) + line(uuid4(), 25)

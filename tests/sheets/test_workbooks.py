@@ -53,6 +53,7 @@ EXPORTED_ROW = SheetRow(
     booking_latitude=41.5,
     booking_longitude=-81.7,
     postal_code="02134",
+    country="",
     reference="",
     work="",
     incident_type="Roof repair",

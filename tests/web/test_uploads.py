@@ -21,6 +21,10 @@ async def upload(client, text=SHEET, **fields):
     page = await submit(
         client, "/uploads", {"file": ("jobs.csv", text)}, **{"zone": "America/Detroit", **fields}
     )
+    return await finished(client, page)
+
+
+async def finished(client, page):
     while "<progress" in page.text:
         await asyncio.sleep(0.05)
         page = await client.get(page.url)
@@ -32,7 +36,7 @@ async def test_a_file_is_previewed_in_order_and_saved_only_when_asked_and_only_o
     async with signed_in(harness) as client:
         preview = await upload(client)
         assert rows_of(preview) == [("Fair", "go"), ("Garbled", "unknown"), ("Gusty", "stop")]
-        assert counts_of(preview) == {"stop": 1, "unknown": 1, "caution": 0, "go": 1}
+        assert counts_of(preview) == {"stop": 1, "unknown": 1, "caution": 0, "go": 1, "early": 0}
         assert not rows_of(await client.get("/"))
 
         results = openpyxl.load_workbook(
@@ -81,3 +85,24 @@ async def test_an_unusable_file_gets_the_form_again_with_the_cause(harness, text
         page = await upload(client, text, zone=zone)
     assert page.status_code == 400
     assert 'class="problem"' in page.text and 'type="file"' in page.text
+
+
+async def test_results_downloaded_late_hold_no_go_until_the_rows_are_checked_again(harness):
+    async def statuses():
+        workbook = io.BytesIO((await client.get(f"{address}/results.xlsx")).content)
+        return [row[1] for row in openpyxl.load_workbook(workbook).active.values][1:]
+
+    harness.world.weather = mixed_weather
+    async with signed_in(harness) as client:
+        address = (await upload(client)).url
+        harness.clock.advance(10 * MINUTE)
+        assert await statuses() == ["Not checked", "Not checked", "Stop"]
+        await finished(client, await submit(client, f"{address}/again"))
+        assert await statuses() == ["Go", "Not checked", "Stop"]
+
+
+async def test_a_row_beyond_the_forecast_is_too_early(harness):
+    async with signed_in(harness) as client:
+        preview = await upload(client, SHEET.replace("03-03", "03-20"))
+    assert [status for _, status in rows_of(preview)] == ["early", "unknown", "early"]
+    assert counts_of(preview)["early"] == 2

@@ -5,12 +5,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import chain
 from typing import NamedTuple
 
 from weatherwyze.app.booking_checks import question_of
 from weatherwyze.app.check import Checker, speaker_for
 from weatherwyze.app.settings import Settings
 from weatherwyze.app.sheet_import import entry_of
+from weatherwyze.domain.alerts import LIST_REFRESH
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import Country, Question
 from weatherwyze.domain.spans import Span
@@ -34,15 +36,22 @@ class CheckedRow(NamedTuple):
     row: SheetRow
     verdict: Verdict | None  # None for a row with a problem
     read_at: datetime
+    lapsed: bool = False
 
     @property
     def status(self) -> Status:
-        return self.verdict.status if self.verdict else "unknown"
+        return self.verdict.status if self.verdict and not self.lapsed else "unknown"
+
+    def at(self, now: datetime) -> "CheckedRow":
+        """The row as it may be shown at that time."""
+        return self._replace(lapsed=bool(self.verdict and self.verdict.status_at(now) != self.verdict.status))
 
     def report(self, language: Language = "en", units: Units | None = None) -> RowReport:
         row = self.row
         if self.verdict:
             flat = report(speaker_for(self.verdict, language, units))
+            if self.lapsed:
+                flat = sheet_rows.lapsed_report(flat, language)
         else:
             assert row.problem
             window = Span(row.start, row.end) if row.start and row.end else None
@@ -79,7 +88,22 @@ async def check_rows(
         for queue in map(iter, queues.values()):
             for _ in range(at_once):
                 workers.create_task(work_through(queue))
-    return [CheckedRow(row, verdicts.get(index), read_at) for index, row in enumerate(rows)]
+    for index, question in chain(*queues.values()):
+        verdicts[index] = await _renewed(checker, question, verdicts[index])
+    now = checker.clock()
+    return [CheckedRow(row, verdicts.get(index), read_at).at(now) for index, row in enumerate(rows)]
+
+
+async def _renewed(checker: Checker, question: Question, verdict: Verdict) -> Verdict:
+    """A long file outlasts its first verdicts, so they are judged again on the newest alerts."""
+    if not question.site.country or checker.clock() < verdict.checked_at + LIST_REFRESH:
+        return verdict
+    await asyncio.sleep(0)
+    await checker.sources.by_country[question.site.country].alert_list(Deadline())
+    # On the forecasts that are held: fetching them again would take as long as the first pass did.
+    renewed = (await checker.check(question, Deadline(0), verdict)).verdict
+    # Of two that are not checked, the first has the real cause, and not "nothing was asked".
+    return verdict if renewed.status == verdict.status == "unknown" else renewed
 
 
 async def _check(checker: Checker, question: Question, models: asyncio.Lock) -> Verdict:

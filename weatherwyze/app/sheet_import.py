@@ -9,7 +9,7 @@ from uuid import UUID, uuid5
 from sqlalchemy import Connection
 
 from weatherwyze.app.service import Service
-from weatherwyze.domain.booking import Booking, WorkOrder
+from weatherwyze.domain.booking import CLOSED, Booking, WorkOrder
 from weatherwyze.domain.policy import folded
 from weatherwyze.sheets import Message, SheetRow, messages
 from weatherwyze.store.bookings import bookings_by_id
@@ -41,6 +41,7 @@ def entry_of(row: SheetRow) -> Entry:
         uuid5(booking_id, "work order"),
         row.work_order or None,
         postal_code=row.postal_code,
+        country=row.country or None,
         latitude=row.latitude,
         longitude=row.longitude,
         work=row.work or None,
@@ -89,8 +90,12 @@ def _save(connection: Connection, rows: Sequence[SheetRow], now: datetime) -> Im
                 changed.append(Entry(booking, order))
             elif stored.booking.synced:
                 imported.not_saved[number] = messages.about_row(number, [messages.SYNCED_BOOKING])
+            elif stored.booking.progress in CLOSED and _same_window(booking, stored.booking):
+                imported.not_saved[number] = messages.about_row(number, [messages.CLOSED_BOOKING])
             else:
-                entry = Entry(replace(booking, progress=stored.booking.progress), order)
+                # A closed booking that is given a new time is reopened, or it would go unwatched.
+                progress = "scheduled" if stored.booking.progress in CLOSED else stored.booking.progress
+                entry = Entry(replace(booking, progress=progress), order)
                 if entry == (stored.booking, stored.order):
                     imported.unchanged.append(booking.id)
                 else:
@@ -100,6 +105,10 @@ def _save(connection: Connection, rows: Sequence[SheetRow], now: datetime) -> Im
         put_bookings(connection, [entry.booking for entry in changed], now)
     imported.not_saved = dict(sorted(imported.not_saved.items()))
     return imported
+
+
+def _same_window(one: Booking, other: Booking) -> bool:
+    return (one.start, one.end) == (other.start, other.end)
 
 
 def _distinct(rows: Sequence[SheetRow], imported: Imported) -> list[tuple[int, Entry]]:

@@ -54,6 +54,10 @@ class Uploads:
         upload = self._held.get(upload_id)
         return upload if upload and upload.owner == owner else None
 
+    def check_again(self, upload: Upload) -> None:
+        if upload.checking.done():
+            upload.rows_done, upload.checking = 0, asyncio.create_task(self._check(upload))
+
     def discard(self, upload_id: str) -> None:
         self._held.pop(upload_id).checking.cancel()
 

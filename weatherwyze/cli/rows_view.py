@@ -81,7 +81,8 @@ def show_table(checked: Sequence[CheckedRow], now: datetime, language: Language,
         out.print(text, soft_wrap=True)
         notes |= {reply["notice"]: None, reply["credit"]: None}
     out.print("\n" + sheet_rows.counts((each.status for each in checked), language), style="bold")
-    if expiry := sheet_rows.expiry_note([each.verdict for each in checked if each.verdict], now, language):
+    standing = [each.verdict for each in checked if each.verdict and not each.lapsed]
+    if expiry := sheet_rows.expiry_note(standing, now, language):
         out.print(expiry)
     for note in filter(None, notes):
         out.print(note, style="dim")

@@ -1,7 +1,7 @@
 """Turns the rows of a spreadsheet into bookings."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
@@ -12,6 +12,8 @@ from weatherwyze.sheets.records import Record, read_records
 from weatherwyze.sheets.times import Calendar, DateOrder
 
 _Pair = tuple[float, float] | tuple[None, None]
+_LONGEST_RANGE = timedelta(hours=6)
+_DAY_COLUMNS = {Field.START: (Field.START_DATE, Field.DATE), Field.END: (Field.END_DATE,)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +33,7 @@ class SheetRow:
     booking_latitude: float | None  # a Dynamics booking's own, which may be the technician's position
     booking_longitude: float | None
     postal_code: str | None
+    country: str
     work: str
     incident_type: str
     work_order_type: str
@@ -42,14 +45,11 @@ def read_bookings(
 ) -> list[SheetRow]:
     """Every row of an .xlsx or CSV file, in order. Raises SheetError only if the whole file is unusable."""
     records = read_records(data)
-    calendar = Calendar(
-        date_order,
-        (
-            (record.number, times.parse(record[field]))
-            for record in records
-            for field in (Field.START, Field.END)
-        ),
-    )
+    calendar = Calendar(date_order)
+    for record in records:
+        for field in (Field.START, Field.END):
+            if written := times.parse(record[field]):
+                calendar.learn(record.number, written, is_date_cell=field in record.date_cells)
     return [_RowReader(record, calendar, time_zone).read() for record in records]
 
 
@@ -86,6 +86,7 @@ class _RowReader:
             booking_latitude=booking_latitude,
             booking_longitude=booking_longitude,
             postal_code=postal_code,
+            country=record[Field.COUNTRY],
             work=record[Field.WORK],
             incident_type=record[Field.INCIDENT_TYPE],
             work_order_type=record[Field.WORK_ORDER_TYPE],
@@ -115,22 +116,46 @@ class _RowReader:
 
     def _instant(self, field: Field) -> datetime | None:
         try:
-            return self._aware_time(self._record[field]).astimezone(UTC)
+            return self._aware_time(field).astimezone(UTC)
         except CellProblem as problem:
             self._report(field, problem.message, **problem.values)
             return None
 
-    def _aware_time(self, text: str) -> datetime:
+    def _aware_time(self, field: Field) -> datetime:
+        text = self._record[field]
         written = times.parse(text)
         if written is None:
             raise CellProblem(messages.UNREADABLE_TIME if text else messages.MISSING_TIME)
         if written.clock is None:
             raise CellProblem(messages.DATE_WITHOUT_TIME)
-        if written.clock.tzinfo:
-            return datetime.combine(self._calendar.day(written), written.clock)
-        if self._zone is None:
+        if not written.clock.tzinfo and self._zone is None:
             raise NoTimeZone(messages.NO_TIME_ZONE.fill(value=text, row=self._record.number))
-        return times.in_zone(datetime.combine(self._calendar.day(written), written.clock), self._zone)
+        day = self._calendar.day(written, is_date_cell=field in self._record.date_cells)
+        moment = datetime.combine(day, written.clock)
+        if moment.tzinfo or self._zone is None:
+            self._refuse_a_range(field, moment)
+            return moment
+        self._refuse_another_day(field, day)
+        return times.in_zone(moment, self._zone)
+
+    def _refuse_a_range(self, field: Field, moment: datetime) -> None:
+        """8:00-9:00 reads as 8:00 in Alaska, so an offset on one time alone is doubted."""
+        other = times.parse(self._record[Field.END if field is Field.START else Field.START])
+        if not (other and other.clock and not other.clock.tzinfo and self._zone):
+            return
+        offset = moment.utcoffset() or timedelta()
+        if offset >= timedelta() or offset == moment.astimezone(self._zone).utcoffset():
+            return
+        length = (-offset - timedelta(hours=moment.hour, minutes=moment.minute)) % timedelta(hours=12)
+        if timedelta() < length <= _LONGEST_RANGE:
+            raise CellProblem(messages.RANGE_OR_OFFSET)
+
+    def _refuse_another_day(self, field: Field, day: date) -> None:
+        """A cell that shows only its time can hold any day."""
+        column = next(filter(self._record.texts.get, _DAY_COLUMNS[field]), None)
+        if column and (stated := times.parse(self._record[column])) and day not in stated.days.values():
+            header = self._record.columns[column].header
+            raise CellProblem(messages.ANOTHER_DAY, other=header, day=self._record[column])
 
     def _pair(self, north: Field, east: Field) -> _Pair:
         values = {}

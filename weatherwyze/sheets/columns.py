@@ -27,6 +27,7 @@ class Field(IntEnum):  # a plain Enum is slow as a key, and every cell is looked
     BOOKING_LATITUDE = auto()
     BOOKING_LONGITUDE = auto()
     POSTAL_CODE = auto()
+    COUNTRY = auto()
     WORK = auto()
     INCIDENT_TYPE = auto()
     WORK_ORDER_TYPE = auto()
@@ -53,10 +54,11 @@ _HEADERS = {
     Field.START_DATE: "Start Date, Date de début",
     Field.END_DATE: "End Date, Date de fin",
     Field.DATE: "Date",
-    Field.TIME_ZONE: "Time Zone, Fuseau horaire",
+    Field.TIME_ZONE: "Time Zone, Fuseau horaire, Site Time Zone, Fuseau horaire du site, TZ, Fuseau",
     Field.LATITUDE: "Site Latitude, Latitude du site, Latitude, Lat",
     Field.LONGITUDE: "Site Longitude, Longitude du site, Longitude, Lon, Lng, Long",
     Field.POSTAL_CODE: "Postal Code, Code postal, ZIP/Postal Code, ZIP Code, ZIP, Postcode",
+    Field.COUNTRY: "Country, Pays, Country/Region, Pays/région",
     Field.WORK: "Work, Travail, Kind of Work, Work Type, Type de travail, Travaux, Type de travaux",
     Field.INCIDENT_TYPE: "Primary Incident Type, Type d’incident principal, Incident Type, Type d’incident",
     Field.WORK_ORDER_TYPE: "Work Order Type, Type d’ordre de travail, Type de bon de travail",
@@ -75,6 +77,7 @@ _WORK_ORDER_LOGICAL_NAMES = {
     "msdyn_latitude": Field.LATITUDE,
     "msdyn_longitude": Field.LONGITUDE,
     "msdyn_postalcode": Field.POSTAL_CODE,
+    "msdyn_country": Field.COUNTRY,
     "wwz_work": Field.WORK,
     "msdyn_primaryincidenttype": Field.INCIDENT_TYPE,
     "msdyn_workordertype": Field.WORK_ORDER_TYPE,

@@ -64,9 +64,9 @@ def _with_limit(limit: int, en: str, fr: str) -> Message:
 # The whole file
 
 NOT_A_SPREADSHEET = Message(
-    "The file is neither an .xlsx workbook nor UTF-8 text. "
+    "The file is neither an .xlsx workbook nor CSV text. "
     'In Excel, save it as "CSV UTF-8" or .xlsx, with no password.',
-    "Le fichier n’est ni un classeur .xlsx ni du texte UTF-8. "
+    "Le fichier n’est ni un classeur .xlsx ni du texte CSV. "
     "Dans Excel, enregistrez-le au format « CSV UTF-8 » ou .xlsx, sans mot de passe.",
 )
 DAMAGED_WORKBOOK = Message(
@@ -162,6 +162,24 @@ CONTRADICTED_DATE_ORDER = Message(
     "« {column} » contient « {value} », et la ligne {row} contredit l’ordre choisi du jour et du mois. "
     "Choisissez l’autre ordre ou écrivez l’année en premier, comme dans 2027-03-25.",
 )
+SWAPPED_DATE = Message(
+    '"{column}" holds "{value}", but Excel may have swapped its day and month, since it left the date in '
+    "row {row} as text. Check the dates, and write them year first, as in 2027-03-25.",
+    "« {column} » contient « {value} », mais Excel a peut-être inversé le jour et le mois, car la date de "
+    "la ligne {row} est restée du texte. Vérifiez les dates et écrivez l’année en premier (2027-03-25).",
+)
+ANOTHER_DAY = Message(
+    '"{column}" holds "{value}", but "{other}" holds "{day}". '
+    'Correct one, or rename "{other}" if it is not the day of the job.',
+    "« {column} » contient « {value} », mais « {other} » contient « {day} ». "
+    "Corrigez l’un des deux, ou renommez « {other} » si ce n’est pas le jour des travaux.",
+)
+RANGE_OR_OFFSET = Message(
+    '"{column}" holds "{value}", which could be a range of hours or a time with a UTC offset. '
+    "Enter one time, or give both the start and the end an offset.",
+    "« {column} » contient « {value} », qui peut être une plage horaire ou une heure avec décalage UTC. "
+    "Saisissez une seule heure, ou donnez un décalage au début et à la fin.",
+)
 UNKNOWN_TIME_ZONE = Message(
     '"{column}" holds "{value}", which is not a known time zone. Use a name such as America/Toronto.',
     "« {column} » contient « {value} », un fuseau horaire inconnu. Utilisez un nom comme America/Toronto.",
@@ -212,6 +230,10 @@ REPEATED_ID = Message(
     "It has the same booking ID as row {row}, and other details. Give each booking its own ID.",
     "Elle a le même identifiant que la ligne {row}, et d’autres détails. "
     "Donnez à chaque réservation son propre identifiant.",
+)
+CLOSED_BOOKING = Message(
+    "This booking is completed or cancelled, and is not watched. A new time would reopen it.",
+    "Cette réservation est terminée ou annulée, et n’est pas surveillée. Une nouvelle heure la rouvrirait.",
 )
 SYNCED_BOOKING = Message(
     "This booking is synced from Dynamics, and is already watched. Change it there.",

@@ -1,5 +1,6 @@
 """Finds the header in a file, and picks the text of the known columns out of each row below it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -11,6 +12,7 @@ from weatherwyze.sheets.messages import SheetError
 from weatherwyze.sheets.table import Line, Table, cell_text
 from weatherwyze.sheets.workbook import Workbook, is_workbook
 
+_FIGURE = re.compile(r"\d")
 _DATE_FIELDS = {
     Field.START: (Field.START_DATE, Field.DATE),
     Field.END: (Field.END_DATE, Field.START_DATE, Field.DATE),
@@ -23,6 +25,7 @@ class Record:
     columns: Columns
     texts: dict[Field, str]
     overflow: str  # the first value beyond the header's last column
+    date_cells: tuple[Field, ...]  # of the start and the end, those whose day Excel holds as a date
 
     def __getitem__(self, field: Field) -> str:
         return self.texts.get(field, "")
@@ -58,32 +61,47 @@ def _from_workbook(workbook: Workbook) -> list[Record] | None:
 
 
 def _from_table(table: Table, dynamics_headers: Sequence[tuple[str, str]]) -> list[Record] | None:
-    lines = table.lines()
+    lines, above = table.lines(), []
     for header in islice(lines, limits.HEADER_SEARCH_ROWS):
         if columns := find_columns(header.cells, dynamics_headers):
             break
+        above.append(header)
     else:
         return None
-    records: list[Record] = []
+    # Sorting a list along with its header leaves bookings where a title would be.
+    records = [
+        record
+        for record in (_record(table, line, header, columns) for line in above)
+        if times.has_clock(record[Field.START]) and times.has_clock(record[Field.END])
+    ]
     for count, line in enumerate(lines, start=1):
         if count > limits.MAX_ROWS:
             raise SheetError(messages.TOO_MANY_ROWS)
-        if line.cells != header.cells:  # pasted lists repeat their header
-            overflow = next(filter(None, map(cell_text, line.cells[len(header.cells) :])), "")
-            records.append(Record(line.number, columns, _texts(table, line, columns), overflow))
+        if line.cells == header.cells:  # pasted lists repeat their header, or bring their own
+            continue
+        record = _record(table, line, header, columns)
+        if not _FIGURE.search(record[Field.START]) and (own := find_columns(line.cells, dynamics_headers)):
+            header, columns = line, own
+        else:
+            records.append(record)
     return records
 
 
-def _texts(table: Table, line: Line, columns: Columns) -> dict[Field, str]:
+def _record(table: Table, line: Line, header: Line, columns: Columns) -> Record:
     cells = {field: line.cells[at] for field, (at, _) in columns.items() if at < len(line.cells)}
     texts = {field: cell_text(cell) for field, cell in cells.items()}
+    date_cells = []
     for field, date_fields in _DATE_FIELDS.items():
+        dated_by = field
         if type(cells.get(field)) is date:
             # A Dynamics booking always has a time, however its cell is shown.
             if Field.BOOKING_ID in columns or table.shows_midnight(line.number, columns[field].position):
                 texts[field] += " 00:00"
-        else:
-            day = next(filter(None, map(texts.get, date_fields)), None)
-            if day and times.is_clock_alone(texts.get(field, "")):
-                texts[field] = f"{day} {texts[field]}"
-    return texts
+        elif (day := next(filter(texts.get, date_fields), None)) and times.is_clock_alone(
+            texts.get(field, "")
+        ):
+            dated_by, texts[field] = day, f"{texts[day]} {texts[field]}"
+        if isinstance(cells.get(dated_by), date):
+            date_cells.append(field)
+    overflow = next(filter(None, map(cell_text, line.cells[len(header.cells) :])), "")
+    return Record(line.number, columns, texts, overflow, tuple(date_cells))

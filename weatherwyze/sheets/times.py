@@ -4,7 +4,6 @@ dateutil is not used: it fills in missing parts, and swaps day and month to make
 """
 
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone
@@ -79,6 +78,11 @@ def is_clock_alone(text: str) -> bool:
     return len(text) <= _LONGEST_TEXT and _CLOCK_ALONE.fullmatch(fold(text)) is not None
 
 
+def has_clock(text: str) -> bool:
+    written = parse(text)
+    return written.clock is not None if written else is_clock_alone(text)
+
+
 @lru_cache(maxsize=4096)
 def parse(text: str) -> WrittenTime | None:
     if len(text) <= _LONGEST_TEXT:
@@ -134,14 +138,22 @@ def _clock(parts: re.Match[str]) -> time:
 class Calendar:
     """Settles day against month for one file, from the user's choice and the file's own dates."""
 
-    def __init__(self, chosen: DateOrder | None, times: Iterable[tuple[int, WrittenTime | None]]) -> None:
+    def __init__(self, chosen: DateOrder | None) -> None:
         self._chosen = chosen
         self._proving_rows: dict[DateOrder, int] = {}
-        for number, written in times:
-            if written and written.needs_order and len(written.days) == 1:
-                self._proving_rows.setdefault(next(iter(written.days)), number)
+        self._date_cells_are_sound = False
 
-    def day(self, written: WrittenTime) -> date:
+    def learn(self, number: int, written: WrittenTime, *, is_date_cell: bool) -> None:
+        if written.needs_order and len(written.days) == 1:
+            self._proving_rows.setdefault(next(iter(written.days)), number)
+        elif is_date_cell and any(day.day > 12 for day in written.days.values()):
+            self._date_cells_are_sound = True
+
+    def day(self, written: WrittenTime, *, is_date_cell: bool) -> date:
+        # An Excel set to the other order converts the dates that it can, wrongly, and leaves the rest.
+        doubted = is_date_cell and self._proving_rows and not self._date_cells_are_sound
+        if doubted and any(day.day != day.month for day in written.days.values()):
+            raise CellProblem(messages.SWAPPED_DATE, row=min(self._proving_rows.values()))
         if written.needs_order and self._chosen:
             # The choice could simply win, but a file that disproves it would then be misread in silence.
             for order, row in self._proving_rows.items():

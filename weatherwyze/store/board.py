@@ -6,12 +6,12 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, and_, case, false, func, or_, select, tuple_
 
-from weatherwyze.domain.booking import UNDER_WAY
+from weatherwyze.domain.booking import UNDER_WAY, Booking, WorkOrder
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.verdict import WORST_FIRST, Status
 from weatherwyze.store.bookings import StoredBooking, fetch_bookings, is_open, is_watched, select_bookings
 from weatherwyze.store.tables import bookings, work_orders
-from weatherwyze.store.verdicts import shown_status
+from weatherwyze.store.verdicts import is_shown, shown_status
 
 # "early" is a booking that is not checked only because no forecast reaches it yet.
 Standing = Status | Literal["early"]
@@ -22,12 +22,25 @@ _JOINED = bookings.outerjoin(work_orders)
 _WORK_NAMES = [
     func.coalesce(work_orders.c[name], "") for name in ("work", "incident_type", "work_order_type")
 ]
+_BOOKING = ("id", "start", "end", "name", "latitude", "longitude")
+_ORDER = (
+    "name",
+    "country",
+    *(
+        owner + part
+        for owner in ("", "location_", "account_")
+        for part in ("latitude", "longitude", "postal_code")
+    ),
+)
 
 
-class Tally(NamedTuple):
+class Listed(NamedTuple):
+    """Enough of a booking to count, sort, search and map it."""
+
+    booking: Booking
+    order: WorkOrder
     standing: Standing
     shown_until: datetime | None
-    bookings: int
 
 
 class Selection(NamedTuple):
@@ -38,7 +51,6 @@ class Selection(NamedTuple):
     day: Span | None = None
     crew: str = ""
     work_names: Collection[WorkNames] | None = None
-    search: str = ""
 
     def condition(self) -> ColumnElement[bool]:
         conditions = [is_open(self.now)]
@@ -53,9 +65,6 @@ class Selection(NamedTuple):
             conditions.append(bookings.c.crew == self.crew)
         if self.work_names is not None:
             conditions.append(tuple_(*_WORK_NAMES).in_(self.work_names) if self.work_names else false())
-        if self.search:
-            names = (bookings.c.name, work_orders.c.name)
-            conditions.append(or_(*(name.icontains(self.search, autoescape=True) for name in names)))
         return and_(*conditions)
 
     def standing(self) -> ColumnElement[str]:
@@ -63,28 +72,38 @@ class Selection(NamedTuple):
         return case((and_(status == "unknown", ~is_watched(self.now)), "early"), else_=status)
 
 
-def tallies(connection: Connection, selection: Selection) -> list[Tally]:
-    each = (
-        select(selection.standing().label("standing"), bookings.c.shown_until)
+def soonest_first(connection: Connection, selection: Selection) -> list[Listed]:
+    """Whole rows carry their verdicts, and are large."""
+    columns = [bookings.c[name] for name in _BOOKING] + [work_orders.c[name] for name in _ORDER]
+    query = (
+        select(selection.standing(), bookings.c.shown_until, *columns)
         .select_from(_JOINED)
         .where(selection.condition())
-        .subquery()
+        .order_by(bookings.c.start, bookings.c.id)
     )
-    return [Tally(*row) for row in connection.execute(select(*each.c, func.count()).group_by(*each.c))]
+    return [
+        Listed(
+            Booking(key, start, end, name, latitude=latitude, longitude=longitude),
+            WorkOrder(key, **dict(zip(_ORDER, order, strict=True))),
+            standing,
+            shown_until,
+        )
+        for standing, shown_until, key, start, end, name, latitude, longitude, *order in connection.execute(
+            query
+        )
+    ]
 
 
-def worst_and_soonest(
-    connection: Connection, selection: Selection, only: Standing | None, skip: int, most: int
-) -> list[StoredBooking]:
-    standing = selection.standing()
-    rank = case({name: place for place, name in enumerate(STANDINGS)}, value=standing)
-    # Only ids are sorted: whole rows carry their verdicts, and are large.
-    order = (rank, bookings.c.start, bookings.c.id)
-    ids = select(bookings.c.id).select_from(_JOINED).where(selection.condition())
-    if only:
-        ids = ids.where(standing == only)
-    page = ids.order_by(*order).offset(skip).limit(most).correlate(None)
-    return fetch_bookings(connection, select_bookings().where(bookings.c.id.in_(page)).order_by(*order))
+def alerted_or_far(connection: Connection, selection: Selection, far: datetime) -> list[StoredBooking]:
+    """Those with a verdict that may name an alert, or that is not checked and ends after `far`."""
+    # Only a saving: if the text's form changes, more verdicts are read and none is missed.
+    alerted = and_(bookings.c.status != "go", ~bookings.c.verdict.contains('"alerts":[]'))
+    query = select_bookings().where(
+        selection.condition(),
+        is_shown(selection.policy_digest, selection.now),
+        or_(alerted, and_(bookings.c.status == "unknown", bookings.c.end > far)),
+    )
+    return fetch_bookings(connection, query.order_by(bookings.c.start, bookings.c.id))
 
 
 def crews_and_work(connection: Connection, now: datetime) -> tuple[set[str], set[WorkNames]]:

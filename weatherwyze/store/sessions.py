@@ -34,7 +34,8 @@ def add_session(
 
 def key_of_session(connection: Connection, digest: str, now: datetime) -> str | None:
     live = (sessions.c.digest == digest) & (sessions.c.expires > now)
-    return connection.scalar(select(sessions.c.key_digest).where(live))
+    key: str | None = connection.scalar(select(sessions.c.key_digest).where(live))
+    return key
 
 
 def delete_session(connection: Connection, digest: str) -> None:

@@ -4,12 +4,12 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from weatherwyze.app.board import Board, Filters, read_board
+from weatherwyze.app.board import Board, Entry, Filters, read_board
 from weatherwyze.app.readiness import Readiness, readiness
 from weatherwyze.domain.booking import UNDER_WAY
 from weatherwyze.domain.policy import RANK
@@ -17,7 +17,7 @@ from weatherwyze.domain.question import YEARS
 from weatherwyze.domain.spans import DAY, Span
 from weatherwyze.store.board import STANDINGS, Standing
 from weatherwyze.web.banners import banners_of, fetches_of
-from weatherwyze.web.rows import Row, row_of, work_choices
+from weatherwyze.web.rows import as_of, name_of, row_of, work_choices
 from weatherwyze.web.visit import Visit, Visiting, epoch
 from weatherwyze.wording.times import calendar_day
 
@@ -25,6 +25,8 @@ router = APIRouter()
 
 _NEAR_DAYS = ("today", "tomorrow")
 _DAYS_OFFERED = 8
+MOST_UNDER_AN_ALERT = 50  # but every crew that is out is listed
+_MOST_OTHER_PINS = 300
 Date = Annotated[date, Field(ge=date(YEARS[0], 1, 1), le=date(YEARS[-1], 1, 1))]
 Text = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00]*$")]
 
@@ -43,6 +45,13 @@ class Asked(BaseModel):
         return any((self.status, self.day, self.crew, self.work, self.q))
 
 
+class UnderAlert(NamedTuple):
+    level: str
+    event: str
+    bookings: list[tuple[str, Entry]]  # each with its name
+    left_out: int
+
+
 @router.get("/")
 async def board_page(visit: Visiting, asked: Annotated[Asked, Query()]) -> Response:
     filters = Filters(asked.status or None, _day(visit, asked.day), asked.crew, asked.work, asked.q.strip())
@@ -57,7 +66,9 @@ def _page(visit: Visit, asked: Asked, board: Board, ready: Readiness) -> Respons
         asked=asked,
         board=board,
         rows=rows,
-        alerts=_under_alerts(visit, rows),
+        alerts=_under_alerts(visit, board.alerted),
+        other_sites=list(_other_sites(visit, board)),
+        as_of=as_of(visit),
         lapses=[(epoch(lapse.at), lapse.standing, lapse.bookings) for lapse in board.lapses],
         banners=list(banners_of(visit, ready)),
         fetches=fetches_of(ready),
@@ -68,20 +79,33 @@ def _page(visit: Visit, asked: Asked, board: Board, ready: Readiness) -> Respons
     )
 
 
-def _under_alerts(visit: Visit, rows: Sequence[Row]) -> dict[tuple[str, str], list[Row]]:
-    """By level and name, worst first. Crews that are out come first, and of those the ones aloft."""
-    affected: dict[tuple[str, str], list[Row]] = defaultdict(list)
-    for row in sorted(rows, key=_exposure):
-        alerts = row.entry.verdict.alerts if row.entry.verdict else ()
+def _under_alerts(visit: Visit, entries: Sequence[Entry]) -> list[UnderAlert]:
+    """Worst first. Crews that are out come first, and of those the ones aloft."""
+    affected: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    for entry in sorted(entries, key=lambda entry: (not _is_out(entry), entry.work.exposure != "aloft")):
+        alerts = entry.verdict.alerts if entry.verdict else ()
         for name in dict.fromkeys(
             (a.level, a.event.say(visit.language)) for a in alerts if a.level != "note"
         ):
-            affected[name].append(row)
-    return dict(sorted(affected.items(), key=lambda item: -RANK[item[0][0]]))
+            affected[name].append(entry)
+    lists = []
+    for (level, event), under in sorted(affected.items(), key=lambda item: -RANK[item[0][0]]):
+        shown = under[: max(MOST_UNDER_AN_ALERT, sum(map(_is_out, under)))]
+        named = [(name_of(visit, entry.stored.booking, entry.stored.order), entry) for entry in shown]
+        lists.append(UnderAlert(level, event, named, len(under) - len(shown)))
+    return lists
 
 
-def _exposure(row: Row) -> tuple[bool, bool]:
-    return row.entry.stored.booking.progress not in UNDER_WAY, row.entry.work.exposure != "aloft"
+def _is_out(entry: Entry) -> bool:
+    return entry.stored.booking.progress in UNDER_WAY
+
+
+def _other_sites(visit: Visit, board: Board) -> Iterator[list[object]]:
+    """As map.js reads them. Only the first are named: the names of a large board would treble its page."""
+    for count, (position, (booking, order, standing, shown_until)) in enumerate(board.other_sites):
+        until = epoch(shown_until) if shown_until and standing != "early" else None
+        link = [str(booking.id), name_of(visit, booking, order)] if count < _MOST_OTHER_PINS else []
+        yield [*(round(degrees, 3) for degrees in position), standing, until, *link]
 
 
 def _today(visit: Visit) -> date:

@@ -6,13 +6,14 @@ from fastapi import APIRouter, Response
 
 from weatherwyze.app import evidence
 from weatherwyze.app.briefing import brief
+from weatherwyze.app.local_edits import BelongsToDynamics, Expected, NoSuchRow, delete_booking
 from weatherwyze.app.slots import USUAL_HOURS, slots_for_booking
 from weatherwyze.domain.question import LONGEST_WINDOW
 from weatherwyze.web.findings import findings_of
 from weatherwyze.web.guard import Refusal
 from weatherwyze.web.rows import checked_at, row_of, sentence_of
 from weatherwyze.web.slots import ChosenHours, slots_found
-from weatherwyze.web.visit import Visit, Visiting
+from weatherwyze.web.visit import Visit, Visiting, see
 
 router = APIRouter(prefix="/bookings/{booking_id}")
 
@@ -43,6 +44,17 @@ async def booking_slots(visit: Visiting, booking_id: UUID, hours: ChosenHours) -
     if search is None:
         raise Refusal(404, "error.no_booking")
     return slots_found(visit, search)
+
+
+@router.post("/remove")
+async def remove(visit: Visiting, booking_id: UUID) -> Response:
+    try:
+        await visit.service.database.write(delete_booking, booking_id, Expected(), visit.service.clock())
+    except NoSuchRow:
+        raise Refusal(404, "error.no_booking") from None
+    except BelongsToDynamics:
+        raise Refusal(409, "error.synced") from None
+    return see("/")
 
 
 @router.get("/evidence")

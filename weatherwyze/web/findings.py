@@ -1,16 +1,18 @@
 """All that lies behind one verdict, for a booking's page and for a quick check."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from weatherwyze.domain.forecast import Forecast
 from weatherwyze.domain.policy import Limit, Work
+from weatherwyze.domain.spans import Span
 from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
 from weatherwyze.web.charts import Chart, chart_of, threshold_text
 from weatherwyze.web.rows import checked_at
 from weatherwyze.web.visit import Visit
 from weatherwyze.wording import phrases
-from weatherwyze.wording.speaker import Speaker
+from weatherwyze.wording.speaker import Speaker, sentence
 
 
 class Measured(NamedTuple):
@@ -45,7 +47,7 @@ def findings_of(visit: Visit, verdict: Verdict, work: Work, forecasts: Sequence[
         for limit in work.limits
     ]
     measures.sort(key=lambda measured: WORST_FIRST.index(measured.finding or "go"))
-    gaps = list(dict.fromkeys(map(speaker.gap, verdict.gaps)))
+    gaps = _gaps(speaker)
     return Findings(
         verdict,
         speaker,
@@ -54,6 +56,19 @@ def findings_of(visit: Visit, verdict: Verdict, work: Work, forecasts: Sequence[
         checked_at(visit, verdict),
         speaker.times.moment(verdict.valid_until),
     )
+
+
+def _gaps(speaker: Speaker) -> list[str]:
+    """Measures that share their hours and their cause share a line."""
+    groups: dict[tuple[Span, str], list[str]] = defaultdict(list)
+    for gap in speaker.verdict.gaps:
+        groups[gap.span, speaker.cause(gap)].append(speaker.subject(gap))
+    return [
+        speaker.timed(span, f"{', '.join(dict.fromkeys(filter(None, subjects)))} ({cause})")
+        if any(subjects)
+        else sentence(cause)
+        for (span, cause), subjects in groups.items()
+    ]
 
 
 def _finding(verdict: Verdict, limit: Limit) -> Status | None:

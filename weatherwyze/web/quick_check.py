@@ -4,12 +4,13 @@ from collections.abc import Mapping
 
 from fastapi import APIRouter, Response
 
+from weatherwyze.app.board import standing_of
 from weatherwyze.app.quick_check import BadField, Typed, question_typed, save_as_booking
 from weatherwyze.app.slots import USUAL_HOURS, find_slots
 from weatherwyze.domain.question import Question
 from weatherwyze.web.findings import findings_of
 from weatherwyze.web.guard import Refusal
-from weatherwyze.web.rows import sentence_of, strip_of, when_of, work_choices
+from weatherwyze.web.rows import standing_sentence, strip_of, when_of, work_choices
 from weatherwyze.web.slots import ChosenHours, slots_found
 from weatherwyze.web.visit import Visit, Visiting, see
 
@@ -26,13 +27,14 @@ async def quick_check(visit: Visiting) -> Response:
     except BadField as error:
         return _page(visit, typed, bad_field=error.field)
     checked = await checker.check(question)
-    verdict = checked.verdict
+    verdict, standing = checked.verdict, standing_of(checked.verdict)
     return _page(
         visit,
         typed,
         findings=findings_of(visit, verdict, question.work, checked.weather.forecasts.parts),
-        sentence=sentence_of(visit, verdict),
-        strip=strip_of(visit, verdict),
+        standing=standing,
+        sentence=standing_sentence(visit, verdict),
+        strip=strip_of(visit, verdict) if standing != "early" else None,
         when=when_of(visit, question.window, question.site, dated=True),
         # "Now" is fixed here, so that what is saved is what was shown.
         asked=typed._replace(start=question.window.start.isoformat())._asdict(),

@@ -5,9 +5,10 @@ from datetime import datetime, tzinfo
 from itertools import groupby
 from typing import NamedTuple
 
-from weatherwyze.app.board import Entry
+from weatherwyze.app.board import Entry, reach_at, standing_of
 from weatherwyze.app.booking_checks import unshown_summary
-from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.booking import Booking, WorkOrder
+from weatherwyze.domain.findings import Breach
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import HORIZON, LONGEST_WINDOW, Site
 from weatherwyze.domain.spans import DAY, MINUTE, Span
@@ -57,12 +58,24 @@ def row_of(visit: Visit, entry: Entry, *, dated: bool = False) -> Row:
     details = [entry.work.label.say(visit.language), booking.crew, town, order_name if booking.name else ""]
     return Row(
         entry,
-        booking.name or order_name or visit.say("booking.unnamed"),
+        name_of(visit, booking, order),
         [detail for detail in details if detail],
         when_of(visit, Span(booking.start, booking.end), entry.site, dated=dated),
         _sentence(visit, entry),
         strip_of(visit, verdict) if verdict and entry.standing != "early" else None,
     )
+
+
+def name_of(visit: Visit, booking: Booking, order: WorkOrder | None) -> str:
+    return booking.name or (order and order.name) or visit.say("booking.unnamed")
+
+
+def standing_sentence(visit: Visit, verdict: Verdict) -> str:
+    """Short for a job that is too early, unless something is already known against it."""
+    if not _lacks_only_time(verdict):
+        return sentence_of(visit, verdict)
+    times = Times(_zone(visit, verdict.site), visit.service.clock(), visit.language)
+    return visit.say("booking.partly_early", time=times.moment(verdict.window.end - reach_at(verdict.site)))
 
 
 def sentence_of(visit: Visit, verdict: Verdict) -> str:
@@ -74,12 +87,15 @@ def _sentence(visit: Visit, entry: Entry) -> str:
     verdict = entry.verdict
     if not entry.is_open:
         return visit.say("booking.over")
-    if entry.standing == "early" and (
-        not verdict or all(gap.cause is Cause.TOO_EARLY for gap in verdict.gaps)
-    ):
-        times = Times(_zone(visit, entry.site), visit.service.clock(), visit.language)
-        return visit.say("booking.early", time=times.moment(entry.stored.booking.start - HORIZON))
-    return sentence_of(visit, verdict) if verdict else unshown_summary(entry.stored, visit.language)
+    now, checks_begin = visit.service.clock(), entry.stored.booking.start - HORIZON
+    if entry.standing == "early" and checks_begin >= now and (not verdict or _lacks_only_time(verdict)):
+        times = Times(_zone(visit, entry.site), now, visit.language)
+        return visit.say("booking.early", time=times.moment(checks_begin))
+    return standing_sentence(visit, verdict) if verdict else unshown_summary(entry.stored, visit.language)
+
+
+def _lacks_only_time(verdict: Verdict) -> bool:
+    return standing_of(verdict) == "early" and not verdict.breaches and not verdict.alerts
 
 
 def when_of(visit: Visit, window: Span, site: Site, *, dated: bool = False) -> When:
@@ -97,7 +113,17 @@ def when_of(visit: Visit, window: Span, site: Site, *, dated: bool = False) -> W
 
 
 def checked_at(visit: Visit, verdict: Verdict) -> str:
-    local, language = verdict.checked_at.astimezone(_zone(visit, verdict.site)), visit.language
+    return _in_full(verdict.checked_at.astimezone(_zone(visit, verdict.site)), visit.language)
+
+
+def as_of(visit: Visit) -> str:
+    """For a printed list, which cannot turn grey."""
+    return visit.say(
+        "board.as_of", time=_in_full(visit.service.clock().astimezone(visit.zone), visit.language)
+    )
+
+
+def _in_full(local: datetime, language: Language) -> str:
     day = f"{calendar_day(local, language)} {local.year}"
     return f"{day}, {clock_time(local, language)} {_zone_name(local, language)}"
 
@@ -107,7 +133,9 @@ def strip_of(visit: Visit, verdict: Verdict) -> Strip:
     fresh, zone = visit.service.clock() < verdict.valid_until, _zone(visit, verdict.site)
     hours: list[tuple[Span, Status]] = [
         (span, status if fresh or status == "stop" else "unknown")
-        for span, status in replace(verdict, window=drawn_window(verdict)).hours()
+        for span, status in replace(
+            verdict, window=drawn_window(verdict), breaches=_lingering(visit, verdict)
+        ).hours()
     ]
     labelled = len(hours) <= _MOST_LABELLED_HOURS
     cells = [
@@ -119,6 +147,18 @@ def strip_of(visit: Visit, verdict: Verdict) -> Strip:
         spans = [span for span, _ in run]
         spoken.append(f"{visit.say(f'status.{status}')} {times.span(Span(spans[0].start, spans[-1].end))}")
     return Strip(cells, "; ".join(spoken), verdict.valid_until)
+
+
+def _lingering(visit: Visit, verdict: Verdict) -> tuple[Breach, ...]:
+    """Adds each breach's lookback as a caution: a job moved to the hour after freezing rain is no Go."""
+    lookbacks = {
+        limit.measure: limit.lookback for limit in visit.service.policy.work_for(verdict.work).limits
+    }
+    return verdict.breaches + tuple(
+        breach._replace(level="caution", span=Span(breach.span.end, breach.span.end + lookback))
+        for breach in verdict.breaches
+        if (lookback := lookbacks.get(breach.measure))
+    )
 
 
 def _zone_name(local: datetime, language: Language) -> str:

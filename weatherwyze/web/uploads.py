@@ -9,16 +9,16 @@ from typing import Annotated, NamedTuple
 from fastapi import APIRouter, Query, Response
 from starlette.datastructures import UploadFile
 
-from weatherwyze.app.board import PAGE_SIZE
+from weatherwyze.app.board import PAGE_SIZE, standing_of
 from weatherwyze.app.sheet_checks import CheckedRow, results_workbook
 from weatherwyze.app.sheet_import import import_rows
 from weatherwyze.app.uploads import Upload, Uploads
 from weatherwyze.domain.spans import Span
-from weatherwyze.domain.verdict import WORST_FIRST, Status
 from weatherwyze.geo.time_zones import countries_by_zone
 from weatherwyze.sheets import MAX_FILE_BYTES, MAX_ROWS, DateOrder, SheetError, read_bookings, zone_named
+from weatherwyze.store.board import STANDINGS, Standing
 from weatherwyze.web.guard import Refusal
-from weatherwyze.web.rows import Strip, When, sentence_of, strip_of, when_of
+from weatherwyze.web.rows import Strip, When, as_of, standing_sentence, strip_of, when_of
 from weatherwyze.web.visit import Visit, Visiting, epoch, see
 
 router = APIRouter(prefix="/uploads")
@@ -31,7 +31,7 @@ _PATIENCE_SECONDS = 1  # a small file is done by then, and shows no progress bar
 
 class Previewed(NamedTuple):
     checked: CheckedRow
-    status: Status
+    status: Standing
     when: When | None
     sentence: str
     strip: Strip | None
@@ -84,6 +84,7 @@ async def preview(visit: Visiting, upload_id: str, page: Annotated[int, Query(ge
         unreadable=sum(1 for row in upload.rows if row.problem),
         counts=counts,
         lapses=lapses,
+        as_of=as_of(visit),
         page=page,
         pages=pages,
     )
@@ -94,6 +95,12 @@ async def save(visit: Visiting, upload_id: str) -> Response:
     upload = _find(visit, upload_id)
     imported = upload.imported or await import_rows(visit.service, upload.rows)
     upload.imported = upload.imported or imported  # of a double click, the first tells what was added
+    return see(f"/uploads/{upload_id}")
+
+
+@router.post("/{upload_id}/again")
+async def again(visit: Visiting, upload_id: str) -> Response:
+    _uploads(visit).check_again(_find(visit, upload_id))
     return see(f"/uploads/{upload_id}")
 
 
@@ -109,7 +116,9 @@ async def results(visit: Visiting, upload_id: str) -> Response:
     checked = _find(visit, upload_id).checked
     if checked is None:
         return see(f"/uploads/{upload_id}")
-    workbook = await asyncio.to_thread(results_workbook, checked, visit.language, visit.units)
+    now = visit.service.clock()
+    current = [each.at(now) for each in checked]
+    workbook = await asyncio.to_thread(results_workbook, current, visit.language, visit.units)
     headers = {"Content-Disposition": 'attachment; filename="weatherwyze-results.xlsx"'}
     return Response(workbook, media_type=_XLSX, headers=headers)
 
@@ -145,23 +154,25 @@ def _form(visit: Visit, zone: str, date_order: str = "", problem: str = "") -> R
 
 def _tally(
     visit: Visit, checked: Sequence[CheckedRow]
-) -> tuple[dict[Status, int], list[tuple[int, Status, int]]]:
-    now, counts, lapsing = visit.service.clock(), dict.fromkeys(WORST_FIRST, 0), Counter[tuple[int, Status]]()
-    for _, verdict, _ in checked:
-        status = verdict.status_at(now) if verdict else "unknown"
-        counts[status] += 1
-        if verdict and status != "unknown":
-            lapsing[epoch(verdict.shown_until), status] += 1
-    return counts, [(at, status, rows) for (at, status), rows in lapsing.items()]
+) -> tuple[dict[Standing, int], list[tuple[int, Standing, int]]]:
+    now, counts, lapsing = visit.service.clock(), dict.fromkeys(STANDINGS, 0), Counter[tuple[int, Standing]]()
+    for verdict in (each.verdict for each in checked):
+        standing = standing_of(verdict) if verdict and verdict.status_at(now) == verdict.status else "unknown"
+        counts[standing] += 1
+        if verdict and standing not in ("unknown", "early"):
+            lapsing[epoch(verdict.shown_until), standing] += 1
+    return counts, [(at, standing, rows) for (at, standing), rows in lapsing.items()]
 
 
 def _previewed(visit: Visit, checked: CheckedRow) -> Previewed:
-    row, verdict, _ = checked
+    row, verdict = checked.row, checked.verdict
     if verdict is None or row.start is None or row.end is None:
         return Previewed(
             checked, "unknown", None, row.problem.text(visit.language) if row.problem else "", None
         )
     when = when_of(visit, Span(row.start, row.end), verdict.site, dated=True)
-    if visit.service.clock() >= verdict.shown_until:
+    if checked.at(visit.service.clock()).lapsed:
         return Previewed(checked, "unknown", when, visit.say("notice.lapsed"), None)
-    return Previewed(checked, verdict.status, when, sentence_of(visit, verdict), strip_of(visit, verdict))
+    standing = standing_of(verdict)
+    strip = strip_of(visit, verdict) if standing != "early" else None
+    return Previewed(checked, standing, when, standing_sentence(visit, verdict), strip)

@@ -9,7 +9,7 @@ from weatherwyze.domain.policy import Language, Phrase
 from weatherwyze.domain.spans import MINUTE, Span
 from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
 from weatherwyze.wording import phrases
-from weatherwyze.wording.report import VerdictReport
+from weatherwyze.wording.report import GapReport, VerdictReport
 
 ROW, STATUS, NAME = Phrase("Row", "Ligne"), Phrase("Status", "État"), Phrase("Name", "Nom")
 SUMMARY = Phrase("Summary", "Résumé")
@@ -33,10 +33,6 @@ _EXPIRES = Phrase(
     "Each Go and Caution expires, the first in {minutes} min. Check again before crews leave.",
     "Chaque feu vert et prudence expire, le premier dans {minutes} min. Vérifiez de nouveau avant le départ.",
 )
-_EXPIRED = Phrase(
-    "Go and Caution rows that expired while the rest were checked: {count}. Check them again.",
-    "Feux verts et prudences expirés pendant la vérification des autres : {count}. Vérifiez-les de nouveau.",
-)
 NO_ROWS = Phrase("The file holds no bookings.", "Le fichier ne contient aucune réservation.")
 
 
@@ -57,16 +53,7 @@ def bad_row_report(problem: str, window: Span | None, now: datetime) -> VerdictR
         "forecast_place": "",
         "breaches": [],
         "alerts": [],
-        "gaps": [
-            {
-                "measure": "booking",
-                "cause": Cause.UNREADABLE,
-                "blocking": True,
-                "start": start,
-                "end": end,
-                "text": problem,
-            }
-        ],
+        "gaps": [_row_gap(Cause.UNREADABLE, start, end, problem)],
         "sources": [],
         "work": "",
         "start": start,
@@ -80,6 +67,16 @@ def bad_row_report(problem: str, window: Span | None, now: datetime) -> VerdictR
         "credit": "",
         "invented": False,
     }
+
+
+def lapsed_report(reply: VerdictReport, language: Language) -> VerdictReport:
+    text = phrases.LAPSED.say(language)
+    gaps = [_row_gap(Cause.STALE, reply["start"], reply["end"], text), *reply["gaps"]]
+    return {**reply, "status": "unknown", "summary": text, "gaps": gaps}
+
+
+def _row_gap(cause: Cause, start: str, end: str, text: str) -> GapReport:
+    return {"measure": "booking", "cause": cause, "blocking": True, "start": start, "end": end, "text": text}
 
 
 def result_cells(reply: RowReport, work_order: str, crew: str, language: Language) -> list[str | int]:
@@ -115,6 +112,6 @@ def counts(statuses: Iterable[Status], language: Language) -> str:
 def expiry_note(verdicts: Iterable[Verdict], now: datetime, language: Language) -> str:
     """Empty when no row sends a crew."""
     expiries = [verdict.valid_until for verdict in verdicts if verdict.status in ("go", "caution")]
-    if expired := sum(expiry <= now for expiry in expiries):
-        return _EXPIRED.say(language).format(count=expired)
-    return _EXPIRES.say(language).format(minutes=(min(expiries) - now) // MINUTE) if expiries else ""
+    if not expiries:
+        return ""
+    return _EXPIRES.say(language).format(minutes=max(0, (min(expiries) - now) // MINUTE))

@@ -1,5 +1,6 @@
 """Every verdict here expires 10 minutes after it is made."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -8,6 +9,7 @@ from playwright.async_api import expect
 from tests.support.harness import CHICAGO, HOUR, MINUTE, NOW, SOON
 from tests.support.pages import PLACES, mixed_weather
 from weatherwyze.demo.weather import Conditions
+from weatherwyze.store.edits import put_bookings
 
 pytestmark = pytest.mark.anyio
 
@@ -83,3 +85,34 @@ async def test_the_back_button_brings_back_no_old_go(desk):
     await page.go_back(wait_until="commit")
     await expect(page.locator(".row .badge")).to_have_text(["Stop", "Not checked"])
     assert not await page.evaluate("localStorage.getItem('htmx-history-cache')")
+
+
+async def test_slots_go_when_their_booking_is_moved(desk):
+    page, harness = desk.page, desk.harness
+    booking, elsewhere = harness.book(), harness.book(CHICAGO)
+    await page.clock.install(time=NOW)
+    await desk.open(f"/bookings/{booking.id}")
+    await page.get_by_role("button", name="Find slots").click()
+    await expect(page.locator(".badge")).to_have_text(["Go"] * 4)
+    async with page.expect_response(f"**/{booking.id}"):
+        await page.clock.fast_forward("00:30")
+    await page.wait_for_selector("#live:not(.htmx-request)")
+    await expect(page.locator(".badge")).to_have_text(["Go"] * 4)
+    moved = replace(booking, work_order_id=elsewhere.work_order_id)
+    await harness.service.database.write(put_bookings, [moved], NOW)
+    await page.clock.fast_forward("00:30")
+    await expect(page.locator(".badge")).to_have_text(["Stop"])
+
+
+async def test_the_sites_of_other_pages_are_on_the_map_and_grey_too(desk, monkeypatch):
+    monkeypatch.setattr("weatherwyze.app.board.PAGE_SIZE", 1)
+    page = desk.page
+    for status in ("go", "caution", "stop"):
+        desk.harness.book(PLACES[status])
+    await page.clock.install(time=NOW)
+    await desk.open()
+    await expect(page.locator(".row")).to_have_count(1)
+    await expect(page.locator(".pin").locator(CLEARED)).to_have_count(2)
+    await desk.stop_the_server()
+    await page.clock.fast_forward("10:00")
+    await expect(page.locator(".pin [data-status=unknown]")).to_have_count(2)

@@ -58,6 +58,16 @@
     if (due.length) counts.dataset.lapses = JSON.stringify(lapses.filter(([at]) => at > serverTime));
   }
 
+  // The sites of the board's other pages have no rows. map.js draws them from `sites`.
+  function greySites(holder, serverTime) {
+    holder.sites ??= JSON.parse(holder.dataset.otherSites).map(
+      ([latitude, longitude, status, until, id, name]) => ({ latitude, longitude, status, until, id, name }),
+    );
+    const due = holder.sites.filter(({ until }) => until && until <= serverTime);
+    for (const site of due) Object.assign(site, { status: "unknown", until: null });
+    return due.length > 0;
+  }
+
   function ageInWords(seconds) {
     const minutes = Math.floor(Math.max(0, seconds) / 60);
     if (minutes < 1) return justNow;
@@ -75,7 +85,8 @@
       const words = ageInWords(serverTime - time.dataset.since);
       if (time.textContent !== words) time.textContent = words;
     }
-    if (expired.length) document.dispatchEvent(new Event("verdicts:expired"));
+    const sitesExpired = [...all("[data-other-sites]")].filter((holder) => greySites(holder, serverTime));
+    if (expired.length || sitesExpired.length) document.dispatchEvent(new Event("verdicts:expired"));
   }
 
   tick();

@@ -1,4 +1,4 @@
-// Draws the page's own sites and the alerts that are held. Markers copy their rows, so they grey with them.
+// Draws the sites and the alerts that are held. It takes each status from expiry.js, so the map greys with the list.
 (() => {
   const element = document.getElementById("map");
   const { tiles, picks, zoomIn, zoomOut } = element.dataset;
@@ -31,29 +31,50 @@
   load("/map/alerts", alerts);
   setInterval(() => load("/map/alerts", alerts), ALERTS_MS);
 
-  function markerOf(site) {
-    const { latitude, longitude } = site.dataset;
-    const [link, badge] = [site.querySelector("a.name"), site.querySelector(".badge")];
+  const countOf = (status) => document.getElementById(`count-${status}`);
+
+  function siteOf(row) {
+    const [link, { status }] = [row.querySelector("a.name"), row.querySelector(".badge").dataset];
+    return { ...row.dataset, status, id: link?.href.split("/").pop(), name: link?.textContent };
+  }
+
+  function pinOf({ latitude, longitude, status, id, name }) {
     const pin = document.createElement("span");
-    pin.dataset.status = badge.dataset.status;
-    pin.append(badge.querySelector(".icon").cloneNode(true));
+    pin.dataset.status = status;
+    pin.innerHTML = '<svg class="icon" aria-hidden="true"><use/></svg>';
+    pin.querySelector("use").setAttribute("href", `#i-${status}`);
     // The list holds the same links, in a better order for a keyboard.
     const marker = L.marker([latitude, longitude], {
       icon: L.divIcon({ html: pin, className: "pin", iconSize: [22, 22] }),
-      zIndexOffset: 1000 * ON_TOP.indexOf(pin.dataset.status),
+      zIndexOffset: 1000 * ON_TOP.indexOf(status),
       keyboard: false,
     });
-    if (!link) return marker;
-    return marker.bindTooltip(asText(`${badge.textContent} · ${link.textContent}`)).on("click", () => link.click());
+    if (!id) return marker;
+    const word = countOf(status).querySelector("span").textContent;
+    return marker.bindTooltip(asText(`${word} · ${name}`)).on("click", () => location.assign(`/bookings/${id}`));
+  }
+
+  // Thousands of pins would stall the page, so the mildest sites of a large board are dots.
+  Object.assign(map.createPane("dots").style, { zIndex: 450, pointerEvents: "none" });
+  const canvas = L.canvas({ pane: "dots" });
+  function dotsOf(sites) {
+    return ON_TOP.flatMap((status) => {
+      const own = sites.filter((site) => site.status === status);
+      const fillColor = own.length && getComputedStyle(countOf(status)).getPropertyValue("--solid");
+      const style = { renderer: canvas, radius: 3, stroke: false, fillColor, fillOpacity: 1, interactive: false };
+      return own.map(({ latitude, longitude }) => L.circleMarker([latitude, longitude], style));
+    });
   }
 
   const markers = L.featureGroup().addTo(map);
   function drawSites({ fit }) {
+    const others = document.querySelector("[data-other-sites]")?.sites ?? [];
+    const pinned = [...[...document.querySelectorAll("[data-latitude]")].map(siteOf), ...others.filter(({ id }) => id)];
     markers.clearLayers();
-    for (const site of document.querySelectorAll("[data-latitude]")) markers.addLayer(markerOf(site));
+    for (const marker of [...pinned.map(pinOf), ...dotsOf(others.filter(({ id }) => !id))]) markers.addLayer(marker);
     if (fit && markers.getLayers().length) map.fitBounds(markers.getBounds(), { padding: [24, 24], maxZoom: 6, animate: false });
   }
-  drawSites({ fit: true });
+  document.addEventListener("DOMContentLoaded", () => drawSites({ fit: true }));
   document.addEventListener("verdicts:expired", () => drawSites({ fit: false }));
   // A new filter moves the map. A refresh leaves it where the dispatcher put it.
   document.addEventListener("htmx:afterSettle", ({ detail }) => drawSites({ fit: detail.requestConfig.elt.matches("form") }));

@@ -25,6 +25,13 @@
   }
   document.addEventListener("htmx:afterSwap", () => (byId("offline").hidden = true));
 
+  // Slots speak of the site, work and alerts that they were found under.
+  let basis = byId("live")?.dataset.basis;
+  document.addEventListener("htmx:afterSwap", () => {
+    if (byId("live")?.dataset.basis !== basis) byId("slots-found")?.replaceChildren();
+    basis = byId("live")?.dataset.basis;
+  });
+
   // Over plain HTTP the browser would drop the session's cookie without a word.
   if (byId("insecure")) byId("insecure").hidden = window.isSecureContext;
 
