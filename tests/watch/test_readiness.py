@@ -4,7 +4,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
 
-from tests.support.harness import CHICAGO, HOUR, MINUTE, MONTREAL, NOW
+from tests.support.faults import answering
+from tests.support.harness import CHICAGO, DETROIT, HOUR, MINUTE, MONTREAL, NOW, REMOTE
 from tests.watch.support import another_process, fail, warning
 from weatherwyze.app.readiness import readiness
 from weatherwyze.app.watch import Watcher
@@ -110,13 +111,68 @@ async def test_one_bad_cell_is_no_failing_source(harness):
     assert outages(harness) == []
 
 
-async def test_forecasts_are_failing_once_no_cell_has_answered_for_a_whole_refresh(harness):
+async def test_one_cell_that_turns_bad_is_no_failing_source(harness):
+    harness.book()
+    harness.book(CHICAGO)
+    watcher, cells = Watcher(harness.service), []
+
+    def the_first_asked_for(_, kind, request):
+        cells.extend([request.url.path] if kind == "grid" else [])
+        return request.url.path in cells[:1]
+
+    await watcher.cycle()
+    fail(harness, the_first_asked_for)
+    for _ in range(8):
+        await watch_for(harness, watcher, 1)
+        assert await failing(harness) == {}
+    assert len(set(cells)) == 2
+
+
+def refuse(harness, source, kind):
+    harness.upstream.tamper = answering(source, kind, 403)  # not retried, which keeps these tests quick
+
+
+@pytest.mark.parametrize(
+    ("place", "source", "kind", "feed"),
+    [
+        (DETROIT, "nws", "grid", Feed.NWS_FORECASTS),
+        (MONTREAL, "eccc", "page", Feed.ECCC_CITIES),
+        (REMOTE, "geomet", "capabilities", Feed.ECCC_MODELS),
+    ],
+)
+async def test_a_lost_forecast_feed_is_announced_though_no_refresh_is_due(harness, place, source, kind, feed):
+    harness.book(place)
+    watcher = Watcher(harness.service)
+    await watcher.cycle()
+    refuse(harness, source, kind)
+    await watch_for(harness, watcher, 12)
+    assert (await failing(harness), outages(harness)) == ({feed: NOW + 3 * MINUTE}, [])
+    await watch_for(harness, watcher, 1)
+    assert outages(harness) == [(feed, True)]
+    harness.upstream.tamper = None
+    await watch_for(harness, watcher, 3)
+    assert (await failing(harness), outages(harness)) == ({}, [(feed, True), (feed, False)])
+
+
+@pytest.mark.parametrize("kind", ["grid", "point"])
+async def test_points_and_grids_do_not_hide_each_others_outage(harness, kind):
     harness.book()
     watcher = Watcher(harness.service)
     await watcher.cycle()
-    fail(harness, lambda _, kind, __: kind == "grid")
-    await watch_for(harness, watcher, 33)
-    assert await failing(harness) == {Feed.NWS_FORECASTS: NOW + 30 * MINUTE}
+    refuse(harness, "nws", kind)
+    for minute in range(13):
+        harness.book((40 + minute / 10, -90))
+        await watch_for(harness, watcher, 1)
+    assert outages(harness) == [("nws_forecasts", True)]
+
+
+async def test_an_alert_list_that_is_always_an_old_copy_is_failing(harness):
+    harness.book()
+    harness.upstream.tamper = lambda _, reply: httpx.Response(
+        200, content=reply.content, headers={"Age": "900"}
+    )
+    await watch_for(harness, Watcher(harness.service), 11)
+    assert outages(harness) == [("nws_alerts", True)]
 
 
 async def test_an_outage_and_its_end_are_each_announced_once_across_a_failover(harness):

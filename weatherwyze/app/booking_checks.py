@@ -105,7 +105,8 @@ class BookingChecks:
     def _keep(self, connection: Connection, outcomes: Sequence[Outcome]) -> None:
         by_time = sorted(outcomes, key=lambda outcome: outcome.result.verdict.checked_at)
         newest = {outcome.result.booking_id: outcome for outcome in by_time}
-        replaced = save_verdicts(connection, [outcome.result for outcome in newest.values()])
+        results = [outcome.result for outcome in newest.values()]
+        replaced = save_verdicts(connection, results, self.checker.clock())
         saved = [
             Saved(stored.booking, checked, result, replaced[key])
             for key, (stored, checked, result) in newest.items()

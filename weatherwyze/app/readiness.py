@@ -7,18 +7,14 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection
 
 from weatherwyze.app.service import Service
-from weatherwyze.domain.question import Country
 from weatherwyze.domain.spans import MINUTE
 from weatherwyze.sources.health import Feed, Health
-from weatherwyze.sources.nws.source import GRID_REFRESH
 from weatherwyze.store.sync_state import SyncState, sync_state
 from weatherwyze.store.watch_state import FeedRecord, load_watch_state
 
 SYNC = "dataverse_sync"
 STALLED_AFTER = 3 * MINUTE  # a pass ends about once a minute
 LATELY = 5 * MINUTE  # whatever is needed and failing is tried again well within this
-ALERT_FEEDS: dict[Country, Feed] = {"US": Feed.NWS_ALERTS, "CA": Feed.ECCC_ALERTS}
-_GOOD_CELLS_ANSWER_WITHIN = GRID_REFRESH + 3 * MINUTE
 
 
 @dataclass(frozen=True)
@@ -59,21 +55,12 @@ async def readiness(service: Service) -> Readiness:
 
 def read_readiness(connection: Connection, now: datetime) -> Readiness:
     state = load_watch_state(connection)
-    feeds = {feed: feed_state(feed, state.feeds.get(feed, FeedRecord()), now) for feed in Feed}
+    feeds = {feed: feed_state(state.feeds.get(feed, FeedRecord()), now) for feed in Feed}
     return Readiness(now - state.swept if state.swept else None, feeds, sync_state(connection))
 
 
-def feed_state(feed: Feed, record: FeedRecord, now: datetime) -> FeedState:
-    # Good cells are cached, so between their refreshes one bad cell makes every request that is seen.
-    # Counting failures would tell sooner, and would raise and clear a banner each half hour for a few
-    # bad cells. The wait costs little: the forecasts already held outlast it.
-    others_may_answer = (
-        feed not in ALERT_FEEDS.values()
-        and record.last_success is not None
-        and now - record.last_success < _GOOD_CELLS_ANSWER_WITHIN
-    )
-    failing = not (others_may_answer or is_idle(record, now))
-    return FeedState(record.last_success, record.first_failure if failing else None)
+def feed_state(record: FeedRecord, now: datetime) -> FeedState:
+    return FeedState(record.last_success, None if is_idle(record, now) else record.first_failure)
 
 
 def is_idle(record: FeedRecord, now: datetime) -> bool:

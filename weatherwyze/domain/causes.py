@@ -11,6 +11,7 @@ class Cause(StrEnum):
     INCOMPLETE = "incomplete_list"
     STALE = "stale"
     BUDGET_SPENT = "budget_spent"
+    NOT_FETCHED = "not_fetched"
     # The forecast
     NOT_FORECAST = "not_forecast"
     BELOW_MENTION = "below_mention"
@@ -34,5 +35,5 @@ class Cause(StrEnum):
 
 
 SOURCE_FAILURES = frozenset(
-    {Cause.UNAVAILABLE, Cause.TIMED_OUT, Cause.UNREADABLE, Cause.INCOMPLETE, Cause.STALE}
+    {Cause.UNAVAILABLE, Cause.TIMED_OUT, Cause.UNREADABLE, Cause.INCOMPLETE, Cause.STALE, Cause.NOT_FETCHED}
 )

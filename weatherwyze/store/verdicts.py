@@ -9,11 +9,13 @@ import orjson
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, and_, bindparam, case, select, update
 
+from weatherwyze.domain.spans import MINUTE
 from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
 from weatherwyze.store.tables import bookings
 
 VERDICT_JSON = TypeAdapter(Verdict)
 FORMAT = 1
+_CLOCKS_AGREE_WITHIN = MINUTE
 
 # These change with every check. They live in their columns alone, so that renewing a verdict
 # rewrites no text, and the two cannot disagree.
@@ -88,7 +90,7 @@ class Result(NamedTuple):
         return held.status is not None and self.text == held.verdict
 
 
-def save_verdicts(connection: Connection, results: Sequence[Result]) -> dict[UUID, Held]:
+def save_verdicts(connection: Connection, results: Sequence[Result], now: datetime) -> dict[UUID, Held]:
     """Saves those that are still wanted, and returns what each of them replaced. For up to 1,000."""
     columns = (bookings.c.id, bookings.c.question_version, *(bookings.c[name] for name in Held._fields))
     rows = connection.execute(select(*columns).where(bookings.c.id.in_([r.booking_id for r in results])))
@@ -96,7 +98,8 @@ def save_verdicts(connection: Connection, results: Sequence[Result]) -> dict[UUI
     accepted = [
         (result, held)
         for result in results
-        if (held := current.get((result.booking_id, result.question_version))) and _supersedes(result, held)
+        if (held := current.get((result.booking_id, result.question_version)))
+        and _supersedes(result, held, now)
     ]
     # A renewal is written every time. Skipping most would be cheaper, but a slow older check could
     # then pass for the newer.
@@ -118,18 +121,36 @@ def _stamps(result: Result) -> dict[str, object]:
     }
 
 
-def _supersedes(result: Result, held: Held) -> bool:
+def _supersedes(result: Result, held: Held, now: datetime) -> bool:
     new = result.verdict
     if not (held.status and held.checked_at and held.policy_digest == result.policy_digest):
         return True
+    if held.checked_at > now + _CLOCKS_AGREE_WITHIN:
+        return True  # or a Go from a clock that ran ahead would turn away every Stop until then
     if new.checked_at < held.checked_at:
         return False
-    # Another replica may have judged later, yet from an older alert list. It may worsen, and not relax.
-    older_list = (
-        held.alerts_confirmed and new.alerts_confirmed and new.alerts_confirmed < held.alerts_confirmed
-    )
+    # Another replica may have judged later, yet from older data. It may worsen, and not relax.
     milder = WORST_FIRST.index(new.status) > WORST_FIRST.index(held.status)
-    return not (older_list and milder and held.status != "unknown")
+    last = held.last_verdict() if milder and held.status != "unknown" else None
+    return last is None or not _rests_on_older_data(new, last)
+
+
+def _rests_on_older_data(new: Verdict, last: Verdict) -> bool:
+    if new.alerts_confirmed and last.alerts_confirmed and new.alerts_confirmed < last.alerts_confirmed:
+        return True
+    # Times of issue would not do: a Canadian page's hours change between its issues.
+    if not any(
+        breach.level == last.status and breach.span.end > new.window.start for breach in last.breaches
+    ):
+        return False
+    theirs = _forecasts_confirmed(last)
+    return any(ours < theirs.get(key, ours) for key, ours in _forecasts_confirmed(new).items())
+
+
+def _forecasts_confirmed(verdict: Verdict) -> dict[tuple[str, str], datetime]:
+    """The latest time for each."""
+    origins = sorted((source.origin for source in verdict.sources), key=lambda origin: origin.confirmed)
+    return {(origin.kind, origin.name): origin.confirmed for origin in origins}
 
 
 def held_of(result: Result) -> Held:

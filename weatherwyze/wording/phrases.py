@@ -75,6 +75,9 @@ CAUSE = {
         "le budget quotidien de requêtes à Environnement Canada est épuisé "
         "ou réservé aux travaux plus proches",
     ),
+    Cause.NOT_FETCHED: Phrase(
+        "the data has not been fetched yet", "les données n’ont pas encore été obtenues"
+    ),
     Cause.NOT_FORECAST: Phrase("not in the forecast", "absent des prévisions"),
     Cause.BELOW_MENTION: Phrase(
         "the forecast is not precise enough for this limit",

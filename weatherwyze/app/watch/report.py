@@ -1,27 +1,43 @@
 """Records that a sweep has ended and how the sources are answering, and announces any that is lost."""
 
+import asyncio
 from collections.abc import Collection, Mapping
 from datetime import datetime
 
 from sqlalchemy import Connection
 
 from weatherwyze.app.notify import note_outages
-from weatherwyze.app.readiness import ALERT_FEEDS, brought_up_to_date, is_idle, read_readiness
+from weatherwyze.app.readiness import brought_up_to_date, is_idle, read_readiness
+from weatherwyze.domain.alerts import LIST_LIFE
 from weatherwyze.domain.question import Country
 from weatherwyze.sources.connect import Sources
 from weatherwyze.sources.deadline import Deadline
 from weatherwyze.sources.health import Feed, Health
 from weatherwyze.store.watch_state import FeedRecord, WatchState, load_watch_state, save_watch_state
 
+_ALERTS: dict[Country, Feed] = {"US": Feed.NWS_ALERTS, "CA": Feed.ECCC_ALERTS}
+_FORECASTS: dict[Country, tuple[Feed, ...]] = {
+    "US": (Feed.NWS_FORECASTS,),
+    "CA": (Feed.ECCC_CITIES, Feed.ECCC_MODELS),
+}
+
+
+async def probe_forecasts(sources: Sources, booked: Collection[Country]) -> None:
+    feeds = [feed for country in booked for feed in _FORECASTS.get(country, ())]
+    await asyncio.gather(*(probe() for feed in feeds for probe in sources.health[feed].probes))
+
 
 async def feed_health(sources: Sources, booked: Collection[Country], now: datetime) -> dict[Feed, Health]:
-    """Part of an alert list is a success to its cache, and a failure here: it can earn no Go."""
+    """Part of an alert list, or an old copy, is a success to its cache and a failure here: it earns no Go."""
     health = sources.health
-    for country, feed in ALERT_FEEDS.items():
-        listed = await sources.by_country[country].alert_list(Deadline(0))
-        if listed and listed.failure:
-            failed = now if country in booked else None
-            health[feed] = Health(last_success=listed.confirmed, failing_since=failed, last_failure=failed)
+    for country, feed in _ALERTS.items():
+        listed, read = await sources.by_country[country].alert_list(Deadline(0)), health[feed].last_success
+        if listed and (
+            listed.failure or (read and listed.confirmed and read >= listed.confirmed + LIST_LIFE)
+        ):
+            health[feed] = Health(last_success=listed.confirmed)
+            if country in booked:
+                health[feed].found_down(feed, now)
     return health
 
 

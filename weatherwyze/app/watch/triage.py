@@ -11,7 +11,14 @@ from weatherwyze.sources.nws.source import GRID_REFRESH
 
 # What a cold or neglected cache gives, as well as a source that is down.
 _UNANSWERED = frozenset(
-    {Cause.TIMED_OUT, Cause.UNAVAILABLE, Cause.STALE, Cause.ZONES_UNKNOWN, Cause.TOWN_PAGE_MISSING}
+    {
+        Cause.NOT_FETCHED,
+        Cause.TIMED_OUT,
+        Cause.UNAVAILABLE,
+        Cause.STALE,
+        Cause.ZONES_UNKNOWN,
+        Cause.TOWN_PAGE_MISSING,
+    }
 )
 _WORTH_A_FETCH = _UNANSWERED | SOURCE_FAILURES | {Cause.BUDGET_SPENT}
 
@@ -47,11 +54,16 @@ def is_worth_keeping(outcome: Outcome, *, fetched: bool) -> bool:
         unanswered <= _unanswered(earlier)
         or not _hazards(verdict, "stop") <= _hazards(earlier, "stop")
         or (earlier.status == "go" and bool(_hazards(verdict, "caution")))
+        or (earlier.status in ("go", "caution") and _may_be_under_an_alert(verdict))
     )
 
 
 def _unanswered(verdict: Verdict) -> set[tuple[str, Cause, bool]]:
     return {(gap.subject, gap.cause, gap.blocking) for gap in verdict.gaps if gap.cause in _UNANSWERED}
+
+
+def _may_be_under_an_alert(verdict: Verdict) -> bool:
+    return any(gap.blocking and gap.cause is Cause.ALERT_UNREADABLE for gap in verdict.gaps)
 
 
 def _hazards(verdict: Verdict, level: Level) -> set[str]:

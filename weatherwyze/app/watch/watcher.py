@@ -14,11 +14,12 @@ import structlog
 from weatherwyze.app.booking_checks import Outcome
 from weatherwyze.app.service import Service
 from weatherwyze.app.watch.lane import FetchLane, lane_width
-from weatherwyze.app.watch.report import feed_health, report_sweep
+from weatherwyze.app.watch.report import feed_health, probe_forecasts, report_sweep
 from weatherwyze.app.watch.shielded import Step, each_tick, try_to_check, try_to_keep
 from weatherwyze.app.watch.triage import is_worth_keeping, wants_a_fetch
+from weatherwyze.app.watch.zones import ZoneKeeper
 from weatherwyze.domain.alerts import LIST_REFRESH
-from weatherwyze.domain.question import Country
+from weatherwyze.domain.question import Country, Position
 from weatherwyze.geo.sites import site_of_booking
 from weatherwyze.sources.alert_list import AlertList
 from weatherwyze.sources.deadline import Deadline
@@ -44,11 +45,14 @@ class Watcher:
         self._marked: dict[Country, tuple[AlertList | None, datetime]] = {}  # at the last time each fell due
         self._edits: set[tuple[UUID, int]] = set()
         self._gaps: dict[Country, Counter[str]] = {}
+        self._zones = ZoneKeeper(service)
+        self._us_sites: set[Position] = set()
 
     async def cycle(self) -> None:
         """One complete pass, with no sleeping: every watched booking is checked and its verdict kept."""
         await self._sweep(_EVERYWHERE, fetch_alerts=True)
         await asyncio.gather(*(lane.drain() for lane in self._lanes.values()))
+        await self._probe()
         await self._report()
 
     async def run(self) -> None:
@@ -57,6 +61,7 @@ class Watcher:
             *(partial(self._poll_alerts, country) for country in _EVERYWHERE),
             self._sweep_what_is_due,
             self._notice_edits,
+            self._probe,
             *(lane.drain for lane in self._lanes.values()),
         )
         async with asyncio.TaskGroup() as group:
@@ -77,6 +82,9 @@ class Watcher:
         source = self._sources.by_country.get(country)
         return await source.alert_list(Deadline()) if source else None
 
+    async def _probe(self) -> None:
+        await probe_forecasts(self._sources, self._booked)
+
     async def _sweep_what_is_due(self) -> None:
         due, self._due = self._due, set()
         if due:
@@ -94,7 +102,7 @@ class Watcher:
         unseen = [stored for version, stored in versions.items() if version not in self._edits]
         self._edits = set(versions)
         for stored in unseen:
-            country = _country(stored)
+            country, _ = _whereabouts(stored)
             self._booked.add(country)
             self._lanes[country].add(stored.booking, first=True)
         if len(unseen) >= MOST_EDITS:
@@ -102,13 +110,17 @@ class Watcher:
 
     async def _sweep(self, countries: Collection[Country], *, fetch_alerts: bool = False) -> None:
         """Judges the bookings in `countries` from what is held, and queues those that need more."""
+        await self._zones.restore_once()
         booked: set[Country] = set()
+        us_sites: set[Position] = set()
         gaps = {country: Counter[str]() for country in countries}
         began = pause = monotonic()
         async for page in self._pages():
             kept = []
             for stored in page:
-                country = _country(stored)
+                country, position = _whereabouts(stored)
+                if country == "US" and position:
+                    us_sites.add(position)
                 if fetch_alerts and country not in booked:
                     await self._alert_list(country)
                 booked.add(country)
@@ -120,7 +132,7 @@ class Watcher:
                     pause = monotonic() + _LONGEST_HOLD
             self._booked |= booked
             await try_to_keep(self._service.bookings, kept)
-        self._booked = booked
+        self._booked, self._us_sites = booked, us_sites
         self._gaps = {country: tally for country, tally in (self._gaps | gaps).items() if country in booked}
         log.info("swept", countries=sorted(booked & set(countries)), seconds=round(monotonic() - began, 3))
 
@@ -142,10 +154,12 @@ class Watcher:
         gaps, waiting = sum(self._gaps.values(), Counter[str]()), sum(map(len, self._lanes.values()))
         health = await feed_health(self._sources, self._booked, now := self._service.clock())
         await self._service.database.write(report_sweep, health, gaps, waiting, now)
+        await self._zones.save(self._us_sites)
 
 
-def _country(stored: StoredBooking) -> Country:
+def _whereabouts(stored: StoredBooking) -> tuple[Country, Position | None]:
     try:
-        return site_of_booking(stored.booking, stored.order).country
+        site = site_of_booking(stored.booking, stored.order)
     except Exception:  # its check fails in the same way, and logs why
-        return _NOWHERE
+        return _NOWHERE, None
+    return site.country, site.position

@@ -48,6 +48,10 @@ class Point(NamedTuple):
         return [zone[-6:-4] for zone in self.zones]
 
 
+def rounded(position: Position) -> Position:
+    return Position(round(position.latitude, 4), round(position.longitude, 4))
+
+
 def point_path(position: Position) -> str:
     """NWS redirects for more than four decimals, and for trailing zeros."""
     return "/points/" + ",".join(f"{degrees:.4f}".rstrip("0").rstrip(".") for degrees in position)

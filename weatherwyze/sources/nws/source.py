@@ -12,7 +12,7 @@ from weatherwyze.sources.errors import SourceError
 from weatherwyze.sources.fetch import Fetcher
 from weatherwyze.sources.nws import alerts
 from weatherwyze.sources.nws.grid import Grid, parse_grid
-from weatherwyze.sources.nws.points import Point, parse_point, point_path
+from weatherwyze.sources.nws.points import Point, parse_point, point_path, rounded
 from weatherwyze.sources.source import Need, SiteWeather
 
 POINT_LIFE = DAY
@@ -26,17 +26,17 @@ MOST_GRIDS = 12_000
 class NwsSource:
     def __init__(self, forecasts: Fetcher, alert_feed: Fetcher, clock: Clock) -> None:
         self._forecasts, self._alert_feed, self._clock = forecasts, alert_feed, clock
-        self._points = Cache(self._load_point, POINT_REFRESH, MOST_POINTS, clock, forecasts.health)
+        self.points = Cache(self._load_point, POINT_REFRESH, MOST_POINTS, clock, forecasts.health)
         self._grids = Cache(self._load_grid, GRID_REFRESH, MOST_GRIDS, clock, forecasts.health)
         self._alerts = Cache(self._load_alerts, LIST_REFRESH, 1, clock, alert_feed.health)
 
     async def weather_at(self, need: Need, deadline: Deadline) -> SiteWeather:
         self._alerts.start(None, deadline)
-        position = Position(round(need.position.latitude, 4), round(need.position.longitude, 4))
-        located = await self._points.get(position, deadline)
+        position = rounded(need.position)
+        located = await self.points.get(position, deadline)
         point = located.value
         if point and not (point.cell and point.has_all_zones):
-            self._points.expire(position, NULL_LINK_RETRY)
+            self.points.expire(position, NULL_LINK_RETRY)
         bodies = [point.body] if point else []
         forecasts = Forecasts()
         if need.limits and need.window.start < need.window.end:
@@ -49,7 +49,7 @@ class NwsSource:
         return (await self._alerts.get(None, deadline)).value
 
     async def close(self) -> None:
-        for cache in (self._points, self._grids, self._alerts):
+        for cache in (self.points, self._grids, self._alerts):
             await cache.close()
 
     async def _forecast(
@@ -62,9 +62,9 @@ class NwsSource:
         grid = held.value
         misplaced = grid is not None and not grid.lies_at(position)
         if not moved and (misplaced or (held.error and held.error.status == 404)):
-            self._points.expire(position, RETRY_AFTER)
+            self.points.expire(position, RETRY_AFTER)
             return await self._forecast(
-                position, await self._points.get(position, deadline), deadline, moved=True
+                position, await self.points.get(position, deadline), deadline, moved=True
             )
         if grid is None or misplaced:
             return Forecasts((), (Shortfall(Cause.UNREADABLE if misplaced else held.failure),)), None
