@@ -6,6 +6,7 @@ import httpx
 import pytest
 
 from tests.support.dispatch import SECOND, Dispatch
+from tests.support.faults import at_hours
 from tests.support.harness import CHICAGO, DAY, HOUR, MINUTE, MONTREAL, NOW, SOON, running
 from weatherwyze.app.notify import note_outages
 from weatherwyze.demo.weather import Conditions
@@ -96,6 +97,44 @@ async def test_a_stop_that_now_begins_sooner_is_announced_again(dispatch):
         dispatch.world.weather = gusts_from(SOON + hours * HOUR)
         announced.append(titles(await dispatch.minutes(each=31)))
     assert announced == [[STOP], [], [], [STOP]]
+
+
+@pytest.mark.parametrize("progress", ["scheduled", "on_site"])
+async def test_a_stop_that_outlasts_its_announced_end_is_announced_again_before_then(dispatch, progress):
+    dispatch.book(progress=progress)
+    warning = dispatch.alert("a", "High Wind Warning", end=SOON + 10 * MINUTE)
+    dispatch.world.alerts = [warning]
+    ((_, text),) = await dispatch.minutes()
+    assert "10:10 am" in text
+    dispatch.world.alerts = [replace(warning, end=SOON + 2 * HOUR)]
+    assert await dispatch.minutes(each=102) + await dispatch.minutes() == []
+    ((title, text),) = await dispatch.minutes()  # 9:55 am
+    assert (title, "12 pm: High Wind Warning" in text) == (STOP, True)
+    assert await dispatch.minutes(3, each=10) == []
+
+
+async def test_a_stop_that_moves_to_later_hours_is_announced_again(dispatch):
+    dispatch.book()
+    announced = []
+    for hour in (SOON, SOON + 3 * HOUR, SOON + 3 * HOUR):
+        dispatch.world.weather = at_hours({hour: {"gust_kmh": 70}})
+        announced.append(titles(await dispatch.minutes(each=31)))
+    assert announced == [[STOP], [STOP], []]
+
+
+async def test_a_stop_that_follows_the_clock_is_announced_once(dispatch):
+    dispatch.book(start=NOW - 4 * HOUR, progress="on_site")
+    dispatch.world.alerts = [dispatch.alert("a", "Tornado Warning", end=None)]
+    dispatch.world.weather = gusts_from(NOW - HOUR)
+    assert titles(await dispatch.minutes(8, each=20)) == [STOP]
+
+
+async def test_a_stopped_booking_that_loses_its_site_has_not_eased(dispatch):
+    booking = dispatch.book()
+    dispatch.world.alerts = [dispatch.alert("a", "Tornado Warning")]
+    assert titles(await dispatch.minutes()) == [STOP]
+    dispatch.edit(booking, work_order_id=None)
+    assert titles(await dispatch.minutes(3, each=9)) == ["Not checked: 1 booking"]
 
 
 async def test_one_storm_kept_in_several_transactions_is_one_message(dispatch):

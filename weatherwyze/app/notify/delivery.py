@@ -37,6 +37,8 @@ async def deliver_forever(service: "Service") -> None:
     if service.checker.invented:
         return
     channels = load_channels()
+    if not channels:
+        log.warning("nobody_is_notified", hint="set WEATHERWYZE_NOTIFY_URLS")
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(_repeat(partial(_gather, service, channels)))
         for channel in channels:
