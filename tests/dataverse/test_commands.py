@@ -53,9 +53,12 @@ def test_a_working_tenant_passes_with_its_warnings_and_is_not_written_to(tenant,
     start = system_clock() + HOUR
     tenant.book(DETROIT, start, incident="Kite flying")
     nowhere = tenant.book((0, 0), start)
+    moved = tenant.book(DETROIT, start)
+    tenant.put("msdyn_workorder", tenant.order_of(moved), msdyn_postalcode="60601")
     code, output = run("test")
     assert code == 0
-    assert "ok      Bookings: 2 in the coming week or under way" in output
+    assert f"over 25 km from their postal code: 1, such as {tenant.order_of(moved)}" in output
+    assert "ok      Bookings: 3 in the coming week or under way" in output
     assert "ok      Write privilege" in output
     assert f"no site that can get a Go: 1, such as {nowhere}" in output
     assert "not in the policy: Kite flying (1)" in output

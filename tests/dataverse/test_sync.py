@@ -231,3 +231,29 @@ async def test_an_older_read_undoes_no_edit_deletion_or_prompt(link, tenant):
     assert link.stored(sibling).order.city == "Dearborn"
     assert link.stored(deleted) is None
     assert await link.check(prompted) == ["unknown"]
+
+
+async def test_a_booking_that_a_narrowed_role_hides_is_not_taken_for_deleted(link, tenant):
+    key = tenant.book(DETROIT, SOON)
+    link.warn()
+    await link.poll()
+    await link.check(key)
+    tenant.privileges["prvReadBookableResourceBooking"] = "Local"
+    tenant.hidden.add(key)
+    with pytest.raises(DataverseError, match="does not hold prvReadBookableResourceBooking"):
+        await link.poll()
+    assert link.shown(key) == "stop"
+    assert link.state().failing_since
+
+
+async def test_a_local_booking_cannot_borrow_a_synced_work_order(link, tenant):
+    order, local = tenant.order_of(tenant.book(DETROIT, SOON)), link.harness.book()
+    await link.poll()
+    async with link.harness.client() as client:
+        reply = await client.patch(
+            f"/api/data/v9.2/{BOOKINGS}({local.id})",
+            json={"msdyn_workorder@odata.bind": f"/msdyn_workorders({order})"},
+        )
+    assert reply.status_code == 403
+    assert "book it there" in reply.json()["error"]["message"]
+    assert link.stored(str(local.id)).booking == local

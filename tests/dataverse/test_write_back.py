@@ -1,12 +1,18 @@
+import re
+from dataclasses import replace
+from pathlib import Path
+
 import httpx
 import pytest
 
 from tests.support.fake_dataverse.tables import BOOKING
 from tests.support.fake_dataverse.web_api import USER_ID
-from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, MINUTE, SOON
+from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, MINUTE, NOW, SOON
+from weatherwyze.app.readiness import readiness
 from weatherwyze.dataverse.errors import DataverseError
 from weatherwyze.dataverse.write_back import BATCH_SIZE
 from weatherwyze.demo.weather import Conditions
+from weatherwyze.store import tiles
 
 pytestmark = pytest.mark.anyio
 
@@ -155,8 +161,46 @@ async def test_an_outlook_is_written_again_only_for_news(link, tenant):
 
     link.harness.world.weather = lambda *_: Conditions(wind_kmh=30, gust_kmh=32)
     assert await checked(link, key, after=3 * HOUR) == ["caution"]
-    assert await link.write() == [(key, "outlook")]
+    assert await link.write() == [(key, "outlook_caution")]
     assert "Caution" in tenant.tile(key)[1]
+    assert tenant.tile(key)[2] is None
+
+
+@pytest.mark.parametrize("rechecked", [True, False], ids=["a gap", "no verdict"])
+async def test_an_outlook_does_not_hide_that_todays_booking_cannot_be_checked(link, tenant, rechecked):
+    key = tenant.book(DETROIT, SOON)
+    link.keep_live(0)
+    await checked(link, key)
+    assert await link.write() == [(key, "outlook")]
+    link.clock.advance(HOUR)
+    if rechecked:
+        assert await link.check(key) == ["unknown"]
+    assert await link.write() == [(key, "unknown")]
+
+
+async def test_an_outlook_copied_from_another_booking_is_withdrawn(link, tenant):
+    key = tenant.book(DETROIT, SOON + 2 * DAY, wwz_status="outlook", wwz_summary="Not live. Go.")
+    await link.poll()
+    assert await link.write() == [(key, "unknown")]
+
+
+async def test_far_tiles_are_looked_at_in_turn_and_urgent_ones_every_time(link, tenant, monkeypatch):
+    monkeypatch.setattr(tiles, "SLICE", 2)
+    far = sorted(tenant.book(DETROIT, SOON + 2 * DAY) for _ in range(5))
+    last = "ffffffff-0000-4000-8000-00000000000"
+    near, stopped = (
+        tenant.book(DETROIT, SOON, key=f"{last}1"),
+        tenant.book(CHICAGO, SOON + DAY, key=f"{last}2"),
+    )
+    cancelled = tenant.book(DETROIT, SOON + DAY, status="canceled", key=f"{last}3", wwz_status="go")
+    link.warn(CHICAGO, hours=72)
+    await checked(link, near, stopped, *far)
+    urgent = {stopped: "stop", cancelled: "unknown", near: "go"}
+    assert dict(await link.write()) == urgent | dict.fromkeys(far[:2], "outlook")
+    assert [sorted(dict(await link.write())) for _ in range(4)] == [far[2:4], far[4:], [], []]
+    tenant.edit(far[0], wwz_status=None)
+    await link.poll()
+    assert [dict(await link.write()) for _ in range(5)].count({far[0]: "outlook"}) == 1
 
 
 @pytest.mark.parametrize("method", ["POST", "PATCH"], ids=["of the batch", "within it"])
@@ -199,3 +243,57 @@ async def test_a_missing_privilege_fails_the_whole_step(link, tenant):
     del tenant.privileges["prvWriteBookableResourceBooking"]
     with pytest.raises(DataverseError, match="403: Principal user is missing prvWrite"):
         await link.write()
+
+
+async def failing_since(link):
+    return (await readiness(link.harness.service)).sources["dataverse_sync"].failing_since
+
+
+async def test_a_refused_tile_shows_in_readiness_until_it_is_written(link, tenant):
+    key = tenant.book(DETROIT, SOON)
+    refusal = httpx.Response(403, json={"error": {"code": "", "message": "Accès refusé."}})
+    tenant.intercept = lambda request: refusal if request.method == "PATCH" else None
+    for minute in range(5):  # neither a good poll nor a step with nothing to try hides it
+        await checked(link, key, after=MINUTE if minute else 0 * MINUTE)
+        await link.write()
+        assert await failing_since(link) == NOW
+    assert link.state().last_error == "write-back: Dataverse answered 403: Accès refusé."
+    tenant.intercept = lambda request: None
+    await checked(link, key, after=3 * MINUTE)
+    assert await link.write() == [(key, "go")]
+    assert await failing_since(link) is None
+
+
+async def test_a_failed_batch_shows_in_readiness_until_write_back_is_turned_off(link, tenant):
+    await checked(link, tenant.book(DETROIT, SOON))
+    tenant.intercept = lambda request: httpx.Response(500) if request.method == "POST" else None
+    with pytest.raises(DataverseError):
+        await link.write()
+    await link.poll()
+    assert await failing_since(link) == NOW
+    await replace(link.sync, tiles=False).poll()
+    assert await failing_since(link) is None
+
+
+async def test_a_locked_closed_booking_is_no_outage_and_is_left_until_it_is_edited(link, tenant, key):
+    tenant.edit(key, status="completed")
+    tried = []
+    tenant.intercept = lambda request: (
+        (tried.append(request) or httpx.Response(400)) if request.method == "PATCH" else None
+    )
+    for _ in range(3):
+        await link.poll(after=5 * MINUTE)
+        await link.write()
+    assert (len(tried), await failing_since(link)) == (1, None)
+    tenant.intercept = lambda request: None
+    tenant.edit(key, status="scheduled")
+    link.warn()
+    await checked(link, key)
+    assert await link.write() == [(key, "stop")]
+
+
+def test_the_template_colours_every_status_but_a_go():
+    template = (Path(__file__).parents[2] / "dynamics/tile.html").read_text()
+    colours = dict(re.findall(r"--(\w+): (#\w+)", template))
+    assert colours.keys() == {"stop", "unknown", "caution", tiles.OUTLOOKS["caution"]}
+    assert colours[tiles.OUTLOOKS["caution"]] == colours["caution"]

@@ -70,6 +70,21 @@ async def test_related_rows_locate_a_work_order(tenant, lookup, table, prefix, w
     assert "by postal code 48226" in (await tenant.settled(booking))["wwz_summary"]
 
 
+@pytest.mark.parametrize("column", ["msdyn_address1", "msdyn_city"])
+async def test_a_head_office_gives_no_go_to_a_job_with_an_address_of_its_own(tenant, column):
+    account = await tenant.create("account", address1_latitude=DETROIT[0], address1_longitude=DETROIT[1])
+    order = await tenant.order(None, msdyn_serviceaccount=account, **{column: "Chicago"})
+    tile = await tenant.settled(await tenant.book(order))
+    assert tile["wwz_status"] == "unknown"
+    assert "add coordinates or a postal code" in tile["wwz_summary"]
+
+
+async def test_a_go_does_not_replace_a_stop_that_the_service_wrote_since_the_edit(tenant):
+    booking = await tenant.book()
+    await tenant.update(booking, **A_STOP)
+    assert await tenant.settled(booking) == A_STOP
+
+
 async def test_a_bookings_own_position_gives_no_go(tenant):
     booking = await tenant.book(
         await tenant.order(None), msdyn_latitude=DETROIT[0], msdyn_longitude=DETROIT[1]

@@ -58,6 +58,17 @@ def test_an_account_cannot_clear_a_job_whose_own_postal_code_is_unknown():
     assert (site.position, site.doubt) == (CHICAGO, Cause.UNKNOWN_POSTAL_CODE)
 
 
+@pytest.mark.parametrize("own", [{"city": "Detroit"}, {"address1": "1 Main St"}])
+@pytest.mark.parametrize("account", [{"account": CHICAGO}, {"account_postal_code": "60601"}])
+def test_an_account_cannot_clear_a_job_whose_own_address_cannot_be_placed(own, account):
+    site = site_of(**own, **account)
+    assert site.position.km_to(Position(*CHICAGO)) < 10
+    assert site.doubt is Cause.NO_LOCATION
+    assert site_of(location=DETROIT, **own, **account).doubt is None
+    assert site_of(postal_code="60601", **own, **account).doubt is None
+    assert site_of(city=" ", **account).doubt is None
+
+
 def test_a_booking_needs_no_work_order_to_be_placed_in_doubt():
     booking = Booking(uuid4(), SOON, SOON + HOUR, latitude=DETROIT[0], longitude=DETROIT[1])
     assert site_of_booking(booking, None).doubt is Cause.BOOKING_POSITION

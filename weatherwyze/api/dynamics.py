@@ -24,7 +24,7 @@ from weatherwyze.wording.tile import tile
 
 Latitude = Annotated[float, Field(ge=-90, le=90)]
 Longitude = Annotated[float, Field(ge=-180, le=180)]
-Text = Annotated[str, Field(max_length=200)]
+Text = Annotated[str, Field(max_length=250)]  # as long as a street may be in Dynamics
 
 _UNSAVED = UUID(int=0)
 _EXAMPLE: dict[str, JsonValue] = {
@@ -50,6 +50,9 @@ class PreviewRequest(BaseModel):
     longitude: Longitude | None = None
     postal_code: Text | None = None
     country: Text | None = None
+    address1: Text | None = None
+    """The work order's, as is `city`. Never geocoded: with either alone, the account's site gives no Go."""
+    city: Text | None = None
     location_latitude: Latitude | None = None
     """The functional location's."""
     location_longitude: Longitude | None = None

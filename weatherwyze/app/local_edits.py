@@ -49,8 +49,13 @@ def save_booking(
     edited = replace(booking, **changes) if booking else Booking(key, **changes)
     start, end = window_of(edited.start, edited.end)
     order_id = changes.get("work_order_id")
-    if order_id and not orders_by_id(connection, [order_id]):
-        raise NoSuchRow("work order", order_id)
+    if order_id:
+        stored = orders_by_id(connection, [order_id]).get(order_id)
+        if stored is None:
+            raise NoSuchRow("work order", order_id)
+        # It is read only along with the tenant's own bookings, so a Go here could rest on an old address.
+        if stored.order.synced:
+            raise BelongsToDynamics(f"work order {order_id} is synced from Dynamics; book it there")
     edits.put_bookings(connection, [replace(edited, start=start, end=end)], now)
     return booking is None
 

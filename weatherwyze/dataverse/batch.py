@@ -55,7 +55,6 @@ def batch_replies(reply: httpx.Response) -> list[httpx.Response]:
 
 def _reply(text: bytes) -> httpx.Response:
     status_line, _, rest = text.partition(b"\r\n")
-    message = email.message_from_bytes(rest)
-    return httpx.Response(
-        int(status_line.split()[1]), headers=message.items(), text=str(message.get_payload())
-    )
+    head, _, body = rest.partition(b"\r\n\r\n")
+    headers = email.message_from_bytes(head).items()
+    return httpx.Response(int(status_line.split()[1]), headers=headers, content=body)

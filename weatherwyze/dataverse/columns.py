@@ -67,6 +67,8 @@ def _definition(column: TileColumn, language: int) -> Json:
     time = {"Format": "DateAndTime", "DateTimeBehavior": {"Value": "UserLocal"}}
     return {
         "@odata.type": f"Microsoft.Dynamics.CRM.{column.type}AttributeMetadata",
+        "AttributeType": column.type,
+        "AttributeTypeName": {"Value": f"{column.type}Type"},
         "SchemaName": column.name,
         "DisplayName": {"LocalizedLabels": [{"Label": column.label, "LanguageCode": language}]},
         "RequiredLevel": {"Value": "None"},

@@ -11,17 +11,18 @@ from weatherwyze.dataverse.columns import TILE_COLUMNS, has_column
 from weatherwyze.dataverse.errors import DataverseError
 from weatherwyze.dataverse.queries import BOOKINGS, bookings_in
 from weatherwyze.dataverse.rows import readings
-from weatherwyze.dataverse.sync import rolling_week, unreadable_remark, who_am_i
+from weatherwyze.dataverse.sync import require_privilege, rolling_week, unreadable_remark, who_am_i
 from weatherwyze.domain.booking import CLOSED
 from weatherwyze.domain.policy import Policy
-from weatherwyze.geo.sites import site_of_booking
+from weatherwyze.geo.sites import ELSEWHERE_KM, disagrees_with_its_code, site_of_booking
 from weatherwyze.store.synced import Reading
 
 _SIGN_IN = "Check the tenant id, the client id and the secret (its value, not its id; secrets expire)."
 _USER = "Check the environment's address, and add the app to it as an application user with a role."
 _READ = (
     "Install Field Service, and give the role organization-wide Read on Bookable Resource Booking, Booking "
-    "Status, Bookable Resource, Work Order, Work Order Type, Incident Type, Functional Location and Account."
+    "Status, Bookable Resource, Work Order, Work Order Type, Incident Type, Functional Location, Account, "
+    "User and Security Role."
 )
 _COLUMNS = "Run `weatherwyze dataverse setup`."
 _WRITE = "Give the role organization-wide Write on Bookable Resource Booking."
@@ -71,12 +72,7 @@ class Diagnosis:
         return str(await who_am_i(self.dataverse))
 
     async def _privilege(self, right: str) -> str:
-        """With a narrower one, Dataverse leaves rows out and reports no error."""
-        name = f"prv{right}BookableResourceBooking"
-        function = f"Microsoft.Dynamics.CRM.RetrieveUserPrivilegeByPrivilegeName(PrivilegeName='{name}')"
-        reply = await self.dataverse.get(f"systemusers({await who_am_i(self.dataverse)})/{function}")
-        if not any(held.get("Depth") == "Global" for held in reply.get("RolePrivileges", ())):
-            raise DataverseError(f"the user does not hold {name} for the whole organization")
+        await require_privilege(self.dataverse, right)
         return "on every booking"
 
     async def _bookings(self, found: list[Reading]) -> str:
@@ -90,7 +86,7 @@ class Diagnosis:
         return ", ".join(column.name for column in TILE_COLUMNS)
 
     def _warnings(self, found: list[Reading]) -> list[Finding]:
-        """What would leave tiles grey although the connection works."""
+        """What would leave tiles grey, or wrong, although the connection works."""
         warnings = []
         if unreadable := [reading for reading in found if reading.problem]:
             advice = "Correct these bookings, or the role. Until then they get no Go."
@@ -100,6 +96,13 @@ class Diagnosis:
             detail = f"bookings with no site that can get a Go: {len(doubtful)}, such as {doubtful[0].id}"
             advice = "Give their work orders coordinates or a full postal code, in the US or Canada."
             warnings.append(Finding("Sites", "warning", detail, advice))
+        if moved := {order.id for _, order in jobs if order and disagrees_with_its_code(order)}:
+            detail = (
+                f"work orders whose coordinates are over {ELSEWHERE_KM:.0f} km from their postal code: "
+                f"{len(moved)}, such as {min(moved)}"
+            )
+            advice = "The coordinates are what is checked. If the address is right, geocode it again."
+            warnings.append(Finding("Coordinates", "warning", detail, advice))
         works = (self.policy.work_for(o.incident_type, o.work_order_type) for _, o in jobs if o)
         if unmapped := Counter(work.name or "no type" for work in works if not work.mapped):
             names = ", ".join(f"{name} ({count})" for name, count in unmapped.most_common(_MOST_NAMED))

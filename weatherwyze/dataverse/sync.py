@@ -6,7 +6,7 @@ from datetime import datetime
 from uuid import UUID
 
 from weatherwyze.dataverse.client import Dataverse, Json
-from weatherwyze.dataverse.errors import DataverseError
+from weatherwyze.dataverse.errors import DataverseError, cause_of
 from weatherwyze.dataverse.queries import BOOKINGS, bookings_in, bookings_with
 from weatherwyze.dataverse.rows import readings
 from weatherwyze.domain.question import HORIZON
@@ -32,6 +32,15 @@ async def who_am_i(dataverse: Dataverse) -> UUID:
         raise DataverseError("the reply to WhoAmI is not from the Dataverse Web API") from None
 
 
+async def require_privilege(dataverse: Dataverse, right: str) -> None:
+    """On every booking. With a narrower one, Dataverse leaves rows out and reports no error."""
+    name = f"prv{right}BookableResourceBooking"
+    function = f"Microsoft.Dynamics.CRM.RetrieveUserPrivilegeByPrivilegeName(PrivilegeName='{name}')"
+    reply = await dataverse.get(f"systemusers({await who_am_i(dataverse)})/{function}")
+    if not any(held.get("Depth") == "Global" for held in reply.get("RolePrivileges", ())):
+        raise DataverseError(f"the user does not hold {name} for the whole organization")
+
+
 def unreadable_remark(unreadable: list[Reading]) -> str:
     first = unreadable[0]
     return f"bookings that cannot be read: {len(unreadable)}, such as {first.id} ({first.problem})"
@@ -51,8 +60,7 @@ class Sync:
         try:
             unreadable = await self._poll(began)
         except Exception as error:
-            cause = str(error) if isinstance(error, DataverseError) else "an internal error; see the log"
-            await self.database.write(sync_state.record_failure, self.clock(), cause)
+            await self.database.write(sync_state.record_failure, self.clock(), cause_of(error))
             raise
         remark = unreadable_remark(unreadable) if unreadable else None
         await self.database.write(sync_state.record_success, began, remark)
@@ -65,12 +73,16 @@ class Sync:
             found: set[UUID] = set()
             async for rows in self.dataverse.pages(BOOKINGS, bookings_with(ids, tiles=self.tiles)):
                 found.update(reading.id for reading in await self._keep(rows, began))
-            await self._store([Reading(key) for key in ids if key not in found], began)
+            if missing := [Reading(key) for key in ids if key not in found]:
+                await require_privilege(self.dataverse, "Read")  # or they may be hidden, and not deleted
+                await self._store(missing, began)
 
     async def _poll(self, began: datetime) -> list[Reading]:
         if self._user is None:
             user = await who_am_i(self.dataverse)
             await self.database.write(sync_state.record_user, user)
+            if not self.tiles:
+                await self.database.write(sync_state.clear_write_failure)
             self._user = user
         window, unreadable = rolling_week(began), []
         async for rows in self.dataverse.pages(BOOKINGS, bookings_in(window, tiles=self.tiles)):

@@ -50,6 +50,15 @@ def site_of_booking(booking: Booking, order: WorkOrder | None) -> Site:
     return found or NOWHERE
 
 
+def disagrees_with_its_code(order: WorkOrder) -> bool:
+    """As when its address was changed and not geocoded again."""
+    own = _site_at(order.latitude, order.longitude, "work_order")
+    coded = _site_of_code(order.postal_code, order.country)
+    if not (own and own.position and coded and coded.position) or coded.doubt:
+        return False
+    return own.position.km_to(coded.position) > ELSEWHERE_KM
+
+
 def _site_of_order(order: WorkOrder) -> Site | None:
     records: tuple[tuple[LocatedBy, float | None, float | None, str | None], ...] = (
         ("work_order", order.latitude, order.longitude, order.postal_code),
@@ -64,6 +73,11 @@ def _site_of_order(order: WorkOrder) -> Site | None:
     by_code: Site | None = None
     for located_by, latitude, longitude, postal_code in records:
         site = _site_at(latitude, longitude, located_by)
+        if located_by == "service_account" and not by_code and _has_an_address(order):
+            # An address copied from the account would have brought its coordinates or its postal code
+            # along. Trusting the account anyway would grey fewer jobs, and clear some at the head office.
+            site = site or _site_of_code(postal_code, order.country)
+            return site and site._replace(doubt=site.doubt or Cause.NO_LOCATION)
         if site and site.position:
             # Coordinates usually beat a postal code, but an account's may be its head office:
             # they do not speak for a job whose own address is in another town.
@@ -79,6 +93,10 @@ def _site_of_order(order: WorkOrder) -> Site | None:
             return site
         by_code = by_code or _site_of_code(postal_code, order.country)
     return by_code
+
+
+def _has_an_address(order: WorkOrder) -> bool:
+    return any(text and text.strip() for text in (order.address1, order.city))
 
 
 def _same_code(site: Site, text: str | None) -> bool:

@@ -169,6 +169,8 @@ def _noted(reading: Reading, row: Row[Any] | None, began: datetime) -> dict[str,
     # A write holds back the next until it has been read back intact. Should something in the tenant
     # undo every write, the two of them then cannot chase each other.
     read_back = row is not None and intact and row.etag is None
+    # Whatever had a write refused may have been put right.
+    edited = row is not None and row.etag not in (None, reading.etag)
     return {
         "key": reading.id,
         "read_at": began,
@@ -177,5 +179,5 @@ def _noted(reading: Reading, row: Row[Any] | None, began: datetime) -> dict[str,
         "tile_status": reading.tile_status,
         "tile_text": reading.tile_text,
         "written_edition": row.written_edition if row and intact else None,
-        "retry_at": row.retry_at if row and not read_back else None,
+        "retry_at": row.retry_at if row and not (read_back or edited) else None,
     }

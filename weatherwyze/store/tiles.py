@@ -5,17 +5,32 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection, and_, case, func, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Index,
+    and_,
+    case,
+    func,
+    or_,
+    select,
+    true,
+    union_all,
+    update,
+)
 
+from weatherwyze.domain.booking import UNDER_WAY
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE
 from weatherwyze.store.bookings import is_open
 from weatherwyze.store.synced import tenant_rows, update_rows
 from weatherwyze.store.tables import bookings, work_orders
 from weatherwyze.store.verdicts import Held, is_shown
 
-OUTLOOK = "outlook"  # a tile's status for a Go or a Caution that will not be renewed
+# A tile's status for a Go or a Caution that will not be renewed.
+OUTLOOKS = {"go": "outlook", "caution": "outlook_caution"}
+SLICE = 2500
 
-_SENDS_A_CREW = ("go", "caution")
+_SENDS_A_CREW = tuple(OUTLOOKS)
 _LIVE_WITHIN = DAY
 _RENEW_BEFORE = 3 * MINUTE
 # When only the wording has changed, a tile is left alone for this long after a write.
@@ -23,7 +38,11 @@ _REWORD_LIVE, _REWORD_OTHERS = 5 * MINUTE, 6 * HOUR
 _UNDONE_WAIT = MINUTE
 
 _TILE = func.coalesce(tenant_rows.c.tile_status, "")
+_IS_OUTLOOK = _TILE.in_(OUTLOOKS.values())
 _EDITION = func.coalesce(bookings.c.version, 0) + func.coalesce(work_orders.c.version, 0)
+_STOPPED = bookings.c.status == "stop"
+
+Index("ix_bookings_stopped", bookings.c.shown_until, sqlite_where=_STOPPED, postgresql_where=_STOPPED)
 
 
 class DueTile(NamedTuple):
@@ -33,7 +52,13 @@ class DueTile(NamedTuple):
     etag: str
     edition: int  # changes with every edit of the booking or its work order
     wanted: str | None  # the tile's status; None when no verdict can be shown
+    is_open: bool
     held: Held
+
+
+class Due(NamedTuple):
+    tiles: list[DueTile]
+    after: UUID | None  # for the next call
 
 
 class Tile(NamedTuple):
@@ -43,13 +68,23 @@ class Tile(NamedTuple):
 
 
 def due_tiles(
-    connection: Connection, policy_digest: str, now: datetime, live_tiles: int, most: int
-) -> list[DueTile]:
-    live = tenant_rows.c.id.in_(_nearest_to_starting(connection, now, live_tiles))
+    connection: Connection, policy_digest: str, now: datetime, live_tiles: int, most: int, after: UUID | None
+) -> Due:
+    """Looks at every Stop and every tile that sends a crew or is live, and at the next SLICE of the rest."""
+    key = tenant_rows.c.id
+    later = key > after if after else true()
+    last = connection.scalar(select(key).where(later).order_by(key).offset(SLICE - 1).limit(1))
+    live = key.in_(_nearest_to_starting(connection, now, live_tiles))
+    looked_at = union_all(
+        select(key).where(later, key <= last if last else true()),
+        select(key).where(live),
+        select(key).where(tenant_rows.c.tile_status.in_(_SENDS_A_CREW)),
+        select(bookings.c.id).where(_STOPPED, bookings.c.shown_until > now),
+    )
     wanted = case(
         (~and_(is_shown(policy_digest, now), is_open(now)), None),
-        (and_(bookings.c.status.in_(_SENDS_A_CREW), ~live), OUTLOOK),
-        else_=bookings.c.status,
+        (live, bookings.c.status),
+        else_=case(OUTLOOKS, value=bookings.c.status, else_=bookings.c.status),
     )
     urgency = case(
         (and_(wanted == "stop", _TILE != "stop"), 0),
@@ -59,19 +94,22 @@ def due_tiles(
     )
     held = (bookings.c[name] for name in Held._fields)
     query = (
-        select(tenant_rows.c.id, tenant_rows.c.etag, _EDITION, wanted, *held)
+        select(tenant_rows.c.id, tenant_rows.c.etag, _EDITION, wanted, is_open(now), *held)
         .select_from(
             tenant_rows.outerjoin(bookings, bookings.c.id == tenant_rows.c.id).outerjoin(work_orders)
         )
         .where(
+            key.in_(looked_at),
             tenant_rows.c.etag.is_not(None),
             or_(tenant_rows.c.retry_at.is_(None), tenant_rows.c.retry_at <= now),
-            case((wanted.is_(None), _misleads()), else_=_is_behind(wanted, live, now)),
+            case((wanted.is_(None), _misleads(now)), else_=_is_behind(wanted, live, now)),
         )
         .order_by(urgency, bookings.c.start, tenant_rows.c.id)
         .limit(most)
     )
-    return [DueTile(row[0], row[1], row[2], row[3], Held(*row[4:])) for row in connection.execute(query)]
+    rows = connection.execute(query)
+    due = [DueTile(row[0], row[1], row[2], row[3], bool(row[4]), Held(*row[5:])) for row in rows]
+    return Due(due, after if len(due) == most else last)
 
 
 def _nearest_to_starting(connection: Connection, now: datetime, most: int) -> list[UUID]:
@@ -79,29 +117,38 @@ def _nearest_to_starting(connection: Connection, now: datetime, most: int) -> li
     start = bookings.c.start
     synced = select(start, bookings.c.id).where(bookings.c.confirmed.is_not(None), is_open(now))
     coming = synced.where(start >= now, start < now + _LIVE_WITHIN).order_by(start, bookings.c.id).limit(most)
-    begun = synced.where(
-        bookings.c.id.in_(select(tenant_rows.c.id)), start < now
-    )  # spares a scan of the past
+    # Naming the open states lets an index pass over the closed past.
+    begun = synced.where(bookings.c.progress.in_(("scheduled", *UNDER_WAY)), start < now)
     rows = [*connection.execute(coming), *connection.execute(begun)]
     return [row.id for row in sorted(rows, key=lambda row: (abs(row.start - now), row.id))[:most]]
 
 
-def _misleads() -> ColumnElement[bool]:
-    """With no verdict to show. A Stop or an outlook is dated, and stays until its booking is edited."""
-    edited = tenant_rows.c.written_edition != _EDITION
-    return or_(_TILE.in_(_SENDS_A_CREW), and_(_TILE.in_(("stop", OUTLOOK)), edited))
+def _is_imminent(now: datetime) -> ColumnElement[bool]:
+    return and_(is_open(now), or_(bookings.c.start < now + _LIVE_WITHIN, bookings.c.progress.in_(UNDER_WAY)))
+
+
+def _misleads(now: datetime) -> ColumnElement[bool]:
+    """With no verdict to show. A Stop or a far outlook is dated, and stays until its booking is edited."""
+    written = tenant_rows.c.written_edition
+    return or_(
+        _TILE.in_(_SENDS_A_CREW),
+        and_(_TILE == "stop", written != _EDITION),  # the plug-in's Stop has no edition, and stays
+        and_(_IS_OUTLOOK, or_(written.is_distinct_from(_EDITION), _is_imminent(now))),
+    )
 
 
 def _is_behind(wanted: ColumnElement[str], live: ColumnElement[bool], now: datetime) -> ColumnElement[bool]:
     written, held = tenant_rows.c, bookings.c
     other_edition = written.written_edition.is_distinct_from(_EDITION)
     expiring = and_(written.written_until < now + _RENEW_BEFORE, held.shown_until > written.written_until)
+    # A Go's next renewal brings its new words.
+    soon = and_(live, _TILE != "go", written.written_at <= now - _REWORD_LIVE)
     reworded = and_(
-        written.written_summary != held.summary,
-        or_(written.written_at <= now - _REWORD_OTHERS, and_(live, written.written_at <= now - _REWORD_LIVE)),
+        written.written_summary != held.summary, or_(written.written_at <= now - _REWORD_OTHERS, soon)
     )
     # An outlook claims nothing of the present, so an outage need not cost two writes for each of them.
-    outlook_stands = and_(_TILE == OUTLOOK, wanted == "unknown", ~live, ~other_edition)
+    # But a crew that is about to leave must be seen to be unchecked.
+    outlook_stands = and_(_IS_OUTLOOK, wanted == "unknown", ~_is_imminent(now), ~other_edition)
     return and_(
         ~outlook_stands,
         or_(

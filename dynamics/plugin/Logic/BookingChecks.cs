@@ -45,11 +45,11 @@ namespace WeatherWyze
         private void Check(Guid id)
         {
             var asked = new Reading(tenant, id);
-            var tile = asked.Question == null ? Tile.Blank : client.Ask(asked.Question);
-            if (tile.Status == Tile.Unknown && (string)asked.Booking[Tile.StatusColumn] == Tile.Stop)
+            if (asked.Question != null && (string)asked.Booking[Tile.StatusColumn] == Tile.Stop)
             {
-                return; // the service wrote it after the edit, and known danger outranks a failed check
+                return; // written since the edit, and only the service knows how long a Stop must be held
             }
+            var tile = asked.Question == null ? Tile.Blank : client.Ask(asked.Question);
             for (var attempt = 1; ; attempt++)
             {
                 var now = new Reading(tenant, id);

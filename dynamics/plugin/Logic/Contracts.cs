@@ -24,6 +24,8 @@ namespace WeatherWyze
         [DataMember(Name = "longitude")] public double? Longitude { get; set; }
         [DataMember(Name = "postal_code")] public string PostalCode { get; set; }
         [DataMember(Name = "country")] public string Country { get; set; }
+        [DataMember(Name = "address1")] public string Street { get; set; }
+        [DataMember(Name = "city")] public string City { get; set; }
         [DataMember(Name = "location_latitude")] public double? LocationLatitude { get; set; }
         [DataMember(Name = "location_longitude")] public double? LocationLongitude { get; set; }
         [DataMember(Name = "location_postal_code")] public string LocationPostalCode { get; set; }

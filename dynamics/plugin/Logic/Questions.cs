@@ -81,6 +81,8 @@ namespace WeatherWyze
                 Longitude = (double?)order["msdyn_longitude"],
                 PostalCode = (string)order["msdyn_postalcode"],
                 Country = (string)order["msdyn_country"],
+                Street = (string)order["msdyn_address1"],
+                City = (string)order["msdyn_city"],
                 LocationLatitude = (double?)location["msdyn_latitude"],
                 LocationLongitude = (double?)location["msdyn_longitude"],
                 LocationPostalCode = (string)location["msdyn_postalcode"],

@@ -92,20 +92,28 @@ class FakeDataverse(Tables):
             raise Refusal(400, "The query parameter is not supported.")
         if len(str(request.url)) > 32_768:
             raise Refusal(414, "The request URL is too long.")
-        shaped, passes = self.shape(BOOKING, options), self.condition(BOOKING, options["$filter"])
         asked = re.search(r"odata\.maxpagesize=(\d+)", request.headers.get("Prefer", ""))
         size = min(self.page_size, int(asked[1]) if asked else 5000)
-        rows, after = self.rows[BOOKING], options.get("$skiptoken", "").removeprefix("<cookie %3c ")
-        named = re.findall(rf"{BOOKING}id eq (\S+)", options["$filter"])  # stands in for an index
-        keys = sorted(key for key in named or rows if key > after and key in rows and passes(rows[key]))
+        after = options.get("$skiptoken", "").removeprefix("<cookie %3c ")
+        keys = sorted(key for key in self.matching(options["$filter"]) if key > after)
         page = {
             "@odata.context": f"{self.url}{ROOT}$metadata#bookableresourcebookings",
-            "value": [shaped(rows[key]) for key in keys[:size]],
+            "value": self.listed(keys[:size], options),
         }
         if len(keys) > size:
             query = urlencode(options | {"$skiptoken": f"<cookie %3c {keys[size - 1]}"})
             page["@odata.nextLink"] = f"{self.url}{ROOT}bookableresourcebookings?{query}"
         return page
+
+    def matching(self, condition):
+        """A row that the user may not read is left out, with no error."""
+        rows, passes = self.rows[BOOKING], self.condition(BOOKING, condition)
+        named = re.findall(rf"{BOOKING}id eq (\S+)", condition)  # stands in for an index
+        return [key for key in named or rows if key in rows and key not in self.hidden and passes(rows[key])]
+
+    def listed(self, keys, options):
+        shaped = self.shape(BOOKING, options)
+        return [shaped(self.rows[BOOKING][key]) for key in keys]
 
     def _upsert(self, request, key):
         self._needs("prvWriteBookableResourceBooking")
@@ -159,6 +167,8 @@ class FakeDataverse(Tables):
         if given["DisplayName"]["LocalizedLabels"][0]["LanguageCode"] != 1036:
             raise Refusal(400, "The language code is not a valid language for this organization.")
         kind = re.fullmatch(r"Microsoft\.Dynamics\.CRM\.(\w+)AttributeMetadata", given["@odata.type"])[1]
+        if (given["AttributeType"], given["AttributeTypeName"]["Value"]) != (kind, f"{kind}Type"):
+            raise Refusal(400, "The attribute's type is inconsistent.")
         self.add_column(given["SchemaName"].lower(), kind, given.get("MaxLength"))
 
     def _publish(self, request):

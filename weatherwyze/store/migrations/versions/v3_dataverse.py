@@ -26,3 +26,7 @@ def upgrade() -> None:
         sa.Column("written_status", sa.String(10)),
     )
     op.create_index("ix_dataverse_bookings_prompted_at", "dataverse_bookings", ["prompted_at"])
+    stopped = sa.text("status = 'stop'")
+    op.create_index(
+        "ix_bookings_stopped", "bookings", ["shown_until"], sqlite_where=stopped, postgresql_where=stopped
+    )
