@@ -21,6 +21,9 @@ FIRST_BACKOFF = 0.25  # seconds; it doubles
 MOST_REDIRECTS = 3
 _LONGEST_RETRY_AFTER = 5  # seconds; a longer one cannot fit in a check
 _PASSING = frozenset({408, 429})
+# Each piece is unpacked whole before it is counted. These grow a thousandfold at most; layered or
+# newer encodings can fill the memory from one piece.
+_ENCODINGS = ("", "identity", "gzip", "deflate")
 
 
 class Reply(NamedTuple):
@@ -88,8 +91,9 @@ class Fetcher:
         if self.allowance:
             self.allowance.spend()
         self.health.requests += 1
+        headers = {"Accept": self.accept, "Accept-Encoding": "gzip, deflate"}
         try:
-            async with self.client.stream("GET", url, headers={"Accept": self.accept}) as response:
+            async with self.client.stream("GET", url, headers=headers) as response:
                 if response.next_request:
                     return response.next_request.url
                 _check_status(response)
@@ -104,6 +108,9 @@ class Fetcher:
             raise SourceError(Cause.BUDGET_SPENT, "the daily request budget is spent")
 
     async def _read(self, response: httpx.Response) -> bytes:
+        encoding = response.headers.get("Content-Encoding", "").lower()
+        if encoding not in _ENCODINGS:
+            raise SourceError(Cause.UNREADABLE, f"{response.url.path} is packed as {encoding[:40]!r}")
         chunks, size = [], 0
         async for chunk in response.aiter_bytes():
             size += len(chunk)

@@ -8,6 +8,12 @@ from pydantic import AfterValidator, BeforeValidator, ValidatorFunctionWrapHandl
 from weatherwyze.domain.measures import POSSIBLE, Measure
 from weatherwyze.domain.question import YEARS
 
+# Several times what the services send. Parsing cannot be interrupted, and some of it takes time that
+# grows with the square of a length, so a reply within the cap on bytes could hold up every check.
+MOST_ENTRIES = 1000  # in a layer, or in a list on a city's page
+LONGEST_WORDING = 2000  # of one hour or period
+MOST_FEATURES = 10_000  # in one reply
+
 
 def moment(text: object) -> datetime:
     """An ISO 8601 time with its offset, as UTC. Numbers and zoneless times are not guessed at."""

@@ -18,10 +18,10 @@ from weatherwyze.sources.eccc.leaves import english
 from weatherwyze.sources.eccc.outlook import outlook_values
 from weatherwyze.sources.errors import reading
 from weatherwyze.sources.fetch import Reply
-from weatherwyze.sources.fields import Moment, OrNone
+from weatherwyze.sources.fields import MOST_ENTRIES, Moment, OrNone
 
 Time = Annotated[Moment | None, OrNone]
-Items = Annotated[list[Any] | None, OrNone]
+Items = Annotated[list[Any] | None, Field(max_length=MOST_ENTRIES), OrNone]
 
 
 class _Properties(BaseModel):

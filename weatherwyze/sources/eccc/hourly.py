@@ -11,7 +11,7 @@ from weatherwyze.domain.forecast import Series, Values
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.spans import HOUR, Span
 from weatherwyze.sources.eccc.conditions import HAZARDS, SILENT_BELOW, stated_chance
-from weatherwyze.sources.eccc.leaves import Leaf, Quantity, Words, english
+from weatherwyze.sources.eccc.leaves import Leaf, Quantity, Wording, english
 from weatherwyze.sources.fields import Moment, OrNone
 
 # Our assumption: a gust goes unstated only when it is under the sustained wind plus this, in km/h.
@@ -25,7 +25,7 @@ Bounds = tuple[Measure, float, float]
 
 class Row(BaseModel):
     timestamp: Moment
-    condition: Words = english("condition")
+    condition: Wording = english("condition")
     icon: Annotated[int | None, OrNone] = Field(None, validation_alias=AliasPath("iconCode", "value"))
     temperature: Leaf = None
     speed: Leaf = Field(None, validation_alias=AliasPath("wind", "speed"))

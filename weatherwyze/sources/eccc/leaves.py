@@ -6,13 +6,14 @@ from pydantic import AliasPath, BaseModel, Field
 
 from weatherwyze.domain.measures import BASE_UNIT, Measure
 from weatherwyze.domain.units import convert, units_for
-from weatherwyze.sources.fields import OrNone, Text, possible
+from weatherwyze.sources.fields import LONGEST_WORDING, OrNone, Text, possible
 
 UNITS = {"C": "degC", "km/h": "km/h", "mm": "mm", "cm": "cm"}
 _UNITLESS = (Measure.WIND_CHILL, Measure.HUMIDEX)
 _WINDS = (Measure.WIND_SPEED, Measure.WIND_GUST)
 
 Words = Annotated[Text | None, OrNone]
+Wording = Annotated[Annotated[str, Field(max_length=LONGEST_WORDING)] | None, OrNone]
 
 
 def english(*path: str) -> Any:

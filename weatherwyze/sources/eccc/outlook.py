@@ -14,7 +14,7 @@ from weatherwyze.domain.forecast import Series, Values
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.spans import DAY, Span
 from weatherwyze.sources.eccc.conditions import HAZARDS, stated_chance
-from weatherwyze.sources.eccc.leaves import Leaf, Quantity, Words, english
+from weatherwyze.sources.eccc.leaves import Leaf, Quantity, Wording, Words, english
 from weatherwyze.sources.fields import OrNone, possible
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -32,7 +32,7 @@ class _Wind(BaseModel):
 
 class _Period(BaseModel):
     name: Words = english("period", "value")
-    text: Words = english("textSummary")
+    text: Wording = english("textSummary")
     winds: Annotated[list[_Wind] | None, OrNone] = Field(None, validation_alias=AliasPath("winds", "periods"))
     temperatures: Annotated[list[Quantity] | None, OrNone] = Field(
         None, validation_alias=AliasPath("temperatures", "temperature")

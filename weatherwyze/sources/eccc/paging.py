@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, NonNegativeInt
 from weatherwyze.domain.causes import Cause
 from weatherwyze.sources.errors import SourceError, reading
 from weatherwyze.sources.fetch import Fetcher
+from weatherwyze.sources.fields import MOST_FEATURES
 
 # The server's maximum. Its order is unstable, so a second page can skip rows: best not to need one.
 PAGE_SIZE = 10_000
@@ -17,7 +18,7 @@ MOST_PAGES = 500
 
 
 class _Page(BaseModel):
-    features: list[Any]
+    features: list[Any] = Field(max_length=MOST_FEATURES)
     matched: NonNegativeInt = Field(alias="numberMatched", strict=True)
 
 
@@ -49,9 +50,10 @@ async def read_collection(
             error = SourceError(Cause.INCOMPLETE, str(failure))
             break
         url, age, before = url or reply.url, max(age, reply.age), len(features)
-        features |= {
-            str(f["id"]): f for f in page.features if isinstance(f, dict) and f.get("id") is not None
-        }
+        named = [f for f in page.features if isinstance(f, dict) and f.get("id") is not None]
+        if len(named) < len(page.features):
+            error = SourceError(Cause.INCOMPLETE, f"{name}: an entry has no id")
+        features |= {str(f["id"]): f for f in named}
         totals.append(page.matched)
         offset += len(page.features)
         if offset >= page.matched or len(features) == before:

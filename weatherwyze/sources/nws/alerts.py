@@ -12,7 +12,7 @@ from weatherwyze.sources.alert_list import Message, area_of
 from weatherwyze.sources.body import Body
 from weatherwyze.sources.errors import reading
 from weatherwyze.sources.fetch import Reply
-from weatherwyze.sources.fields import Moment, OrNone, Text
+from weatherwyze.sources.fields import MOST_FEATURES, Moment, OrNone, Text
 from weatherwyze.sources.nws.points import zone_of
 
 # Nothing else is filtered: message_type=alert would drop every warning that has been updated.
@@ -69,7 +69,7 @@ class _Feature(BaseModel):
 
 
 class _Collection(BaseModel):
-    features: list[Any]
+    features: list[Any] = Field(max_length=MOST_FEATURES)
     next_page: Any = Field(None, validation_alias=AliasPath("pagination", "next"))
 
 

@@ -3,16 +3,16 @@
 import re
 from datetime import timedelta
 from functools import lru_cache
-from typing import Any, NamedTuple, NotRequired
+from typing import Annotated, Any, NamedTuple, NotRequired
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from weatherwyze.domain.forecast import NOTHING, Series
 from weatherwyze.domain.measures import BASE_UNIT, POSSIBLE, Measure
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.units import conversion, units_for
-from weatherwyze.sources.fields import moment
+from weatherwyze.sources.fields import MOST_ENTRIES, moment
 
 UNITS = {
     "km_h-1": "km/h",
@@ -36,7 +36,7 @@ class Entry(TypedDict):
 
 class _Layer(TypedDict):
     uom: NotRequired[str | None]
-    values: list[Entry]
+    values: Annotated[list[Entry], Field(max_length=MOST_ENTRIES)]
 
 
 _LAYER = TypeAdapter(_Layer)
