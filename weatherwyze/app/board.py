@@ -3,16 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from itertools import chain
 from math import ceil
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from uuid import UUID
 
 from sqlalchemy import Connection
 
 from weatherwyze.app.booking_checks import question_of
 from weatherwyze.app.service import Service
-from weatherwyze.domain.booking import CLOSED, UNDER_WAY
+from weatherwyze.domain.booking import CLOSED, UNDER_WAY, Booking, WorkOrder
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.policy import Policy, Work
 from weatherwyze.domain.question import HORIZON, OUTLOOK_AFTER, Position, Site
@@ -27,6 +29,7 @@ from weatherwyze.store.bookings import StoredBooking, bookings_by_id
 PAGE_SIZE = 100
 # Canada's thunder and freezing rain are modelled for 144 hours from a run that is up to a day old.
 MODELS_REACH = 120 * HOUR
+_NO_ID, _NO_TIME = UUID(int=0), datetime.min.replace(tzinfo=UTC)
 
 
 class Filters(NamedTuple):
@@ -114,7 +117,7 @@ def _read(connection: Connection, policy: Policy, now: datetime, filters: Filter
     alerted: list[Entry] = []
     by_standing: dict[Standing, list[Listed]] = {standing: [] for standing in STANDINGS}
     for each in listed:
-        if entry := read_whole.get(each.booking.id):
+        if entry := read_whole.get(each.id):
             each = each._replace(standing=entry.standing, shown_until=entry.stored.held.shown_until)
             if entry.verdict and entry.verdict.alerts:
                 alerted.append(entry)
@@ -123,7 +126,7 @@ def _read(connection: Connection, policy: Policy, now: datetime, filters: Filter
     pages = max(1, ceil(len(matching) / PAGE_SIZE))
     page = min(page, pages)
     first, last = (page - 1) * PAGE_SIZE, page * PAGE_SIZE
-    ids = [each.booking.id for each in matching[first:last]]
+    ids = [each.id for each in matching[first:last]]
     found = bookings_by_id(connection, ids)
     return Board(
         [entry_of(found[key], policy, now) for key in ids if key in found],
@@ -133,7 +136,7 @@ def _read(connection: Connection, policy: Policy, now: datetime, filters: Filter
         [
             (position, each)
             for each in matching[:first] + matching[last:]
-            if (position := site_of_booking(each.booking, each.order).position)
+            if (position := _position(*each.place))
         ],
         len(matching),
         page,
@@ -142,14 +145,19 @@ def _read(connection: Connection, policy: Policy, now: datetime, filters: Filter
     )
 
 
+@lru_cache(maxsize=50_000)
+def _position(latitude: float | None, longitude: float | None, *order_place: Any) -> Position | None:
+    booking = Booking(_NO_ID, _NO_TIME, _NO_TIME, latitude=latitude, longitude=longitude)
+    order = WorkOrder(_NO_ID, **dict(zip(board.ORDER_PLACE, order_place, strict=True)))
+    return site_of_booking(booking, order).position
+
+
 def _searched(listed: list[Listed], search: str) -> list[Listed]:
     """Not in SQL, where SQLite knows the case of no accented letter, and neither database drops accents."""
     if not search:
         return listed
     wanted = _plain(search)
-    return [
-        each for each in listed if any(wanted in _plain(n) for n in (each.booking.name, each.order.name) if n)
-    ]
+    return [each for each in listed if any(wanted in _plain(n) for n in (each.name, each.order_name) if n)]
 
 
 def _plain(text: str) -> str:

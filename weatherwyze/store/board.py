@@ -2,11 +2,12 @@
 
 from collections.abc import Collection
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+from uuid import UUID
 
 from sqlalchemy import ColumnElement, Connection, and_, case, false, func, or_, select, tuple_
 
-from weatherwyze.domain.booking import UNDER_WAY, Booking, WorkOrder
+from weatherwyze.domain.booking import UNDER_WAY
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.verdict import WORST_FIRST, Status
 from weatherwyze.store.bookings import StoredBooking, fetch_bookings, is_open, is_watched, select_bookings
@@ -22,9 +23,7 @@ _JOINED = bookings.outerjoin(work_orders)
 _WORK_NAMES = [
     func.coalesce(work_orders.c[name], "") for name in ("work", "incident_type", "work_order_type")
 ]
-_BOOKING = ("id", "start", "end", "name", "latitude", "longitude")
-_ORDER = (
-    "name",
+ORDER_PLACE = (
     "country",
     *(
         owner + part
@@ -37,10 +36,12 @@ _ORDER = (
 class Listed(NamedTuple):
     """Enough of a booking to count, sort, search and map it."""
 
-    booking: Booking
-    order: WorkOrder
     standing: Standing
     shown_until: datetime | None
+    id: UUID
+    name: str | None
+    order_name: str | None
+    place: tuple[Any, ...]  # the booking's latitude and longitude, then ORDER_PLACE
 
 
 class Selection(NamedTuple):
@@ -74,24 +75,11 @@ class Selection(NamedTuple):
 
 def soonest_first(connection: Connection, selection: Selection) -> list[Listed]:
     """Whole rows carry their verdicts, and are large."""
-    columns = [bookings.c[name] for name in _BOOKING] + [work_orders.c[name] for name in _ORDER]
-    query = (
-        select(selection.standing(), bookings.c.shown_until, *columns)
-        .select_from(_JOINED)
-        .where(selection.condition())
-        .order_by(bookings.c.start, bookings.c.id)
-    )
-    return [
-        Listed(
-            Booking(key, start, end, name, latitude=latitude, longitude=longitude),
-            WorkOrder(key, **dict(zip(_ORDER, order, strict=True))),
-            standing,
-            shown_until,
-        )
-        for standing, shown_until, key, start, end, name, latitude, longitude, *order in connection.execute(
-            query
-        )
-    ]
+    own = (selection.standing(), bookings.c.shown_until, bookings.c.id, bookings.c.name, work_orders.c.name)
+    place = (bookings.c.latitude, bookings.c.longitude, *(work_orders.c[name] for name in ORDER_PLACE))
+    query = select(*own, *place).select_from(_JOINED).where(selection.condition())
+    rows = connection.execute(query.order_by(bookings.c.start, bookings.c.id)).all()
+    return [Listed._make((*row[: len(own)], row[len(own) :])) for row in rows]
 
 
 def alerted_or_far(connection: Connection, selection: Selection, far: datetime) -> list[StoredBooking]:

@@ -102,9 +102,11 @@ def _is_out(entry: Entry) -> bool:
 
 def _other_sites(visit: Visit, board: Board) -> Iterator[list[object]]:
     """As map.js reads them. Only the first are named: the names of a large board would treble its page."""
-    for count, (position, (booking, order, standing, shown_until)) in enumerate(board.other_sites):
+    for count, (position, (standing, shown_until, key, name, order_name, _)) in enumerate(board.other_sites):
         until = epoch(shown_until) if shown_until and standing != "early" else None
-        link = [str(booking.id), name_of(visit, booking, order)] if count < _MOST_OTHER_PINS else []
+        link = (
+            [str(key), name or order_name or visit.say("booking.unnamed")] if count < _MOST_OTHER_PINS else []
+        )
         yield [*(round(degrees, 3) for degrees in position), standing, until, *link]
 
 
