@@ -1,0 +1,132 @@
+"""Holds every verdict, the board and the messages against the oracle."""
+
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+from tests.simulation.limits import CAUTION, STOP
+from tests.simulation.oracle import LIST_LIFE, Oracle, case_of
+from tests.simulation.virtual_time import BEGINS, HOUR, MINUTE, now
+
+# News that another booking's check fetched waits for the next sweep: a minute, a stall and a few ticks.
+TO_REACT = 2.5 * MINUTE
+# Of a working service and channel: the longest back-off, or the lease of a send that died, and a batch.
+TO_DELIVER = 2 * MINUTE
+# A Go says that nothing reaches a caution, and a Caution that nothing reaches a stop.
+DENIES = {"go": CAUTION, "caution": STOP}
+
+_LINE = re.compile(r"(Job \d+) \([^)]*\): (.*)")
+_STOP_PART = re.compile(r"Stop\b(.*?)(?:\. Not checked|\. Caution|$)")
+
+
+class Violation(NamedTuple):
+    kind: str
+    seed: int
+    at: float
+    detail: str
+
+    def __str__(self):
+        return f"{self.kind}: seed {self.seed}, hour {(self.at - BEGINS) / HOUR:.2f}: {self.detail}"
+
+
+class Audit:
+    def __init__(self, seed, truth, this_process, every_process, counts):
+        self._seed, self._counts = seed, counts
+        self._oracle, self._lifelong = Oracle(truth, this_process), Oracle(truth, every_process)
+        self.violations = {}  # the first of each kind for each booking
+        self._wrong_since = {}  # by job: the board has contradicted the oracle since
+        self._stop_since = {}  # by job and hazard
+        self._due = defaultdict(set)  # by name: the hazards counted, each once until it is taken back
+        self._owed = {}  # by name and hazard: since when a message could have been delivered
+        self._told = defaultdict(str)  # by name: the Stops that its messages have left standing
+
+    def violated(self, kind, subject, detail):
+        violation = Violation(kind, self._seed, now(), f"{subject}: {detail}")
+        self.violations.setdefault((kind, subject), violation)
+
+    def dangers(self, job):
+        return {level: self._oracle.dangers(case_of(job, now()), level, now()) for level in DENIES.values()}
+
+    def computed(self, job, status, dangers_at_start):
+        """A check that waited need not have seen what other checks fetched meanwhile."""
+        self._counts["verdicts"][status] += 1
+        self._counts["verdicts by country"][job.place.country] += 1
+        if level := DENIES.get(status):
+            at = now()
+            case = case_of(job, at)
+            dangers = self._oracle.dangers(case, level, at)
+            if dangers_at_start:
+                dangers &= dangers_at_start[level]
+            if why := self._oracle.lacking(case, level, at) or ", ".join(sorted(dangers)):
+                self.violated(f"unearned {status} computed", job.name, f"{_described(job)}: {why}")
+
+    def shown(self, job, status):
+        at = now()
+        if at >= job.end and not job.under_way:
+            return
+        self._counts["board readings"][status] += 1
+        case, level = case_of(job, at), DENIES.get(status)
+        stops = self._oracle.stops_to_announce(case, at)
+        # A verdict outlives the process that made it, and so does the data that earned it.
+        if level and (why := self._lifelong.lacking(case_of(job, at, at - LIST_LIFE), level, at)):
+            self.violated(f"unearned {status} shown", job.name, f"{_described(job)}: {why}")
+        missed = self._oracle.dangers(case, level, at) if level else stops if status != "stop" else ()
+        if not missed:
+            self._wrong_since.pop(job, None)
+        elif at >= self._wrong_since.setdefault(job, at) + TO_REACT:
+            kind = f"unearned {status} shown" if level else "stop not shown"
+            self.violated(kind, job.name, f"{_described(job)}: {', '.join(sorted(missed))}")
+        self._note_stops(job, stops)
+
+    def _note_stops(self, job, stops):
+        """A Stop that has been plain for TO_REACT is owed a message, even if it then goes away."""
+        earlier = self._stop_since.pop(job, {})
+        if stops:
+            self._stop_since[job] = {hazard: earlier.get(hazard, now()) for hazard in stops}
+        for hazard in (stops & earlier.keys()) - self._due[job.name]:
+            if now() >= earlier[hazard] + TO_REACT:
+                self._due[job.name].add(hazard)
+                self._counts["stops"]["due"] += 1
+                if hazard in self._told[job.name]:
+                    self._counts["stops"]["announced"] += 1
+                else:
+                    self._owed[job.name, hazard] = now()
+
+    def edited(self, job):
+        self._wrong_since.pop(job, None)
+        self._stop_since.pop(job, None)
+
+    def restarted(self):
+        self._wrong_since.clear()
+        self._stop_since.clear()
+
+    def delivered(self, lines):
+        self._counts["messages"]["delivered"] += 1
+        for name, text in (match.groups() for line in lines if (match := _LINE.search(line))):
+            stop = _STOP_PART.match(text)
+            self._counts["messages"]["lines that say Stop" if stop else "other lines"] += 1
+            if stop:
+                self._told[name] += stop[1].lower()
+            else:
+                self._told[name] = ""
+                self._due[name] = {hazard for hazard in self._due[name] if (name, hazard) in self._owed}
+            for key in [key for key in self._owed if key[0] == name and key[1] in self._told[name]]:
+                del self._owed[key]
+                self._counts["stops"]["announced"] += 1
+
+    def call_in_debts(self, *, can_deliver):
+        for key, since in list(self._owed.items()):
+            if not can_deliver:
+                self._owed[key] = now()
+            elif now() >= since + TO_DELIVER:
+                del self._owed[key]
+                self.violated("stop not announced", *key)
+
+    @property
+    def is_owed_messages(self):
+        return bool(self._owed)
+
+
+def _described(job):
+    start, end = ((time - BEGINS) / HOUR for time in (job.start, job.end))
+    return f"{job.work} in {job.place.name}, hours {start:.2f} to {end:.2f}{', under way' * job.under_way}"

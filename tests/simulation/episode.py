@@ -1,0 +1,186 @@
+"""One seed's run: the real watcher and notifier, a faulty world, busy dispatchers, and restarts."""
+
+import asyncio
+import random
+from collections import Counter, defaultdict
+from contextlib import aclosing, closing, suppress
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+from unittest.mock import patch
+
+from structlog.testing import capture_logs
+
+from tests.simulation import virtual_time
+from tests.simulation.audit import Audit, Violation
+from tests.simulation.faults import Faults
+from tests.simulation.ledger import Ledger
+from tests.simulation.limits import policy_file
+from tests.simulation.office import Office, job_of
+from tests.simulation.truth import Truth
+from tests.simulation.upstream import Upstream
+from tests.simulation.virtual_time import BEGINS, HOUR, MINUTE, moment, now
+from weatherwyze.app.booking_checks import BookingChecks
+from weatherwyze.app.notify import deliver_once
+from weatherwyze.app.service import open_service
+from weatherwyze.app.settings import Settings
+from weatherwyze.app.watch import Watcher
+from weatherwyze.app.wiring import open_checker
+from weatherwyze.policy.load import load_policy
+from weatherwyze.store.bookings import bookings_by_id
+from weatherwyze.store.database import Database
+
+TICK = 15  # seconds; at the service's own 1, idle polling would be most of the work
+CHANNEL = ("channel", "send")
+_MEMORY = Path("/dev/shm")  # where a commit waits for no disk
+
+
+class Result(NamedTuple):
+    counts: dict[str, Counter]
+    violations: list[Violation]
+
+
+def simulate(seed, hours, bookings, *, until_violated=False):
+    """The same arguments give the same run, and a shorter run is the start of a longer one."""
+    with (
+        TemporaryDirectory(dir=_MEMORY if _MEMORY.is_dir() else None) as folder,
+        capture_logs() as logs,
+        patch("weatherwyze.app.watch.shielded.TICK", TICK),
+    ):
+        episode = Episode(seed, BEGINS + hours * HOUR, Path(folder), logs)
+        virtual_time.run(episode.run(bookings, until_violated), seed)
+    return Result(episode.counts, list(episode.audit.violations.values()))
+
+
+@dataclass(frozen=True)
+class _WitnessedChecks(BookingChecks):
+    episode: "Episode"
+
+    async def check(self, stored, deadline):
+        return await self.episode.witness(super().check, stored, deadline)
+
+
+class _Channel:
+    """In place of apprise, which needs a socket and real time."""
+
+    label, room = "invented", 1_000_000
+
+    def __init__(self, faults, audit, counts):
+        self._faults, self._audit, self._counts = faults, audit, counts
+
+    async def send(self, message):
+        if fault := self._faults.striking(CHANNEL, now()):
+            self._counts["faults"][f"channel {fault.kind}"] += 1
+            await asyncio.sleep(30 if fault.kind == "stall" else 0)
+            return False
+        await asyncio.sleep(1)
+        self._audit.delivered(message.lines)
+        return True
+
+
+class Episode:
+    def __init__(self, seed, ends, folder, logs):
+        self._seed, self._ends, self._logs = seed, ends, logs
+        self._dice, self.counts = random.Random(f"episode {seed}"), defaultdict(Counter)
+        truth, self._faults = Truth(seed), Faults(seed)
+        self._this_process, every_process = Ledger(truth), Ledger(truth)
+        self.audit = Audit(seed, truth, self._this_process, every_process, self.counts)
+        self._upstream = Upstream(seed, truth, self._faults, (self._this_process, every_process), self.counts)
+        (policy := folder / "policy.toml").write_text(policy_file())
+        self._digest, self._url = load_policy(policy).digest, f"sqlite:///{folder}/simulation.db"
+        self._settings = Settings(
+            policy=policy, database_url=self._url, requests_per_second=400, language="en"
+        )
+        self._service = None
+
+    async def run(self, bookings, until_violated):
+        with closing(Database(self._url)) as self._database:
+            self._office = Office(self._seed, self._database, bookings, self.counts)
+            async with asyncio.TaskGroup() as group:
+                tasks = [group.create_task(work) for work in (self._crash_and_restart(), self._dispatch())]
+                while now() < self._ends or self.audit.is_owed_messages:
+                    await asyncio.sleep(self._dice.uniform(10, 110))
+                    self._inspect()
+                    if until_violated and self.audit.violations:
+                        break
+                for task in tasks:
+                    task.cancel()
+        self.counts["simulated"]["minutes"] += round((now() - BEGINS) / MINUTE)
+
+    async def witness(self, check, stored, deadline):
+        job = job_of(stored)
+        may_wait = deadline.left > 0
+        dangers = self.audit.dangers(job) if may_wait else None
+        if self._dice.random() < (0.01 if may_wait else 0.0005) and job.id in self._office.jobs:
+            changed = self._edit(self._office.jobs[job.id])
+            self.counts["edits during a check"]["that may fetch" if may_wait else "in a sweep"] += changed
+        outcome = await check(stored, deadline)
+        self.audit.computed(job, outcome.checked.verdict.status, dangers)
+        return outcome
+
+    async def _crash_and_restart(self):
+        dice = random.Random(f"restarts {self._seed}")
+        mean_life = dice.choice((1, 3, 12)) * HOUR
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(dice.expovariate(1 / mean_life)):
+                    await self._serve()
+            self._this_process.forget()
+            self.audit.restarted()
+            self.counts["restarts"]["with empty caches"] += 1
+            await asyncio.sleep(dice.choice((1, 20, 3 * MINUTE, 15 * MINUTE)))
+
+    async def _serve(self):
+        checker = open_checker(self._settings, lambda: moment(now()), self._upstream.transport)
+        async with aclosing(open_service(self._settings, checker)) as plain:
+            parts = {field.name: getattr(plain.bookings, field.name) for field in fields(BookingChecks)}
+            self._service = replace(plain, bookings=_WitnessedChecks(**parts, episode=self))
+            try:
+                async with asyncio.TaskGroup() as group:
+                    group.create_task(Watcher(self._service).run())
+                    group.create_task(self._deliver(self._service))
+                    group.create_task(self._ask(self._service))
+            finally:
+                self._service = None
+
+    async def _deliver(self, service):
+        channel = _Channel(self._faults, self.audit, self.counts)
+        while True:
+            await deliver_once(service, [channel])
+            await asyncio.sleep(TICK)
+
+    async def _ask(self, service):
+        """What the API does for one booking, beside the watcher."""
+        while True:
+            await asyncio.sleep(self._dice.uniform(0, 6 * MINUTE))
+            job = self._office.any_job()
+            await service.bookings.current([job.id], again=self._dice.random() < 0.5)
+            self._look_at([job.id])
+
+    async def _dispatch(self):
+        while True:
+            await asyncio.sleep(self._dice.uniform(0, 8 * MINUTE))
+            self._office.move_crews()
+            self._edit(self._office.any_job())
+
+    def _edit(self, job):
+        if changed := self._office.edit(job):
+            self.audit.edited(job)
+            self._look_at([job.id])
+        return changed
+
+    def _look_at(self, ids):
+        with self._database.reading() as connection:
+            found, at = bookings_by_id(connection, ids), moment(now())
+        for key, stored in found.items():
+            if job := self._office.jobs.get(key):
+                self.audit.shown(job, stored.held.shown_status(self._digest, at))
+
+    def _inspect(self):
+        self._look_at(list(self._office.jobs))
+        self.audit.call_in_debts(can_deliver=self._service and not self._faults.during(CHANNEL, now()))
+        for entry in self._logs:
+            if entry["log_level"] in ("error", "exception"):
+                self.audit.violated("error logged", entry["event"], entry.get("booking", ""))
+        self._logs.clear()

@@ -1,0 +1,55 @@
+"""When each feed misbehaves, and how."""
+
+import random
+from bisect import bisect_right
+from typing import NamedTuple
+
+from tests.simulation.virtual_time import BEGINS, HOUR, LONGEST_RUN, MINUTE
+
+# "truncate" cuts the bytes, and "shorten" leaves good JSON with rows missing. "reorder" shuffles rows,
+# between pages too. "stale" serves the past; when only some replies do, editions arrive out of order.
+_BROKEN = ("fail", "disconnect", "stall", "truncate")
+_BRIEF, _LONG = (2, 5, 12, 25), (5, 40, 140, 200)
+# Each feed's kinds of fault, their lengths in minutes, and the mean hours between them.
+FEEDS = {
+    ("nws", "alerts"): ((*_BROKEN, "shorten", "reorder", "stale", "stale"), _BRIEF, 1.2),
+    ("nws", "point"): ((*_BROKEN, "shorten"), _BRIEF, 0.7),
+    ("nws", "grid"): ((*_BROKEN, "shorten", "shorten", "reorder", "stale", "stale"), _LONG, 1.5),
+    # Nothing in Canada's alert list shows its age, so no reader could tell a stale one.
+    ("eccc", "alerts"): ((*_BROKEN, "shorten", "reorder"), _BRIEF, 1.2),
+    ("eccc", "towns"): ((*_BROKEN, "shorten", "reorder"), _BRIEF, 0.7),
+    ("eccc", "page"): ((*_BROKEN, "shorten", "reorder", "stale", "stale"), _LONG, 2),
+    ("geomet", "capabilities"): ((*_BROKEN, "stale", "stale"), _LONG, 3),
+    ("geomet", "value"): (_BROKEN, _LONG, 3),
+    ("channel", "send"): (("fail", "stall"), _BRIEF, 2),
+}
+
+
+class Fault(NamedTuple):
+    start: float
+    end: float
+    kind: str
+    share: float  # of the requests
+    severity: float  # from 0 to 1: how stale, or how short
+
+
+class Faults:
+    def __init__(self, seed):
+        self._dice = random.Random(f"faults {seed}")
+        self._by_feed = {feed: list(self._plan(*plan)) for feed, plan in FEEDS.items()}
+
+    def during(self, feed, at):
+        faults = self._by_feed[feed]
+        index = bisect_right(faults, (at,))
+        return faults[index - 1] if index and at < faults[index - 1].end else None
+
+    def striking(self, feed, at):
+        """The fault, if any, that one request meets."""
+        fault = self.during(feed, at)
+        return fault if fault and self._dice.random() < fault.share else None
+
+    def _plan(self, kinds, minutes, hours_between):
+        dice, end = self._dice, BEGINS - HOUR
+        while (start := end + dice.expovariate(1 / (hours_between * HOUR))) < BEGINS + LONGEST_RUN:
+            end = start + dice.choice(minutes) * MINUTE
+            yield Fault(start, end, dice.choice(kinds), dice.choice((0.5, 1, 1)), dice.random())

@@ -1,0 +1,66 @@
+"""The simulation's policy, as plain numbers for the oracle and as a file for the product."""
+
+CLEAR, CAUTION, STOP = 0, 1, 2
+
+# Each measure's field in the invented weather, its unit, its direction, and how a message names a breach.
+MEASURES = {
+    "wind_gust": ("gust_kmh", "km/h", "above", "gusts of"),
+    "temperature": ("temperature_c", "degC", "below", "temperature"),
+    "thunder": ("thunder_percent", "%", "above", "chance of thunder"),
+    "freezing_rain": ("freezing_rain_percent", "%", "above", "chance of freezing rain"),
+}
+# The caution and the stop. Each kind of work is named for its exposure.
+LIMITS = {
+    "aloft": {
+        "wind_gust": (42, 55),
+        "temperature": (-10, -20),
+        "thunder": (14, 30),
+        "freezing_rain": (None, 30),
+    },
+    "ground": {"wind_gust": (55, 75), "temperature": (None, -25), "thunder": (None, 30)},
+}
+UNMAPPED_WORK = "juggling"
+# Levels aloft and on the ground.
+ALERTS = {
+    "US": {
+        "Tornado Warning": (STOP, STOP),
+        "High Wind Warning": (STOP, CAUTION),
+        "Ice Storm Warning": (STOP, STOP),
+        "Wind Advisory": (CAUTION, CLEAR),
+        "Dense Fog Advisory": (CAUTION, CAUTION),
+    },
+    "CA": {
+        "blizzard warning": (STOP, STOP),
+        "wind warning": (STOP, CAUTION),
+        "snow squall watch": (CAUTION, CAUTION),
+    },
+}
+
+
+def level_of_value(work, measure, value):
+    sign = 1 if MEASURES[measure][2] == "above" else -1
+    caution, stop = LIMITS[work][measure]
+    if sign * value > sign * stop:
+        return STOP
+    return CAUTION if caution is not None and sign * value > sign * caution else CLEAR
+
+
+def level_of_alert(work, country, event):
+    return ALERTS[country][event][work == "ground"]
+
+
+def policy_file():
+    lines, words = [], ("note", "caution", "stop")
+    for work, limits in LIMITS.items():
+        lines += [f"[work.{work}]", f'exposure = "{work}"']
+        for measure, figures in limits.items():
+            _, unit, direction, _ = MEASURES[measure]
+            lines += [
+                f'limits.{measure}.{level}_{direction} = "{figure} {unit}"'
+                for level, figure in zip(words[1:], figures, strict=True)
+                if figure is not None
+            ]
+    for event, (aloft, ground) in (ALERTS["US"] | ALERTS["CA"]).items():
+        lines += [f'[alerts."{event.title()}"]', f'aloft = "{words[aloft]}"', f'ground = "{words[ground]}"']
+        lines += [f'{column} = "{words[ground]}"' for column in ("driving", "indoor")]
+    return "\n".join(lines)

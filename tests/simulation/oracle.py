@@ -1,0 +1,126 @@
+"""What the data in a ledger allows, by the rules of docs/design.md. It imports nothing of the product.
+
+It never reads a reply: it knows which edition was handed over, and the truth says what that held.
+"""
+
+from typing import NamedTuple
+
+from tests.simulation.limits import LIMITS, MEASURES, STOP, level_of_alert
+from tests.simulation.truth import Place, hours_touching
+from tests.simulation.virtual_time import DAY, HOUR, MINUTE
+
+LIST_LIFE = VANISHED_HOLD = 10 * MINUTE
+LIFE_AFTER_RECEIPT, LIFE_AFTER_ISSUE, LIFE_AFTER_RUN = 2 * HOUR, 18 * HOUR, 30 * HOUR
+HORIZON = 168 * HOUR
+
+
+class Case(NamedTuple):
+    place: Place
+    work: str
+    start: float
+    end: float
+
+
+def case_of(job, at, since=None):
+    """The part still to come. A crew that is out stays out for an hour beyond the check, made at `since`."""
+    if job.under_way:
+        return Case(job.place, job.work, at, max(job.end, (since or at) + HOUR))
+    return Case(job.place, job.work, max(job.start, at), job.end)
+
+
+class Oracle:
+    def __init__(self, truth, ledger):
+        self._truth, self._ledger = truth, ledger
+
+    def lacking(self, case, level, at):
+        """Why no fresh data shows the whole case to be below `level`; None when some does."""
+        place, ledger = case.place, self._ledger
+        if case.work not in LIMITS:
+            return "its work is unmapped"
+        if not case.start < case.end <= at + HORIZON:
+            return "its window is past or too far off"
+        if at >= ledger.list_complete[place.country] + LIST_LIFE:
+            return "no whole alert list is fresh"
+        if place.country == "US" and at >= ledger.zones_complete[place] + DAY:
+            return "its zones are unknown"
+        window = hours_touching(case.start, case.end)
+        editions = [(e, self._breaches(case, e)) for e in ledger.editions[place] if _is_fresh(e, at)]
+        for measure in LIMITS[case.work]:
+            left = window
+            for edition, breaches in editions:
+                left &= ~(edition.hours[measure] & ~breaches[measure][level])
+            for _, _, hours, breached in self._modelled(case, measure, level, at) if left else ():
+                clear = hours & ~breached
+                left &= ~(clear & clear >> 1)  # an hour needs the model's values at both of its ends
+            if left:
+                return f"no fresh forecast clears {measure}"
+        return None
+
+    def dangers(self, case, level, at):
+        """What the newest data puts at `level` or worse, each by the words that a message has for it."""
+        if case.work not in LIMITS:
+            return set()
+        editions = self._ledger.editions[case.place]
+        found = self._alerts(case, level, at, held=True)
+        return found | self._forecast(case, level, at, [e for e in editions if _is_fresh(e, at)], True)
+
+    def stops_to_announce(self, case, at):
+        """Fewer than `dangers`: only what the very latest copy says, within the next day."""
+        case = case._replace(end=min(case.end, at + DAY))
+        if case.work not in LIMITS or case.start >= case.end:
+            return set()
+        latest = self._ledger.editions[case.place][:1]
+        found = self._alerts(case, STOP, at, held=False)
+        return found | self._forecast(case, STOP, at, latest, case.place.remote)
+
+    def _alerts(self, case, level, at, *, held):
+        ledger, place, found = self._ledger, case.place, set()
+        for alert in ledger.listed[place]:
+            own, missed = level_of_alert(case.work, place.country, alert.event), ledger.missed.get(alert)
+            standing = missed is None or (held and own == STOP and at < missed + VANISHED_HOLD)
+            placed = alert.sent_as == "polygon" or alert.sent_as in ledger.zones.get(place, ())
+            if own >= level and standing and placed and alert.start < case.end and case.start < alert.end:
+                found.add(alert.event.lower())
+        return found
+
+    def _forecast(self, case, level, at, editions, with_models):
+        window, found = hours_touching(case.start, case.end), set()
+        editions = [(edition, self._breaches(case, edition)) for edition in editions]
+        for measure in LIMITS[case.work]:
+            left, bad = window, 0
+            for edition, breaches in editions:
+                bad |= left & edition.hours[measure] & breaches[measure][level]
+                left &= ~edition.hours[measure]
+            if left and with_models:
+                bad |= left & self._models_agree(case, measure, level, at)
+            if bad:
+                found.add(MEASURES[measure][3])
+        return found
+
+    def _models_agree(self, case, measure, level, at):
+        """The hours breached in the newest run of every layer that has them. Any one model may clear."""
+        seen, bad, clear = {}, 0, 0
+        for _, layer, hours, breached in sorted(self._modelled(case, measure, level, at), reverse=True):
+            newest = hours & ~seen.get(layer, 0)
+            seen[layer] = seen.get(layer, 0) | hours
+            bad, clear = bad | newest & breached, clear | newest & ~breached
+        bad &= ~clear
+        return bad | bad >> 1
+
+    def _modelled(self, case, measure, level, at):
+        for (layer, run), hours in self._ledger.values[case.place, measure].items():
+            confirmed = self._ledger.runs[layer].get(run, 0)
+            if at < confirmed + LIFE_AFTER_RECEIPT and at < run * HOUR + LIFE_AFTER_RUN:
+                yield (
+                    run,
+                    layer,
+                    hours,
+                    self._truth.breaches(case.place, run, case.work, False)[measure][level],
+                )
+
+    def _breaches(self, case, edition):
+        return self._truth.breaches(case.place, edition.issued, case.work, case.place.country == "CA")
+
+
+def _is_fresh(edition, at):
+    return at < edition.received + LIFE_AFTER_RECEIPT and at < edition.issued * HOUR + LIFE_AFTER_ISSUE

@@ -1,0 +1,83 @@
+import subprocess
+import sys
+from datetime import timedelta
+
+import pytest
+
+from tests.simulation.episode import simulate
+from weatherwyze.app.notify.rules import NEAR
+from weatherwyze.sources.alert_list import AlertList
+from weatherwyze.store import outbox
+
+# Its first three hours hold a long outage of an alert list, two of the channel, and a restart.
+SEED, HOURS, BOOKINGS = 1194, 3, 40
+
+
+def test_faults_bring_no_unearned_go_and_hide_no_stop():
+    counts, violations = simulate(SEED, HOURS, BOOKINGS)
+    assert list(map(str, violations)) == []
+    # A service that is always grey, or a world that is always fair, would pass that too.
+    for tally in (counts["verdicts"], counts["board readings"]):
+        assert tally.total() > 5000
+        assert tally["go"] > 0.25 * tally.total()
+        assert min(tally[status] for status in ("stop", "unknown", "caution")) > 0.03 * tally.total()
+    assert min(counts["verdicts by country"][country] for country in ("US", "CA")) > 1000
+    assert counts["stops"]["announced"] == counts["stops"]["due"] > 15
+    assert counts["messages"]["lines that say Stop"] > 15
+    assert set(counts["faults"]) >= {"fail", "disconnect", "stall", "truncate", "reorder", "stale"}
+    assert counts["faults"]["channel fail"] > 0
+    assert counts["edits during a check"].total() > 5
+    assert counts["restarts"].total() > 0
+
+
+def test_a_seed_gives_the_same_run_again():
+    assert simulate(SEED, 0.2, 15) == simulate(SEED, 0.2, 15)
+
+
+def test_the_oracle_imports_nothing_of_the_product(pytestconfig):
+    program = "import sys, tests.simulation.audit; print([m for m in sys.modules if 'weatherwyze' in m])"
+    printed = subprocess.check_output([sys.executable, "-c", program], cwd=pytestconfig.rootpath, text=True)
+    assert printed == "[]\n"
+
+
+def missing_hours_count_as_fair(monkeypatch):
+    monkeypatch.setattr("weatherwyze.domain.coverage.gaps", lambda *_: [])
+
+
+def an_alert_list_never_expires(monkeypatch):
+    for module in ("alerts", "judge"):
+        monkeypatch.setattr(f"weatherwyze.domain.{module}.LIST_LIFE", timedelta(days=1))
+
+
+def alerts_by_zone_are_overlooked(monkeypatch):
+    at = AlertList.at
+    monkeypatch.setattr(AlertList, "at", lambda self, position, reach, zones=(): at(self, position, reach))
+
+
+def a_check_that_began_before_an_edit_is_saved(monkeypatch):
+    monkeypatch.setattr("weatherwyze.store.edits._new_version", lambda: 1)
+
+
+def a_stop_is_told_only_in_its_last_hour(monkeypatch):
+    monkeypatch.setitem(NEAR, "stop", timedelta(hours=1))
+
+
+def a_failed_send_counts_as_delivered(monkeypatch):
+    monkeypatch.setattr(outbox, "retry_at", lambda db, claim, at: outbox.mark_delivered(db, claim, 0, at))
+
+
+@pytest.mark.parametrize(
+    ("plant", "caught_as"),
+    [
+        (missing_hours_count_as_fair, "computed"),
+        (an_alert_list_never_expires, "no whole alert list is fresh"),
+        (alerts_by_zone_are_overlooked, "computed"),
+        (a_check_that_began_before_an_edit_is_saved, "shown"),
+        (a_stop_is_told_only_in_its_last_hour, "stop not announced"),
+        (a_failed_send_counts_as_delivered, "stop not announced"),
+    ],
+)
+def test_a_planted_bug_is_caught(monkeypatch, plant, caught_as):
+    plant(monkeypatch)
+    violations = simulate(SEED, HOURS, BOOKINGS, until_violated=True).violations
+    assert any(caught_as in str(violation) for violation in violations)

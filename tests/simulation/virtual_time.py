@@ -1,0 +1,78 @@
+"""An event loop that skips ahead instead of waiting, so that timeouts and stalls cost nothing and repeat."""
+
+import asyncio
+import random
+import selectors
+import sys
+import time
+from contextlib import ExitStack
+from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
+
+# Times in the simulation are seconds since EPOCH. A run begins at BEGINS, so that stale data has a past.
+EPOCH = datetime(2027, 3, 10, tzinfo=UTC)  # North America's clocks go forward on the 14th
+MINUTE, HOUR, DAY = 60, 3600, 86_400
+BEGINS = 3 * DAY + 13 * HOUR + 10 * MINUTE
+LONGEST_RUN = 4 * DAY
+
+
+def moment(seconds):
+    return EPOCH + timedelta(seconds=seconds)
+
+
+def seconds_at(when):
+    return (when - EPOCH).total_seconds()
+
+
+def now():
+    return asyncio.get_running_loop().time()
+
+
+class _Skipping(selectors.SelectSelector):
+    now = float(BEGINS)
+
+    def select(self, timeout=None):
+        self.now += timeout
+        return []
+
+
+class _Loop(asyncio.SelectorEventLoop):
+    def __init__(self, seed):
+        self._skipping, self._dice = _Skipping(), random.Random(f"threads {seed}")
+        super().__init__(self._skipping)
+
+    def time(self):
+        return self._skipping.now
+
+    def run_in_executor(self, executor, work, *args):
+        """A thread's work happens at one instant, some while after it is asked for and before it is seen."""
+        future = self.create_future()
+
+        def settle(how, outcome):
+            if not future.cancelled():
+                how(outcome)
+
+        def perform():
+            if future.cancelled():
+                return
+            try:
+                how, outcome = future.set_result, work(*args)
+            except Exception as error:
+                how, outcome = future.set_exception, error
+            self.call_later(self._delay(), settle, how, outcome)
+
+        self.call_later(self._delay(), perform)
+        return future
+
+    def _delay(self):
+        return self._dice.uniform(0, 2 if self._dice.random() < 0.02 else 0.01)
+
+
+def run(main, seed):
+    """Runs a coroutine. The product's deadlines and pacing follow the loop's time."""
+    with asyncio.Runner(loop_factory=lambda: _Loop(seed)) as runner, ExitStack() as patches:
+        for name, module in list(sys.modules.items()):
+            if name.startswith("weatherwyze.") and getattr(module, "monotonic", None) is time.monotonic:
+                patches.enter_context(patch.object(module, "monotonic", runner.get_loop().time))
+        patches.enter_context(patch("weatherwyze.sources.fetch.random", random.Random(f"jitter {seed}")))
+        return runner.run(main)
