@@ -18,6 +18,6 @@ USER 10001
 VOLUME /data
 EXPOSE 8000
 HEALTHCHECK --start-period=60s --timeout=10s \
-    CMD ["python", "-c", "import urllib.request as r; r.build_opener(r.ProxyHandler({})).open('http://127.0.0.1:8000/readyz')"]
+    CMD ["python", "-c", "import urllib.request as r; r.build_opener(r.ProxyHandler({})).open('http://127.0.0.1:8000/healthz')"]
 ENTRYPOINT ["weatherwyze"]
 CMD ["serve", "--host", "0.0.0.0", "--port", "8000"]

@@ -28,7 +28,7 @@ NOTICE = 10 * MINUTE  # so that no slot has begun by the time that it is read
 USUAL_HOURS = WorkingHours()
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_NO_ANSWER = (Cause.UNAVAILABLE, Cause.TIMED_OUT, Cause.BUDGET_SPENT)
+_NO_ANSWER = (Cause.UNAVAILABLE, Cause.TIMED_OUT, Cause.NOT_FETCHED, Cause.BUDGET_SPENT)
 
 
 @dataclass(frozen=True)

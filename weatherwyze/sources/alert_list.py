@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from math import cos, radians
+from math import cos, floor, radians
 
 import orjson
 import shapely
@@ -61,6 +61,7 @@ class AlertList:
         drawn = [(m, m.area) for m in messages if m.area is not None and (m.live or not m.zones)]
         self._drawn = [message for message, _ in drawn]
         self._tree = shapely.STRtree([area for _, area in drawn])
+        self._by_square: dict[tuple[int, int], list[Message]] = {}
         self._by_zone: dict[str, list[Message]] = defaultdict(list)
         self._vague: list[Message] = []
         self.placeless = 0
@@ -115,10 +116,10 @@ class AlertList:
         longitudes = (longitude, longitude - 360) if longitude > 170 else (longitude,)
         if not reach_km:
             return [
-                self._drawn[index]
+                message
                 for x in longitudes
-                for index in self._tree.query(shapely.points(x, latitude))
-                if shapely.intersects_xy(self._drawn[index].area, x, latitude)
+                for message in self._in_square(floor(x), floor(latitude))
+                if shapely.intersects_xy(message.area, x, latitude)
             ]
         squeeze, reach = cos(radians(latitude)), reach_km / KM_PER_DEGREE
         found = []
@@ -126,6 +127,14 @@ class AlertList:
             centre = shapely.Point(x, latitude)
             circle = scale(centre.buffer(reach), xfact=1 / squeeze)
             found += [self._drawn[index] for index in self._tree.query(circle, predicate="intersects")]
+        return found
+
+    def _in_square(self, west: int, south: int) -> list[Message]:
+        """Those that touch one square degree. A query of the tree for each site would be slow."""
+        found = self._by_square.get((west, south))
+        if found is None:
+            indices = self._tree.query(shapely.box(west, south, west + 1, south + 1), predicate="intersects")
+            found = self._by_square[west, south] = [self._drawn[index] for index in indices]
         return found
 
 
