@@ -92,3 +92,7 @@ def test_humidity_stays_within_its_range():
     assert comfort.dew_point_from_humidity(30, 0) == pytest.approx(-54.5, abs=0.1)
     assert comfort.humidity_from_humidex(30, 28) == comfort.humidity_from_humidex(30, 30)
     assert comfort.humidity_from_humidex(30, 30) == pytest.approx(23.0, abs=0.05)
+
+
+def test_the_full_heat_formula_takes_over_when_the_simple_one_averages_exactly_80():
+    assert round(fahrenheit(comfort.heat_index((79 - 32) / 1.8, 93.617021276596)), 2) == 83.27

@@ -92,7 +92,9 @@ def test_a_caution_expires_as_a_go_does():
 
 
 def test_a_synced_booking_is_trusted_for_ten_minutes():
-    assert verdict(CALM, confirmed=NOW - 7 * MINUTE).valid_until == NOW + 3 * MINUTE
+    found = verdict(CALM, confirmed=NOW - 7 * MINUTE)
+    assert (found.status, found.valid_until) == ("go", NOW + 3 * MINUTE)
+    assert verdict(CALM, confirmed=NOW - 10 * MINUTE).valid_until == NOW + 10 * MINUTE
     assert unchecked(verdict(CALM, confirmed=NOW - 10 * MINUTE)) == {("booking", "booking_unconfirmed")}
 
 

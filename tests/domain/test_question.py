@@ -39,7 +39,7 @@ def test_a_window_is_kept_in_utc():
 
 def test_a_fingerprint_takes_any_text_and_tells_how_the_site_was_found():
     sites = (SITE, SITE._replace(located_by="postal_code"), SITE._replace(postal_code="\ud800"))
-    assert len({question(site=site).fingerprint for site in sites}) == 3
+    assert len({question(site=site).fingerprint for site in (*sites, SITE._replace(position=None))}) == 4
 
 
 def test_unmapped_work_keeps_its_first_name():

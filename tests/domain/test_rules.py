@@ -5,11 +5,13 @@ import pytest
 
 from tests.support.faults import breached, unchecked
 from tests.support.harness import HOUR, NOW, SOON
-from tests.support.judging import forecast, hours, series, verdict
+from tests.support.judging import forecast, hours, question, series, verdict
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.forecast import Series, Shortfall, Values
 from weatherwyze.domain.measures import Measure
+from weatherwyze.domain.rules import scan
 from weatherwyze.domain.spans import Span
+from weatherwyze.domain.units import RESOLUTION
 
 THUNDER = 'thunder = { caution_above = "14 %", stop_above = "30 %", lookback = "2 h" }'
 RAIN = 'rain = { caution_above = "5 mm", stop_above = "10 mm", lookback = "6 h" }'
@@ -108,6 +110,7 @@ def test_a_run_that_carries_on_into_the_window_is_reported_once():
 def test_an_unseen_lookback_is_named_and_does_not_block():
     found = verdict(forecast(thunder=[0] * 4), limits=THUNDER)
     assert (found.status, gaps(found)) == ("go", [("before_window", hours(-2, 0), False)])
+    assert found.gaps[0].subject == "thunder"
 
 
 def test_a_total_counts_each_touching_block_once_and_whole():
@@ -282,3 +285,21 @@ def test_the_strip_follows_the_clock_hours():
         (Span(window.start, SOON + HOUR), "go"),
         (hours(1, 2), "stop"),
     ]
+
+
+@pytest.mark.parametrize(("high", "status"), [(50 + RESOLUTION, "go"), (60, "unknown")])
+def test_a_value_that_rounds_to_its_limit_is_no_breach_and_clears_no_higher_bound(high, status):
+    gusts = forecast(wind_gust=[(50 + RESOLUTION, high)] * 4)
+    assert verdict(gusts, limits='wind_gust.stop_above = "50 km/h"').status == status
+
+
+def test_a_minimum_tells_a_stated_value_from_a_bound():
+    cold = forecast(temperature=[-5, 10, (-inf, -5), -RESOLUTION])
+    found = verdict(cold, limits='temperature.stop_below = "0 degC"')
+    assert [(b.span, b.or_worse) for b in found.breaches] == [(hours(0, 1), False), (hours(2, 3), True)]
+    assert gaps(found) == [("not_forecast", hours(2, 3), True)]
+
+
+def test_a_forecast_is_scanned_once_for_each_limit():
+    values, [limit] = forecast(wind_gust=[45]).values, question().work.limits
+    assert scan(values, limit) is scan(values, limit)
