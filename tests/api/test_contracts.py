@@ -4,13 +4,14 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft4Validator
 
+from tests.support.captures import CAPTURES
 from tests.support.odata import gale, hours
 from weatherwyze.api.connector import ACTIONS
 from weatherwyze.api.contracts import contract_files
 
 pytestmark = pytest.mark.anyio
 PROJECT = Path(__file__).parents[2]
-MICROSOFTS_SCHEMA = PROJECT.parent / "shared/captures/dynamics/apiDefinition.swagger.schema.json"
+MICROSOFTS_SCHEMA = CAPTURES / "dynamics/apiDefinition.swagger.schema.json"
 
 
 @pytest.fixture(scope="module")

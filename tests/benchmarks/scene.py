@@ -3,12 +3,12 @@
 import json
 import random
 from datetime import datetime
-from pathlib import Path
 from typing import NamedTuple
 from uuid import UUID
 
 import httpx
 
+from tests.support.captures import CAPTURES
 from tests.support.harness import DETROIT, HOUR, NOW
 from weatherwyze.demo.scenario import demo_world
 from weatherwyze.demo.services import InventedServices, classify
@@ -16,7 +16,7 @@ from weatherwyze.demo.weather import Box, InventedAlert, World
 from weatherwyze.domain.booking import Booking, WorkOrder
 
 CELLS, SITES_PER_CELL, ALERTS = 2000, 5, 600
-REAL_GRID = Path(__file__).parents[3] / "shared/captures/nws/bmx_2024-02_thunder/grid.json"
+REAL_GRID = CAPTURES / "nws/bmx_2024-02_thunder/grid.json"
 KINDS = ("roofing", "outdoor", "aerial_lift", "tower", "overhead_line", "excavation", "indoor")
 EVENTS = ("Small Craft Advisory",) * 4 + (
     "Flood Warning",

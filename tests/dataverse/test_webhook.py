@@ -1,8 +1,8 @@
 import json
-from pathlib import Path
 
 import pytest
 
+from tests.support.captures import CAPTURES
 from tests.support.fake_dataverse.tables import BOOKING, ORDER
 from tests.support.fake_dataverse.tenant import DISPATCHER_ID, webhook_payload
 from tests.support.fake_dataverse.web_api import USER_ID
@@ -12,7 +12,7 @@ from weatherwyze.dataverse.webhook import Event
 pytestmark = pytest.mark.anyio
 
 WEBHOOK = "/api/v1/dynamics/webhook"
-CAPTURES = sorted((Path(__file__).parents[3] / "shared/captures/dynamics").glob("webhook_*.json"))
+PAYLOADS = sorted((CAPTURES / "dynamics").glob("webhook_*.json"))
 
 
 @pytest.fixture
@@ -103,13 +103,13 @@ async def test_it_needs_a_dispatchers_key_and_a_payload(harness):
     assert refused.json()["detail"].startswith("PrimaryEntityId: ")
 
 
-@pytest.mark.skipif(not CAPTURES, reason="no captured webhooks beside this checkout")
+@pytest.mark.skipif(not PAYLOADS, reason="no captured webhooks beside this checkout")
 async def test_captured_payloads_are_accepted(link, tenant, key):
     async with link.harness.client() as client:
-        for capture in CAPTURES:
+        for capture in PAYLOADS:
             assert (await client.post(WEBHOOK, content=capture.read_bytes())).status_code == 204
             assert "modifiedon" in Event.model_validate_json(capture.read_bytes()).columns()
             ours = json.loads(capture.read_bytes()) | {"PrimaryEntityName": BOOKING, "PrimaryEntityId": key}
             assert (await client.post(WEBHOOK, json=ours)).status_code == 204
             await link.sync.refetch()
-    assert len(tenant.requests) == len(CAPTURES)
+    assert len(tenant.requests) == len(PAYLOADS)

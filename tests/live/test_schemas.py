@@ -2,17 +2,16 @@
 
 import json
 import plistlib
-from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
 
 from live_checks.places import CANADA
 from live_checks.schemas import FOLDER, mismatches, validator
+from tests.support.captures import CAPTURES
 from weatherwyze.domain.question import Position
 from weatherwyze.sources.eccc.cities import City, CityList
 
-CAPTURES = Path(__file__).parents[3] / "shared" / "captures"
 needs_captures = pytest.mark.skipif(not CAPTURES.is_dir(), reason="no captured replies beside this checkout")
 
 REAL_REPLIES = {

@@ -2,10 +2,10 @@
 
 import json
 from datetime import datetime, timedelta
-from pathlib import Path
 
 import pytest
 
+from tests.support.captures import CAPTURES
 from tests.support.judging import SITE, verdict
 from weatherwyze.domain.forecast import Forecast, Origin
 from weatherwyze.domain.question import Question
@@ -14,7 +14,7 @@ from weatherwyze.policy.load import load_policy
 from weatherwyze.sources.fetch import Reply
 from weatherwyze.sources.nws.grid import parse_grid
 
-GRIDS = sorted((Path(__file__).parents[3] / "shared/captures/nws").glob("*/grid.json"))
+GRIDS = sorted((CAPTURES / "nws").glob("*/grid.json"))
 
 
 @pytest.mark.skipif(not GRIDS, reason="no captured grids beside the project")

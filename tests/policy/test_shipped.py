@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.captures import CAPTURES
 from weatherwyze.domain.alerts import Alert, AlertAnswer, level_of
 from weatherwyze.domain.forecast import Forecast, Forecasts, Origin, Series, Values
 from weatherwyze.domain.judge import Weather, judge
@@ -17,7 +18,7 @@ from weatherwyze.domain.spans import DAY, HOUR, Span
 from weatherwyze.policy.load import load_policy, parse_policy
 
 ROOT = Path(__file__).parents[2]
-NWS_NAMES = ROOT.parent / "shared/captures/nws/alerts/types.json"
+NWS_NAMES = CAPTURES / "nws/alerts/types.json"
 POLICY = load_policy(None)
 ALOFT = ["roofing", "scaffold", "aerial_lift", "crane", "tower", "overhead_line", "tree"]
 OUTDOORS = [*ALOFT, "outdoor", "excavation", "driving"]
