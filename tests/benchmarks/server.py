@@ -18,6 +18,7 @@ from weatherwyze.app.settings import Settings
 from weatherwyze.app.watch import Watcher
 from weatherwyze.app.wiring import open_checker
 from weatherwyze.cli import server
+from weatherwyze.domain.spans import system_clock
 from weatherwyze.store.columns import metadata
 from weatherwyze.store.edits import put_bookings, put_work_orders
 
@@ -30,6 +31,11 @@ class Clock:
 
     def __call__(self):
         return self.now
+
+
+def running_from(start):
+    behind = system_clock() - start
+    return lambda: system_clock() - behind
 
 
 def controls(service, clock):
@@ -73,7 +79,8 @@ def controls(service, clock):
 
 def main(port, watch):
     configure_logs(logging.ERROR)
-    clock, settings, whole_site = Clock(scene.load_grid().now), Settings.load(), server.whole_site
+    start, settings, whole_site = scene.load_grid().now, Settings.load(), server.whole_site
+    clock = running_from(start) if watch == "always" else Clock(start)
     service = open_service(settings, open_checker(settings, clock))
 
     def with_controls(service):

@@ -1,6 +1,7 @@
 """For every shipped kind of work: no Go without its data, and no milder verdict for worse weather."""
 
 from itertools import pairwise
+from unittest.mock import patch
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -102,6 +103,14 @@ def test_an_alert_never_gives_a_milder_verdict(asked, values, event):
 def test_the_worst_hour_of_the_strip_is_the_verdict(asked, values):
     found = verdict(forecast(**values), asked=asked)
     assert min((status for _, status in found.hours()), key=WORST_FIRST.index) == found.status
+
+
+@given(questions(), weather(FAIR) | weather(ANY), st.sampled_from(sorted(FAIR)), st.integers(0, HOURS))
+def test_the_shortcut_for_quiet_limits_changes_no_verdict(asked, values, holed, hour):
+    values[holed] = [None if at == hour else value for at, value in enumerate(values[holed])]
+    with patch("weatherwyze.domain.rules.is_quiet", return_value=False):
+        in_full = verdict(forecast(**values), asked=asked)
+    assert verdict(forecast(**values), asked=asked) == in_full
 
 
 SPANS = st.tuples(st.integers(0, 20), st.integers(1, 6)).map(lambda pair: hours(pair[0], sum(pair)))

@@ -7,7 +7,7 @@ from fastapi_offline import FastAPIOffline
 
 from weatherwyze import __version__
 from weatherwyze.api.booking_verdicts import booking_verdicts_router
-from weatherwyze.api.checks import checks_router
+from weatherwyze.api.checks import add_checks
 from weatherwyze.api.dynamics import dynamics_router
 from weatherwyze.api.errors import handle_errors
 from weatherwyze.api.guard import DOCS, DOCS_ASSETS, HEALTH, Guard
@@ -33,9 +33,10 @@ def create_api(service: Service) -> FastAPI:
         redoc_url=None,
         swagger_ui_oauth2_redirect_url="/api/unused-oauth2-redirect",
         swagger_ui_parameters={"validatorUrl": None},
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         generate_unique_id_function=lambda route: route.name,
     )
-    api.include_router(checks_router(service.checker))
+    add_checks(api, service.checker)
     for router in (
         slots_router,
         booking_verdicts_router,

@@ -3,10 +3,10 @@
 from typing import Annotated
 
 import orjson
-from fastapi import APIRouter, Request, Response
+from fastapi import FastAPI, Request, Response
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, JsonValue
 
-from weatherwyze.api.bodies import json_body, parsed
+from weatherwyze.api.bodies import PlainRoute, json_body, parsed
 from weatherwyze.api.errors import problems
 from weatherwyze.app.check import Checker, speaker_for
 from weatherwyze.domain.policy import Language
@@ -50,15 +50,7 @@ class CheckRequest(BaseModel):
         return checker.question(site, self.start, self.end, self.work)
 
 
-def checks_router(checker: Checker) -> APIRouter:
-    router = APIRouter(tags=["Checks"])
-
-    @router.post(
-        "/api/v1/checks",
-        response_model=VerdictReport,
-        responses=problems(401, 413, 422),
-        openapi_extra=json_body(CheckRequest),
-    )
+def add_checks(api: FastAPI, checker: Checker) -> None:
     async def check_weather(request: Request) -> Response:
         """Answers within 10 seconds. A source's failure is a 200 with the status `unknown`."""
         asked = await parsed(request, CheckRequest)
@@ -66,4 +58,16 @@ def checks_router(checker: Checker) -> APIRouter:
         body = report(speaker_for(verdict, asked.language or "en", asked.units))
         return Response(orjson.dumps(body), media_type="application/json")
 
-    return router
+    # The busiest route: it has no router of its own, and goes ahead of the others, to be found sooner.
+    routes = api.router.routes
+    api.router.add_api_route(
+        "/api/v1/checks",
+        check_weather,
+        methods=["POST"],
+        tags=["Checks"],
+        response_model=VerdictReport,
+        responses=problems(401, 413, 422),
+        openapi_extra=json_body(CheckRequest),
+        route_class_override=PlainRoute,
+    )
+    routes.insert(0, routes.pop())

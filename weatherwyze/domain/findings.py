@@ -1,5 +1,6 @@
 """What a check can find: a breached limit, an alert, or something that it could not check."""
 
+from datetime import timedelta
 from typing import NamedTuple
 
 from weatherwyze.domain.causes import Cause
@@ -18,6 +19,7 @@ class Breach(NamedTuple):
     before_window: bool = False  # found by the limit's lookback
     or_worse: bool = False  # the source gave only a bound
     advice: Phrase = Phrase()
+    lookback: timedelta = timedelta()  # for this long after it, work is still a caution
 
 
 class AlertFinding(NamedTuple):

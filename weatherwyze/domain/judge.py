@@ -42,7 +42,10 @@ def judge(question: Question, weather: Weather, now: datetime, earlier: Verdict 
         horizon = now + HORIZON
         alerts, alert_gaps = judge_alerts(weather.alerts, question.work, question.policy, window, now)
         near = Span(window.start, min(window.end, horizon))
+        only = fresh[0].values if len(fresh) == len(weather.forecasts.parts) == 1 else None
         for limit in question.work.limits:
+            if only and rules.is_quiet(only, limit, window):
+                continue
             breaches += rules.breaches(weather.forecasts.parts, limit, window)
             if near.start < near.end:
                 gaps += coverage.gaps(weather.forecasts, fresh, limit, near)

@@ -26,6 +26,7 @@ class Scan(NamedTuple):
     hits: tuple[Hit, ...]
     answered: list[Span]  # merged
     bounded: list[Span]  # the source's silence leaves room for a stop
+    quiet: list[Span]  # answered, with no hit and nothing that adds to a total
 
 
 def scan(values: Values, limit: Limit) -> Scan:
@@ -58,7 +59,21 @@ def _scan(values: Values, limit: Limit) -> Scan:
     spans = merged([span for span, low, high in rows if high - low < inf])
     if bounded:
         spans = [part for span in spans for part in span.without(bounded)]
-    return Scan(tuple(hits), spans, bounded)
+    notable = (
+        [span for span, low, _ in rows if low > 0] if limit.measure in TOTALS else [h.span for h in hits]
+    )
+    holes = merged(notable)
+    quiet = [part for span in spans for part in span.without(holes)] if holes else spans
+    return Scan(tuple(hits), spans, bounded, quiet)
+
+
+def is_quiet(values: Values, limit: Limit, window: Span) -> bool:
+    """A shortcut for the usual case: these values alone leave the limit with no breach and no gap."""
+    start, end = window.start - limit.lookback, window.end
+    for first, last in scan(values, limit).quiet:
+        if end <= last:
+            return first <= start
+    return False
 
 
 def breaches(forecasts: Sequence[Forecast], limit: Limit, window: Span) -> list[Breach]:
@@ -109,7 +124,15 @@ def _severity(hit: Hit) -> tuple[bool, float, bool]:
 def _breach(limit: Limit, hit: Hit, span: Span) -> Breach:
     threshold = hit.threshold
     return Breach(
-        limit.measure, threshold.level, threshold, hit.value, span, or_worse=hit.or_worse, advice=limit.advice
+        limit.measure,
+        threshold.level,
+        threshold,
+        hit.value,
+        span,
+        False,
+        hit.or_worse,
+        limit.advice,
+        limit.lookback,
     )
 
 

@@ -57,6 +57,8 @@ class Verdict:
         """The status of each clock hour of the window, by the same precedence as the whole."""
         marks: list[tuple[Span, str]] = [
             *((self.window if b.before_window else b.span, b.level) for b in self.breaches),
+            # A job moved to the hour after freezing rain is no Go.
+            *((Span(b.span.start, b.span.end + b.lookback), "caution") for b in self.breaches),
             *((alert.span, alert.level) for alert in self.alerts),
             *((gap.span, "unknown") for gap in self.gaps if gap.blocking),
         ]

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from weatherwyze.app.board import Entry, reach_at, standing_of
 from weatherwyze.app.booking_checks import unshown_summary
 from weatherwyze.domain.booking import Booking, WorkOrder
-from weatherwyze.domain.findings import Breach
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import HORIZON, LONGEST_WINDOW, Site
 from weatherwyze.domain.spans import DAY, MINUTE, Span
@@ -133,9 +132,7 @@ def strip_of(visit: Visit, verdict: Verdict) -> Strip:
     fresh, zone = visit.service.clock() < verdict.valid_until, _zone(visit, verdict.site)
     hours: list[tuple[Span, Status]] = [
         (span, status if fresh or status == "stop" else "unknown")
-        for span, status in replace(
-            verdict, window=drawn_window(verdict), breaches=_lingering(visit, verdict)
-        ).hours()
+        for span, status in replace(verdict, window=drawn_window(verdict)).hours()
     ]
     labelled = len(hours) <= _MOST_LABELLED_HOURS
     cells = [
@@ -147,18 +144,6 @@ def strip_of(visit: Visit, verdict: Verdict) -> Strip:
         spans = [span for span, _ in run]
         spoken.append(f"{visit.say(f'status.{status}')} {times.span(Span(spans[0].start, spans[-1].end))}")
     return Strip(cells, "; ".join(spoken), verdict.valid_until)
-
-
-def _lingering(visit: Visit, verdict: Verdict) -> tuple[Breach, ...]:
-    """Adds each breach's lookback as a caution: a job moved to the hour after freezing rain is no Go."""
-    lookbacks = {
-        limit.measure: limit.lookback for limit in visit.service.policy.work_for(verdict.work).limits
-    }
-    return verdict.breaches + tuple(
-        breach._replace(level="caution", span=Span(breach.span.end, breach.span.end + lookback))
-        for breach in verdict.breaches
-        if (lookback := lookbacks.get(breach.measure))
-    )
 
 
 def _zone_name(local: datetime, language: Language) -> str:

@@ -1,5 +1,6 @@
 """Figures in the reader's units."""
 
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from weatherwyze.domain.measures import BASE_UNIT, Measure
@@ -49,6 +50,7 @@ def apart(value: float, limit: float, decimals: int, *, round_limit: bool) -> tu
     return value, limit
 
 
+@lru_cache(maxsize=10_000)
 def value_and_limit(
     measure: Measure, value: float, threshold: Threshold, units: Units, language: Language
 ) -> tuple[str, str]:

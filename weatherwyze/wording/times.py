@@ -1,6 +1,7 @@
 """Times as a dispatcher says them, in the site's zone."""
 
 from datetime import datetime, tzinfo
+from functools import lru_cache
 
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.spans import MINUTE, Span
@@ -41,21 +42,30 @@ def calendar_day(local: datetime, language: Language) -> str:
     return f"{weekday} {local.day} {month}" if language == "fr" else f"{weekday} {month} {local.day}"
 
 
+@lru_cache(maxsize=1000)  # a report repeats its window, and reports share their sources' times
+def _iso(moment: datetime, zone: tzinfo) -> str:
+    return moment.astimezone(zone).isoformat("T", "seconds")
+
+
 class Times:
     """Today goes unnamed, the coming days by weekday, and any other day by date."""
 
     def __init__(self, zone: tzinfo, now: datetime, language: Language) -> None:
         self._zone, self._now, self._language = zone, now, language
         self._today = now.astimezone(zone).toordinal()
+        self._spans: dict[Span, str] = {}
 
     def iso(self, moment: datetime) -> str:
-        return moment.astimezone(self._zone).isoformat(timespec="seconds")
+        return _iso(moment, self._zone)
 
     def moment(self, moment: datetime) -> str:
         local = moment.astimezone(self._zone)
         return self._day(local) + clock_time(local, self._language)
 
     def span(self, span: Span) -> str:
+        return self._spans.get(span) or self._spans.setdefault(span, self._worded(span))
+
+    def _worded(self, span: Span) -> str:
         french = self._language == "fr"
         start, end = span.start.astimezone(self._zone), span.end.astimezone(self._zone)
         # Midnight ends the day before it.
