@@ -5,7 +5,7 @@ import httpx
 import pytest
 
 from tests.support.harness import DAY, HOUR, MONTREAL, NOW, SOON
-from tests.support.odata import gale, listed
+from tests.support.odata import ORDERS, book, gale, listed, patch
 from weatherwyze.demo.weather import Conditions
 from weatherwyze.store.edits import put_bookings
 
@@ -83,3 +83,18 @@ async def test_bad_requests(harness):
     for bad in (verdict_url("42"), f"{url}?language=de", f"{url}?lang=fr"):
         assert (await client.get(bad)).status_code == 422
     assert (await client.post(BATCH, json={"ids": ["42"]})).status_code == 422
+
+
+async def test_coordinates_that_a_new_address_left_behind_give_no_go(harness_on_each_database):
+    client = harness_on_each_database.client()
+    booking, order = await book(client, {"msdyn_postalcode": "48226"})
+
+    async def after(**columns):
+        await patch(client, ORDERS, order, columns)
+        verdict = (await client.get(verdict_url(booking))).json()
+        return verdict["status"], [gap["cause"] for gap in verdict["gaps"] if gap["blocking"]]
+
+    assert await after(msdyn_postalcode="48201") == ("go", [])  # still Detroit
+    assert await after(msdyn_postalcode="60601") == ("unknown", ["old_coordinates"])
+    assert await after(msdyn_city="Chicago") == ("unknown", ["old_coordinates"])
+    assert await after(msdyn_latitude=41.886, msdyn_longitude=-87.622) == ("go", [])

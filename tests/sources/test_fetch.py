@@ -151,3 +151,13 @@ def test_a_greedy_lesser_claim_leaves_those_ahead_a_day_at_their_pace():
         taken += spend_all(far)
         clock.advance(HOUR)
     assert taken == 1000 - 24 * 10 - 4 * 100
+
+
+def test_a_busy_cycle_keeps_nothing_more_once_a_whole_day_is_known():
+    clock = SettableClock()
+    near = Allowance(1000, clock, cycle=6 * HOUR)
+    for count in (100, 50, 50, 200):
+        clock.advance(6 * HOUR)
+        for _ in range(count):
+            near.spend()
+    assert spend_all(near.leftovers()) == 600

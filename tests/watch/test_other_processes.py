@@ -1,9 +1,11 @@
 """A restart, a successor or a replica has other caches, and must not undo or miss what is known."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.support.faults import always, answering, causes, editing
-from tests.support.harness import DAY, HOUR, MINUTE, MONTREAL, NOW, SOON
+from tests.support.harness import DAY, DETROIT, HOUR, MINUTE, MONTREAL, NOW, SOON
 from tests.watch.support import another_process, fail, held, in_background, shown, until, warning
 from weatherwyze.app.watch import Watcher
 from weatherwyze.store.edits import delete_bookings
@@ -123,3 +125,35 @@ async def test_a_go_from_a_clock_that_ran_ahead_does_not_block_a_stop(harness):
     harness.world.alerts.append(warning())
     await watcher.cycle()
     assert shown(harness, booking) == "stop"
+
+
+@pytest.mark.parametrize(
+    ("place", "alert"),
+    [(DETROIT, warning()), (MONTREAL, warning(MONTREAL, event="wind warning", country="CA"))],
+)
+async def test_a_warning_that_vanishes_during_a_restart_holds_for_ten_minutes(harness, place, alert):
+    booking = harness.book(place)
+    harness.world.alerts.append(alert)
+    await Watcher(harness.service).cycle()
+    harness.world.alerts.clear()
+    statuses = []
+    async with another_process(harness) as restarted:
+        watcher = Watcher(restarted.service)
+        for minutes in (1, 5, 4, 1):
+            harness.clock.advance(minutes * MINUTE)
+            await watcher.cycle()
+            statuses.append(shown(harness, booking))
+    assert statuses == ["stop", "stop", "stop", "go"]
+
+
+async def test_a_warning_that_is_cancelled_during_a_restart_is_not_held(harness):
+    booking, alert = harness.book(), warning()
+    harness.world.alerts.append(alert)
+    await Watcher(harness.service).cycle()
+    harness.world.alerts[:] = [
+        replace(alert, id="ended", message_type="Cancel", vtec_action="CAN", references=(alert.id,))
+    ]
+    harness.clock.advance(MINUTE)
+    async with another_process(harness) as restarted:
+        await Watcher(restarted.service).cycle()
+    assert shown(harness, booking) == "go"

@@ -1,16 +1,19 @@
 """The one use case that every other builds on: a question goes in, and a verdict comes out."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime
 from difflib import get_close_matches
 from typing import NamedTuple
 
+from weatherwyze.domain.alerts import VANISHED_HOLD, Alert, AlertAnswer, level_of
 from weatherwyze.domain.judge import Weather, judge
 from weatherwyze.domain.policy import Language, Policy, Work
 from weatherwyze.domain.question import HORIZON, BadQuestion, Question, Site, window_of
 from weatherwyze.domain.spans import Clock, Span
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.geo.time_zones import zone_named
+from weatherwyze.sources.alert_list import AlertList
 from weatherwyze.sources.body import Body
 from weatherwyze.sources.connect import Sources
 from weatherwyze.sources.deadline import Deadline
@@ -63,9 +66,26 @@ class Checker:
             )
             source = self.sources.by_country[site.country]
             forecasts, alerts, bodies = await source.weather_at(need, deadline or Deadline())
+            if earlier and earlier.alerts and (listed := await source.alert_list(Deadline(0))):
+                missed = _missed(question, earlier, alerts, listed, now)
+                alerts = replace(alerts, alerts=(*alerts.alerts, *missed))
             weather = Weather(forecasts, alerts, self.invented)
         # The time is read again: data can expire while a source is awaited.
         return Checked(judge(question, weather, self.clock(), earlier), question, weather, earlier, bodies)
+
+
+def _missed(
+    question: Question, earlier: Verdict, answer: AlertAnswer, listed: AlertList, now: datetime
+) -> Iterator[Alert]:
+    """A stopping alert that vanishes during a restart is held like any other that vanishes."""
+    if earlier.fingerprint != question.fingerprint or now >= earlier.checked_at + VANISHED_HOLD:
+        return
+    present = {alert.id for alert in answer.alerts}
+    for old in earlier.alerts:
+        if old.level == "stop" and old.id not in present and (since := listed.missed_at(old.id)):
+            alert = Alert(old.id, old.agency, old.event, old.text, "warning", *old.hazard, vanished=since)
+            # If its name does not stop this work, its colour did.
+            yield alert._replace(red=level_of(alert, question.work, question.policy) != "stop")
 
 
 def speaker_for(verdict: Verdict, language: Language = "en", units: Units | None = None) -> Speaker:

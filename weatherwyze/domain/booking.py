@@ -1,6 +1,6 @@
 """A booking and its work order, as far as the weather is concerned."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 from uuid import UUID
@@ -36,6 +36,16 @@ class WorkOrder:
     incident_type: str | None = None
     work_order_type: str | None = None
     synced: bool = False  # it belongs to Dynamics
+    readdressed: bool = False  # its postal code has been changed since its coordinates were
+
+    def succeeding(self, old: "WorkOrder") -> "WorkOrder":
+        """This one as an edit of `old`."""
+        unmoved = self.latitude is not None and (self.latitude, self.longitude) == (
+            old.latitude,
+            old.longitude,
+        )
+        recoded = old.readdressed or old.postal_code not in (None, "", self.postal_code)
+        return replace(self, readdressed=unmoved and recoded)
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,6 +27,7 @@ class Cause(StrEnum):
     NO_LOCATION = "no_location"
     UNKNOWN_POSTAL_CODE = "unknown_postal_code"
     VAGUE_POSTAL_CODE = "vague_postal_code"
+    OLD_COORDINATES = "old_coordinates"
     BOOKING_POSITION = "booking_position"
     OUTSIDE_COVERAGE = "outside_coverage"
     # The booking

@@ -44,6 +44,9 @@ def find_site(
 def site_of_booking(booking: Booking, order: WorkOrder | None) -> Site:
     found = _site_of_order(order) if order else None
     if found and found.position:
+        # Doubting every such mismatch would be simpler, and would grey sites in large rural ZIP codes.
+        if order and order.readdressed and disagrees_with_its_code(order):
+            return found._replace(doubt=found.doubt or Cause.OLD_COORDINATES)
         return found
     if own := _site_at(booking.latitude, booking.longitude, "booking"):
         return own._replace(doubt=own.doubt or Cause.BOOKING_POSITION)

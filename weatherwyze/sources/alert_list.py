@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from math import cos, floor, radians
+from typing import NamedTuple
 
 import orjson
 import shapely
 from shapely.affinity import scale
 
-from weatherwyze.domain.alerts import VANISHED_HOLD, Alert
+from weatherwyze.domain.alerts import LIST_LIFE, VANISHED_HOLD, Alert
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.policy import folded
 from weatherwyze.domain.question import Position
@@ -50,10 +51,22 @@ def area_of(geometry: object) -> shapely.Geometry | None:
     return area
 
 
+class Beginning(NamedTuple):
+    """When this process began to follow a feed, and the ids that it met in its first minutes."""
+
+    at: datetime
+    heard_of: frozenset[str]
+
+
 class AlertList:
     def __init__(
-        self, messages: Sequence[Message], confirmed: datetime | None, failure: Cause | None = None
+        self,
+        messages: Sequence[Message],
+        confirmed: datetime | None,
+        failure: Cause | None = None,
+        beginning: Beginning | None = None,
     ) -> None:
+        self._beginning = beginning
         self.messages = messages
         self.confirmed = confirmed  # when a complete list was last read
         self.failure = failure  # why this one is not complete
@@ -85,7 +98,7 @@ class AlertList:
             for message in _absent(earlier, messages)
             if now < (message.alert.vanished or now) + VANISHED_HOLD
         ]
-        fresh = cls([*messages, *gone], confirmed)
+        fresh = cls([*messages, *gone], confirmed, beginning=_beginning(earlier, messages, now))
         if fresh.placeless > MOST_PLACELESS:
             return cls.partial(earlier, messages, Cause.UNREADABLE)
         return fresh
@@ -93,7 +106,15 @@ class AlertList:
     @classmethod
     def partial(cls, earlier: "AlertList | None", messages: Sequence[Message], cause: Cause) -> "AlertList":
         """Part of a list can add danger, and confirms nothing."""
-        return cls([*messages, *_absent(earlier, messages)], earlier.confirmed if earlier else None, cause)
+        if earlier is None:
+            return cls(messages, None, cause)
+        return cls([*messages, *_absent(earlier, messages)], earlier.confirmed, cause, earlier._beginning)
+
+    def missed_at(self, alert_id: str) -> datetime | None:
+        """When an alert that only an earlier process saw was first found missing, if that is recent."""
+        if self._beginning is None or self.confirmed is None or alert_id in self._beginning.heard_of:
+            return None
+        return self._beginning.at if self.confirmed < self._beginning.at + VANISHED_HOLD else None
 
     def at(self, position: Position, reach_km: float, zones: Iterable[str] = ()) -> list[Message]:
         """Every message that concerns the site, live or not."""
@@ -136,6 +157,15 @@ class AlertList:
             indices = self._tree.query(shapely.box(west, south, west + 1, south + 1), predicate="intersects")
             found = self._by_square[west, south] = [self._drawn[index] for index in indices]
         return found
+
+
+def _beginning(earlier: AlertList | None, messages: Sequence[Message], now: datetime) -> Beginning:
+    unbroken = earlier and earlier.confirmed and now < earlier.confirmed + LIST_LIFE
+    began = (earlier._beginning if earlier and unbroken else None) or Beginning(now, frozenset())
+    if now >= began.at + VANISHED_HOLD:
+        return began
+    ids = (key for message in messages for key in (message.alert.id, *message.replaces))
+    return Beginning(began.at, began.heard_of.union(ids))
 
 
 def _absent(earlier: AlertList | None, messages: Sequence[Message]) -> list[Message]:

@@ -32,48 +32,38 @@ class Pacer:
             self._next = max(self._next, monotonic() - _LATE_BY_AT_MOST) + self._spacing
 
 
-class _Recent:
-    """Counts what happened in the last `period`."""
-
-    def __init__(self, period: timedelta) -> None:
-        self._period = period
-        self._ends: deque[datetime] = deque()
-
-    def add(self, now: datetime) -> None:
-        self.count(now)
-        self._ends.append(now + self._period)
-
-    def count(self, now: datetime) -> int:
-        while self._ends and self._ends[0] <= now:
-            self._ends.popleft()
-        return len(self._ends)
-
-
 class Allowance:
-    """One claim on the most requests in any 24 hours. Its requests repeat every `cycle`."""
+    """One claim on the most requests in any 24 hours. Its requests come round every `cycle`."""
 
     def __init__(self, per_day: int, clock: Clock, cycle: timedelta = DAY) -> None:
-        self._per_day, self._clock, self._cycles_a_day = per_day, clock, DAY // cycle
-        self._day, self._last_cycle = _Recent(DAY), _Recent(cycle)
-        self._by_all = _Recent(DAY)
-        self._ahead: tuple[Allowance, ...] = ()
+        self._per_day, self._clock, self._cycle = per_day, clock, cycle
+        self._sent: deque[datetime] = deque()
+        self._all: list[Allowance] = [self]  # shared, and in order of precedence
 
     def leftovers(self, cycle: timedelta = DAY) -> "Allowance":
-        """A lesser claim: to what this one, and those ahead of it, will leave at their present pace."""
+        """A lesser claim: to what the others will leave, at their pace so far."""
         lesser = Allowance(self._per_day, self._clock, cycle)
-        lesser._by_all, lesser._ahead = self._by_all, (*self._ahead, self)
+        lesser._all = self._all
+        self._all.append(lesser)
         return lesser
 
     def has_room(self, share: float = 1.0) -> bool:
         """Whether less than `share` of the day's requests is spent, or kept for the claims ahead."""
-        now = self._clock()
-        kept = sum(claim._still_needed(now) for claim in self._ahead)
-        return self._by_all.count(now) + kept < self._per_day * share
+        now, rank = self._clock(), self._all.index(self)
+        ahead = sum(claim._expected(now) for claim in self._all[:rank])
+        return ahead + sum(claim._spent(now) for claim in self._all[rank:]) < self._per_day * share
 
     def spend(self) -> None:
-        now = self._clock()
-        for recent in (self._by_all, self._day, self._last_cycle):
-            recent.add(now)
+        self._sent.append(self._clock())
 
-    def _still_needed(self, now: datetime) -> int:
-        return max(0, self._cycles_a_day * self._last_cycle.count(now) - self._day.count(now))
+    def _spent(self, now: datetime) -> int:
+        while self._sent and self._sent[0] <= now - DAY:
+            self._sent.popleft()
+        return len(self._sent)
+
+    def _expected(self, now: datetime) -> float:
+        """In a whole day. The last cycle alone would mislead: working hours make some far busier."""
+        if not (spent := self._spent(now)):
+            return 0
+        cycles = max(0, (now - self._sent[0]) // self._cycle) + 1
+        return spent * (DAY / self._cycle) / cycles

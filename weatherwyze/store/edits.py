@@ -29,7 +29,8 @@ def put_work_orders(connection: Connection, orders: Sequence[WorkOrder], now: da
     """Creates or replaces each. One that is unchanged keeps its version."""
     for batch in batches(list({order.id: order for order in orders}.values())):
         held = orders_by_id(connection, [order.id for order in batch])
-        changed = [order for order in batch if order.id in held and held[order.id].order != order]
+        known = (order.succeeding(held[order.id].order) for order in batch if order.id in held)
+        changed = [order for order in known if held[order.id].order != order]
         _insert(connection, work_orders, [_row(order, now) for order in batch if order.id not in held])
         _update(connection, work_orders, [_row(order, now) for order in changed])
         moved = [order.id for order in changed if _matters(held[order.id].order, order)]

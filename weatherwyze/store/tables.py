@@ -23,6 +23,7 @@ work_orders = Table(
     ),
     *(Column(name, Text) for name in ("work", "incident_type", "work_order_type")),
     Column("synced", Boolean, nullable=False),
+    Column("readdressed", Boolean, nullable=False),
     Column("version", BigInteger, nullable=False),  # changes with every edit
     Column("modified", Utc, nullable=False),
 )

@@ -111,6 +111,10 @@ CAUSE = {
         "the postal code{detail} does not place the site closely enough; add coordinates",
         "le code postal{detail} ne situe pas le site assez précisément; ajoutez des coordonnées",
     ),
+    Cause.OLD_COORDINATES: Phrase(
+        "the address has moved and the coordinates have not; correct or clear them",
+        "l’adresse a changé, mais pas les coordonnées; corrigez-les ou effacez-les",
+    ),
     Cause.BOOKING_POSITION: Phrase(
         "only the booking has coordinates, and they may be the technician’s; locate the work order",
         "seule la réservation a des coordonnées, peut-être celles du technicien; situez l’ordre de travail",

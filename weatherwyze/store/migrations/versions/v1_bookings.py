@@ -18,7 +18,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Uuid, primary_key=True),
         *(sa.Column(name, sa.Text) for name in texts.split()),
         *(sa.Column(name, sa.Double) for name in degrees.split()),
-        sa.Column("synced", sa.Boolean, nullable=False),
+        *(sa.Column(name, sa.Boolean, nullable=False) for name in ("synced", "readdressed")),
         sa.Column("version", sa.BigInteger, nullable=False),
         sa.Column("modified", sa.DateTime, nullable=False),
     )
