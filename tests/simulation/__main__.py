@@ -16,8 +16,8 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.simulation", description=__doc__)
     parser.add_argument("--verdicts", type=int, default=1_000_000, help="seeds run until there are so many")
     parser.add_argument("--seed", type=int, default=1, help="the first; each later one is the next number")
-    parser.add_argument("--hours", type=float, default=12, help="simulated for each seed")
-    parser.add_argument("--bookings", type=int, default=350, help="open at any time")
+    parser.add_argument("--hours", type=float, default=10, help="simulated for each seed")
+    parser.add_argument("--bookings", type=int, default=400, help="open at any time")
     given = parser.parse_args()
     if not 0 < given.hours * HOUR <= LONGEST_RUN or given.bookings < 1:
         parser.error(f"it needs a booking, and --hours above 0 and up to {LONGEST_RUN // HOUR}")
@@ -27,8 +27,8 @@ def main():
         for name, counts in result.counts.items():
             totals[name] += counts
         violations.update(violation.kind for violation in result.violations)
-        print(f"seed {seed}: {result.counts['verdicts'].total():,} verdicts", *result.violations, sep="\n  ")
-        sys.stdout.flush()
+        progress = f"seed {seed}: {totals['verdicts'].total():,} verdicts after {process_time():.0f} s of CPU"
+        print(progress, *result.violations, sep="\n  ", flush=True)
         seed += 1
     days = totals.pop("simulated")["minutes"] / (24 * 60)
     print(f"\n{days:.1f} simulated days in {process_time():.0f} s of CPU")

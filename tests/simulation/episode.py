@@ -32,6 +32,7 @@ from weatherwyze.store.bookings import bookings_by_id
 from weatherwyze.store.database import Database
 
 TICK = 15  # seconds; at the service's own 1, idle polling would be most of the work
+EDITED_SHARE = {True: 0.01, False: 0.0005}  # of checks that may wait for a source, and of a sweep's
 CHANNEL = ("channel", "send")
 _MEMORY = Path("/dev/shm")  # where a commit waits for no disk
 
@@ -112,7 +113,7 @@ class Episode:
         job = job_of(stored)
         may_wait = deadline.left > 0
         dangers = self.audit.dangers(job) if may_wait else None
-        if self._dice.random() < (0.01 if may_wait else 0.0005) and job.id in self._office.jobs:
+        if self._dice.random() < EDITED_SHARE[may_wait] and job.id in self._office.jobs:
             changed = self._edit(self._office.jobs[job.id])
             self.counts["edits during a check"]["that may fetch" if may_wait else "in a sweep"] += changed
         outcome = await check(stored, deadline)

@@ -20,7 +20,8 @@ FEEDS = {
     ("eccc", "towns"): ((*_BROKEN, "shorten", "reorder"), _BRIEF, 0.7),
     ("eccc", "page"): ((*_BROKEN, "shorten", "reorder", "stale", "stale"), _LONG, 2),
     ("geomet", "capabilities"): ((*_BROKEN, "stale", "stale"), _LONG, 3),
-    ("geomet", "value"): (_BROKEN, _LONG, 3),
+    # Brief, since every missing value is asked for again each minute, which would be most of the run.
+    ("geomet", "value"): (_BROKEN, (1, 2, 3, 6), 3),
     ("channel", "send"): (("fail", "stall"), _BRIEF, 2),
 }
 

@@ -11,6 +11,7 @@ from weatherwyze.app.local_edits import Expected, delete_booking, save_booking, 
 
 # Hours ahead. Canada's stop where its models still have hourly steps, which the oracle counts on.
 _LEADS = {"US": (1, 3, 6, 12, 24, 30, 72, 180), "CA": (1, 3, 6, 12, 24, 30, 44)}
+_SITES = [*PLACES, *(place for place in PLACES if place.country == "US")]  # a fifth are Canadian
 _BY_LATITUDE = {place.latitude: place for place in PLACES}
 
 
@@ -60,7 +61,7 @@ class Office:
             self._save(Job(job.id, job.place, job.work, *self._window(job.place)))
         elif kind == "site":
             near = job.end < now() + max(_LEADS["CA"]) * HOUR
-            self._save(job._replace(place=dice.choice([p for p in PLACES if near or p.country == "US"])))
+            self._save(job._replace(place=dice.choice([p for p in _SITES if near or p.country == "US"])))
         elif kind == "work":
             self._save(job._replace(work=self._work()))
         elif kind == "left early":
@@ -73,7 +74,7 @@ class Office:
 
     def _open(self):
         self._made += 1
-        place = self._dice.choice(PLACES)
+        place = self._dice.choice(_SITES)
         self._save(Job(UUID(int=self._made), place, self._work(), *self._window(place)))
 
     def _close(self, job, how):

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.simulation.episode import simulate
+from tests.simulation.episode import EDITED_SHARE, simulate
 from weatherwyze.app.notify.rules import NEAR
 from weatherwyze.sources.alert_list import AlertList
 from weatherwyze.store import outbox
@@ -21,11 +21,11 @@ def test_faults_bring_no_unearned_go_and_hide_no_stop():
         assert tally.total() > 5000
         assert tally["go"] > 0.25 * tally.total()
         assert min(tally[status] for status in ("stop", "unknown", "caution")) > 0.03 * tally.total()
-    assert min(counts["verdicts by country"][country] for country in ("US", "CA")) > 1000
+    assert min(counts["verdicts by country"][country] for country in ("US", "CA")) > 500
     assert counts["stops"]["announced"] == counts["stops"]["due"] > 15
     assert counts["messages"]["lines that say Stop"] > 15
     assert set(counts["faults"]) >= {"fail", "disconnect", "stall", "truncate", "reorder", "stale"}
-    assert counts["faults"]["channel fail"] > 0
+    assert counts["faults"]["channel stall"] > 0
     assert counts["edits during a check"].total() > 5
     assert counts["restarts"].total() > 0
 
@@ -56,6 +56,7 @@ def alerts_by_zone_are_overlooked(monkeypatch):
 
 def a_check_that_began_before_an_edit_is_saved(monkeypatch):
     monkeypatch.setattr("weatherwyze.store.edits._new_version", lambda: 1)
+    monkeypatch.setitem(EDITED_SHARE, False, 0.1)  # it takes an edit that turns a Go into something else
 
 
 def a_stop_is_told_only_in_its_last_hour(monkeypatch):

@@ -46,13 +46,15 @@ class Upstream:
         self._counts["requests"][" ".join(feed)] += 1
         if kind:
             self._counts["faults"][kind] += 1
+        delay = dice.choice((4, 8, 600)) if kind == "stall" else dice.uniform(0.01, 0.3)
+        if kind in ("fail", "disconnect"):
+            await asyncio.sleep(delay)
+            if kind == "disconnect":
+                raise httpx.ReadError("invented")
+            return httpx.Response(dice.choice((403, 404, 429, 500, 503)))
         # A reply is made when it is asked for, so a slow one is out of date when it comes.
         response, entry = getattr(self, "_{}_{}".format(*feed))(request, kind, severity)
-        await asyncio.sleep(dice.choice((4, 8, 600)) if kind == "stall" else dice.uniform(0.01, 0.3))
-        if kind == "fail":
-            return httpx.Response(dice.choice((403, 404, 429, 500, 503)))
-        if kind == "disconnect":
-            raise httpx.ReadError("invented")
+        await asyncio.sleep(delay)
         if kind == "truncate":
             return httpx.Response(200, content=response.content[: dice.randrange(len(response.content))])
         for ledger in self._ledgers if entry else ():
