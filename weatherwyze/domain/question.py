@@ -22,6 +22,7 @@ OUTLOOK_AFTER = 72 * HOUR
 OVERRUN = HOUR
 BOOKING_LIFE = 10 * MINUTE  # how long a synced booking is trusted after it was last confirmed
 POSTAL_CODE_REACH_KM = 10.0
+EARTH_RADIUS_KM = 6371.0
 
 
 class BadQuestion(ValueError):
@@ -37,7 +38,7 @@ class Position(NamedTuple):
         chord = sin(north / 2) ** 2 + (
             cos(radians(self.latitude)) * cos(radians(other.latitude)) * sin(east / 2) ** 2
         )
-        return 2 * 6371.0 * asin(min(1.0, sqrt(chord)))
+        return 2 * EARTH_RADIUS_KM * asin(min(1.0, sqrt(chord)))
 
 
 class Site(NamedTuple):

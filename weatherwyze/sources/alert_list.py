@@ -123,6 +123,10 @@ class AlertList:
             found |= {id(message): message for message in self._near(position, reach_km)}
         return list(found.values())
 
+    @property
+    def has_vague(self) -> bool:
+        return bool(self._vague)
+
     def somewhere_in(self, regions: Sequence[str]) -> list[Message]:
         """Alerts whose area is unreadable and may hold the site. An unknown region could be any."""
         return [

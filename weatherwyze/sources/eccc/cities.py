@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import AliasPath, BaseModel, Field, TypeAdapter
 
-from weatherwyze.domain.question import Position
+from weatherwyze.domain.question import EARTH_RADIUS_KM, Position
 from weatherwyze.sources.eccc.leaves import Words
 from weatherwyze.sources.eccc.paging import Listing
 from weatherwyze.sources.errors import reading
@@ -55,6 +55,12 @@ class CityList:
         """The city, and its distance in km."""
         city = self.cities[int((self._directions @ _directions(np.array(position))).argmax())]
         return city, city.position.km_to(position)
+
+    def provinces_around(self, position: Position) -> list[str]:
+        """Those that the site could be in: near a border, or far from any town, the nearest may not be it."""
+        within = 2 * self.nearest(position)[1] + TOWN_REACH_KM
+        near = self._directions @ _directions(np.array(position)) >= np.cos(within / EARTH_RADIUS_KM)
+        return list({self.cities[index].province for index in np.flatnonzero(near)})
 
 
 def _directions(degrees: np.ndarray) -> np.ndarray:

@@ -103,6 +103,8 @@ class Filling:
             parts = [step.span] if layers[0].block else [p for span in spans if (p := span.within(step.span))]
             if fresh or not layers[0].block:
                 self._record(model, used, measure, parts, answers, layers[0])
+            if failures and not layers[0].block:  # totals would be counted twice
+                self._recall(model, measure, step, parts)
             if set(failures) == {Cause.BUDGET_SPENT} and self._geomet.is_dispensable(
                 layers[0].name, step.times[-1]
             ):
@@ -114,6 +116,17 @@ class Filling:
             else:
                 done.append(step.span)
         return done
+
+    def _recall(self, model: Model, measure: Measure, step: Step, parts: Sequence[Span]) -> None:
+        """Until the new run is read, the last one still warns, or a coarser model would lift its Stop."""
+        for layer in model.layers[measure]:
+            if run := self._geomet.superseded.get(layer.name):
+                cell = _cell(model, self._position)
+                asks = [Ask(layer.name, layer.unit, cell, model.reach_km, run.started, t) for t in step.times]
+                held = {ask: answer for ask in asks if (answer := self._geomet.values.held(ask).value)}
+                self.bodies |= {ask: answer.body for ask, answer in held.items()}
+                values = [_in_base_unit(answer.value, layer, measure) for answer in held.values()]
+                self._record(model, [run], measure, parts, values, layer._replace(warns_only=True))
 
     async def _runs(self, layers: Sequence[Layer], measure: Measure, spans: list[Span]) -> list[Run | None]:
         for layer in layers:

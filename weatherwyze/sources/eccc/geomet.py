@@ -4,12 +4,14 @@ from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
+from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Clock
 from weatherwyze.sources.body import Body
 from weatherwyze.sources.cache import Cache
 from weatherwyze.sources.eccc import wms
 from weatherwyze.sources.eccc.layers import COSTLY
 from weatherwyze.sources.eccc.wms import Ask, Run
+from weatherwyze.sources.errors import SourceError
 from weatherwyze.sources.fetch import Fetcher
 
 RUN_REFRESH = 30 * MINUTE
@@ -35,6 +37,7 @@ class GeoMet:
         # All the far hours come due at once, and must not spend what the day's later runs will need.
         self._far = replace(fetcher, allowance=fetcher.allowance and fetcher.allowance.leftovers())
         self.runs = Cache(self._load_run, RUN_REFRESH, MOST_LAYERS, clock, fetcher.health)
+        self.superseded: dict[str, Run] = {}  # each layer's run before its newest
         # One run's value for one time never changes.
         self.values = Cache(self._load_value, 2 * DAY, MOST_VALUES, clock, fetcher.health)
 
@@ -50,9 +53,14 @@ class GeoMet:
         await self.runs.close()
         await self.values.close()
 
-    async def _load_run(self, layer: str, _: Run | None) -> Run:
+    async def _load_run(self, layer: str, held: Run | None) -> Run:
         now = self._clock()
-        return wms.parse_run(await self._fetcher.get("", wms.capabilities_query(layer)), layer, now)
+        run = wms.parse_run(await self._fetcher.get("", wms.capabilities_query(layer)), layer, now)
+        if held and run.started < held.started:
+            raise SourceError(Cause.STALE, f"{layer} lists a run older than the one already held")
+        if held and run.started > held.started:
+            self.superseded[layer] = held
+        return run
 
     async def _load_value(self, ask: Ask, _: Answer | None) -> Answer:
         fetcher, share = self._terms(ask)

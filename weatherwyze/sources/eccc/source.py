@@ -10,8 +10,9 @@ from weatherwyze.domain import coverage
 from weatherwyze.domain.alerts import LIST_REFRESH, AlertAnswer
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.derived import INGREDIENTS
-from weatherwyze.domain.forecast import NOTHING, Forecast, Forecasts, Origin, Series, Shortfall
+from weatherwyze.domain.forecast import Forecast, Forecasts, Origin, Series, Shortfall
 from weatherwyze.domain.measures import Measure
+from weatherwyze.domain.question import HORIZON
 from weatherwyze.domain.spans import DAY, MINUTE, Clock, Span, merged
 from weatherwyze.sources.alert_list import AlertList, Message, standing
 from weatherwyze.sources.cache import Cache, Entry
@@ -39,7 +40,20 @@ class Town(NamedTuple):
 
     @property
     def sustained_wind(self) -> Series:
-        return self.page.current.values[Measure.WIND_SPEED] if self.page and self.page.current else NOTHING
+        # The current hour is in an earlier page's rows.
+        hourly = (part for part in self.forecasts if part.origin.kind == "forecaster")
+        return Series.of(row for part in hourly for row in part.values[Measure.WIND_SPEED].rows())
+
+    def unread(self, now: datetime) -> Span | None:
+        """The hours for which the forecaster may have called something that we could not read."""
+        rows = self.page.current if self.page else None
+        if rows is None:  # the words for later days are unseen too
+            return Span(now - DAY, now + HORIZON + MINUTE).whole_hours() if self.failure else None
+        day = Span(now - DAY, now + DAY + MINUTE).whole_hours()
+        if self.failure or not rows.values.reach:
+            return day
+        first = min(rows.values.reach[0].start, Span(rows.confirmed, rows.confirmed).whole_hours().end)
+        return Span(first, day.end) if rows.values.damaged else None
 
 
 class EcccSource:
@@ -57,7 +71,7 @@ class EcccSource:
         now = self._clock()
         # The models do not stand in for a page that failed. That would keep the board green through
         # an outage, but could clear a gale that the forecaster has called and the model has not.
-        withheld = [Span(now - DAY, now + DAY + MINUTE).whole_hours()] if town.failure else []
+        withheld = [unread] if (unread := town.unread(now)) else []
         wanted = _open_hours(need, town.forecasts, withheld, now)
         modelled, model_bodies = await self._models.at(need.position, wanted, town.sustained_wind, deadline)
         shortfalls = [Shortfall(town.failure, withheld[0])] if town.failure else []
@@ -111,7 +125,10 @@ class EcccSource:
     def _alerts_at(self, need: Need, town: Town, held: Entry[AlertList]) -> tuple[AlertAnswer, list[Message]]:
         listed = held.value or AlertList([], None, held.failure)
         here = listed.at(need.position, need.reach_km)
-        messages = standing(here) + listed.somewhere_in([town.city.province] if town.city else [])
+        messages = standing(here)
+        if listed.has_vague:
+            known = self._cities.held(None).value
+            messages += listed.somewhere_in(known.provinces_around(need.position) if known else [])
         found = [message.alert for message in messages]
         caveats = [Cause.ALERT_UNREADABLE] if listed.placeless else []
         if town.city and town.page and town.page.warnings:
