@@ -89,6 +89,17 @@ async def test_models_do_not_clear_a_gale_that_the_page_words_for_tomorrow(harne
     assert (await harness.verdict(TORONTO, SOON + 27 * HOUR)).status == status
 
 
+async def test_models_do_not_clear_a_gale_in_the_rows_that_a_short_page_has_lost(harness):
+    def cut_short(body):
+        del body["properties"]["hourlyForecastGroup"]["hourlyForecasts"][3:]
+
+    harness.world.weather = always(gust_kmh=95)
+    assert (await harness.verdict(TORONTO, SOON + 6 * HOUR)).status == "stop"
+    harness.clock.advance(31 * MINUTE)
+    harness.world.weather, harness.upstream.tamper = always(), editing("eccc", "page", cut_short)
+    assert (await harness.verdict(TORONTO, SOON + 6 * HOUR)).status == "stop"
+
+
 def test_a_site_near_a_border_may_be_in_either_province():
     places = {
         "on-1": (45.40, -75.70),

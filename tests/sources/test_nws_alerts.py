@@ -219,3 +219,24 @@ async def test_a_polygon_with_nothing_readable_about_it_clears_nothing_inside(ha
         "nws", "alerts", lambda body: body["features"][0].update(properties=None)
     )
     assert [(await harness.verdict(place)).status for place in (DETROIT, CHICAGO)] == ["stop", "go"]
+
+
+async def test_an_older_copy_of_the_list_ends_no_alert(harness):
+    assert (await a_minute_later(harness, us_alert("Dense Fog Advisory"))).status == "caution"
+    harness.upstream.tamper = lambda _, reply: httpx.Response(
+        200, content=reply.content, headers={"Age": "300"}
+    )
+    assert (await a_minute_later(harness, minutes=2)).status == "caution"
+
+
+async def test_a_warning_that_was_listed_beside_a_vanished_one_does_not_end_its_hold(harness):
+    tomorrows = replace(TORNADO, id="another", start=SOON + 20 * HOUR, end=SOON + 21 * HOUR)
+
+    def one_thread(body):
+        for feature in body["features"]:
+            feature["properties"]["parameters"] = body["features"][-1]["properties"]["parameters"]
+
+    harness.upstream.tamper = editing("nws", "alerts", one_thread)
+    assert (await a_minute_later(harness, TORNADO, tomorrows)).status == "stop"
+    assert (await a_minute_later(harness, tomorrows)).status == "stop"
+    assert (await a_minute_later(harness, tomorrows, minutes=10)).status == "go"

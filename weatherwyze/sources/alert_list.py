@@ -36,6 +36,7 @@ class Message:
     threads: frozenset[str] = frozenset()  # shared by every bulletin about the same event
     replaces: frozenset[str] = frozenset()  # ids
     issued: datetime | None = None
+    beside: frozenset[str] = frozenset()  # once it has vanished: the ids of the last list that held it
 
 
 def area_of(geometry: object) -> shapely.Geometry | None:
@@ -93,8 +94,15 @@ class AlertList:
         cls, earlier: "AlertList | None", messages: Sequence[Message], now: datetime, confirmed: datetime
     ) -> "AlertList":
         """The new complete list, plus the alerts that have just left it: one absence cancels nothing."""
+        if earlier and earlier.confirmed and confirmed < earlier.confirmed <= now:
+            return cls.partial(earlier, messages, Cause.STALE)  # an older copy ends nothing
+        ids = frozenset(message.alert.id for message in earlier.messages) if earlier else frozenset()
         gone = [
-            replace(message, alert=message.alert._replace(vanished=message.alert.vanished or now))
+            replace(
+                message,
+                alert=message.alert._replace(vanished=message.alert.vanished or now),
+                beside=message.beside or ids,
+            )
             for message in _absent(earlier, messages)
             if now < (message.alert.vanished or now) + VANISHED_HOLD
         ]
@@ -190,6 +198,8 @@ def _retires(new: Message, old: Message) -> bool:
         return False
     if old.alert.id in new.replaces:
         return new.alert.id not in old.replaces
+    if new.live and new.alert.id in old.beside:
+        return False  # they were listed together, so it is another alert and no update
     # A thread says nothing of order, so it retires only what the feed itself has dropped.
     out_of_date = new.issued and old.issued and new.issued < old.issued
     return bool(old.alert.vanished and new.threads & old.threads and not out_of_date)

@@ -65,9 +65,11 @@ def parse_page(reply: Reply, city_id: str, zone: ZoneInfo, now: datetime, held: 
         return CityPage(None, tuple(_kept(held, Span(now - DAY, now + 2 * DAY))), Values({}), warnings, body)
     values = hourly_values(page.rows or ())
     first, last = (values.reach[0].start, values.reach[-1].end) if values.reach else (now + 2 * DAY, now)
+    # Rows that a short page lacks are kept too, or a model could clear the forecaster's gale.
+    later = _kept(held, Span(last, now + 2 * DAY)) if values.reach else ()
     return CityPage(
         Rows(values, issued, now - reply.age, body),
-        tuple(_kept(held, Span(now - DAY, first))),
+        (*_kept(held, Span(now - DAY, first)), *later),
         outlook_values(page.periods or (), issued, zone, after=last),
         warnings,
         body,
