@@ -107,11 +107,12 @@ def checks(grid):
 def warm_checks(grid):
     with serving(scene.Upstream(grid), "always") as (port, _):
         ours, empty = (
-            iter(list(itertools.islice(checks(grid), 100_000))),
+            iter(list(itertools.islice(checks(grid), 300_000))),
             itertools.repeat(load.request("/bench/empty")),
         )
         asyncio.run(load.rate(port, ours, 1))
-        rounds = [[asyncio.run(load.rate(port, each, 3)) for each in (ours, empty)] for _ in range(ROUNDS)]
+        # Short turns, so that both meet the same changes in a shared machine's speed.
+        rounds = [[asyncio.run(load.rate(port, each, 0.5)) for each in (ours, empty)] for _ in range(20)]
     show(
         "Warm checks / an empty route",
         *map(statistics.median, zip(*rounds, strict=True)),

@@ -53,7 +53,7 @@ def create_api(service: Service) -> FastAPI:
         return {"status": "ok"}
 
     handle_errors(api)
-    api.add_middleware(Guard, keys=service.keys)
+    api.add_middleware(Guard, keys=service.keys)  # added last, so that it runs first
     _document_the_key(api)
     return api
 

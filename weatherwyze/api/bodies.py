@@ -1,21 +1,12 @@
 """JSON request bodies."""
 
-from collections.abc import Callable, Coroutine
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from fastapi import Request, Response
+from fastapi import Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.routing import APIRoute
 from pydantic import BaseModel, ValidationError
 
 Model = TypeVar("Model", bound=BaseModel)
-
-
-class PlainRoute(APIRoute):
-    """For an endpoint that takes the request and gives the response. It skips FastAPI's work between."""
-
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        return self.endpoint
 
 
 def json_body(model: type[BaseModel]) -> dict[str, object]:

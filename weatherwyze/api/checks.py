@@ -6,8 +6,9 @@ import orjson
 from fastapi import FastAPI, Request, Response
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, JsonValue
 
-from weatherwyze.api.bodies import PlainRoute, json_body, parsed
+from weatherwyze.api.bodies import json_body, parsed
 from weatherwyze.api.errors import problems
+from weatherwyze.api.shortcut import Shortcut
 from weatherwyze.app.check import Checker, speaker_for
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import Question
@@ -15,6 +16,7 @@ from weatherwyze.geo.sites import find_site
 from weatherwyze.wording.quantities import Units
 from weatherwyze.wording.report import VerdictReport, report
 
+_PATH = "/api/v1/checks"
 _EXAMPLE: dict[str, JsonValue] = {
     "latitude": 42.33,
     "longitude": -83.05,
@@ -51,6 +53,13 @@ class CheckRequest(BaseModel):
 
 
 def add_checks(api: FastAPI, checker: Checker) -> None:
+    @api.post(
+        _PATH,
+        tags=["Checks"],
+        response_model=VerdictReport,
+        responses=problems(401, 413, 422),
+        openapi_extra=json_body(CheckRequest),
+    )
     async def check_weather(request: Request) -> Response:
         """Answers within 10 seconds. A source's failure is a 200 with the status `unknown`."""
         asked = await parsed(request, CheckRequest)
@@ -58,16 +67,4 @@ def add_checks(api: FastAPI, checker: Checker) -> None:
         body = report(speaker_for(verdict, asked.language or "en", asked.units))
         return Response(orjson.dumps(body), media_type="application/json")
 
-    # The busiest route: it has no router of its own, and goes ahead of the others, to be found sooner.
-    routes = api.router.routes
-    api.router.add_api_route(
-        "/api/v1/checks",
-        check_weather,
-        methods=["POST"],
-        tags=["Checks"],
-        response_model=VerdictReport,
-        responses=problems(401, 413, 422),
-        openapi_extra=json_body(CheckRequest),
-        route_class_override=PlainRoute,
-    )
-    routes.insert(0, routes.pop())
+    api.add_middleware(Shortcut, post_to=_PATH, endpoint=check_weather)

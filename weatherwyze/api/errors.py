@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from weatherwyze.domain.question import BadQuestion
 
 DATAVERSE_ROOT = "/api/data/"
+REFUSALS = (HTTPException, RequestValidationError, BadQuestion)
 _MOST_PROBLEMS = 10
 
 
@@ -44,18 +45,18 @@ def error_reply(
 
 
 def handle_errors(api: FastAPI) -> None:
-    @api.exception_handler(HTTPException)
-    async def refused(request: Request, error: HTTPException) -> JSONResponse:
-        return error_reply(request.url.path, error.status_code, error.detail, error.headers)
+    for kind in REFUSALS:
+        api.add_exception_handler(kind, refusal)
 
-    @api.exception_handler(BadQuestion)
-    async def bad_question(request: Request, error: BadQuestion) -> JSONResponse:
-        return error_reply(request.url.path, 422, str(error))
 
-    @api.exception_handler(RequestValidationError)
-    async def malformed(request: Request, error: RequestValidationError) -> JSONResponse:
+async def refusal(request: Request, error: Exception) -> JSONResponse:
+    path = request.url.path
+    if isinstance(error, HTTPException):
+        return error_reply(path, error.status_code, error.detail, error.headers)
+    if isinstance(error, RequestValidationError):
         causes = (f"{_field(each['loc'])}: {each['msg']}" for each in error.errors()[:_MOST_PROBLEMS])
-        return error_reply(request.url.path, 422, "; ".join(causes))
+        return error_reply(path, 422, "; ".join(causes))
+    return error_reply(path, 422, str(error))
 
 
 def _field(location: tuple[int | str, ...]) -> str:

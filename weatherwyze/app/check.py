@@ -57,7 +57,6 @@ class Checker:
         """With `Deadline(0)` it judges from what is already held, and makes no request."""
         site, now = question.site, self.clock()
         window = question.to_come(now)
-        weather = Weather(invented=self.invented)
         bodies: tuple[Body, ...] = ()
         if window and site.position and site.country:
             reachable = Span(window.start, min(window.end, now + HORIZON))
@@ -70,6 +69,8 @@ class Checker:
                 missed = _missed(question, earlier, alerts, listed, now)
                 alerts = replace(alerts, alerts=(*alerts.alerts, *missed))
             weather = Weather(forecasts, alerts, self.invented)
+        else:
+            weather = Weather(invented=self.invented)
         # The time is read again: data can expire while a source is awaited.
         return Checked(judge(question, weather, self.clock(), earlier), question, weather, earlier, bodies)
 

@@ -74,7 +74,7 @@ def judge(question: Question, weather: Weather, now: datetime, earlier: Verdict 
         gaps=tuple(sorted(gaps, key=lambda gap: not gap.blocking)),
         sources=sources,
         outlook=window.end > now + OUTLOOK_AFTER,
-        thunder_judged=any(limit.measure is Measure.THUNDER for limit in question.work.limits),
+        thunder_judged=Measure.THUNDER in [limit.measure for limit in question.work.limits],
         invented=weather.invented,
     )
 
@@ -133,13 +133,14 @@ def _contributions(
     forecasts: Sequence[Forecast], fresh: Sequence[Forecast], breaches: Sequence[Breach], window: Span
 ) -> tuple[Contribution, ...]:
     """Each fresh forecast that reaches into the window, and any other that may be behind a breach."""
-    return tuple(
-        Contribution(forecast.origin, part)
-        for forecast in forecasts
-        for span in forecast.values.reach
-        if (part := span.within(window))
-        and (any(forecast is f for f in fresh) or any(breach.span.overlaps(part) for breach in breaches))
-    )
+    found = []
+    for forecast in forecasts:
+        is_fresh = id(forecast) in map(id, fresh)
+        for span in forecast.values.reach:
+            part = span.within(window)
+            if part and (is_fresh or any(breach.span.overlaps(part) for breach in breaches)):
+                found.append(Contribution(forecast.origin, part))
+    return tuple(found)
 
 
 def _valid_until(
@@ -151,4 +152,4 @@ def _valid_until(
         expiries.append(question.confirmed + BOOKING_LIFE)
     listed_until = answer.confirmed + LIST_LIFE if answer.confirmed else now
     expiries.append(listed_until if listed_until > now else now + LIST_REFRESH)
-    return min(expiry for expiry in expiries if expiry > now)
+    return min([expiry for expiry in expiries if expiry > now])

@@ -1,7 +1,7 @@
 """A point's time zone, with its rules read from the tzdata package."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from zoneinfo import ZoneInfo
 
@@ -24,6 +24,7 @@ def time_zone_at(latitude: float, longitude: float) -> ZoneInfo:
     return _load(name)
 
 
+@lru_cache(maxsize=1000)
 def zone_named(name: str) -> ZoneInfo:
     """The zone with this IANA name, in any case."""
     key = _keys_by_lower_case().get(name.strip().lower())

@@ -17,6 +17,8 @@ from weatherwyze.domain.policy import folded
 from weatherwyze.domain.question import Position
 from weatherwyze.sources.body import Body
 
+Bounds = Sequence[float]  # west, south, east, north
+
 KM_PER_DEGREE = 111.2
 # An odd alert that names no place is mentioned everywhere and blocks nowhere; greying a country
 # for it would get the board ignored. More than this many means that the format has changed.
@@ -75,7 +77,7 @@ class AlertList:
         drawn = [(m, m.area) for m in messages if m.area is not None and (m.live or not m.zones)]
         self._drawn = [message for message, _ in drawn]
         self._tree = shapely.STRtree([area for _, area in drawn])
-        self._by_square: dict[tuple[int, int], list[Message]] = {}
+        self._by_square: dict[tuple[int, int], list[tuple[Message, Bounds]]] = {}
         self._by_zone: dict[str, list[Message]] = defaultdict(list)
         self._vague: list[Message] = []
         self.placeless = 0
@@ -151,7 +153,8 @@ class AlertList:
             return [
                 message
                 for x in longitudes
-                for message in self._in_square(floor(x), floor(latitude))
+                for message, (west, south, east, north) in self._in_square(floor(x), floor(latitude))
+                if west <= x <= east and south <= latitude <= north
                 if shapely.intersects_xy(message.area, x, latitude)
             ]
         squeeze, reach = cos(radians(latitude)), reach_km / KM_PER_DEGREE
@@ -162,12 +165,14 @@ class AlertList:
             found += [self._drawn[index] for index in self._tree.query(circle, predicate="intersects")]
         return found
 
-    def _in_square(self, west: int, south: int) -> list[Message]:
+    def _in_square(self, west: int, south: int) -> list[tuple[Message, Bounds]]:
         """Those that touch one square degree. A query of the tree for each site would be slow."""
         found = self._by_square.get((west, south))
         if found is None:
             indices = self._tree.query(shapely.box(west, south, west + 1, south + 1), predicate="intersects")
-            found = self._by_square[west, south] = [self._drawn[index] for index in indices]
+            bounds = shapely.bounds(self._tree.geometries[indices]).tolist()
+            found = [(self._drawn[index], box) for index, box in zip(indices, bounds, strict=True)]
+            self._by_square[west, south] = found
         return found
 
 

@@ -29,7 +29,8 @@ class Speaker:
         self.colon = " : " if language == "fr" else ": "
 
     def say(self, phrase: Phrase, **blanks: str) -> str:
-        return phrase.say(self.language).format(**blanks)
+        text = phrase.say(self.language)
+        return text.format_map(blanks) if blanks else text
 
     def timed(self, span: Span, clause: str) -> str:
         return sentence(self.times.span(span) + self.colon + clause)

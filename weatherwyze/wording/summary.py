@@ -35,6 +35,8 @@ def summary(speaker: Speaker) -> str:
 
 def _section(speaker: Speaker, status: str, clauses: list[Clause]) -> Iterator[str]:
     """Names the status once, and a time only when it changes."""
+    if not clauses:
+        return
     heading, last = [speaker.say(phrases.STATUS[status])], None
     for span, text, _ in clauses:
         if span and span != last:
@@ -85,10 +87,10 @@ def _remarks(speaker: Speaker) -> Iterator[str]:
     verdict = speaker.verdict
     if verdict.status in ("go", "caution"):
         yield from _what_a_crew_should_know(speaker)
-    if town := next((s.origin for s in verdict.sources if s.origin.distance_km is not None), None):
-        yield speaker.say(phrases.TOWN, town=town.name, distance=speaker.distance(town))
-    if modelled := merged(source.span for source in verdict.sources if source.origin.kind == "model"):
-        yield speaker.say(phrases.FROM_MODEL, times=", ".join(map(speaker.times.span, modelled)))
+    if towns := [source.origin for source in verdict.sources if source.origin.distance_km is not None]:
+        yield speaker.say(phrases.TOWN, town=towns[0].name, distance=speaker.distance(towns[0]))
+    if modelled := [source.span for source in verdict.sources if source.origin.kind == "model"]:
+        yield speaker.say(phrases.FROM_MODEL, times=", ".join(map(speaker.times.span, merged(modelled))))
     if verdict.site.located_by in ("postal_code", "functional_location", "service_account"):
         yield speaker.location()
     if verdict.invented:
@@ -97,7 +99,7 @@ def _remarks(speaker: Speaker) -> Iterator[str]:
 
 def _what_a_crew_should_know(speaker: Speaker) -> Iterator[str]:
     verdict = speaker.verdict
-    if notes := dict.fromkeys(a.event.say(speaker.language) for a in verdict.alerts if a.level == "note"):
+    if notes := {a.event.say(speaker.language): None for a in verdict.alerts if a.level == "note"}:
         yield speaker.say(phrases.ALSO_IN_EFFECT, events=", ".join(notes))
     unchecked = dict.fromkeys(
         speaker.say(phrases.JUST_BEFORE, subject=speaker.subject(gap))

@@ -1,10 +1,10 @@
 """Times as a dispatcher says them, in the site's zone."""
 
 from datetime import datetime, tzinfo
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 from weatherwyze.domain.policy import Language
-from weatherwyze.domain.spans import MINUTE, Span
+from weatherwyze.domain.spans import Span
 
 _WEEKDAYS = {
     "en": ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"),
@@ -30,7 +30,11 @@ _MONTHS = {
 
 
 def clock_time(local: datetime, language: Language) -> str:
-    hour, minute = local.hour, local.minute
+    return _clock_time(local.hour, local.minute, language)
+
+
+@cache
+def _clock_time(hour: int, minute: int, language: Language) -> str:
     if language == "fr":
         return f"{hour} h {minute:02}" if minute else f"{hour} h"
     half = "am" if hour < 12 else "pm"
@@ -43,7 +47,7 @@ def calendar_day(local: datetime, language: Language) -> str:
 
 
 @lru_cache(maxsize=1000)  # a report repeats its window, and reports share their sources' times
-def _iso(moment: datetime, zone: tzinfo) -> str:
+def _iso(zone: tzinfo, moment: datetime) -> str:
     return moment.astimezone(zone).isoformat("T", "seconds")
 
 
@@ -54,9 +58,7 @@ class Times:
         self._zone, self._now, self._language = zone, now, language
         self._today = now.astimezone(zone).toordinal()
         self._spans: dict[Span, str] = {}
-
-    def iso(self, moment: datetime) -> str:
-        return _iso(moment, self._zone)
+        self.iso = partial(_iso, zone)
 
     def moment(self, moment: datetime) -> str:
         local = moment.astimezone(self._zone)
@@ -69,7 +71,7 @@ class Times:
         french = self._language == "fr"
         start, end = span.start.astimezone(self._zone), span.end.astimezone(self._zone)
         # Midnight ends the day before it.
-        last_day = (span.end - MINUTE).astimezone(self._zone).toordinal()
+        last_day = end.toordinal() - (end.hour == end.minute == 0)
         if span.start <= self._now < span.end:
             until = clock_time(end, self._language) if last_day <= self._today else self.moment(span.end)
             return f"jusqu’à {until}" if french else f"until {until}"

@@ -21,6 +21,7 @@ NULL_LINK_RETRY = 5 * MINUTE  # links come back null at times, and for some poin
 GRID_REFRESH = 30 * MINUTE
 MOST_POINTS = 150_000
 MOST_GRIDS = 12_000
+_NO_FORECASTS = Forecasts()
 
 
 class NwsSource:
@@ -38,7 +39,7 @@ class NwsSource:
         if point and not (point.cell and point.has_all_zones):
             self.points.expire(position, NULL_LINK_RETRY)
         bodies = [point.body] if point else []
-        forecasts = Forecasts()
+        forecasts = _NO_FORECASTS
         if need.limits and need.window.start < need.window.end:
             forecasts, grid = await self._forecast(position, located, deadline)
             bodies += [grid.body] if grid else []
