@@ -109,3 +109,19 @@ def test_a_lost_minus_sign_is_not_rescued_by_the_postal_code():
 def test_a_check_with_no_usable_place_is_refused(given, cause):
     with pytest.raises(BadQuestion, match=cause):
         find_site(*given)
+
+
+@pytest.mark.parametrize(
+    ("code", "doubt"), [("X0A 0H0", Cause.OLD_COORDINATES), ("N9A", Cause.OLD_COORDINATES), ("M5V", None)]
+)
+def test_a_move_to_a_far_rural_or_partial_code_leaves_the_coordinates_in_doubt(code, doubt):
+    assert site_of(TORONTO, postal_code=code, readdressed=True).doubt is doubt
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "readdressed"),
+    [("48226", "48226-1234", False), ("m5v3l9", "M5V 3L9", False), ("M5V 3L9", "M5V 3L8", True)],
+)
+def test_the_same_postal_code_written_another_way_is_no_new_address(old, new, readdressed):
+    before, after = (WorkOrder(uuid4(), latitude=45.0, longitude=-80.0, postal_code=c) for c in (old, new))
+    assert after.succeeding(before).readdressed is readdressed

@@ -3,7 +3,7 @@
 import httpx
 import pytest
 
-from tests.support.faults import always, editing
+from tests.support.faults import always, breached, canadian_alert, editing, unchecked
 from tests.support.harness import DAY, HOUR, MINUTE, NOW, REMOTE, SOON, TORONTO
 from weatherwyze.demo.services import classify
 from weatherwyze.domain.question import Position
@@ -110,3 +110,40 @@ def test_a_site_near_a_border_may_be_in_either_province():
     cities = CityList([City(key, key, Position(*place)) for key, place in places.items()])
     assert sorted(cities.provinces_around(Position(45.43, -75.72))) == ["ON", "QC"]
     assert cities.provinces_around(Position(43.7, -79.4)) == ["ON"]
+
+
+async def test_a_coarser_model_lifts_no_wind_chill_while_the_new_run_is_unreadable(harness):
+    harness.clock.advance(4 * HOUR + 30 * MINUTE)
+    harness.world.weather = always(temperature_c=-35, dew_point_c=-40, wind_kmh=30, gust_kmh=30)
+    assert (await harness.verdict(REMOTE, SOON + DAY, 4, "outdoor")).status == "stop"
+    harness.world.weather = always()
+    harness.upstream.tamper = lambda request, response: (
+        httpx.Response(200, text=NO_MATCH) if "HRDPS" in request.url.params.get("LAYERS", "") else response
+    )
+    harness.clock.advance(31 * MINUTE)
+    assert breached(await harness.verdict(REMOTE, SOON + DAY, 3, "outdoor")) == {
+        ("wind_chill", "stop", -52.1)
+    }
+
+
+async def test_models_do_not_clear_a_gale_in_rows_whose_times_are_unreadable(harness):
+    def spoil_times(page):
+        body = page.json()
+        for row in body["properties"]["hourlyForecastGroup"]["hourlyForecasts"][3:15]:
+            row["timestamp"] = "soon"
+        return httpx.Response(200, json=body)
+
+    harness.world.weather = always(wind_kmh=60, gust_kmh=95)
+    harness.upstream.tamper = calm_models_and_page(spoil_times)
+    assert ("wind_gust", "unreadable") in unchecked(await harness.verdict(TORONTO, SOON + 7 * HOUR, 2))
+
+
+async def test_an_older_copy_of_an_alert_does_not_replace_the_newer(harness):
+    harness.world.alerts[:] = [canadian_alert("frost advisory", around=REMOTE, colour="red")]
+    assert (await harness.verdict(REMOTE)).status == "stop"
+    harness.world.alerts[:] = [canadian_alert("frost advisory", around=REMOTE)]
+    harness.upstream.tamper = lambda _, reply: httpx.Response(
+        200, content=reply.content, headers={"Age": "300"}
+    )
+    harness.clock.advance(2 * MINUTE)
+    assert (await harness.verdict(REMOTE)).status == "stop"

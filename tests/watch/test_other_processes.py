@@ -157,3 +157,22 @@ async def test_a_warning_that_is_cancelled_during_a_restart_is_not_held(harness)
     async with another_process(harness) as restarted:
         await Watcher(restarted.service).cycle()
     assert shown(harness, booking) == "go"
+
+
+async def test_an_alert_with_no_end_that_vanishes_during_a_restart_holds_as_long(harness):
+    booking = harness.book(start=NOW, work="crane")
+    fog = replace(warning(event="Dense Fog Advisory"), end=None, expires=NOW + 2 * MINUTE)
+    harness.world.alerts.append(fog)
+    await Watcher(harness.service).cycle()
+    harness.world.alerts.clear()
+    async with another_process(harness) as restarted:
+        watcher = Watcher(restarted.service)
+        for minutes in (1, 5, 4):
+            harness.clock.advance(minutes * MINUTE)
+            await watcher.cycle()
+            assert [(a.level, a.open_ended) for a in held(harness, booking).last_verdict().alerts] == [
+                ("stop", True)
+            ]
+        harness.clock.advance(MINUTE)
+        await watcher.cycle()
+    assert shown(harness, booking) == "go"

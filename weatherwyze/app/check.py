@@ -84,7 +84,11 @@ def _missed(
     present = {alert.id for alert in answer.alerts}
     for old in earlier.alerts:
         if old.level == "stop" and old.id not in present and (since := listed.missed_at(old.id)):
-            alert = Alert(old.id, old.agency, old.event, old.text, "warning", *old.hazard, vanished=since)
+            start, end = old.hazard
+            stated = None if old.open_ended else end
+            alert = Alert(
+                old.id, old.agency, old.event, old.text, "other", start, stated, end, vanished=since
+            )
             # If its name does not stop this work, its colour did.
             yield alert._replace(red=level_of(alert, question.work, question.policy) != "stop")
 

@@ -44,8 +44,14 @@ class WorkOrder:
             old.latitude,
             old.longitude,
         )
-        recoded = old.readdressed or old.postal_code not in (None, "", self.postal_code)
+        recoded = old.readdressed or _bare(old.postal_code) not in ("", _bare(self.postal_code))
         return replace(self, readdressed=unmoved and recoded)
+
+
+def _bare(postal_code: str | None) -> str:
+    """Without its case, its spacing or a ZIP code's last four digits."""
+    text = "".join(filter(str.isalnum, postal_code or "")).upper()
+    return text[:5] if len(text) == 9 and text.isdigit() else text
 
 
 @dataclass(frozen=True, slots=True)

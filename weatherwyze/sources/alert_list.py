@@ -97,7 +97,9 @@ class AlertList:
     ) -> "AlertList":
         """The new complete list, plus the alerts that have just left it: one absence cancels nothing."""
         if earlier and earlier.confirmed and confirmed < earlier.confirmed <= now:
-            return cls.partial(earlier, messages, Cause.STALE)  # an older copy ends nothing
+            # An older copy ends nothing, and rewrites nothing that is listed.
+            listed = {old.alert.id for old in earlier.messages if not old.alert.vanished}
+            return cls.partial(earlier, [m for m in messages if m.alert.id not in listed], Cause.STALE)
         ids = frozenset(message.alert.id for message in earlier.messages) if earlier else frozenset()
         gone = [
             replace(

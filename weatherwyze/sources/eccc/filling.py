@@ -10,6 +10,7 @@ from math import inf
 from typing import NamedTuple
 
 from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.derived import INGREDIENTS
 from weatherwyze.domain.forecast import LIFE_AFTER_CONFIRMATION, Forecast, Origin, Series, Shortfall, Values
 from weatherwyze.domain.measures import BASE_UNIT, Measure
 from weatherwyze.domain.question import Position
@@ -119,6 +120,8 @@ class Filling:
 
     def _recall(self, model: Model, measure: Measure, step: Step, parts: Sequence[Span]) -> None:
         """Until the new run is read, the last one still warns, or a coarser model would lift its Stop."""
+        # A mere bound gives no wind chill or heat index. Exact values can clear too, until they expire.
+        exact = any(measure in ingredients for ingredients in INGREDIENTS.values())
         for layer in model.layers[measure]:
             if run := self._geomet.superseded.get(layer.name):
                 cell = _cell(model, self._position)
@@ -126,7 +129,8 @@ class Filling:
                 held = {ask: answer for ask in asks if (answer := self._geomet.values.held(ask).value)}
                 self.bodies |= {ask: answer.body for ask, answer in held.items()}
                 values = [_in_base_unit(answer.value, layer, measure) for answer in held.values()]
-                self._record(model, [run], measure, parts, values, layer._replace(warns_only=True))
+                bound = not exact or len(held) < len(asks)
+                self._record(model, [run], measure, parts, values, layer._replace(warns_only=bound))
 
     async def _runs(self, layers: Sequence[Layer], measure: Measure, spans: list[Span]) -> list[Run | None]:
         for layer in layers:

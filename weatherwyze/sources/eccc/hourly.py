@@ -19,6 +19,7 @@ UNSTATED_GUST_MARGIN = 20.0
 HUMIDEX_STATED_FROM = 25.0
 _NO_CONDITION = frozenset({"", "n/a", "not available", "not observed", "unavailable"})
 _UNAVAILABLE_ICON = 29
+_IN_EVERY_ROW = frozenset({Measure.WIND_SPEED, Measure.WIND_GUST, Measure.TEMPERATURE, *HAZARDS})
 
 Bounds = tuple[Measure, float, float]
 
@@ -41,12 +42,13 @@ def hourly_values(raw_rows: Sequence[object]) -> Values:
         try:
             row = Row.model_validate(raw)
         except ValidationError:
+            damaged |= _IN_EVERY_ROW
             continue
         given = set()
         for measure, low, high in (*_wind(row), *_temperatures(row), *_hazards(row)):
             found[measure].add((Span(row.timestamp, row.timestamp + HOUR), low, high))
             given |= {measure} if high < inf else set()
-        damaged |= {Measure.WIND_SPEED, Measure.WIND_GUST, Measure.TEMPERATURE, *HAZARDS} - given
+        damaged |= _IN_EVERY_ROW - given
     return Values({measure: Series.of(rows) for measure, rows in found.items()}, frozenset(damaged))
 
 
