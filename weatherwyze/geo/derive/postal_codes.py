@@ -23,7 +23,7 @@ URBAN_REACH_KM = 25
 
 
 def zip_positions() -> dict[str, Position]:
-    rows = zipcodes.list_all()  # type: ignore[no-untyped-call]
+    rows = zipcodes.list_all()  # type: ignore[no-untyped-call, unused-ignore]
     # A military ZIP names a mail route: the few that have a position are not where their people work.
     civilian = (row for row in rows if row["zip_code_type"] != "MILITARY")
     return {row["zip_code"]: (float(row["lat"]), float(row["long"])) for row in civilian}
