@@ -52,7 +52,7 @@ def test_an_export_replays_with_no_database_and_under_its_own_policy(database, t
 def test_an_export_never_overwrites(database, tmp_path):
     (tmp_path / "mine.zip").write_text("mine")
     result = run("export", ROOF, "-o", "mine.zip")
-    assert (result.exit_code, "never overwritten" in result.output) == (2, True)
+    assert (result.exit_code, "was left as it is" in result.output) == (2, True)
     assert (tmp_path / "mine.zip").read_text() == "mine"
 
 

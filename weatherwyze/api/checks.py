@@ -17,7 +17,7 @@ from weatherwyze.wording.quantities import Units
 from weatherwyze.wording.report import VerdictReport, report
 
 _PATH = "/api/v1/checks"
-_EXAMPLE: dict[str, JsonValue] = {
+EXAMPLE: dict[str, JsonValue] = {
     "latitude": 42.33,
     "longitude": -83.05,
     "start": "2027-01-05T08:00:00-05:00",
@@ -28,7 +28,7 @@ _EXAMPLE: dict[str, JsonValue] = {
 
 class CheckRequest(BaseModel):
     model_config = ConfigDict(
-        extra="forbid", strict=True, use_attribute_docstrings=True, json_schema_extra={"examples": [_EXAMPLE]}
+        extra="forbid", strict=True, use_attribute_docstrings=True, json_schema_extra={"examples": [EXAMPLE]}
     )
 
     latitude: Annotated[float, Field(ge=-90, le=90)] | None = None

@@ -6,9 +6,10 @@ from uuid import UUID
 
 import orjson
 from fastapi import APIRouter, HTTPException, Request, Response
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, JsonValue
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from weatherwyze.api.bodies import json_body, parsed
+from weatherwyze.api.checks import EXAMPLE
 from weatherwyze.api.errors import problems
 from weatherwyze.app.service import Service
 from weatherwyze.app.slots import SlotSearch, find_slots, slots_for_booking
@@ -22,14 +23,7 @@ from weatherwyze.wording.slots import SlotsReport
 ClockTime = Annotated[str, Field(pattern=r"^([01][0-9]|2[0-3]):[0-5][0-9]$")]
 
 _OF_A_PLACE = {"latitude", "longitude", "postal_code", "country", "start", "end", "work"}
-_EXAMPLE: dict[str, JsonValue] = {
-    "latitude": 42.33,
-    "longitude": -83.05,
-    "start": "2027-01-05T08:00:00-05:00",
-    "end": "2027-01-05T12:00:00-05:00",
-    "work": "roofing",
-    "day_end": "16:30",
-}
+_EXAMPLE = EXAMPLE | {"day_end": "16:30"}
 
 
 class SlotsRequest(BaseModel):

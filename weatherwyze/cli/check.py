@@ -41,9 +41,7 @@ def check(
             return (await checker.check(question)).verdict
 
     verdict = asyncio.run(ask())
-    speaker = speaker_for(
-        verdict, language.value if language else settings.language, units.value if units else settings.units
-    )
+    speaker = speaker_for(verdict, *options.reader(settings, language, units))
     if as_json:
         typer.echo(json.dumps(report(speaker), indent=2))
     else:

@@ -48,7 +48,7 @@ def check_file(
     with refusing():
         settings = Settings.load()
         checker = open_checker(settings)
-    reader = (language.value if language else settings.language, units.value if units else settings.units)
+    reader = options.reader(settings, language, units)
     if out:
         _refuse_bad_output(out, file)
     rows = _read(file, time_zone, date_order, reader[0])

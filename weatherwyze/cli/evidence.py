@@ -9,7 +9,7 @@ from uuid import UUID
 
 import typer
 
-from weatherwyze.cli.terminal import fail, refusing
+from weatherwyze.cli.terminal import fail, refusing, write_new
 
 if TYPE_CHECKING:
     from weatherwyze.store.database import Database
@@ -44,13 +44,7 @@ def export(
     with _database() as database, database.reading() as connection:
         content = read_export(connection, booking, entry, system_clock())
     path = output or Path(file_name(booking, entry))
-    try:
-        with path.open("xb") as file:
-            file.write(content)
-    except FileExistsError:
-        raise fail(f"{path} exists, and evidence is never overwritten. Name another with --output.") from None
-    except OSError as error:
-        raise fail(f"cannot write {path}: {error.strerror}") from None
+    write_new(path, content)
     typer.echo(f"Wrote {path}")
 
 

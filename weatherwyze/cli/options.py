@@ -7,7 +7,10 @@ import typer
 
 if TYPE_CHECKING:
     from weatherwyze.app.check import Checker
+    from weatherwyze.app.settings import Settings
+    from weatherwyze.domain import policy
     from weatherwyze.domain.question import Question, Site
+    from weatherwyze.wording import quantities
 
 DEFAULT_HOURS = 4
 
@@ -57,3 +60,9 @@ def question_from(
     if end is None:
         return checker.question(site, begins, begins + (hours or DEFAULT_HOURS) * HOUR, work)
     return checker.question(site, begins, read_time(end, zone, now, begins.astimezone(zone).date()), work)
+
+
+def reader(
+    settings: "Settings", language: LanguageChoice | None, units: UnitsChoice | None
+) -> tuple["policy.Language", "quantities.Units | None"]:
+    return language.value if language else settings.language, units.value if units else settings.units

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from weatherwyze.cli.terminal import console, fail, refusing
+from weatherwyze.cli.terminal import console, fail, refusing, write_new
 
 if TYPE_CHECKING:
     from weatherwyze.domain.policy import Policy
@@ -58,13 +58,7 @@ def export(
     if file is None:
         typer.echo(content, nl=False)
         return
-    try:
-        with file.open("xb") as output:
-            output.write(content)
-    except FileExistsError:
-        raise fail(f"{file} already exists and was left as it is. Choose another name.") from None
-    except OSError as error:
-        raise fail(f"{file} cannot be written: {error.strerror}.") from None
+    write_new(file, content)
     typer.echo(f"Wrote {file}. Edit it, validate it, then set WEATHERWYZE_POLICY to its path.")
 
 

@@ -50,7 +50,7 @@ def slots(
             return await find_slots(checker, question, working)
 
     found = asyncio.run(search())
-    reader = (language.value if language else settings.language, units.value if units else settings.units)
+    reader = options.reader(settings, language, units)
     if as_json:
         typer.echo(json.dumps(found.report(*reader), indent=2))
     else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import typer
 from rich.console import Console
@@ -18,6 +19,16 @@ def console(*, errors: bool = False) -> Console:
 def fail(message: str) -> typer.Exit:
     console(errors=True).print(f"Error: {message}", style="red", soft_wrap=True)
     return typer.Exit(BAD_INPUT)
+
+
+def write_new(path: Path, content: bytes) -> None:
+    try:
+        with path.open("xb") as file:
+            file.write(content)
+    except FileExistsError:
+        raise fail(f"{path} already exists and was left as it is. Choose another name.") from None
+    except OSError as error:
+        raise fail(f"{path} cannot be written: {error.strerror}.") from None
 
 
 @contextmanager

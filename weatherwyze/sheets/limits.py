@@ -1,5 +1,7 @@
 """How much a file may hold."""
 
+from weatherwyze.domain.question import LONGEST_WINDOW
+
 MEGABYTE = 1_000_000
 
 MAX_ROWS = 100_000  # also the most that Dynamics exports
@@ -11,4 +13,4 @@ MAX_LINES = 1_100_000  # blank ones too: Excel can save all 1,048,576 of a sheet
 MAX_LINE_LENGTH = 100_000
 MAX_LINES_PER_ROW = 200
 HEADER_SEARCH_ROWS = 50
-MAX_WINDOW_DAYS = 14
+MAX_WINDOW_DAYS = LONGEST_WINDOW.days

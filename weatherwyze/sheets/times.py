@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Literal
 from zoneinfo import ZoneInfo
 
+from weatherwyze.domain.question import YEARS
 from weatherwyze.geo import time_zones
 from weatherwyze.sheets import messages
 from weatherwyze.sheets.messages import CellProblem
@@ -33,7 +34,6 @@ _MONTH_NAMES = (
     "december dec decembre",
 )
 _MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, start=1) for name in names.split()}
-_YEARS = range(1970, 2200)
 _LONGEST_TEXT = 80
 _EXCEL_EPOCH = date(1899, 12, 30)
 
@@ -106,7 +106,7 @@ def _with_date(text: str, clock: time | None) -> WrittenTime:
     if parts is None:
         raise ValueError(text)
     year = int(parts["year"]) + (2000 if len(parts["year"]) == 2 else 0)
-    if year not in _YEARS:
+    if year not in YEARS:
         raise ValueError(text)
     if "month" in parts:
         month = _MONTHS.get(parts["month"]) or int(parts["month"])
