@@ -303,3 +303,13 @@ def test_a_minimum_tells_a_stated_value_from_a_bound():
 def test_a_forecast_is_scanned_once_for_each_limit():
     values, [limit] = forecast(wind_gust=[45]).values, question().work.limits
     assert scan(values, limit) is scan(values, limit)
+
+
+def test_a_quiet_forecast_hides_no_breach_in_a_second_one():
+    calm, windy = forecast(wind_gust=[10] * 4), forecast("model", wind_gust=[10, 120, 10, 10])
+    assert (verdict(calm, windy).status, verdict(windy, calm).status) == ("stop", "stop")
+
+
+def test_the_hours_within_a_breachs_lookback_are_cautions_on_the_strip():
+    found = verdict(forecast(first=-2, thunder=[0, 0, 60, 0, 0, 0]), limits=THUNDER)
+    assert [status for _, status in found.hours()] == ["stop", "caution", "caution", "go"]
