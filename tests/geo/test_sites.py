@@ -118,6 +118,11 @@ def test_a_move_to_a_far_rural_or_partial_code_leaves_the_coordinates_in_doubt(c
     assert site_of(TORONTO, postal_code=code, readdressed=True).doubt is doubt
 
 
+@pytest.mark.parametrize(("readdressed", "doubt"), [(True, Cause.OLD_COORDINATES), (False, None)])
+def test_a_move_to_a_code_that_cannot_be_placed_leaves_the_coordinates_in_doubt(readdressed, doubt):
+    assert site_of(TORONTO, postal_code="00000", readdressed=readdressed).doubt is doubt
+
+
 @pytest.mark.parametrize(
     ("old", "new", "readdressed"),
     [("48226", "48226-1234", False), ("m5v3l9", "M5V 3L9", False), ("M5V 3L9", "M5V 3L8", True)],

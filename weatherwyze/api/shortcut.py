@@ -1,4 +1,4 @@
-"""Takes the busiest call straight to its endpoint. FastAPI's routing would cost a fifth of a warm check."""
+"""Takes the busiest call straight to its endpoint. FastAPI's routing would slow every warm check."""
 
 from collections.abc import Awaitable, Callable
 

@@ -45,7 +45,7 @@ def site_of_booking(booking: Booking, order: WorkOrder | None) -> Site:
     found = _site_of_order(order) if order else None
     if found and found.position:
         # Doubting every such mismatch would be simpler, and would grey sites in large rural ZIP codes.
-        if order and order.readdressed and disagrees_with_its_code(order, even_if_vague=True):
+        if order and order.readdressed and disagrees_with_its_code(order, even_if_doubtful=True):
             return found._replace(doubt=found.doubt or Cause.OLD_COORDINATES)
         return found
     if own := _site_at(booking.latitude, booking.longitude, "booking"):
@@ -53,13 +53,13 @@ def site_of_booking(booking: Booking, order: WorkOrder | None) -> Site:
     return found or NOWHERE
 
 
-def disagrees_with_its_code(order: WorkOrder, *, even_if_vague: bool = False) -> bool:
+def disagrees_with_its_code(order: WorkOrder, *, even_if_doubtful: bool = False) -> bool:
     """As when its address was changed and not geocoded again."""
     own = _site_at(order.latitude, order.longitude, "work_order")
     coded = _site_of_code(order.postal_code, order.country)
-    if not (own and own.position and coded and coded.position) or (coded.doubt and not even_if_vague):
+    if not (own and own.position and coded) or (coded.doubt and not even_if_doubtful):
         return False
-    return own.position.km_to(coded.position) > ELSEWHERE_KM
+    return coded.position is None or own.position.km_to(coded.position) > ELSEWHERE_KM
 
 
 def _site_of_order(order: WorkOrder) -> Site | None:
