@@ -9,8 +9,8 @@ from live_checks.contact import Contact
 from live_checks.survey import Survey
 from live_checks.table import Results
 from live_checks.traffic import Traffic
-from weatherwyze.app.settings import Settings
 from weatherwyze.domain.spans import system_clock
+from weatherwyze.settings import Settings
 
 collect_ignore = [] if os.environ.get("WEATHERWYZE_DATAVERSE_URL") else ["test_tenant.py"]
 

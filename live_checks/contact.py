@@ -8,16 +8,16 @@ from typing import TypeVar
 import pytest
 
 from live_checks.traffic import Traffic
-from weatherwyze.app.check import Checked
-from weatherwyze.app.settings import Settings
-from weatherwyze.app.wiring import open_checker
+from weatherwyze.bootstrap import open_checker
 from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.checked import Checked
 from weatherwyze.domain.question import Position
+from weatherwyze.feeds.cache import LOAD_SECONDS
+from weatherwyze.feeds.errors import SourceError
+from weatherwyze.feeds.fetch import Fetcher, Reply
+from weatherwyze.feeds.health import Feed
 from weatherwyze.geo.sites import find_site
-from weatherwyze.sources.cache import LOAD_SECONDS
-from weatherwyze.sources.errors import SourceError
-from weatherwyze.sources.fetch import Fetcher, Reply
-from weatherwyze.sources.health import Feed
+from weatherwyze.settings import Settings
 
 T = TypeVar("T")
 

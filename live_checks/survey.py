@@ -10,25 +10,26 @@ import orjson
 
 from live_checks.contact import Contact
 from live_checks.places import CANADA, US
-from weatherwyze.app.check import Checked
 from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.checked import Checked
 from weatherwyze.domain.forecast import Values
 from weatherwyze.domain.question import Position
 from weatherwyze.domain.spans import Span
+from weatherwyze.feeds.alert_list import Message
+from weatherwyze.feeds.eccc import alerts as eccc_alerts
+from weatherwyze.feeds.eccc import cities
+from weatherwyze.feeds.eccc.city_page import CityPage, parse_page
+from weatherwyze.feeds.eccc.paging import PAGE_SIZE, Listing, read_collection
+from weatherwyze.feeds.errors import SourceError, reading
+from weatherwyze.feeds.fetch import Reply
+from weatherwyze.feeds.geomet import wms
+from weatherwyze.feeds.geomet.layers import MODELS, Layer, Model
+from weatherwyze.feeds.health import Feed
+from weatherwyze.feeds.nws import alerts as nws_alerts
+from weatherwyze.feeds.nws.grid import Grid, parse_grid
+from weatherwyze.feeds.nws.points import parse_point, point_path
 from weatherwyze.geo.countries import country_at
 from weatherwyze.geo.time_zones import time_zone_at
-from weatherwyze.sources.alert_list import Message
-from weatherwyze.sources.eccc import alerts as eccc_alerts
-from weatherwyze.sources.eccc import cities, wms
-from weatherwyze.sources.eccc.city_page import CityPage, parse_page
-from weatherwyze.sources.eccc.layers import MODELS, Layer, Model
-from weatherwyze.sources.eccc.paging import PAGE_SIZE, Listing, read_collection
-from weatherwyze.sources.errors import SourceError, reading
-from weatherwyze.sources.fetch import Reply
-from weatherwyze.sources.health import Feed
-from weatherwyze.sources.nws import alerts as nws_alerts
-from weatherwyze.sources.nws.grid import Grid, parse_grid
-from weatherwyze.sources.nws.points import parse_point, point_path
 
 SAMPLED_TOWNS = 40
 

@@ -12,8 +12,8 @@ from rich.table import Table
 from rich.text import Text
 
 from live_checks.traffic import MOST_REQUESTS, Traffic
-from weatherwyze.app.settings import SettingsError
-from weatherwyze.sources.errors import SourceError
+from weatherwyze.feeds.errors import SourceError
+from weatherwyze.settings import SettingsError
 
 RESULTS = {"passed": "passed", "failed": "FAILED", "skipped": "nothing to look at"}
 LEAST_WIDTH = 120

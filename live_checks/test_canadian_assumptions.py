@@ -11,11 +11,11 @@ from weatherwyze.domain.comfort import humidex
 from weatherwyze.domain.measures import BASE_UNIT, Measure
 from weatherwyze.domain.spans import DAY, HOUR
 from weatherwyze.domain.units import convert
-from weatherwyze.sources.eccc.conditions import HAZARDS
-from weatherwyze.sources.eccc.hourly import HUMIDEX_STATED_FROM, UNSTATED_GUST_MARGIN, Row
-from weatherwyze.sources.eccc.layers import MODELS, Layer
-from weatherwyze.sources.errors import SourceError
-from weatherwyze.sources.fields import moment, possible
+from weatherwyze.feeds.eccc.conditions import HAZARDS
+from weatherwyze.feeds.eccc.hourly import HUMIDEX_STATED_FROM, UNSTATED_GUST_MARGIN, Row
+from weatherwyze.feeds.errors import SourceError
+from weatherwyze.feeds.fields import moment, possible
+from weatherwyze.feeds.geomet.layers import MODELS, Layer
 
 HRDPS = MODELS[0]
 MOST_COMPARED, FEWEST_COMPARED = 12, 4

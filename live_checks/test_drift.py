@@ -13,8 +13,8 @@ from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.policy import folded
 from weatherwyze.domain.question import HORIZON
 from weatherwyze.domain.spans import HOUR, Span, merged
-from weatherwyze.sources.eccc.layers import MODELS
-from weatherwyze.sources.nws.hazards import wordings
+from weatherwyze.feeds.geomet.layers import MODELS
+from weatherwyze.feeds.nws.hazards import wordings
 
 ALWAYS_FORECAST = (
     Measure.WIND_SPEED,

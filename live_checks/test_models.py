@@ -13,10 +13,10 @@ from weatherwyze.domain.measures import BASE_UNIT, Measure
 from weatherwyze.domain.question import HORIZON
 from weatherwyze.domain.spans import HOUR
 from weatherwyze.domain.units import convert
-from weatherwyze.sources.eccc.filling import LONGEST_STEP
-from weatherwyze.sources.eccc.layers import MODELS, Layer
-from weatherwyze.sources.errors import SourceError
-from weatherwyze.sources.fields import moment, possible
+from weatherwyze.feeds.errors import SourceError
+from weatherwyze.feeds.fields import moment, possible
+from weatherwyze.feeds.geomet.filling import LONGEST_STEP
+from weatherwyze.feeds.geomet.layers import MODELS, Layer
 
 # From the start of a run. The last must cover the horizon even when its run is as old as we accept.
 REACHES = (48 * HOUR, 84 * HOUR, 144 * HOUR, HORIZON + LIFE_AFTER_MODEL_RUN)

@@ -11,12 +11,12 @@ from live_checks.survey import Survey, json_of
 from weatherwyze.domain.alerts import LIST_LIFE, level_of
 from weatherwyze.domain.question import HORIZON, Position
 from weatherwyze.domain.spans import HOUR, MINUTE, Span
+from weatherwyze.feeds.alert_list import AlertList, area_of
+from weatherwyze.feeds.eccc.alerts import lacking
+from weatherwyze.feeds.eccc.cities import TOWN_REACH_KM
+from weatherwyze.feeds.health import Feed
+from weatherwyze.feeds.nws import alerts as nws_alerts
 from weatherwyze.geo.countries import country_at
-from weatherwyze.sources.alert_list import AlertList, area_of
-from weatherwyze.sources.eccc.alerts import lacking
-from weatherwyze.sources.eccc.cities import TOWN_REACH_KM
-from weatherwyze.sources.health import Feed
-from weatherwyze.sources.nws import alerts as nws_alerts
 
 WORK = "indoor"  # it has no limits, so its check costs no forecast
 MOST_ZONES_TRIED = 4

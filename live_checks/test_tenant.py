@@ -4,15 +4,15 @@ from contextlib import aclosing
 
 import pytest
 
-from weatherwyze.app.settings import Settings
-from weatherwyze.app.tenant_settings import required_tenant
 from weatherwyze.dataverse.client import Dataverse
 from weatherwyze.dataverse.diagnosis import Diagnosis
 from weatherwyze.dataverse.queries import BOOKINGS, bookings_in, bookings_with
 from weatherwyze.dataverse.rows import readings
+from weatherwyze.dataverse.settings import required_tenant
 from weatherwyze.dataverse.sync import rolling_week
 from weatherwyze.domain.spans import system_clock
 from weatherwyze.policy.load import load_policy
+from weatherwyze.settings import Settings
 
 pytestmark = pytest.mark.anyio
 

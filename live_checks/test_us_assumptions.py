@@ -6,9 +6,9 @@ from datetime import UTC
 from live_checks.outcomes import fail_on, nothing_to_look_at
 from live_checks.survey import json_of
 from weatherwyze.domain.measures import Measure
-from weatherwyze.sources.nws.grid import LAYERS
-from weatherwyze.sources.nws.hazards import SILENT_BELOW, wordings
-from weatherwyze.sources.nws.layers import numbers
+from weatherwyze.feeds.nws.grid import LAYERS
+from weatherwyze.feeds.nws.hazards import SILENT_BELOW, wordings
+from weatherwyze.feeds.nws.layers import numbers
 
 VTEC_END = re.compile(r"-(\d{6}T\d{4}Z)/")
 NO_END = "000000T0000Z"

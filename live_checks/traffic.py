@@ -7,7 +7,7 @@ from time import monotonic
 import httpx
 
 from weatherwyze.domain.causes import Cause
-from weatherwyze.sources.errors import SourceError
+from weatherwyze.feeds.errors import SourceError
 
 MOST_REQUESTS = 600  # to the three weather services together, retries and redirects included
 MOST_MINUTES = 15  # or a slow service would have the workflow cancelled, with no table

@@ -26,7 +26,7 @@ def isolated_settings(monkeypatch, tmp_path):
 
 @pytest.fixture(autouse=True)
 def quick_retries(monkeypatch):
-    monkeypatch.setattr("weatherwyze.sources.fetch.FIRST_BACKOFF", 0)
+    monkeypatch.setattr("weatherwyze.feeds.fetch.FIRST_BACKOFF", 0)
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

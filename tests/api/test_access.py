@@ -9,7 +9,8 @@ from sqlalchemy import select
 from tests.support.harness import KEY, NOW
 from tests.support.odata import BOOKINGS, ORDERS, hours
 from weatherwyze.api.app import create_api, is_api_path
-from weatherwyze.store.tables import api_keys, bookings, work_orders
+from weatherwyze.bookings.tables import bookings, work_orders
+from weatherwyze.people.key_store import api_keys
 
 pytestmark = pytest.mark.anyio
 

@@ -6,9 +6,9 @@ from sqlalchemy import event
 
 from tests.support.harness import DAY, HOUR, MINUTE, NOW, SOON, running
 from tests.support.odata import BIND, BOOKINGS, ID, ORDERS, book, gale, hours, listed, patch, row
-from weatherwyze.app.booking_checks import unshown_summary
+from weatherwyze.bookings.queries import bookings_by_id
+from weatherwyze.checking.booking_checks import unshown_summary
 from weatherwyze.demo.weather import Conditions
-from weatherwyze.store.bookings import bookings_by_id
 
 pytestmark = pytest.mark.anyio
 

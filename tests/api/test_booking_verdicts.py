@@ -6,8 +6,8 @@ import pytest
 
 from tests.support.harness import DAY, HOUR, MONTREAL, NOW, SOON
 from tests.support.odata import ORDERS, book, gale, listed, patch
+from weatherwyze.bookings.edits import put_bookings
 from weatherwyze.demo.weather import Conditions
-from weatherwyze.store.edits import put_bookings
 
 pytestmark = pytest.mark.anyio
 BATCH = "/api/v1/bookings/checks"

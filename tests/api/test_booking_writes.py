@@ -5,8 +5,8 @@ import pytest
 
 from tests.support.harness import HOUR, NOW, SOON
 from tests.support.odata import BIND, BOOKINGS, ID, ORDERS, book, hours, listed, patch, refusal, row, zulu
+from weatherwyze.bookings.edits import put_work_orders
 from weatherwyze.domain.booking import WorkOrder
-from weatherwyze.store.edits import put_work_orders
 
 pytestmark = pytest.mark.anyio
 REPRESENTATION = {"Prefer": "return=representation"}

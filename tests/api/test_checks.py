@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.faults import always, answering, us_alert
 from tests.support.harness import DETROIT, KEY, SOON
-from weatherwyze.sources.deadline import Deadline
+from weatherwyze.feeds.deadline import Deadline
 
 pytestmark = pytest.mark.anyio
 URL = "/api/v1/checks"

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from tests.support.harness import HOUR, NOW, SOON
 from tests.support.odata import BOOKINGS, ID, listed, refusal
+from weatherwyze.bookings.edits import put_bookings, put_work_orders
 from weatherwyze.domain.booking import Booking, WorkOrder
-from weatherwyze.store.edits import put_bookings, put_work_orders
 
 pytestmark = pytest.mark.anyio
 # The examples only read, so they can share a database.

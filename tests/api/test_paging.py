@@ -7,8 +7,8 @@ import pytest
 
 from tests.support.harness import HOUR, NOW, SOON
 from tests.support.odata import BOOKINGS, ID, ORDERS, ROOT, listed, refusal
+from weatherwyze.bookings.edits import delete_bookings, put_bookings, put_work_orders
 from weatherwyze.domain.booking import Booking, WorkOrder
-from weatherwyze.store.edits import delete_bookings, put_bookings, put_work_orders
 
 pytestmark = pytest.mark.anyio
 

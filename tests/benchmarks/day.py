@@ -8,7 +8,7 @@ from time import process_time
 from tests.benchmarks import fleet
 from tests.benchmarks.watching import run, watching
 from tests.support.harness import DAY, MINUTE, NOW
-from weatherwyze.sources.body import Body
+from weatherwyze.domain.body import Body
 
 LEADS = ("today", "tomorrow", "later")
 

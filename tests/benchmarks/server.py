@@ -12,15 +12,14 @@ from fastapi import FastAPI, Response
 from sqlalchemy import func, select
 
 from tests.benchmarks import scene
-from weatherwyze.app.logs import configure_logs
-from weatherwyze.app.service import open_service
-from weatherwyze.app.settings import Settings
-from weatherwyze.app.watch import Watcher
-from weatherwyze.app.wiring import open_checker
+from weatherwyze.bookings.edits import put_bookings, put_work_orders
+from weatherwyze.bootstrap import open_checker, open_service
 from weatherwyze.cli import server
+from weatherwyze.cli.logs import configure_logs
+from weatherwyze.db.columns import metadata
 from weatherwyze.domain.spans import system_clock
-from weatherwyze.store.columns import metadata
-from weatherwyze.store.edits import put_bookings, put_work_orders
+from weatherwyze.settings import Settings
+from weatherwyze.watching import Watcher
 
 
 class Clock:

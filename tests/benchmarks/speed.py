@@ -21,16 +21,16 @@ from tests.benchmarks import load, scene
 from tests.support.harness import HOUR, KEY
 from tests.support.judging import SITE
 from tests.support.loopback import loopback
-from weatherwyze.app.check import speaker_for
 from weatherwyze.domain.alerts import AlertAnswer
 from weatherwyze.domain.forecast import Forecast, Forecasts, Origin
 from weatherwyze.domain.judge import Weather, judge
 from weatherwyze.domain.question import Question
 from weatherwyze.domain.spans import Span
+from weatherwyze.feeds.fetch import Reply
+from weatherwyze.feeds.nws.grid import parse_grid
 from weatherwyze.policy.load import load_policy
-from weatherwyze.sources.fetch import Reply
-from weatherwyze.sources.nws.grid import parse_grid
-from weatherwyze.wording.report import report
+from weatherwyze.text.report import report
+from weatherwyze.text.speaker import speaker_for
 
 ROUNDS = 3
 

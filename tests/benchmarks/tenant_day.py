@@ -24,17 +24,17 @@ from sqlalchemy import or_, select, update
 from tests.support.fake_dataverse.tables import BOOKING
 from tests.support.fake_dataverse.tenant import FakeTenant, serving
 from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, MINUTE, NOW, SettableClock, running
-from weatherwyze.app.booking_checks import MOST_AT_ONCE
-from weatherwyze.app.logs import configure_logs
-from weatherwyze.app.tenant import POLL_PAUSE, sync_for, write_back_for
-from weatherwyze.app.tenant_settings import required_tenant
+from weatherwyze.bookings.queries import is_open, is_watched
+from weatherwyze.bookings.tables import bookings
+from weatherwyze.checking.booking_checks import MOST_AT_ONCE
+from weatherwyze.cli.logs import configure_logs
 from weatherwyze.dataverse.client import Dataverse
+from weatherwyze.dataverse.jobs import POLL_PAUSE, sync_for, write_back_for
+from weatherwyze.dataverse.settings import required_tenant
+from weatherwyze.dataverse.synced import tenant_rows
 from weatherwyze.dataverse.write_back import BATCH_SIZE, PAUSE_SECONDS
 from weatherwyze.demo.weather import Box, InventedAlert
 from weatherwyze.domain.question import BOOKING_LIFE
-from weatherwyze.store.bookings import is_open, is_watched
-from weatherwyze.store.synced import tenant_rows
-from weatherwyze.store.tables import bookings
 
 BOOKINGS = 10_000  # in any week
 POLLS = int(DAY.total_seconds()) // POLL_PAUSE

@@ -18,24 +18,24 @@ from sqlalchemy import select
 
 from tests.benchmarks import fleet
 from tests.support.harness import MINUTE, SettableClock, running
-from weatherwyze.app.logs import configure_logs
-from weatherwyze.app.watch import Watcher
+from weatherwyze.bookings.edits import put_bookings, put_work_orders
+from weatherwyze.bookings.queries import is_watched
+from weatherwyze.bookings.tables import bookings
+from weatherwyze.bookings.verdicts import shown_status
+from weatherwyze.cli.logs import configure_logs
 from weatherwyze.demo import nws
 from weatherwyze.demo.nws_grid import grid_properties
 from weatherwyze.demo.services import classify
-from weatherwyze.sources.deadline import Deadline
-from weatherwyze.store.bookings import is_watched
-from weatherwyze.store.edits import put_bookings, put_work_orders
-from weatherwyze.store.history_tables import bodies
-from weatherwyze.store.tables import bookings
-from weatherwyze.store.verdicts import shown_status
+from weatherwyze.evidence.tables import bodies
+from weatherwyze.feeds.deadline import Deadline
+from weatherwyze.watching import Watcher
 
 
 def run(main):
     """Timeouts follow CPU time, so that a busy machine gives the same counts as an idle one."""
     configure_logs(logging.ERROR)
     gc.set_threshold(100_000)  # only to finish sooner: nothing here is timed
-    with asyncio.Runner() as runner, patch("weatherwyze.sources.deadline.monotonic", process_time):
+    with asyncio.Runner() as runner, patch("weatherwyze.feeds.deadline.monotonic", process_time):
         runner.get_loop().time = process_time
         return runner.run(main)
 

@@ -10,12 +10,12 @@ from typer.testing import CliRunner
 from tests.support.faults import always, at_hours, us_alert
 from tests.support.harness import HOUR, NOW, SOON, SettableClock
 from tests.support.loopback import loopback
-from weatherwyze.app.local_times import read_time
 from weatherwyze.cli.main import app
 from weatherwyze.demo.services import InventedServices
 from weatherwyze.demo.weather import World
 from weatherwyze.domain.question import BadQuestion
 from weatherwyze.geo.time_zones import zone_named
+from weatherwyze.text.typed_times import read_time
 
 DETROIT = ["--lat", "42.36", "--lon", "-83.07", "--work", "roofing"]
 

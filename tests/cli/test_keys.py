@@ -5,9 +5,9 @@ import pytest
 from typer.testing import CliRunner
 
 from tests.support.harness import KEY, SettableClock
-from weatherwyze.app.keys import Keys
 from weatherwyze.cli.main import app
-from weatherwyze.store.database import Database
+from weatherwyze.db.database import Database
+from weatherwyze.people.keys import Keys
 
 pytestmark = pytest.mark.anyio
 

@@ -7,14 +7,14 @@ import pytest
 
 from tests.support.fake_dataverse.tenant import FakeTenant, serving, webhook_payload
 from tests.support.harness import DETROIT, HOUR, Harness, SettableClock, running
-from weatherwyze.app.tenant import sync_for, write_back_for
-from weatherwyze.app.tenant_settings import required_tenant
+from weatherwyze.bookings.queries import bookings_by_id
 from weatherwyze.dataverse.client import Dataverse
+from weatherwyze.dataverse.jobs import sync_for, write_back_for
+from weatherwyze.dataverse.settings import required_tenant
 from weatherwyze.dataverse.sync import Sync
+from weatherwyze.dataverse.sync_state import sync_state
 from weatherwyze.dataverse.write_back import WriteBack
 from weatherwyze.demo.weather import Box, InventedAlert
-from weatherwyze.store.bookings import bookings_by_id
-from weatherwyze.store.sync_state import sync_state
 
 
 @dataclass

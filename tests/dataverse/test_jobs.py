@@ -5,10 +5,10 @@ import httpx
 import pytest
 
 from tests.support.harness import DETROIT, SOON
-from weatherwyze.app.demo import open_demo
-from weatherwyze.app.settings import SettingsError
-from weatherwyze.app.tenant import FAILURE_PAUSE, keep_in_step, tenant_jobs
-from weatherwyze.app.tenant_settings import required_tenant
+from weatherwyze.dataverse.jobs import FAILURE_PAUSE, keep_in_step, tenant_jobs
+from weatherwyze.dataverse.settings import required_tenant
+from weatherwyze.demo.service import open_demo
+from weatherwyze.settings import SettingsError
 
 pytestmark = pytest.mark.anyio
 

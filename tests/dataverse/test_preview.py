@@ -3,11 +3,11 @@ from dataclasses import replace
 import pytest
 
 from tests.support.harness import DETROIT, HOUR, MONTREAL, NOW, SOON
+from weatherwyze.bookings.queries import fetch_bookings, select_bookings
 from weatherwyze.demo.weather import Conditions
 from weatherwyze.domain.policy import Phrase
 from weatherwyze.geo.time_zones import zone_named
-from weatherwyze.store.bookings import fetch_bookings, select_bookings
-from weatherwyze.wording.tile import tile
+from weatherwyze.text.tile import tile
 
 pytestmark = pytest.mark.anyio
 

@@ -5,12 +5,12 @@ import pytest
 
 from tests.support.fake_dataverse.tables import ORDER
 from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, MINUTE, NOW, SOON
+from weatherwyze.bookings.queries import orders_by_id
 from weatherwyze.dataverse.errors import DataverseError
 from weatherwyze.dataverse.queries import BOOKINGS, bookings_in
 from weatherwyze.dataverse.rows import readings
 from weatherwyze.dataverse.sync import rolling_week
-from weatherwyze.store.bookings import orders_by_id
-from weatherwyze.store.synced import keep_readings
+from weatherwyze.dataverse.synced import keep_readings
 
 pytestmark = pytest.mark.anyio
 

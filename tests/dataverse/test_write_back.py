@@ -8,11 +8,11 @@ import pytest
 from tests.support.fake_dataverse.tables import BOOKING
 from tests.support.fake_dataverse.web_api import USER_ID
 from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, MINUTE, NOW, SOON
-from weatherwyze.app.readiness import readiness
+from weatherwyze.dataverse import tiles
 from weatherwyze.dataverse.errors import DataverseError
 from weatherwyze.dataverse.write_back import BATCH_SIZE
 from weatherwyze.demo.weather import Conditions
-from weatherwyze.store import tiles
+from weatherwyze.watching.readiness import readiness
 
 pytestmark = pytest.mark.anyio
 

@@ -13,11 +13,10 @@ from uuid import UUID
 
 from tests.support.dispatch import Dispatch, receiving
 from tests.support.harness import DETROIT, HOUR, MONTREAL, NOW, SOON, running
-from weatherwyze import __version__
-from weatherwyze.app import evidence
+from weatherwyze import __version__, evidence
+from weatherwyze.bookings.edits import put_bookings, put_work_orders
 from weatherwyze.demo.weather import Conditions
 from weatherwyze.domain.booking import Booking, WorkOrder
-from weatherwyze.store.edits import put_bookings, put_work_orders
 
 STORED = Path(__file__).parents[2] / "fixtures" / "stored"
 ROOF, ICE = UUID(int=1), UUID(int=2)
@@ -43,7 +42,7 @@ async def _live_through_a_storm(database, receiver):
         receiver.down = True
         dispatch.world.alerts.append(dispatch.alert("wind", "High Wind Warning"))
         await dispatch.minutes()
-        return await evidence.export(harness.service, ROOF)
+        return await evidence.export(harness.service.database, harness.service.clock(), ROOF)
 
 
 def main():

@@ -12,15 +12,14 @@ from sqlalchemy import event, func, select
 
 from tests.support.dispatch import Dispatch
 from tests.support.harness import CHICAGO, DAY, HOUR, MINUTE, MONTREAL, NOW, SOON
-from weatherwyze import __version__
-from weatherwyze.app import evidence
-from weatherwyze.app.evidence.entries import prune
-from weatherwyze.app.notify import deliver_once
+from weatherwyze import __version__, evidence
+from weatherwyze.bookings.edits import delete_bookings
+from weatherwyze.bookings.queries import bookings_by_id
 from weatherwyze.demo.weather import Conditions
-from weatherwyze.sources.deadline import Deadline
-from weatherwyze.store.bookings import bookings_by_id
-from weatherwyze.store.edits import delete_bookings
-from weatherwyze.store.history_tables import bodies, history_bodies, policies
+from weatherwyze.evidence.entries import prune
+from weatherwyze.evidence.tables import bodies, history_bodies, policies
+from weatherwyze.feeds.deadline import Deadline
+from weatherwyze.notifying import deliver_once
 
 pytestmark = pytest.mark.anyio
 
@@ -120,7 +119,9 @@ async def test_only_the_sites_own_alerts_are_stored_hidden_ones_too_and_each_bod
     ]
     await dispatch.watch()
     assert [rows(dispatch, table) for table in (history_bodies, bodies, policies)] == [6, 3, 1]
-    with ZipFile(io.BytesIO(await evidence.export(dispatch.service, booking.id))) as archive:
+    with ZipFile(
+        io.BytesIO(await evidence.export(dispatch.service.database, dispatch.service.clock(), booking.id))
+    ) as archive:
         text = b"".join(archive.read(name) for name in archive.namelist() if name.startswith("bodies/"))
         (entry,) = json.loads(archive.read("evidence.json"))["entries"]
     assert b"Hydrologic Outlook" in text

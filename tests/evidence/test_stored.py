@@ -9,8 +9,8 @@ from tests.evidence.make_stored import ICE, ROOF, STORED
 from tests.support.dispatch import Dispatch, receiving
 from tests.support.harness import MINUTE, NOW, SettableClock, running
 from weatherwyze import __version__
-from weatherwyze.app.evidence.replay import replay
-from weatherwyze.store.bookings import bookings_by_id
+from weatherwyze.bookings.queries import bookings_by_id
+from weatherwyze.evidence.replay import replay
 
 each_release = pytest.mark.parametrize("folder", sorted(STORED.glob("*/")), ids=lambda folder: folder.name)
 

@@ -10,7 +10,7 @@ from live_checks.places import CANADA
 from live_checks.schemas import FOLDER, mismatches, validator
 from tests.support.captures import CAPTURES
 from weatherwyze.domain.question import Position
-from weatherwyze.sources.eccc.cities import City, CityList
+from weatherwyze.feeds.eccc.cities import City, CityList
 
 needs_captures = pytest.mark.skipif(not CAPTURES.is_dir(), reason="no captured replies beside this checkout")
 

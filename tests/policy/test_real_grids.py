@@ -10,9 +10,9 @@ from tests.support.judging import SITE, verdict
 from weatherwyze.domain.forecast import Forecast, Origin
 from weatherwyze.domain.question import Question
 from weatherwyze.domain.spans import HOUR, Span
+from weatherwyze.feeds.fetch import Reply
+from weatherwyze.feeds.nws.grid import parse_grid
 from weatherwyze.policy.load import load_policy
-from weatherwyze.sources.fetch import Reply
-from weatherwyze.sources.nws.grid import parse_grid
 
 GRIDS = sorted((CAPTURES / "nws").glob("*/grid.json"))
 

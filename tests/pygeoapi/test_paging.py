@@ -4,13 +4,13 @@ import httpx
 import pytest
 
 from tests.support.harness import HOUR, MONTREAL, NOW
-from weatherwyze.app.settings import Settings
-from weatherwyze.app.wiring import open_checker
+from weatherwyze.bootstrap import open_checker
 from weatherwyze.domain.question import Position
+from weatherwyze.feeds.eccc import alerts, cities
+from weatherwyze.feeds.eccc.paging import read_collection
+from weatherwyze.feeds.health import Feed
 from weatherwyze.geo.sites import find_site
-from weatherwyze.sources.eccc import alerts, cities
-from weatherwyze.sources.eccc.paging import read_collection
-from weatherwyze.sources.health import Feed
+from weatherwyze.settings import Settings
 
 pytestmark = pytest.mark.anyio
 

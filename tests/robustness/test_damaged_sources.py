@@ -19,14 +19,15 @@ from structlog.testing import capture_logs
 from tests.robustness.damage import damaged
 from tests.support.faults import always, answering, canadian_alert, editing, us_alert
 from tests.support.harness import DETROIT, HOUR, REMOTE, SOON, TORONTO, SettableClock
-from weatherwyze.app.check import Checker, speaker_for
+from weatherwyze.checking.checker import Checker
 from weatherwyze.demo.places import TOWNS, US_PLACES
 from weatherwyze.demo.services import InventedServices, classify
 from weatherwyze.demo.weather import World
+from weatherwyze.feeds.connect import Addresses, connect
 from weatherwyze.geo.sites import find_site
 from weatherwyze.policy.load import parse_policy
-from weatherwyze.sources.connect import Addresses, connect
-from weatherwyze.wording.report import report
+from weatherwyze.text.report import report
+from weatherwyze.text.speaker import speaker_for
 
 pytestmark = pytest.mark.anyio
 

@@ -15,7 +15,7 @@ from tests.support.harness import DAY, DETROIT, KEY, SOON
 from tests.support.loopback import loopback
 from tests.support.odata import BOOKINGS, ORDERS, hours, refusal, zulu
 from tests.support.pages import text_of
-from weatherwyze.app.sessions import form_token
+from weatherwyze.people.sessions import form_token
 from weatherwyze.web.visit import SESSION_COOKIE
 
 CHECK = {"latitude": DETROIT[0], "longitude": DETROIT[1], "start": zulu(SOON), "work": "roofing"}

@@ -7,10 +7,10 @@ import pytest
 
 from tests.support.commands import Commands
 from tests.support.harness import DAY, MINUTE, NOW
-from weatherwyze.app.check import Checker
-from weatherwyze.app.settings import Settings
-from weatherwyze.app.sheet_checks import check_rows
+from weatherwyze.checking.checker import Checker
 from weatherwyze.demo.weather import Box, Conditions, InventedAlert
+from weatherwyze.settings import Settings
+from weatherwyze.sheets.checks import check_rows
 
 HEADER = "Name,Start Time,End Time,Latitude,Longitude,Postal Code,Work\n"
 WHEN = "2027-03-02 10:00,2027-03-02 14:00"
@@ -100,7 +100,7 @@ def long_run(check_file, commands, monkeypatch):
             return httpx.Response(503) if alerts_fail and late else response
 
         commands.upstream.tamper = slow
-        monkeypatch.setattr("weatherwyze.app.sheet_checks.MOST_AT_ONCE", 1)
+        monkeypatch.setattr("weatherwyze.sheets.checks.MOST_AT_ONCE", 1)
         result = check_file(
             f"=South,{WHEN},39.96,-83.0,,roofing\n{FAIR}", *ZONE, "--json", "--out", "out.xlsx"
         )

@@ -4,10 +4,10 @@ from uuid import uuid4
 import pytest
 
 from tests.support.harness import NOW
-from weatherwyze.app import sheet_import
-from weatherwyze.app.sheet_import import import_rows
-from weatherwyze.store.bookings import fetch_bookings, select_bookings
-from weatherwyze.store.edits import put_bookings
+from weatherwyze.bookings.edits import put_bookings
+from weatherwyze.bookings.queries import fetch_bookings, select_bookings
+from weatherwyze.sheets import saving as sheet_import
+from weatherwyze.sheets.saving import import_rows
 
 pytestmark = pytest.mark.anyio
 

@@ -21,15 +21,14 @@ from tests.simulation.office import Office, job_of
 from tests.simulation.truth import Truth
 from tests.simulation.upstream import Upstream
 from tests.simulation.virtual_time import BEGINS, HOUR, MINUTE, moment, now
-from weatherwyze.app.booking_checks import BookingChecks
-from weatherwyze.app.notify import deliver_once
-from weatherwyze.app.service import open_service
-from weatherwyze.app.settings import Settings
-from weatherwyze.app.watch import Watcher
-from weatherwyze.app.wiring import open_checker
+from weatherwyze.bookings.queries import bookings_by_id
+from weatherwyze.bootstrap import open_checker, open_service
+from weatherwyze.checking.booking_checks import BookingChecks
+from weatherwyze.db.database import Database
+from weatherwyze.notifying import deliver_once
 from weatherwyze.policy.load import load_policy
-from weatherwyze.store.bookings import bookings_by_id
-from weatherwyze.store.database import Database
+from weatherwyze.settings import Settings
+from weatherwyze.watching import Watcher
 
 TICK = 15  # seconds; at the service's own 1, idle polling would be most of the work
 EDITED_SHARE = {True: 0.01, False: 0.0005}  # of checks that may wait for a source, and of a sweep's
@@ -47,7 +46,7 @@ def simulate(seed, hours, bookings, *, until_violated=False):
     with (
         TemporaryDirectory(dir=_MEMORY if _MEMORY.is_dir() else None) as folder,
         capture_logs() as logs,
-        patch("weatherwyze.app.watch.shielded.TICK", TICK),
+        patch("weatherwyze.watching.shielded.TICK", TICK),
     ):
         episode = Episode(seed, BEGINS + hours * HOUR, Path(folder), logs)
         virtual_time.run(episode.run(bookings, until_violated), seed)

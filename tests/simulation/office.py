@@ -7,7 +7,7 @@ from uuid import UUID
 from tests.simulation.limits import LIMITS, UNMAPPED_WORK
 from tests.simulation.truth import PLACES, Place
 from tests.simulation.virtual_time import HOUR, MINUTE, moment, now, seconds_at
-from weatherwyze.app.local_edits import Expected, delete_booking, save_booking, save_work_order
+from weatherwyze.bookings.local_edits import Expected, delete_booking, save_booking, save_work_order
 
 # Hours ahead. Canada's stop where its models still have hourly steps, which the oracle counts on.
 _LEADS = {"US": (1, 3, 6, 12, 24, 30, 72, 180), "CA": (1, 3, 6, 12, 24, 30, 44)}

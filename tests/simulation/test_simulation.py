@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 
 from tests.simulation.episode import EDITED_SHARE, simulate
-from weatherwyze.app.notify.rules import NEAR
-from weatherwyze.sources.alert_list import AlertList
-from weatherwyze.store import outbox
+from weatherwyze.feeds.alert_list import AlertList
+from weatherwyze.notifying import outbox
+from weatherwyze.notifying.rules import NEAR
 
 # Its first three hours hold a long outage of an alert list, two of the channel, and a restart.
 SEED, HOURS, BOOKINGS = 1194, 3, 40
@@ -55,7 +55,7 @@ def alerts_by_zone_are_overlooked(monkeypatch):
 
 
 def a_check_that_began_before_an_edit_is_saved(monkeypatch):
-    monkeypatch.setattr("weatherwyze.store.edits._new_version", lambda: 1)
+    monkeypatch.setattr("weatherwyze.bookings.edits._new_version", lambda: 1)
     monkeypatch.setitem(EDITED_SHARE, False, 0.1)  # it takes an edit that turns a Go into something else
 
 

@@ -74,5 +74,5 @@ def run(main, seed):
         for name, module in list(sys.modules.items()):
             if name.startswith("weatherwyze.") and getattr(module, "monotonic", None) is time.monotonic:
                 patches.enter_context(patch.object(module, "monotonic", runner.get_loop().time))
-        patches.enter_context(patch("weatherwyze.sources.fetch.random", random.Random(f"jitter {seed}")))
+        patches.enter_context(patch("weatherwyze.feeds.fetch.random", random.Random(f"jitter {seed}")))
         return runner.run(main)

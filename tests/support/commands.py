@@ -5,7 +5,7 @@ from functools import partial
 from typer.testing import CliRunner
 
 from tests.support.harness import SettableClock
-from weatherwyze.app import wiring
+from weatherwyze import bootstrap as wiring
 from weatherwyze.cli.main import app
 from weatherwyze.demo.places import TOWNS, US_PLACES
 from weatherwyze.demo.services import InventedServices

@@ -10,13 +10,13 @@ from sqlalchemy import select
 
 from tests.support.harness import DETROIT, HOUR, MINUTE
 from tests.support.loopback import loopback
-from weatherwyze.app import evidence
-from weatherwyze.app.evidence.replay import replay
-from weatherwyze.app.notify import deliver_once, load_channels, outbox_lag
-from weatherwyze.app.watch import Watcher
+from weatherwyze import evidence
+from weatherwyze.bookings.edits import put_bookings
 from weatherwyze.demo.weather import Box, InventedAlert
-from weatherwyze.store.edits import put_bookings
-from weatherwyze.store.history_tables import history
+from weatherwyze.evidence.replay import replay
+from weatherwyze.evidence.tables import history
+from weatherwyze.notifying import deliver_once, load_channels, outbox_lag
+from weatherwyze.watching import Watcher
 
 SECOND = timedelta(seconds=1)
 
@@ -83,7 +83,7 @@ class Dispatch:
 
     async def history(self, booking):
         """Oldest first."""
-        return (await evidence.history(self.service, booking.id))[::-1]
+        return (await evidence.history(self.service.database, booking.id))[::-1]
 
     async def statuses(self, booking):
         return [entry.status for entry in await self.history(booking)]
@@ -93,5 +93,5 @@ class Dispatch:
             booking_ids = set(connection.scalars(select(history.c.booking_id)))
         for booking_id in booking_ids:
             path = folder / "replayed.zip"
-            path.write_bytes(await evidence.export(self.service, booking_id))
+            path.write_bytes(await evidence.export(self.service.database, self.service.clock(), booking_id))
             assert [each.differences for each in replay(path) if each.differences] == []

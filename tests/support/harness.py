@@ -11,17 +11,17 @@ import pytest
 import sqlalchemy
 
 from weatherwyze.api.app import create_api
-from weatherwyze.app.check import speaker_for
-from weatherwyze.app.service import Service, open_service
-from weatherwyze.app.settings import Settings
-from weatherwyze.app.wiring import open_checker
+from weatherwyze.bookings.edits import put_bookings, put_work_orders
+from weatherwyze.bootstrap import open_checker, open_service
 from weatherwyze.demo.places import TOWNS, US_PLACES
 from weatherwyze.demo.services import InventedServices
 from weatherwyze.demo.weather import World
 from weatherwyze.domain.booking import Booking, WorkOrder
 from weatherwyze.geo.sites import find_site
-from weatherwyze.store.edits import put_bookings, put_work_orders
-from weatherwyze.wording.report import report
+from weatherwyze.service import Service
+from weatherwyze.settings import Settings
+from weatherwyze.text.report import report
+from weatherwyze.text.speaker import speaker_for
 
 KEY = "test-key-0123456789abcdef"
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)

@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 
 from tests.support.harness import CHICAGO, DETROIT, KEY, TORONTO
-from weatherwyze.app.sessions import form_token
 from weatherwyze.demo.weather import Box, Conditions
+from weatherwyze.people.sessions import form_token
 from weatherwyze.web.app import create_web
 from weatherwyze.web.visit import SESSION_COOKIE
 

@@ -6,7 +6,7 @@ from string import Formatter
 import pytest
 
 from tests.support.pages import signed_in
-from weatherwyze.app.settings import SettingsError
+from weatherwyze.settings import SettingsError
 from weatherwyze.web.app import create_web
 from weatherwyze.web.words import WORDS
 

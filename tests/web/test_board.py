@@ -8,9 +8,9 @@ from sqlalchemy import event
 
 from tests.support.harness import CHICAGO, DAY, HOUR, MINUTE, MONTREAL, NOW, SOON
 from tests.support.pages import PLACES, counts_of, mixed_weather, rows_of, signed_in, text_of
-from weatherwyze.app.watch import Watcher
+from weatherwyze.bookings.edits import put_bookings
 from weatherwyze.demo.weather import Box, InventedAlert
-from weatherwyze.store.edits import put_bookings
+from weatherwyze.watching import Watcher
 
 pytestmark = pytest.mark.anyio
 

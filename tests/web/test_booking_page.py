@@ -8,8 +8,8 @@ import pytest
 
 from tests.support.harness import CHICAGO, DAY, HOUR, NOW, SOON
 from tests.support.pages import mixed_weather, rows_of, signed_in, submit, text_of
+from weatherwyze.bookings.edits import put_bookings
 from weatherwyze.demo.weather import Conditions
-from weatherwyze.store.edits import put_bookings
 
 pytestmark = pytest.mark.anyio
 

@@ -8,8 +8,8 @@ import pytest
 
 from tests.support.harness import HOUR, NOW, SettableClock
 from tests.support.pages import counts_of, text_of
-from weatherwyze.app.board import Filters, read_board
-from weatherwyze.app.demo import fill_board, open_demo
+from weatherwyze.board.listing import Filters, read_board
+from weatherwyze.demo.service import fill_board, open_demo
 
 pytestmark = pytest.mark.anyio
 

@@ -10,9 +10,9 @@ import pytest
 
 from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, MINUTE, MONTREAL, NOW, SOON
 from tests.support.pages import counts_of, mixed_weather, rows_of, signed_in, submit, text_of
-from weatherwyze.app.watch import Watcher
+from weatherwyze.bookings.edits import put_bookings
 from weatherwyze.demo.weather import Box, Conditions, InventedAlert
-from weatherwyze.store.edits import put_bookings
+from weatherwyze.watching import Watcher
 
 pytestmark = pytest.mark.anyio
 

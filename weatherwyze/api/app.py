@@ -15,7 +15,7 @@ from weatherwyze.api.history import history_router
 from weatherwyze.api.odata.routes import odata_router
 from weatherwyze.api.operations import operations_router
 from weatherwyze.api.slots import slots_router
-from weatherwyze.app.service import Service
+from weatherwyze.service import Service
 
 _PREFIXES = ("/api/", DOCS_ASSETS + "/")
 

@@ -12,15 +12,15 @@ from typing_extensions import TypedDict
 
 from weatherwyze.api.bodies import json_body, parsed
 from weatherwyze.api.errors import problems
-from weatherwyze.app.booking_checks import MOST_AT_ONCE
-from weatherwyze.app.check import speaker_for
-from weatherwyze.app.service import Service
+from weatherwyze.bookings.queries import StoredBooking
+from weatherwyze.checking.booking_checks import MOST_AT_ONCE
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.verdict import Verdict
-from weatherwyze.sources.deadline import Deadline
-from weatherwyze.store.bookings import StoredBooking
-from weatherwyze.wording.quantities import Units
-from weatherwyze.wording.report import VerdictReport, report
+from weatherwyze.feeds.deadline import Deadline
+from weatherwyze.service import Service
+from weatherwyze.text.quantities import Units
+from weatherwyze.text.report import VerdictReport, report
+from weatherwyze.text.speaker import speaker_for
 
 
 class Wording(BaseModel):

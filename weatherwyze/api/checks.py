@@ -9,12 +9,13 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, JsonValue
 from weatherwyze.api.bodies import json_body, parsed
 from weatherwyze.api.errors import problems
 from weatherwyze.api.shortcut import Shortcut
-from weatherwyze.app.check import Checker, speaker_for
+from weatherwyze.checking.checker import Checker
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import Question
 from weatherwyze.geo.sites import find_site
-from weatherwyze.wording.quantities import Units
-from weatherwyze.wording.report import VerdictReport, report
+from weatherwyze.text.quantities import Units
+from weatherwyze.text.report import VerdictReport, report
+from weatherwyze.text.speaker import speaker_for
 
 _PATH = "/api/v1/checks"
 EXAMPLE: dict[str, JsonValue] = {

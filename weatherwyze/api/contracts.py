@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from weatherwyze.api.app import create_api
 from weatherwyze.api.connector import connector_of
-from weatherwyze.app.demo import open_demo
+from weatherwyze.demo.service import open_demo
 
 
 async def contract_files() -> dict[str, str]:

@@ -10,17 +10,17 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, JsonValue, wit
 from weatherwyze.api.bodies import json_body, parsed
 from weatherwyze.api.errors import problems
 from weatherwyze.api.guard import needs
-from weatherwyze.app.booking_checks import question_of
-from weatherwyze.app.check import speaker_for
-from weatherwyze.app.service import Service
+from weatherwyze.checking.booking_checks import question_of
 from weatherwyze.dataverse.webhook import Event, take_event
 from weatherwyze.domain.booking import Booking, WorkOrder
 from weatherwyze.domain.policy import Language, Policy
 from weatherwyze.domain.question import Question, window_of
 from weatherwyze.geo.time_zones import zone_named
-from weatherwyze.wording.quantities import Units
-from weatherwyze.wording.report import VerdictReport, report
-from weatherwyze.wording.tile import tile
+from weatherwyze.service import Service
+from weatherwyze.text.quantities import Units
+from weatherwyze.text.report import VerdictReport, report
+from weatherwyze.text.speaker import speaker_for
+from weatherwyze.text.tile import tile
 
 Latitude = Annotated[float, Field(ge=-90, le=90)]
 Longitude = Annotated[float, Field(ge=-180, le=180)]

@@ -7,8 +7,8 @@ from fastapi import HTTPException, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from weatherwyze.api.errors import error_reply
-from weatherwyze.app.keys import Caller, Keys
-from weatherwyze.store.keys import Role
+from weatherwyze.people.key_store import Role
+from weatherwyze.people.keys import Caller, Keys
 
 LARGEST_BODY = 1_000_000
 HEALTH = frozenset({"/healthz", "/readyz"})

@@ -6,16 +6,16 @@ from uuid import UUID
 from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
+from weatherwyze import evidence
 from weatherwyze.api.errors import problems
-from weatherwyze.app import evidence
-from weatherwyze.app.check import speaker_for
-from weatherwyze.app.evidence.entries import LARGEST_ID, MOST_ENTRIES
-from weatherwyze.app.service import Service
+from weatherwyze.bookings.queries import bookings_by_id
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.verdict import Status
-from weatherwyze.store.bookings import bookings_by_id
-from weatherwyze.wording.quantities import Units
-from weatherwyze.wording.report import VerdictReport, report
+from weatherwyze.evidence.entries import LARGEST_ID, MOST_ENTRIES
+from weatherwyze.service import Service
+from weatherwyze.text.quantities import Units
+from weatherwyze.text.report import VerdictReport, report
+from weatherwyze.text.speaker import speaker_for
 
 EntryId = Annotated[int | None, Query(ge=1, le=LARGEST_ID, description="The id of a history entry.")]
 
@@ -62,7 +62,7 @@ def history_router(service: Service) -> APIRouter:
         units: Units | None = None,
     ) -> History:
         """Each change of the booking's verdict, even after the booking is deleted."""
-        entries = await evidence.history(service, booking_id, limit, before)
+        entries = await evidence.history(service.database, booking_id, limit, before)
         if not entries and before is None:
             stored = await service.database.read(bookings_by_id, [booking_id])
             if not stored:
@@ -80,7 +80,7 @@ def history_router(service: Service) -> APIRouter:
     async def booking_evidence(booking_id: UUID, entry: EntryId = None) -> Response:
         """One file for `weatherwyze evidence replay`: the whole history, or one entry."""
         try:
-            content = await evidence.export(service, booking_id, entry)
+            content = await evidence.export(service.database, service.clock(), booking_id, entry)
         except evidence.EvidenceError as error:
             raise HTTPException(404, str(error)) from None
         disposition = f'attachment; filename="{evidence.file_name(booking_id, entry)}"'

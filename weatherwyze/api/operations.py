@@ -10,9 +10,9 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel, Field
 from sqlalchemy.exc import SQLAlchemyError
 
-from weatherwyze.app.metrics import metrics_text
-from weatherwyze.app.readiness import Readiness, readiness
-from weatherwyze.app.service import Service
+from weatherwyze.service import Service
+from weatherwyze.watching.metrics import metrics_text
+from weatherwyze.watching.readiness import Readiness, readiness
 
 _DATABASE_SECONDS = 5
 

@@ -11,14 +11,14 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 from weatherwyze.api.bodies import json_body, parsed
 from weatherwyze.api.checks import EXAMPLE
 from weatherwyze.api.errors import problems
-from weatherwyze.app.service import Service
-from weatherwyze.app.slots import SlotSearch, find_slots, slots_for_booking
-from weatherwyze.app.working_hours import Weekday, WorkingHours
+from weatherwyze.checking.slots import SlotSearch, find_slots, slots_for_booking
+from weatherwyze.checking.working_hours import Weekday, WorkingHours
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import BadQuestion
 from weatherwyze.geo.sites import find_site
-from weatherwyze.wording.quantities import Units
-from weatherwyze.wording.slots import SlotsReport
+from weatherwyze.service import Service
+from weatherwyze.text.quantities import Units
+from weatherwyze.text.slots import SlotsReport
 
 ClockTime = Annotated[str, Field(pattern=r"^([01][0-9]|2[0-3]):[0-5][0-9]$")]
 
@@ -67,7 +67,9 @@ class SlotsRequest(BaseModel):
         if self.booking_id:
             if extra := self.model_dump(include=_OF_A_PLACE, exclude_none=True):
                 raise BadQuestion(f"give booking_id or {', '.join(extra)}, not both")
-            if found := await slots_for_booking(service, self.booking_id, self.hours, self.not_before):
+            if found := await slots_for_booking(
+                service.bookings, self.booking_id, self.hours, self.not_before
+            ):
                 return found
             raise HTTPException(404, f"there is no booking {self.booking_id}")
         if self.start is None or self.end is None or self.work is None:

@@ -23,13 +23,13 @@ def check(
     import json
     from contextlib import aclosing
 
-    from weatherwyze.app.check import speaker_for
-    from weatherwyze.app.settings import Settings
-    from weatherwyze.app.wiring import open_checker
+    from weatherwyze.bootstrap import open_checker
     from weatherwyze.cli.verdict_view import show_verdict
     from weatherwyze.domain.verdict import Verdict
     from weatherwyze.geo.sites import find_site
-    from weatherwyze.wording.report import report
+    from weatherwyze.settings import Settings
+    from weatherwyze.text.report import report
+    from weatherwyze.text.speaker import speaker_for
 
     with refusing():
         settings = Settings.load()

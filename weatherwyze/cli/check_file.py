@@ -12,10 +12,10 @@ from weatherwyze.cli import options
 from weatherwyze.cli.terminal import EXIT_CODE, fail, refusing
 
 if TYPE_CHECKING:
-    from weatherwyze.app.check import Checker
-    from weatherwyze.app.settings import Settings
-    from weatherwyze.app.sheet_checks import CheckedRow
+    from weatherwyze.checking.checker import Checker
+    from weatherwyze.settings import Settings
     from weatherwyze.sheets import SheetRow
+    from weatherwyze.sheets.checks import CheckedRow
 
 
 class DateOrderChoice(StrEnum):
@@ -39,11 +39,11 @@ def check_file(
     """Check every row of a spreadsheet. Exits with the worst: 11 Stop, 12 Not checked, 10 Caution, 0 Go."""
     import asyncio
 
-    from weatherwyze.app.settings import Settings
-    from weatherwyze.app.sheet_checks import results_workbook
-    from weatherwyze.app.wiring import open_checker
+    from weatherwyze.bootstrap import open_checker
     from weatherwyze.cli import rows_view
     from weatherwyze.domain.verdict import WORST_FIRST
+    from weatherwyze.settings import Settings
+    from weatherwyze.sheets.checks import results_workbook
 
     with refusing():
         settings = Settings.load()
@@ -106,8 +106,8 @@ def _read(
 async def _check(checker: "Checker", settings: "Settings", rows: Sequence["SheetRow"]) -> list["CheckedRow"]:
     from contextlib import aclosing
 
-    from weatherwyze.app.sheet_checks import check_rows
     from weatherwyze.cli.rows_view import progress
+    from weatherwyze.sheets.checks import check_rows
 
     async with aclosing(checker.sources):
         with progress(len(rows)) as advance:

@@ -29,10 +29,10 @@ def test() -> None:
 
 
 async def _setup() -> None:
-    from weatherwyze.app.tenant_settings import required_tenant
     from weatherwyze.dataverse.client import Dataverse
     from weatherwyze.dataverse.columns import create_columns
     from weatherwyze.dataverse.errors import DataverseError
+    from weatherwyze.dataverse.settings import required_tenant
     from weatherwyze.domain.spans import system_clock
 
     async with aclosing(Dataverse(required_tenant().credentials, system_clock)) as dataverse:
@@ -46,12 +46,12 @@ async def _setup() -> None:
 
 
 async def _test() -> bool:
-    from weatherwyze.app.settings import Settings
-    from weatherwyze.app.tenant_settings import required_tenant
     from weatherwyze.dataverse.client import Dataverse
     from weatherwyze.dataverse.diagnosis import Diagnosis
+    from weatherwyze.dataverse.settings import required_tenant
     from weatherwyze.domain.spans import system_clock
     from weatherwyze.policy.load import load_policy
+    from weatherwyze.settings import Settings
 
     tenant, policy, out = required_tenant(), load_policy(Settings.load().policy), console()
     async with aclosing(Dataverse(tenant.credentials, system_clock)) as dataverse:

@@ -11,7 +11,7 @@ from weatherwyze.cli.serve import Port
 from weatherwyze.cli.terminal import console
 
 if TYPE_CHECKING:
-    from weatherwyze.app.service import Service
+    from weatherwyze.service import Service
 
 
 def demo(
@@ -24,7 +24,7 @@ def demo(
     import asyncio
     from tempfile import TemporaryDirectory
 
-    from weatherwyze.app.demo import open_demo
+    from weatherwyze.demo.service import open_demo
 
     with TemporaryDirectory(prefix="weatherwyze-demo-") as folder:
         if tour:
@@ -38,8 +38,8 @@ def _serve(folder: Path, port: int) -> None:
     import webbrowser
     from threading import Thread
 
-    from weatherwyze.app.demo import open_demo
     from weatherwyze.cli.server import listen, run_server
+    from weatherwyze.demo.service import open_demo
 
     listener, out = listen("127.0.0.1", port), console()
     # A service belongs to one event loop, so the server gets another, on the same database.
@@ -64,7 +64,7 @@ def _has_a_desktop() -> bool:
 async def _fill(service: "Service") -> None:
     from contextlib import aclosing
 
-    from weatherwyze.app.demo import fill_board
+    from weatherwyze.demo.service import fill_board
 
     async with aclosing(service):
         await fill_board(service)
@@ -73,12 +73,12 @@ async def _fill(service: "Service") -> None:
 async def _tour(service: "Service") -> None:
     from contextlib import aclosing
 
-    from weatherwyze.app.check import speaker_for
     from weatherwyze.cli.verdict_view import show_verdict
     from weatherwyze.demo.scenario import DEMO_PLACES
     from weatherwyze.domain.spans import HOUR
     from weatherwyze.geo.sites import find_site
-    from weatherwyze.wording.phrases import LIGHTNING
+    from weatherwyze.text.phrases import LIGHTNING
+    from weatherwyze.text.speaker import speaker_for
 
     async with aclosing(service):
         for place in DEMO_PLACES:

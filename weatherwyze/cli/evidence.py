@@ -12,16 +12,16 @@ import typer
 from weatherwyze.cli.terminal import fail, refusing, write_new
 
 if TYPE_CHECKING:
-    from weatherwyze.store.database import Database
+    from weatherwyze.db.database import Database
 
 app = typer.Typer(help="Export, replay and prune the evidence.", no_args_is_help=True)
 
 
 @contextmanager
 def _database() -> Iterator["Database"]:
-    from weatherwyze.app.evidence import EvidenceError
-    from weatherwyze.app.settings import Settings
-    from weatherwyze.store.database import Database, DatabaseError
+    from weatherwyze.db.database import Database, DatabaseError
+    from weatherwyze.evidence import EvidenceError
+    from weatherwyze.settings import Settings
 
     with (
         refusing(DatabaseError, EvidenceError),
@@ -37,9 +37,9 @@ def export(
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Default: evidence-ID.zip")] = None,
 ) -> None:
     """Write a booking's history, with all that it was made from, to one new file."""
-    from weatherwyze.app.evidence import file_name
-    from weatherwyze.app.evidence.entries import read_export
     from weatherwyze.domain.spans import system_clock
+    from weatherwyze.evidence import file_name
+    from weatherwyze.evidence.entries import read_export
 
     with _database() as database, database.reading() as connection:
         content = read_export(connection, booking, entry, system_clock())
@@ -52,8 +52,8 @@ def export(
 def replay(file: Path) -> None:
     """Judge an evidence file again, offline and under its own policy. Exits 1 on any difference."""
     from weatherwyze import __version__
-    from weatherwyze.app.evidence import EvidenceError
-    from weatherwyze.app.evidence.replay import replay as judge_again
+    from weatherwyze.evidence import EvidenceError
+    from weatherwyze.evidence.replay import replay as judge_again
 
     with refusing(EvidenceError):
         replayed = judge_again(file)
@@ -82,9 +82,9 @@ def prune(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
 ) -> None:
     """Delete old history for good, and the source data that only it used."""
-    from weatherwyze.app.evidence.entries import prune as delete_before
     from weatherwyze.domain.spans import system_clock
-    from weatherwyze.store.history import count_before
+    from weatherwyze.evidence.entries import prune as delete_before
+    from weatherwyze.evidence.queries import count_before
 
     cutoff = before.replace(tzinfo=UTC)
     if cutoff > system_clock():

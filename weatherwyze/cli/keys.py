@@ -11,7 +11,7 @@ from rich.table import Table
 from weatherwyze.cli.terminal import console, refusing
 
 if TYPE_CHECKING:
-    from weatherwyze.app.keys import Keys
+    from weatherwyze.people.keys import Keys
 
 app = typer.Typer(help="Add, list and revoke keys.", no_args_is_help=True)
 
@@ -24,10 +24,10 @@ class RoleChoice(StrEnum):
 
 @contextmanager
 def _keys() -> Iterator["Keys"]:
-    from weatherwyze.app.keys import KeyProblem, Keys
-    from weatherwyze.app.settings import Settings
+    from weatherwyze.db.database import Database, DatabaseError
     from weatherwyze.domain.spans import system_clock
-    from weatherwyze.store.database import Database, DatabaseError
+    from weatherwyze.people.keys import KeyProblem, Keys
+    from weatherwyze.settings import Settings
 
     with (
         refusing(DatabaseError, KeyProblem),

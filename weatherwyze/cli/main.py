@@ -40,7 +40,7 @@ def _start(
     _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     """Does the weather allow the crew to go? For field work in the US and Canada."""
-    from weatherwyze.app.logs import configure_logs
+    from weatherwyze.cli.logs import configure_logs
 
     # A one-off command's verdict already says what failed.
     configure_logs(logging.INFO if context.invoked_subcommand == "serve" else logging.ERROR)

@@ -12,9 +12,9 @@ app = typer.Typer(help="Try the notification channels.", no_args_is_help=True)
 @app.command()
 def test() -> None:
     """Send a test message to each channel in WEATHERWYZE_NOTIFY_URLS. Exits 1 if any fails."""
-    from weatherwyze.app.notify import load_channels
-    from weatherwyze.app.settings import Settings
-    from weatherwyze.wording.messages import trial_message
+    from weatherwyze.notifying import load_channels
+    from weatherwyze.settings import Settings
+    from weatherwyze.text.messages import trial_message
 
     with refusing():
         channels, message = load_channels(), trial_message(Settings.load().language)

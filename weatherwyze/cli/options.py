@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from weatherwyze.app.check import Checker
-    from weatherwyze.app.settings import Settings
+    from weatherwyze.checking.checker import Checker
     from weatherwyze.domain import policy
     from weatherwyze.domain.question import Question, Site
-    from weatherwyze.wording import quantities
+    from weatherwyze.settings import Settings
+    from weatherwyze.text import quantities
 
 DEFAULT_HOURS = 4
 
@@ -44,10 +44,10 @@ Json = Annotated[bool, typer.Option("--json", help="Print the API's reply.")]
 def question_from(
     checker: "Checker", site: "Site", work: str, start: str, end: str | None, hours: float | None
 ) -> "Question":
-    from weatherwyze.app.local_times import read_time
     from weatherwyze.domain.question import LONGEST_WINDOW, BadQuestion
     from weatherwyze.domain.spans import HOUR
     from weatherwyze.geo.time_zones import zone_named
+    from weatherwyze.text.typed_times import read_time
 
     if end is not None and hours is not None:
         raise BadQuestion("give --end or --hours, not both")

@@ -81,8 +81,8 @@ def _summary(policy: "Policy") -> str:
 
 
 def _policy_in_effect() -> tuple["Policy", Path | None]:
-    from weatherwyze.app.settings import Settings
     from weatherwyze.policy.load import load_policy
+    from weatherwyze.settings import Settings
 
     with refusing():
         path = Settings.load().policy

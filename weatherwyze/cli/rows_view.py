@@ -12,12 +12,12 @@ from rich.cells import set_cell_size
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 from rich.text import Text
 
-from weatherwyze.app.sheet_checks import CheckedRow
 from weatherwyze.cli.terminal import console
 from weatherwyze.cli.verdict_view import LOOK, plain
 from weatherwyze.domain.policy import Language
-from weatherwyze.wording import phrases, sheet_rows
-from weatherwyze.wording.quantities import Units
+from weatherwyze.sheets.checks import CheckedRow
+from weatherwyze.text import phrases, sheet_rows
+from weatherwyze.text.quantities import Units
 
 _ROW_WIDTH, _STATUS_WIDTH, _WIDEST_NAME, _NARROWEST_SUMMARY = 6, 11, 24, 30
 

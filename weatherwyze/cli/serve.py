@@ -14,12 +14,11 @@ def serve(
     host: Annotated[str, typer.Option(help="Use 0.0.0.0 only behind a TLS proxy.")] = "127.0.0.1",
 ) -> None:
     """Start the service: the REST API, the board, and the watch over every booking."""
-    from weatherwyze.app.background import check_background_settings
-    from weatherwyze.app.service import open_service
-    from weatherwyze.app.settings import Settings
-    from weatherwyze.app.wiring import open_checker
+    from weatherwyze.bootstrap import open_checker, open_service
     from weatherwyze.cli.server import listen, run_server
-    from weatherwyze.store.database import DatabaseError
+    from weatherwyze.db.database import DatabaseError
+    from weatherwyze.settings import Settings
+    from weatherwyze.watching.background import check_background_settings
     from weatherwyze.web.settings import WebSettings
 
     with refusing(DatabaseError):

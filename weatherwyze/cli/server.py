@@ -11,10 +11,10 @@ import uvicorn
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from weatherwyze.api.app import create_api, is_api_path
-from weatherwyze.app.background import background_work
-from weatherwyze.app.service import Service
 from weatherwyze.cli.terminal import fail
 from weatherwyze.geo.sites import find_site
+from weatherwyze.service import Service
+from weatherwyze.watching.background import background_work
 from weatherwyze.web.app import create_web
 
 _GRACE_SECONDS = 12  # longer than a check

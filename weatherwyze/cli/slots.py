@@ -8,8 +8,8 @@ from weatherwyze.cli import options
 from weatherwyze.cli.terminal import EXIT_CODE, console, refusing
 
 if TYPE_CHECKING:
-    from weatherwyze.wording.slots import SlotsReport
-    from weatherwyze.wording.speaker import Speaker
+    from weatherwyze.text.slots import SlotsReport
+    from weatherwyze.text.speaker import Speaker
 
 
 def slots(
@@ -32,12 +32,12 @@ def slots(
     import json
     from contextlib import aclosing
 
-    from weatherwyze.app.check import speaker_for
-    from weatherwyze.app.settings import Settings
-    from weatherwyze.app.slots import SlotSearch, find_slots
-    from weatherwyze.app.wiring import open_checker
-    from weatherwyze.app.working_hours import WorkingHours, read_clock, read_days
+    from weatherwyze.bootstrap import open_checker
+    from weatherwyze.checking.slots import SlotSearch, find_slots
+    from weatherwyze.checking.working_hours import WorkingHours, read_clock, read_days
     from weatherwyze.geo.sites import find_site
+    from weatherwyze.settings import Settings
+    from weatherwyze.text.speaker import speaker_for
 
     with refusing():
         settings = Settings.load()
@@ -62,7 +62,7 @@ def _show(reply: "SlotsReport", speakers: list["Speaker"]) -> None:
     from rich.text import Text
 
     from weatherwyze.cli.verdict_view import badge, plain
-    from weatherwyze.wording.slots import heading
+    from weatherwyze.text.slots import heading
 
     out = console()
     out.print(plain(reply["summary"]), end="\n\n")

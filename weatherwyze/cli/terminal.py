@@ -34,9 +34,9 @@ def write_new(path: Path, content: bytes) -> None:
 @contextmanager
 def refusing(*more: type[Exception]) -> Iterator[None]:
     """Turns a bad question, setting or policy, and any of `more`, into a message and exit code 2."""
-    from weatherwyze.app.settings import SettingsError
     from weatherwyze.domain.question import BadQuestion
     from weatherwyze.policy.load import PolicyError
+    from weatherwyze.settings import SettingsError
 
     expected: tuple[type[Exception], ...] = (BadQuestion, SettingsError, PolicyError, *more)
     try:

@@ -9,10 +9,10 @@ from rich.text import Text
 from weatherwyze.cli.terminal import console
 from weatherwyze.domain.policy import Phrase
 from weatherwyze.geo.time_zones import zone_named
-from weatherwyze.wording import phrases
-from weatherwyze.wording.report import report
-from weatherwyze.wording.speaker import Speaker
-from weatherwyze.wording.times import calendar_day
+from weatherwyze.text import phrases
+from weatherwyze.text.report import report
+from weatherwyze.text.speaker import Speaker
+from weatherwyze.text.times import calendar_day
 
 # A mark as well as a colour, and in ASCII, so that the strip survives a pipe or an old console.
 LOOK = {

@@ -7,7 +7,7 @@ from httpx import codes
 
 from weatherwyze.dataverse.client import Dataverse, Json
 from weatherwyze.dataverse.errors import DataverseError
-from weatherwyze.wording.tile import LONGEST_TILE
+from weatherwyze.text.tile import LONGEST_TILE
 
 BOOKING_TABLE = "bookableresourcebooking"
 

@@ -12,10 +12,10 @@ from weatherwyze.dataverse.errors import DataverseError
 from weatherwyze.dataverse.queries import BOOKINGS, bookings_in
 from weatherwyze.dataverse.rows import readings
 from weatherwyze.dataverse.sync import require_privilege, rolling_week, unreadable_remark, who_am_i
+from weatherwyze.dataverse.synced import Reading
 from weatherwyze.domain.booking import CLOSED
 from weatherwyze.domain.policy import Policy
 from weatherwyze.geo.sites import ELSEWHERE_KM, disagrees_with_its_code, site_of_booking
-from weatherwyze.store.synced import Reading
 
 _SIGN_IN = "Check the tenant id, the client id and the secret (its value, not its id; secrets expire)."
 _USER = "Check the environment's address, and add the app to it as an application user with a role."

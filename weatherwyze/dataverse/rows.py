@@ -8,10 +8,10 @@ from uuid import UUID
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
 from weatherwyze.dataverse.errors import DataverseError
+from weatherwyze.dataverse.synced import Reading
 from weatherwyze.domain.booking import Booking, Progress, WorkOrder
 from weatherwyze.domain.question import YEARS
 from weatherwyze.domain.spans import DAY, MINUTE
-from weatherwyze.store.synced import Reading
 
 # Tenants add and rename statuses, and each has one of these numbers.
 FIELD_SERVICE_PROGRESS: dict[int | None, Progress] = {

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from uuid import UUID
 
+from weatherwyze.dataverse import prompts, sync_state, synced
 from weatherwyze.dataverse.client import Dataverse, Json
 from weatherwyze.dataverse.errors import DataverseError, cause_of
 from weatherwyze.dataverse.queries import BOOKINGS, bookings_in, bookings_with
 from weatherwyze.dataverse.rows import readings
+from weatherwyze.dataverse.synced import Reading
+from weatherwyze.db.batches import batches
+from weatherwyze.db.database import Database
 from weatherwyze.domain.question import HORIZON
 from weatherwyze.domain.spans import HOUR, Clock, Span
-from weatherwyze.store import prompts, sync_state, synced
-from weatherwyze.store.database import Database
-from weatherwyze.store.edits import batches
-from weatherwyze.store.synced import Reading
 
 _IDS_PER_QUERY = 100  # an address of about 9 KB, where Dataverse allows 32
 

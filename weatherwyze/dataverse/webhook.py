@@ -8,9 +8,9 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
 from weatherwyze.dataverse.columns import BOOKING_TABLE
-from weatherwyze.store.database import Database
-from weatherwyze.store.prompts import open_bookings_of, prompt
-from weatherwyze.store.sync_state import own_user
+from weatherwyze.dataverse.prompts import open_bookings_of, prompt
+from weatherwyze.dataverse.sync_state import own_user
+from weatherwyze.db.database import Database
 
 _WORK_ORDER_TABLE = "msdyn_workorder"
 # The columns that can change a verdict.

@@ -7,18 +7,18 @@ from uuid import UUID
 import structlog
 from httpx import codes
 
+from weatherwyze.dataverse import sync_state, tiles
 from weatherwyze.dataverse.batch import Update
 from weatherwyze.dataverse.client import Dataverse, refusal
 from weatherwyze.dataverse.errors import DataverseError, cause_of
 from weatherwyze.dataverse.queries import BOOKINGS, zulu
+from weatherwyze.dataverse.tiles import OUTLOOKS, DueTile, Tile
+from weatherwyze.db.database import Database
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.spans import DAY, MINUTE, Clock
 from weatherwyze.geo.time_zones import zone_named
-from weatherwyze.store import sync_state, tiles
-from weatherwyze.store.database import Database
-from weatherwyze.store.tiles import OUTLOOKS, DueTile, Tile
-from weatherwyze.wording.quantities import Units
-from weatherwyze.wording.tile import outlook_tile, tile, withdrawn_tile
+from weatherwyze.text.quantities import Units
+from weatherwyze.text.tile import outlook_tile, tile, withdrawn_tile
 
 # With a pause of 5 s, at most 4,800 updates in five minutes, of the 6,000 requests that Dataverse allows.
 BATCH_SIZE = 80

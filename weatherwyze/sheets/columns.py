@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from weatherwyze.sheets import messages
 from weatherwyze.sheets.messages import SheetError
-from weatherwyze.sheets.table import cell_text, fold
+from weatherwyze.sheets.table import cell_text
+from weatherwyze.text.folding import fold
 
 
 class Field(IntEnum):  # a plain Enum is slow as a key, and every cell is looked up by one

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from weatherwyze.sheets import messages
 from weatherwyze.sheets.messages import CellProblem
-from weatherwyze.sheets.table import fold
+from weatherwyze.text.folding import fold
 
 
 class Axis(NamedTuple):

@@ -1,6 +1,5 @@
 """A grid of cells, whichever kind of file it came from."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 from datetime import MAXYEAR, datetime, timedelta
 from typing import NamedTuple, Protocol
@@ -32,11 +31,3 @@ def cell_text(cell: object) -> str:
         # Excel holds times as fractions of a day, so 08:00 can come back as 07:59:59.999.
         return str((cell + timedelta(milliseconds=500)).replace(microsecond=0))
     return str(cell)
-
-
-def fold(text: str) -> str:
-    """Lower case, without accents or invisible marks, and with single plain spaces."""
-    if not text.isascii():
-        parts = unicodedata.normalize("NFKD", text.replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-"))
-        text = "".join(part for part in parts if unicodedata.category(part) not in ("Mn", "Cf"))
-    return " ".join(text.lower().split())

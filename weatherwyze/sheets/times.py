@@ -15,7 +15,7 @@ from weatherwyze.domain.question import YEARS
 from weatherwyze.geo import time_zones
 from weatherwyze.sheets import messages
 from weatherwyze.sheets.messages import CellProblem
-from weatherwyze.sheets.table import fold
+from weatherwyze.text.folding import fold
 
 DateOrder = Literal["dmy", "mdy"]
 

@@ -4,8 +4,8 @@ from fastapi import Depends, FastAPI
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.staticfiles import StaticFiles
 
-from weatherwyze.app.service import Service
-from weatherwyze.app.uploads import Uploads
+from weatherwyze.service import Service
+from weatherwyze.sheets.uploads import Uploads
 from weatherwyze.web import board, booking, quick_check, sign_in, site_map, uploads
 from weatherwyze.web.errors import handle_errors
 from weatherwyze.web.guard import ASSETS, Shield, admit

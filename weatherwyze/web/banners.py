@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from weatherwyze.app.readiness import Readiness
-from weatherwyze.sources.health import Feed
+from weatherwyze.feeds.health import Feed
+from weatherwyze.watching.readiness import Readiness
 from weatherwyze.web.visit import Visit
 
 _FEEDS = {

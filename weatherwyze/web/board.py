@@ -9,17 +9,17 @@ from typing import Annotated, Literal, NamedTuple
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from weatherwyze.app.board import Board, Entry, Filters, read_board
-from weatherwyze.app.readiness import Readiness, readiness
+from weatherwyze.board.listing import Board, Entry, Filters, read_board
+from weatherwyze.board.queries import STANDINGS, Standing
 from weatherwyze.domain.booking import UNDER_WAY
 from weatherwyze.domain.policy import RANK
 from weatherwyze.domain.question import YEARS
 from weatherwyze.domain.spans import DAY, Span
-from weatherwyze.store.board import STANDINGS, Standing
+from weatherwyze.text.times import calendar_day
+from weatherwyze.watching.readiness import Readiness, readiness
 from weatherwyze.web.banners import banners_of, fetches_of
 from weatherwyze.web.rows import as_of, name_of, row_of, work_choices
 from weatherwyze.web.visit import Visit, Visiting, epoch
-from weatherwyze.wording.times import calendar_day
 
 router = APIRouter()
 

@@ -4,10 +4,10 @@ from uuid import UUID
 
 from fastapi import APIRouter, Response
 
-from weatherwyze.app import evidence
-from weatherwyze.app.briefing import brief
-from weatherwyze.app.local_edits import BelongsToDynamics, Expected, NoSuchRow, delete_booking
-from weatherwyze.app.slots import USUAL_HOURS, slots_for_booking
+from weatherwyze import evidence
+from weatherwyze.board.briefing import brief
+from weatherwyze.bookings.local_edits import BelongsToDynamics, Expected, NoSuchRow, delete_booking
+from weatherwyze.checking.slots import USUAL_HOURS, slots_for_booking
 from weatherwyze.domain.question import LONGEST_WINDOW
 from weatherwyze.web.findings import findings_of
 from weatherwyze.web.guard import Refusal
@@ -31,7 +31,8 @@ async def booking_page(visit: Visiting, booking_id: UUID) -> Response:
         row=row_of(visit, entry, dated=True),
         findings=entry.verdict and findings_of(visit, entry.verdict, entry.work, briefing.forecasts),
         history=[
-            _past(visit, past) for past in await evidence.history(visit.service, booking_id, _MOST_HISTORY)
+            _past(visit, past)
+            for past in await evidence.history(visit.service.database, booking_id, _MOST_HISTORY)
         ],
         may_be_moved=entry.is_open and booking.start < booking.end <= booking.start + LONGEST_WINDOW,
         usual_hours=USUAL_HOURS,
@@ -40,7 +41,7 @@ async def booking_page(visit: Visiting, booking_id: UUID) -> Response:
 
 @router.get("/slots")
 async def booking_slots(visit: Visiting, booking_id: UUID, hours: ChosenHours) -> Response:
-    search = await slots_for_booking(visit.service, booking_id, hours)
+    search = await slots_for_booking(visit.service.bookings, booking_id, hours)
     if search is None:
         raise Refusal(404, "error.no_booking")
     return slots_found(visit, search)
@@ -60,7 +61,7 @@ async def remove(visit: Visiting, booking_id: UUID) -> Response:
 @router.get("/evidence")
 async def booking_evidence(visit: Visiting, booking_id: UUID) -> Response:
     try:
-        content = await evidence.export(visit.service, booking_id)
+        content = await evidence.export(visit.service.database, visit.service.clock(), booking_id)
     except evidence.EvidenceError:
         raise Refusal(404, "history.none") from None
     disposition = f'attachment; filename="{evidence.file_name(booking_id)}"'

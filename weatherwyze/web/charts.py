@@ -12,10 +12,10 @@ from weatherwyze.domain.policy import Level, Limit, Threshold
 from weatherwyze.domain.spans import HOUR, Span, merged
 from weatherwyze.domain.units import convert
 from weatherwyze.geo.time_zones import zone_named
+from weatherwyze.text.quantities import display_of, figure
+from weatherwyze.text.speaker import Speaker
+from weatherwyze.text.times import calendar_day, clock_time
 from weatherwyze.web.rows import drawn_window
-from weatherwyze.wording.quantities import display_of, figure
-from weatherwyze.wording.speaker import Speaker
-from weatherwyze.wording.times import calendar_day, clock_time
 
 # In the units of the SVG's view box, which is 320 by 146.
 LEFT, RIGHT, TOP, BOTTOM = 2.0, 246.0, 8.0, 124.0

@@ -8,11 +8,11 @@ from weatherwyze.domain.forecast import Forecast
 from weatherwyze.domain.policy import Limit, Work
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
+from weatherwyze.text import phrases
+from weatherwyze.text.speaker import Speaker, sentence
 from weatherwyze.web.charts import Chart, chart_of, threshold_text
 from weatherwyze.web.rows import checked_at
 from weatherwyze.web.visit import Visit
-from weatherwyze.wording import phrases
-from weatherwyze.wording.speaker import Speaker, sentence
 
 
 class Measured(NamedTuple):

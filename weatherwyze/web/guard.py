@@ -6,7 +6,6 @@ from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from weatherwyze.app.sessions import Sessions
 from weatherwyze.domain.spans import Clock
 from weatherwyze.sheets import MAX_FILE_BYTES
 from weatherwyze.web.visit import Visiting
@@ -38,7 +37,7 @@ async def admit(visit: Visiting) -> None:
         raise Refusal(403, "error.foreign_form")
     if path in PUBLIC:
         return
-    caller = await Sessions(visit.service).caller(visit.session_token) if visit.session_token else None
+    caller = await visit.service.sessions.caller(visit.session_token) if visit.session_token else None
     if caller is None:
         raise NotSignedIn
     request.scope["caller"] = caller

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from fastapi import APIRouter, Response
 
-from weatherwyze.app.board import standing_of
-from weatherwyze.app.quick_check import BadField, Typed, question_typed, save_as_booking
-from weatherwyze.app.slots import USUAL_HOURS, find_slots
+from weatherwyze.board.listing import standing_of
+from weatherwyze.board.quick_check import BadField, Typed, question_typed, save_as_booking
+from weatherwyze.checking.slots import USUAL_HOURS, find_slots
 from weatherwyze.domain.question import Question
 from weatherwyze.web.findings import findings_of
 from weatherwyze.web.guard import Refusal

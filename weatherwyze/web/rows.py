@@ -5,17 +5,17 @@ from datetime import datetime, tzinfo
 from itertools import groupby
 from typing import NamedTuple
 
-from weatherwyze.app.board import Entry, reach_at, standing_of
-from weatherwyze.app.booking_checks import unshown_summary
+from weatherwyze.board.listing import Entry, reach_at, standing_of
+from weatherwyze.checking.booking_checks import unshown_summary
 from weatherwyze.domain.booking import Booking, WorkOrder
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import HORIZON, LONGEST_WINDOW, Site
 from weatherwyze.domain.spans import DAY, MINUTE, Span
 from weatherwyze.domain.verdict import Status, Verdict
 from weatherwyze.geo.time_zones import zone_named
+from weatherwyze.text.summary import summary
+from weatherwyze.text.times import Times, calendar_day, clock_time
 from weatherwyze.web.visit import Visit
-from weatherwyze.wording.summary import summary
-from weatherwyze.wording.times import Times, calendar_day, clock_time
 
 _MOST_LABELLED_HOURS = 12
 _FRENCH_ZONES = {  # EST is HNE

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from weatherwyze.app.settings import FromEnvironment
+from weatherwyze.settings import FromEnvironment
 
 
 class WebSettings(FromEnvironment):

@@ -5,9 +5,9 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
-from weatherwyze.app.sessions import SESSION_LIFE, WRONG_KEYS_WINDOW, Sessions, TooManyAttempts
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.spans import MINUTE
+from weatherwyze.people.sessions import SESSION_LIFE, WRONG_KEYS_WINDOW, TooManyAttempts
 from weatherwyze.web.visit import LANGUAGE_COOKIE, SESSION_COOKIE, UNITS_COOKIE, Visit, Visiting, see
 
 router = APIRouter()
@@ -37,7 +37,7 @@ async def enter_demo(visit: Visiting, key: str = "") -> Response:
 
 @router.post("/sign-out")
 async def sign_out(visit: Visiting) -> Response:
-    await Sessions(visit.service).sign_out(visit.session_token)
+    await visit.service.sessions.sign_out(visit.session_token)
     response = see("/sign-in")
     response.delete_cookie(SESSION_COOKIE, secure=_is_secure(visit), httponly=True)
     return response
@@ -58,7 +58,7 @@ async def prefer(
 async def _enter(visit: Visit, key: str, wanted: str) -> Response:
     client = visit.request.client
     try:
-        token = await Sessions(visit.service).sign_in(key, client.host if client else "")
+        token = await visit.service.sessions.sign_in(key, client.host if client else "")
     except TooManyAttempts:
         problem = visit.say("sign_in.too_many", minutes=WRONG_KEYS_WINDOW // MINUTE)
         return visit.page("sign_in.html", 429, next=wanted, problem=problem)

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 from fastapi.responses import FileResponse
 
-from weatherwyze.app.alert_areas import alert_areas
+from weatherwyze.board.alert_areas import alert_areas
 from weatherwyze.geo.data_folder import DATA_FOLDER
 from weatherwyze.web.guard import ASSETS
 from weatherwyze.web.visit import Visiting

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import Depends, Response
 
-from weatherwyze.app.slots import USUAL_HOURS, SlotSearch
-from weatherwyze.app.working_hours import WEEKDAYS, WorkingHours, read_clock
+from weatherwyze.checking.slots import USUAL_HOURS, SlotSearch
+from weatherwyze.checking.working_hours import WEEKDAYS, WorkingHours, read_clock
 from weatherwyze.web.rows import sentence_of, when_of
 from weatherwyze.web.visit import Visit
 

@@ -9,14 +9,14 @@ from typing import Annotated, NamedTuple
 from fastapi import APIRouter, Query, Response
 from starlette.datastructures import UploadFile
 
-from weatherwyze.app.board import PAGE_SIZE, standing_of
-from weatherwyze.app.sheet_checks import CheckedRow, results_workbook
-from weatherwyze.app.sheet_import import import_rows
-from weatherwyze.app.uploads import Upload, Uploads
+from weatherwyze.board.listing import PAGE_SIZE, standing_of
+from weatherwyze.board.queries import STANDINGS, Standing
 from weatherwyze.domain.spans import Span
 from weatherwyze.geo.time_zones import countries_by_zone
 from weatherwyze.sheets import MAX_FILE_BYTES, MAX_ROWS, DateOrder, SheetError, read_bookings, zone_named
-from weatherwyze.store.board import STANDINGS, Standing
+from weatherwyze.sheets.checks import CheckedRow, results_workbook
+from weatherwyze.sheets.saving import import_rows
+from weatherwyze.sheets.uploads import Upload, Uploads
 from weatherwyze.web.guard import Refusal
 from weatherwyze.web.rows import Strip, When, as_of, standing_sentence, strip_of, when_of
 from weatherwyze.web.visit import Visit, Visiting, epoch, see

@@ -11,17 +11,16 @@ from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from weatherwyze.app.check import speaker_for
-from weatherwyze.app.keys import Caller
-from weatherwyze.app.service import Service
-from weatherwyze.app.sessions import form_token
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.geo.time_zones import zone_named
+from weatherwyze.people.keys import Caller
+from weatherwyze.people.sessions import form_token
+from weatherwyze.service import Service
+from weatherwyze.text.quantities import Units
+from weatherwyze.text.speaker import Speaker, speaker_for
 from weatherwyze.web.settings import WebSettings
 from weatherwyze.web.words import WORDS
-from weatherwyze.wording.quantities import Units
-from weatherwyze.wording.speaker import Speaker
 
 SESSION_COOKIE = "wwz_session"
 LANGUAGE_COOKIE = "wwz_language"

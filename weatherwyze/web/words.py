@@ -4,7 +4,7 @@ import tomllib
 from importlib.resources import files
 
 from weatherwyze.domain.policy import Phrase
-from weatherwyze.wording import phrases
+from weatherwyze.text import phrases
 
 _SECTIONS = tomllib.loads((files("weatherwyze.web") / "words.toml").read_text(encoding="utf-8"))
 

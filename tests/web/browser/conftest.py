@@ -12,7 +12,7 @@ from playwright.async_api import Page, async_playwright, expect
 
 from tests.support.harness import KEY, Harness
 from tests.support.pages import mixed_weather
-from weatherwyze.app.watch import Watcher
+from weatherwyze.watching import Watcher
 from weatherwyze.web.app import create_web
 
 expect.set_options(timeout=20_000)

@@ -8,8 +8,8 @@ from playwright.async_api import expect
 
 from tests.support.harness import CHICAGO, HOUR, MINUTE, NOW, SOON
 from tests.support.pages import PLACES, mixed_weather
+from weatherwyze.bookings.edits import put_bookings
 from weatherwyze.demo.weather import Conditions
-from weatherwyze.store.edits import put_bookings
 
 pytestmark = pytest.mark.anyio
 
@@ -105,7 +105,7 @@ async def test_slots_go_when_their_booking_is_moved(desk):
 
 
 async def test_the_sites_of_other_pages_are_on_the_map_and_grey_too(desk, monkeypatch):
-    monkeypatch.setattr("weatherwyze.app.board.PAGE_SIZE", 1)
+    monkeypatch.setattr("weatherwyze.board.listing.PAGE_SIZE", 1)
     page = desk.page
     for status in ("go", "caution", "stop"):
         desk.harness.book(PLACES[status])

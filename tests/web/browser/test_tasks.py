@@ -6,8 +6,8 @@ from playwright.async_api import expect
 
 from tests.support.harness import CHICAGO, DAY, HOUR, MONTREAL, NOW, SOON
 from tests.support.pages import CSV_HEADER, PLACES, mixed_weather
-from weatherwyze.app.watch import Watcher
 from weatherwyze.demo.weather import Box, Conditions, InventedAlert
+from weatherwyze.watching import Watcher
 
 pytestmark = pytest.mark.anyio
 

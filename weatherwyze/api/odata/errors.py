@@ -7,7 +7,7 @@ from typing import Any
 from fastapi import HTTPException
 from pydantic import BaseModel
 
-from weatherwyze.app.local_edits import BelongsToDynamics, NoSuchRow, WrongVersion
+from weatherwyze.bookings.local_edits import BelongsToDynamics, NoSuchRow, WrongVersion
 
 _STATUSES = {BelongsToDynamics: 403, NoSuchRow: 404, WrongVersion: 412}
 _MEANINGS = {

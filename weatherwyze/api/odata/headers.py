@@ -7,7 +7,7 @@ from starlette.datastructures import Headers
 
 from weatherwyze.api.odata.errors import BadRequest, quoted
 from weatherwyze.api.odata.options import LARGEST_PAGE, whole_number
-from weatherwyze.app.local_edits import Expected
+from weatherwyze.bookings.local_edits import Expected
 
 _PREFERENCE = re.compile(r'(?:[^,"]|"[^"]*")+')
 

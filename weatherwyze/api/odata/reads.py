@@ -11,8 +11,8 @@ from weatherwyze.api.odata.headers import etag
 from weatherwyze.api.odata.options import LARGEST_PAGE, Shape, orderings_of, top_of, wants_count
 from weatherwyze.api.odata.skip_tokens import bookmark_in, token_of
 from weatherwyze.api.odata.tables import WORK_ORDER, Reading
-from weatherwyze.app.local_edits import NoSuchRow
-from weatherwyze.store.pages import Sort, read_page
+from weatherwyze.bookings.local_edits import NoSuchRow
+from weatherwyze.db.pages import Sort, read_page
 
 ETAG = "@odata.etag"
 

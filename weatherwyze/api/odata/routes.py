@@ -16,8 +16,8 @@ from weatherwyze.api.odata.payloads import changes_in
 from weatherwyze.api.odata.reads import read_list, read_one
 from weatherwyze.api.odata.replies import ROOT, empty_reply, list_reply, row_reply, saved_reply
 from weatherwyze.api.odata.tables import BOOKINGS, TABLES, Reading, Table
-from weatherwyze.app.local_edits import ANY_VERSION, Expected
-from weatherwyze.app.service import Service
+from weatherwyze.bookings.local_edits import ANY_VERSION, Expected
+from weatherwyze.service import Service
 
 Key = Annotated[UUID, Path(alias="id", description="A GUID, with or without braces.")]
 

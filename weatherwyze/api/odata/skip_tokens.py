@@ -8,7 +8,7 @@ import orjson
 from weatherwyze.api.odata.errors import BadRequest
 from weatherwyze.api.odata.options import Ordering
 from weatherwyze.api.odata.values import Kind
-from weatherwyze.store.pages import Bookmark
+from weatherwyze.db.pages import Bookmark
 
 
 def token_of(bookmark: Bookmark, orderings: Sequence[Ordering]) -> str:

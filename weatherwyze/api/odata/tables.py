@@ -12,12 +12,12 @@ from sqlalchemy import ColumnElement, Connection, FromClause, case
 from weatherwyze.api.odata import values
 from weatherwyze.api.odata.errors import BadRequest, quoted
 from weatherwyze.api.odata.values import Kind
-from weatherwyze.app import local_edits
-from weatherwyze.app.local_edits import Expected
+from weatherwyze.bookings import local_edits
+from weatherwyze.bookings.local_edits import Expected
+from weatherwyze.bookings.tables import bookings, work_orders
+from weatherwyze.bookings.verdicts import is_shown, shown_status
 from weatherwyze.domain.policy import Language
-from weatherwyze.store.tables import bookings, work_orders
-from weatherwyze.store.verdicts import is_shown, shown_status
-from weatherwyze.wording import phrases
+from weatherwyze.text import phrases
 
 WORK_ORDER = "msdyn_workorder"  # the name of a booking's lookup
 

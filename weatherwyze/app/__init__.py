@@ -1,1 +1,0 @@
-"""The use cases, and the wiring that they share."""

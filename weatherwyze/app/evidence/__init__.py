@@ -1,6 +1,0 @@
-"""A booking's history, and the evidence file that replays it."""
-
-from weatherwyze.app.evidence.archive import MEDIA_TYPE, EvidenceError, file_name
-from weatherwyze.app.evidence.entries import Entry, export, history
-
-__all__ = ["MEDIA_TYPE", "Entry", "EvidenceError", "export", "file_name", "history"]

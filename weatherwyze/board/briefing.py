@@ -1,0 +1,37 @@
+"""One booking, checked now, with the forecast that its verdict rests on."""
+
+from typing import NamedTuple
+from uuid import UUID
+
+from weatherwyze.board.listing import Entry, entry_of
+from weatherwyze.bookings.queries import bookings_by_id
+from weatherwyze.domain.forecast import Forecast
+from weatherwyze.feeds.deadline import Deadline
+from weatherwyze.service import Service
+
+
+class Briefing(NamedTuple):
+    entry: Entry
+    forecasts: tuple[Forecast, ...] = ()
+
+
+async def find_entry(service: Service, booking_id: UUID) -> Entry | None:
+    stored = (await service.database.read(bookings_by_id, [booking_id])).get(booking_id)
+    return entry_of(stored, service.policy, service.clock()) if stored else None
+
+
+async def brief(service: Service, booking_id: UUID) -> Briefing | None:
+    """A booking that is over is not checked again, and has no verdict: its history speaks for it."""
+    before = await find_entry(service, booking_id)
+    if before is None:
+        return None
+    if not before.is_open:
+        return Briefing(before._replace(standing="unknown", verdict=None))
+    outcome = await service.bookings.check(before.stored, Deadline())
+    await service.bookings.keep([outcome])
+    # Read back, since an edit or a newer check may have beaten this one.
+    after = await find_entry(service, booking_id)
+    if after is None:
+        return None
+    same_question = after.stored.question_version == before.stored.question_version
+    return Briefing(after, outcome.checked.weather.forecasts.parts if same_question else ())

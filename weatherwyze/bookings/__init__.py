@@ -1,0 +1,1 @@
+"""Bookings and work orders: their tables, their edits and their last verdicts."""

@@ -1,0 +1,96 @@
+"""Writes bookings and work orders. An edit voids the verdict in its own transaction."""
+
+import secrets
+from collections.abc import Collection, Sequence
+from dataclasses import fields, replace
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, insert, update
+
+from weatherwyze.bookings.queries import bookings_by_id, orders_by_id
+from weatherwyze.bookings.tables import bookings, work_orders
+from weatherwyze.db.batches import batches
+from weatherwyze.domain.booking import Booking, WorkOrder
+
+# Every other field can change the verdict.
+_LABELS = frozenset({"name", "crew", "confirmed", "synced"})
+
+
+def put_work_orders(connection: Connection, orders: Sequence[WorkOrder], now: datetime) -> None:
+    """Creates or replaces each. One that is unchanged keeps its version."""
+    for batch in batches(list({order.id: order for order in orders}.values())):
+        held = orders_by_id(connection, [order.id for order in batch])
+        known = (order.succeeding(held[order.id].order) for order in batch if order.id in held)
+        changed = [order for order in known if held[order.id].order != order]
+        _insert(connection, work_orders, [_row(order, now) for order in batch if order.id not in held])
+        _update(connection, work_orders, [_row(order, now) for order in changed])
+        moved = [order.id for order in changed if _matters(held[order.id].order, order)]
+        if moved:
+            _void(connection, bookings.c.work_order_id.in_(moved))
+
+
+def put_bookings(connection: Connection, given: Sequence[Booking], now: datetime) -> None:
+    """Creates or replaces each; its work order must exist. A new `confirmed` alone is no edit."""
+    for batch in batches(list({booking.id: booking for booking in given}.values())):
+        held = {
+            key: stored.booking for key, stored in bookings_by_id(connection, [b.id for b in batch]).items()
+        }
+        known = [booking for booking in batch if booking.id in held]
+        edited = {b.id: b for b in known if replace(held[b.id], confirmed=b.confirmed) != b}
+        new = [_row(b, now) | {"question_version": _new_version()} for b in batch if b.id not in held]
+        confirmed = [
+            {"id": b.id, "confirmed": b.confirmed}
+            for b in known
+            if b.id not in edited and b.confirmed != held[b.id].confirmed
+        ]
+        _insert(connection, bookings, new)
+        _update(connection, bookings, [_row(booking, now) for booking in edited.values()])
+        _update(connection, bookings, confirmed)
+        if moved := [key for key, booking in edited.items() if _matters(held[key], booking)]:
+            _void(connection, bookings.c.id.in_(moved))
+
+
+def delete_bookings(connection: Connection, ids: Collection[UUID]) -> None:
+    for batch in batches(list(ids)):
+        connection.execute(delete(bookings).where(bookings.c.id.in_(batch)))
+
+
+def delete_work_orders(connection: Connection, ids: Collection[UUID], now: datetime) -> None:
+    """Their bookings stay, with no location."""
+    for batch in batches(list(ids)):
+        orphans = bookings.c.work_order_id.in_(batch)
+        _void(connection, orphans, work_order_id=None, version=_new_version(), modified=now)
+        connection.execute(delete(work_orders).where(work_orders.c.id.in_(batch)))
+
+
+def _new_version() -> int:
+    # Not a counter: a row that is deleted and made again must not repeat an old version.
+    return secrets.randbits(52)
+
+
+def _row(record: Booking | WorkOrder, now: datetime) -> dict[str, Any]:
+    values = {field.name: getattr(record, field.name) for field in fields(record)}
+    return values | {"version": _new_version(), "modified": now}
+
+
+def _matters(old: Booking | WorkOrder, new: Booking | WorkOrder) -> bool:
+    return any(getattr(old, f.name) != getattr(new, f.name) for f in fields(old) if f.name not in _LABELS)
+
+
+def _void(connection: Connection, which: ColumnElement[bool], **also: object) -> None:
+    connection.execute(
+        update(bookings).where(which).values(status=None, question_version=_new_version(), **also)
+    )
+
+
+def _insert(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> None:
+    if rows:
+        connection.execute(insert(table), rows)
+
+
+def _update(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> None:
+    if rows:
+        keyed = [{("key" if name == "id" else name): value for name, value in row.items()} for row in rows]
+        connection.execute(update(table).where(table.c.id == bindparam("key")), keyed)

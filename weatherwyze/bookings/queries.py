@@ -1,0 +1,96 @@
+"""Reads bookings with their work orders and last verdicts, in one query however many there are."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import fields
+from datetime import datetime
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, Connection, Select, and_, or_, select
+
+from weatherwyze.bookings.tables import bookings, work_orders
+from weatherwyze.bookings.verdicts import Held
+from weatherwyze.domain.booking import CLOSED, UNDER_WAY, Booking, WorkOrder
+from weatherwyze.domain.question import HORIZON
+
+_BOOKING = [bookings.c[field.name] for field in fields(Booking)]
+_ORDER = [work_orders.c[field.name] for field in fields(WorkOrder)]
+_VERSIONS = [bookings.c.version, bookings.c.modified, bookings.c.question_version]
+_HELD = [bookings.c[name] for name in Held._fields]
+_ORDER_VERSIONS = [work_orders.c.version, work_orders.c.modified]
+
+
+class StoredOrder(NamedTuple):
+    order: WorkOrder
+    version: int
+    modified: datetime
+
+
+class StoredBooking(NamedTuple):
+    booking: Booking
+    version: int
+    modified: datetime
+    question_version: int
+    held: Held
+    stored_order: StoredOrder | None
+
+    @property
+    def order(self) -> WorkOrder | None:
+        return self.stored_order.order if self.stored_order else None
+
+
+def select_bookings() -> Select[Any]:
+    """Add conditions, an order and a limit, then pass it to `fetch_bookings`."""
+    columns = (*_BOOKING, *_VERSIONS, *_HELD, *_ORDER, *_ORDER_VERSIONS)
+    return select(*columns).select_from(bookings.outerjoin(work_orders))
+
+
+def select_orders() -> Select[Any]:
+    return select(*_ORDER, *_ORDER_VERSIONS)
+
+
+def fetch_bookings(connection: Connection, query: Select[Any]) -> list[StoredBooking]:
+    versions = len(_BOOKING)
+    held = versions + len(_VERSIONS)
+    order = held + len(_HELD)
+    return [
+        StoredBooking(
+            Booking(*row[:versions]),
+            row[versions],
+            row[versions + 1],
+            row[versions + 2],
+            Held(*row[held:order]),
+            _order(row[order:]) if row[order] else None,
+        )
+        for row in connection.execute(query)
+    ]
+
+
+def fetch_orders(connection: Connection, query: Select[Any]) -> list[StoredOrder]:
+    return [_order(row) for row in connection.execute(query)]
+
+
+def _order(row: Sequence[Any]) -> StoredOrder:
+    return StoredOrder(WorkOrder(*row[: len(_ORDER)]), row[len(_ORDER)], row[len(_ORDER) + 1])
+
+
+def bookings_by_id(connection: Connection, ids: Collection[UUID]) -> dict[UUID, StoredBooking]:
+    """For up to a few thousand ids."""
+    found = fetch_bookings(connection, select_bookings().where(bookings.c.id.in_(ids)))
+    return {stored.booking.id: stored for stored in found}
+
+
+def orders_by_id(connection: Connection, ids: Collection[UUID]) -> dict[UUID, StoredOrder]:
+    found = fetch_orders(connection, select_orders().where(work_orders.c.id.in_(ids)))
+    return {stored.order.id: stored for stored in found}
+
+
+def is_open(now: datetime) -> ColumnElement[bool]:
+    """Still to come, or with a crew that is travelling or on site, however late."""
+    return or_(
+        bookings.c.progress.in_(UNDER_WAY), and_(bookings.c.progress.not_in(CLOSED), bookings.c.end > now)
+    )
+
+
+def is_watched(now: datetime) -> ColumnElement[bool]:
+    return and_(is_open(now), or_(bookings.c.progress.in_(UNDER_WAY), bookings.c.start < now + HORIZON))

@@ -1,0 +1,61 @@
+"""Bookings and work orders."""
+
+from sqlalchemy import BigInteger, Boolean, Column, Double, ForeignKey, Index, String, Table, Text, Uuid
+
+from weatherwyze.db.columns import Utc, metadata
+
+work_orders = Table(
+    "work_orders",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    *(
+        Column(name, Text)
+        for name in ("name", "address1", "address2", "address3", "city", "state", "country")
+    ),
+    *(
+        column
+        for owner in ("", "location_", "account_")
+        for column in (
+            Column(f"{owner}latitude", Double),
+            Column(f"{owner}longitude", Double),
+            Column(f"{owner}postal_code", Text),
+        )
+    ),
+    *(Column(name, Text) for name in ("work", "incident_type", "work_order_type")),
+    Column("synced", Boolean, nullable=False),
+    Column("readdressed", Boolean, nullable=False),
+    Column("version", BigInteger, nullable=False),  # changes with every edit
+    Column("modified", Utc, nullable=False),
+)
+
+bookings = Table(
+    "bookings",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("start", Utc, nullable=False),
+    Column("end", Utc, nullable=False),
+    Column("name", Text),
+    Column("work_order_id", Uuid, ForeignKey("work_orders.id")),
+    Column("crew", Text),
+    Column("progress", String(20), nullable=False),
+    Column("latitude", Double),
+    Column("longitude", Double),
+    Column("confirmed", Utc),
+    Column("version", BigInteger, nullable=False),  # changes with every edit, and not with the weather
+    Column("modified", Utc, nullable=False),
+    # Changes, and clears `status`, with every edit of this row or its work order that can change the verdict.
+    Column("question_version", BigInteger, nullable=False),
+    # The last verdict. Read `status` only through `verdicts.shown_status`.
+    Column("status", String(10)),
+    Column("policy_digest", String(128)),
+    Column("checked_at", Utc),
+    Column("alerts_confirmed", Utc),
+    Column("valid_until", Utc),
+    Column("shown_until", Utc),
+    Column("work", Text),  # the kind that it was judged as
+    Column("summary", Text),
+    Column("verdict", Text),  # JSON; kept through an edit, so that changes can be told
+    Index(None, "start", "id"),
+    Index(None, "end"),
+    Index(None, "work_order_id"),
+)

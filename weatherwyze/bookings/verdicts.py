@@ -1,0 +1,168 @@
+"""Each booking's last verdict: saved so that a slow check loses, and read so that a Go expires."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+from uuid import UUID
+
+import orjson
+from pydantic import TypeAdapter
+from sqlalchemy import ColumnElement, Connection, and_, bindparam, case, select, update
+
+from weatherwyze.bookings.tables import bookings
+from weatherwyze.domain.spans import MINUTE
+from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
+
+VERDICT_JSON = TypeAdapter(Verdict)
+FORMAT = 1
+_CLOCKS_AGREE_WITHIN = MINUTE
+
+# These change with every check. They live in their columns alone, so that renewing a verdict
+# rewrites no text, and the two cannot disagree.
+_STAMPS = {"checked_at", "valid_until", "alerts_confirmed"}
+
+
+def verdict_text(verdict: Verdict, voice: str = "") -> str:
+    """The `verdict` column. `voice` is whatever else decides the summary: equal texts have equal ones."""
+    content = orjson.Fragment(VERDICT_JSON.dump_json(verdict, exclude=_STAMPS))
+    return orjson.dumps({"format": FORMAT, "voice": voice, "verdict": content}).decode()
+
+
+class Held(NamedTuple):
+    """The verdict columns of one booking. `status` is None when there is none, or an edit voided it."""
+
+    status: Status | None
+    policy_digest: str | None
+    checked_at: datetime | None
+    alerts_confirmed: datetime | None
+    valid_until: datetime | None
+    shown_until: datetime | None
+    work: str | None
+    summary: str | None
+    verdict: str | None
+
+    def is_shown(self, policy_digest: str, now: datetime) -> bool:
+        return bool(
+            self.status
+            and self.policy_digest == policy_digest
+            and self.shown_until
+            and now < self.shown_until
+        )
+
+    def is_valid(self, policy_digest: str, now: datetime) -> bool:
+        """Shown, and with no need to check again. An old Stop is shown for longer than it is valid."""
+        return self.is_shown(policy_digest, now) and self.valid_until is not None and now < self.valid_until
+
+    def shown_status(self, policy_digest: str, now: datetime) -> Status:
+        return self.status if self.status and self.is_shown(policy_digest, now) else "unknown"
+
+    def last_verdict(self) -> Verdict | None:
+        """Even if it is void or has expired."""
+        if not self.verdict:
+            return None
+        stamps = {name: getattr(self, name) for name in _STAMPS}
+        return VERDICT_JSON.validate_python(orjson.loads(self.verdict)["verdict"] | stamps)
+
+
+def is_shown(policy_digest: str, now: datetime) -> ColumnElement[bool]:
+    """`Held.is_shown`, in SQL."""
+    columns = bookings.c
+    return and_(
+        columns.status.is_not(None), columns.policy_digest == policy_digest, columns.shown_until > now
+    )
+
+
+def shown_status(policy_digest: str, now: datetime) -> ColumnElement[str]:
+    """`Held.shown_status`, in SQL, so that an expired Go never matches a filter for Go."""
+    return case((is_shown(policy_digest, now), bookings.c.status), else_="unknown")
+
+
+class Result(NamedTuple):
+    booking_id: UUID
+    question_version: int  # as it was when the check began
+    policy_digest: str
+    verdict: Verdict
+    summary: str
+    text: str = ""  # its `verdict_text`, if that is already made
+
+    def renews(self, held: Held) -> bool:
+        """Whether it is the held verdict again, with later stamps."""
+        return held.status is not None and self.text == held.verdict
+
+
+def save_verdicts(connection: Connection, results: Sequence[Result], now: datetime) -> dict[UUID, Held]:
+    """Saves those that are still wanted, and returns what each of them replaced. For up to 1,000."""
+    columns = (bookings.c.id, bookings.c.question_version, *(bookings.c[name] for name in Held._fields))
+    rows = connection.execute(select(*columns).where(bookings.c.id.in_([r.booking_id for r in results])))
+    current = {(row[0], row[1]): Held(*row[2:]) for row in rows}
+    accepted = [
+        (result, held)
+        for result in results
+        if (held := current.get((result.booking_id, result.question_version)))
+        and _supersedes(result, held, now)
+    ]
+    # A renewal is written every time. Skipping most would be cheaper, but a slow older check could
+    # then pass for the newer.
+    renewed = [_stamps(result) for result, held in accepted if result.renews(held)]
+    replaced = [{"key": r.booking_id, **held_of(r)._asdict()} for r, held in accepted if not r.renews(held)]
+    for changes in filter(None, (renewed, replaced)):
+        connection.execute(update(bookings).where(bookings.c.id == bindparam("key")), changes)
+    return {result.booking_id: held for result, held in accepted}
+
+
+def _stamps(result: Result) -> dict[str, object]:
+    verdict = result.verdict
+    return {
+        "key": result.booking_id,
+        "checked_at": verdict.checked_at,
+        "alerts_confirmed": verdict.alerts_confirmed,
+        "valid_until": verdict.valid_until,
+        "shown_until": verdict.shown_until,
+    }
+
+
+def _supersedes(result: Result, held: Held, now: datetime) -> bool:
+    new = result.verdict
+    if not (held.status and held.checked_at and held.policy_digest == result.policy_digest):
+        return True
+    if held.checked_at > now + _CLOCKS_AGREE_WITHIN:
+        return True  # or a Go from a clock that ran ahead would turn away every Stop until then
+    if new.checked_at < held.checked_at:
+        return False
+    # Another replica may have judged later, yet from older data. It may worsen, and not relax.
+    milder = WORST_FIRST.index(new.status) > WORST_FIRST.index(held.status)
+    last = held.last_verdict() if milder and held.status != "unknown" else None
+    return last is None or not _rests_on_older_data(new, last)
+
+
+def _rests_on_older_data(new: Verdict, last: Verdict) -> bool:
+    if new.alerts_confirmed and last.alerts_confirmed and new.alerts_confirmed < last.alerts_confirmed:
+        return True
+    # Times of issue would not do: a Canadian page's hours change between its issues.
+    if not any(
+        breach.level == last.status and breach.span.end > new.window.start for breach in last.breaches
+    ):
+        return False
+    theirs = _forecasts_confirmed(last)
+    return any(ours < theirs.get(key, ours) for key, ours in _forecasts_confirmed(new).items())
+
+
+def _forecasts_confirmed(verdict: Verdict) -> dict[tuple[str, str], datetime]:
+    """The latest time for each."""
+    origins = sorted((source.origin for source in verdict.sources), key=lambda origin: origin.confirmed)
+    return {(origin.kind, origin.name): origin.confirmed for origin in origins}
+
+
+def held_of(result: Result) -> Held:
+    verdict = result.verdict
+    return Held(
+        verdict.status,
+        result.policy_digest,
+        verdict.checked_at,
+        verdict.alerts_confirmed,
+        verdict.valid_until,
+        verdict.shown_until,
+        verdict.work,
+        result.summary,
+        result.text or verdict_text(verdict),
+    )

@@ -1,0 +1,1 @@
+"""The one way to a verdict, for a one-off question or a stored booking; and slots."""

@@ -1,0 +1,122 @@
+"""Checks stored bookings, and keeps the verdicts."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+from uuid import UUID
+
+from sqlalchemy import Connection
+
+from weatherwyze import __version__
+from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
+from weatherwyze.bookings.verdicts import Result, save_verdicts, verdict_text
+from weatherwyze.checking.changes import Saved, note_changes
+from weatherwyze.checking.checker import Checker
+from weatherwyze.db.database import Database
+from weatherwyze.domain.booking import UNDER_WAY, Booking, WorkOrder
+from weatherwyze.domain.checked import Checked
+from weatherwyze.domain.policy import Language, Policy
+from weatherwyze.domain.question import Question
+from weatherwyze.domain.spans import Span
+from weatherwyze.domain.verdict import Verdict
+from weatherwyze.feeds.deadline import Deadline
+from weatherwyze.geo.sites import site_of_booking
+from weatherwyze.geo.time_zones import zone_named
+from weatherwyze.settings import Settings
+from weatherwyze.text import phrases
+from weatherwyze.text.speaker import speaker_for
+from weatherwyze.text.summary import summary
+
+MOST_AT_ONCE = 500
+
+
+class Outcome(NamedTuple):
+    stored: StoredBooking  # as it was when the check began
+    checked: Checked
+    result: Result
+
+
+def question_of(booking: Booking, order: WorkOrder | None, policy: Policy) -> Question:
+    work = policy.work_for(*((order.work, order.incident_type, order.work_order_type) if order else ()))
+    window = Span(booking.start, booking.end)
+    return Question(
+        site_of_booking(booking, order),
+        window,
+        work,
+        policy,
+        booking.progress in UNDER_WAY,
+        booking.confirmed,
+    )
+
+
+def unshown_summary(stored: StoredBooking, language: Language) -> str:
+    """What to say in place of a verdict that is missing, void or expired."""
+    return (phrases.LAPSED if stored.held.status else phrases.NOT_YET).say(language)
+
+
+@dataclass(frozen=True)
+class BookingChecks:
+    checker: Checker
+    database: Database
+    settings: Settings
+
+    async def current(self, ids: Sequence[UUID], *, again: bool = False) -> dict[UUID, StoredBooking]:
+        """Up to MOST_AT_ONCE bookings, each checked first if it holds no valid verdict, or if `again`.
+
+        Unknown ids are left out. Read each verdict through `held.is_shown`: a booking that is
+        edited throughout comes back with none.
+        """
+        deadline, digest = Deadline(), self.checker.policy.digest
+        found = await self.database.read(bookings_by_id, ids)
+        for attempt in range(2):  # an edit during the first check discards its verdict
+            now = self.checker.clock()
+            due = [s for s in found.values() if (again and not attempt) or not s.held.is_valid(digest, now)]
+            if not due:
+                break
+            due.sort(key=lambda stored: stored.booking.start)
+            await self.keep(await asyncio.gather(*(self.check(stored, deadline) for stored in due)))
+            found = await self.database.read(bookings_by_id, ids)
+        return found
+
+    async def check(self, stored: StoredBooking, deadline: Deadline) -> Outcome:
+        """Saves nothing; see `keep`."""
+        policy = self.checker.policy
+        earlier = stored.held.last_verdict() if _may_hold_a_stop(stored) else None
+        checked = await self.checker.check(
+            question_of(stored.booking, stored.order, policy), deadline, earlier
+        )
+        verdict, held = checked.verdict, stored.held
+        text = verdict_text(verdict, self._voice(verdict))
+        words = held.summary if held.summary and text == held.verdict else self.summary(verdict)
+        result = Result(stored.booking.id, stored.question_version, policy.digest, verdict, words, text)
+        return Outcome(stored, checked, result)
+
+    def _voice(self, verdict: Verdict) -> str:
+        """A summary leaves today unnamed, so it is worded again after the site's midnight."""
+        today = verdict.checked_at.astimezone(zone_named(verdict.site.time_zone)).date()
+        return f"{__version__} {self.settings.language} {self.settings.units or 'local'} {today}"
+
+    def summary(self, verdict: Verdict) -> str:
+        return summary(speaker_for(verdict, self.settings.language, self.settings.units))
+
+    async def keep(self, outcomes: Sequence[Outcome]) -> None:
+        """Saves up to MOST_AT_ONCE verdicts in one transaction, with their history and notices."""
+        await self.database.write(self._keep, outcomes)
+
+    def _keep(self, connection: Connection, outcomes: Sequence[Outcome]) -> None:
+        by_time = sorted(outcomes, key=lambda outcome: outcome.result.verdict.checked_at)
+        newest = {outcome.result.booking_id: outcome for outcome in by_time}
+        results = [outcome.result for outcome in newest.values()]
+        replaced = save_verdicts(connection, results, self.checker.clock())
+        saved = [
+            Saved(stored.booking, checked, result, replaced[key])
+            for key, (stored, checked, result) in newest.items()
+            if key in replaced
+        ]
+        note_changes(connection, saved, self.checker, self.settings)
+
+
+def _may_hold_a_stop(stored: StoredBooking) -> bool:
+    """A voided verdict may too: `judge` compares fingerprints, and not every edit changes one."""
+    return stored.held.status in ("stop", None)

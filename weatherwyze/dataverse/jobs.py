@@ -1,0 +1,74 @@
+"""The jobs that keep WeatherWyze and a Dynamics 365 tenant in step."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import aclosing
+from functools import partial
+from typing import Any
+
+import structlog
+
+from weatherwyze.dataverse import write_back
+from weatherwyze.dataverse.client import Dataverse, Sleep
+from weatherwyze.dataverse.errors import DataverseError
+from weatherwyze.dataverse.settings import Tenant, configured_tenant
+from weatherwyze.dataverse.sync import Sync
+from weatherwyze.dataverse.write_back import WriteBack
+from weatherwyze.service import Service
+
+Job = Callable[[], Coroutine[Any, Any, None]]
+
+# Seconds from the end of one step to the start of the next.
+POLL_PAUSE = 60
+REFETCH_PAUSE = 2
+FAILURE_PAUSE = 30
+
+log = structlog.get_logger()
+
+
+def tenant_jobs(service: Service) -> list[Job]:
+    """Each runs until it is cancelled. Run them on one replica at a time."""
+    tenant = None if service.checker.invented else configured_tenant()
+    return [partial(keep_in_step, service, tenant)] if tenant else []
+
+
+def sync_for(service: Service, tenant: Tenant, dataverse: Dataverse) -> Sync:
+    return Sync(dataverse, service.database, service.clock, tiles=tenant.write_back)
+
+
+def write_back_for(service: Service, tenant: Tenant, dataverse: Dataverse) -> WriteBack:
+    return WriteBack(
+        dataverse,
+        service.database,
+        service.clock,
+        service.policy.digest,
+        tenant.live_tiles,
+        service.settings.language,
+        service.settings.units,
+    )
+
+
+async def keep_in_step(service: Service, tenant: Tenant, sleep: Sleep = asyncio.sleep) -> None:
+    """The loops run side by side, so that a long poll delays no Stop, and share one token and one 429."""
+    async with (
+        aclosing(Dataverse(tenant.credentials, service.clock)) as dataverse,
+        asyncio.TaskGroup() as loops,
+    ):
+        sync = sync_for(service, tenant, dataverse)
+        loops.create_task(_repeat("poll", sync.poll, POLL_PAUSE, sleep))
+        loops.create_task(_repeat("refetch", sync.refetch, REFETCH_PAUSE, sleep))
+        if tenant.write_back:
+            write = write_back_for(service, tenant, dataverse).write
+            loops.create_task(_repeat("write-back", write, write_back.PAUSE_SECONDS, sleep))
+
+
+async def _repeat(name: str, step: Callable[[], Awaitable[None]], pause: float, sleep: Sleep) -> None:
+    while True:
+        try:
+            await step()
+        except Exception as error:
+            unexpected = not isinstance(error, DataverseError)
+            log.error("dataverse step failed", step=name, cause=str(error), exc_info=unexpected)
+            await sleep(FAILURE_PAUSE)
+        else:
+            await sleep(pause)

@@ -1,0 +1,183 @@
+"""Keeps what was read from a tenant, so that an older read never undoes a newer one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    ColumnElement,
+    Connection,
+    Index,
+    Row,
+    String,
+    Table,
+    Text,
+    Uuid,
+    bindparam,
+    case,
+    delete,
+    exists,
+    insert,
+    select,
+    update,
+)
+
+from weatherwyze.bookings.edits import delete_bookings, put_bookings, put_work_orders
+from weatherwyze.bookings.queries import is_open
+from weatherwyze.bookings.tables import bookings, work_orders
+from weatherwyze.db.columns import Utc, metadata
+from weatherwyze.domain.booking import UNDER_WAY, Booking, WorkOrder
+from weatherwyze.domain.question import BOOKING_LIFE
+from weatherwyze.domain.spans import DAY, Span
+
+# No foreign key: a row may come before its booking, as a prompt, and outlasts it, to keep older reads out.
+tenant_rows = Table(
+    "dataverse_bookings",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("read_at", Utc),  # when the read that is stored began
+    Column("prompted_at", Utc),  # it awaits a read that begins no earlier
+    Column("etag", Text),  # of the row as it is stored in `bookings`; None once it is known to be old
+    # What the tenant shows.
+    Column("tile_status", Text),
+    Column("tile_text", Text),
+    # What that was written from. `written_edition` is None if somebody else wrote it.
+    Column("written_edition", BigInteger),
+    Column("written_status", String(10)),
+    Column("written_summary", Text),
+    Column("written_until", Utc),
+    Column("written_at", Utc),
+    Column("retry_at", Utc),  # no write before this
+    Index(None, "prompted_at"),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """One row of a tenant. With neither a booking nor a problem, it is deleted or sends no crew."""
+
+    id: UUID
+    etag: str | None = None
+    tile_status: str | None = None
+    tile_text: str | None = None
+    booking: Booking | None = None
+    order: WorkOrder | None = None
+    problem: str | None = None
+
+
+def keep_readings(
+    connection: Connection, readings: Sequence[Reading], window: Span, began: datetime, now: datetime
+) -> None:
+    """For up to 1,000. A booking outside `window` is kept up to date if it is here, and is not added."""
+    by_id = {reading.id: reading for reading in readings}
+    known = {
+        row.id: row for row in connection.execute(select(tenant_rows).where(tenant_rows.c.id.in_(by_id)))
+    }
+    fresh = [reading for key, reading in by_id.items() if not _is_outdated(known.get(key), began)]
+    stored = connection.execute(select(bookings.c.id, bookings.c.confirmed).where(bookings.c.id.in_(by_id)))
+    confirmed = {key: moment for key, moment in stored if moment}
+    lapsed = {key for key, moment in confirmed.items() if moment + BOOKING_LIFE <= now}
+
+    kept = [r for r in fresh if r.booking and (r.id in confirmed or _is_polled(r.booking, window))]
+    _put_orders(connection, [reading.order for reading in kept if reading.order], began, now)
+    put_bookings(connection, [reading.booking for reading in kept if reading.booking], now)
+    if revived := [reading.id for reading in kept if reading.id in lapsed]:
+        _check_again(connection, revived, now)
+    if unreadable := [reading.id for reading in fresh if reading.problem and reading.id not in lapsed]:
+        distrust(connection, bookings.c.id.in_(unreadable), now)
+    delete_bookings(connection, [r.id for r in fresh if r.id in confirmed and not (r.booking or r.problem)])
+
+    add_rows(connection, [reading.id for reading in fresh if reading.id not in known])
+    update_rows(connection, [_noted(reading, known.get(reading.id), began) for reading in fresh])
+
+
+def distrust(connection: Connection, which: ColumnElement[bool], now: datetime) -> None:
+    """Voids the verdicts, and the confirmation too: or the next check would clear the old booking again."""
+    connection.execute(
+        update(bookings)
+        .where(which, bookings.c.confirmed.is_not(None))
+        .values(
+            status=None,
+            question_version=bookings.c.question_version + 1,
+            confirmed=now - 2 * BOOKING_LIFE,  # lapsed even by a replica whose clock is behind
+        )
+    )
+
+
+def forget_leftovers(connection: Connection, now: datetime) -> None:
+    """Synced work orders that no booking needs, and notes on bookings that are long gone or over."""
+    booked = exists().where(bookings.c.work_order_id == work_orders.c.id)
+    connection.execute(delete(work_orders).where(work_orders.c.synced, ~booked))
+    still_open = exists().where(bookings.c.id == tenant_rows.c.id, is_open(now))
+    idle = (tenant_rows.c.read_at < now - DAY, tenant_rows.c.prompted_at.is_(None))
+    connection.execute(delete(tenant_rows).where(*idle, ~still_open))
+
+
+def add_rows(connection: Connection, ids: Sequence[UUID]) -> None:
+    if ids:
+        connection.execute(insert(tenant_rows), [{"id": key} for key in ids])
+
+
+def update_rows(connection: Connection, rows: Sequence[dict[str, Any]]) -> None:
+    """Each names its row as `key`, and all set the same columns."""
+    if rows:
+        connection.execute(update(tenant_rows).where(tenant_rows.c.id == bindparam("key")), rows)
+
+
+def _is_outdated(row: Row[Any] | None, began: datetime) -> bool:
+    return row is not None and any(moment and began < moment for moment in (row.read_at, row.prompted_at))
+
+
+def _is_polled(booking: Booking, window: Span) -> bool:
+    return booking.progress in UNDER_WAY or window.overlaps(Span(booking.start, booking.end))
+
+
+def _put_orders(connection: Connection, orders: list[WorkOrder], began: datetime, now: datetime) -> None:
+    """Except those that a later read brought along with another of their bookings."""
+    newer = set(
+        connection.scalars(
+            select(bookings.c.work_order_id)
+            .join(tenant_rows, tenant_rows.c.id == bookings.c.id)
+            .where(
+                bookings.c.work_order_id.in_([order.id for order in orders]),
+                tenant_rows.c.read_at > began,
+            )
+        )
+    )
+    put_work_orders(connection, [order for order in orders if order.id not in newer], now)
+
+
+def _check_again(connection: Connection, ids: list[UUID], now: datetime) -> None:
+    """Drops each "not confirmed lately", and any that is being made. A Stop stays up meanwhile."""
+    connection.execute(
+        update(bookings)
+        .where(bookings.c.id.in_(ids))
+        .values(
+            status=case((bookings.c.status == "stop", "stop")),
+            question_version=bookings.c.question_version + 1,
+            modified=now,  # by which the watch finds it at once
+        )
+    )
+
+
+def _noted(reading: Reading, row: Row[Any] | None, began: datetime) -> dict[str, Any]:
+    intact = row is not None and (row.tile_status, row.tile_text) == (reading.tile_status, reading.tile_text)
+    # A write holds back the next until it has been read back intact. Should something in the tenant
+    # undo every write, the two of them then cannot chase each other.
+    read_back = row is not None and intact and row.etag is None
+    # Whatever had a write refused may have been put right.
+    edited = row is not None and row.etag not in (None, reading.etag)
+    return {
+        "key": reading.id,
+        "read_at": began,
+        "prompted_at": None,
+        "etag": reading.etag,
+        "tile_status": reading.tile_status,
+        "tile_text": reading.tile_text,
+        "written_edition": row.written_edition if row and intact else None,
+        "retry_at": row.retry_at if row and not (read_back or edited) else None,
+    }

@@ -1,0 +1,35 @@
+"""Judges an evidence file again, from the file alone."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic_core import to_json
+
+from weatherwyze.evidence.archive import EvidenceError, ExportedEntry, Manifest, read_archive
+from weatherwyze.evidence.record import Record
+
+
+class Replayed(NamedTuple):
+    entry: ExportedEntry
+    differences: list[str]
+
+
+def replay(path: Path) -> list[Replayed]:
+    manifest, intact = read_archive(path)
+    try:
+        return [Replayed(e, list(_differences(e.record, manifest, intact))) for e in manifest.entries]
+    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+        raise EvidenceError(f"{path} is damaged: its inputs cannot be judged ({error!r})") from None
+
+
+def _differences(record: Record, manifest: Manifest, intact: set[str]) -> Iterator[str]:
+    for url, digest in record.sources:
+        if digest not in intact:
+            yield f"the reply from {url} is missing or altered ({digest})"
+    again = record.judged_again(manifest.policies[record.policy_digest])
+    for field in fields(again):
+        stored, replayed = getattr(record.verdict, field.name), getattr(again, field.name)
+        if stored != replayed:
+            yield f"{field.name}: stored {to_json(stored).decode()}, replayed {to_json(replayed).decode()}"

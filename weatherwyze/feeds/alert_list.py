@@ -1,0 +1,212 @@
+"""One country's alerts, indexed so that a single list can serve every site."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from math import cos, floor, radians
+from typing import NamedTuple
+
+import orjson
+import shapely
+from shapely.affinity import scale
+
+from weatherwyze.domain.alerts import LIST_LIFE, VANISHED_HOLD, Alert
+from weatherwyze.domain.body import Body
+from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.policy import folded
+from weatherwyze.domain.question import Position
+
+Bounds = Sequence[float]  # west, south, east, north
+
+KM_PER_DEGREE = 111.2
+# An odd alert that names no place is mentioned everywhere and blocks nowhere; greying a country
+# for it would get the board ignored. More than this many means that the format has changed.
+MOST_PLACELESS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """One entry of a feed: a live alert, or word that one has ended."""
+
+    alert: Alert
+    body: Body
+    live: bool
+    area: shapely.Geometry | None = None
+    zones: frozenset[str] = frozenset()
+    regions: frozenset[str] = frozenset()  # states or provinces: the last resort, with no area or zones
+    threads: frozenset[str] = frozenset()  # shared by every bulletin about the same event
+    replaces: frozenset[str] = frozenset()  # ids
+    issued: datetime | None = None
+    beside: frozenset[str] = frozenset()  # once it has vanished: the ids of the last list that held it
+
+
+def area_of(geometry: object) -> shapely.Geometry | None:
+    """A GeoJSON polygon, prepared for look-ups. None when it is absent or is no area."""
+    area = shapely.from_geojson(orjson.dumps(geometry), on_invalid="ignore") if geometry else None
+    if area is None or area.is_empty:
+        return None
+    west, south, east, north = area.bounds
+    area = shapely.make_valid(area)
+    if not (area.area > 0 and -360 <= west <= east <= 360 and -90 <= south <= north <= 90):
+        return None
+    shapely.prepare(area)
+    return area
+
+
+class Beginning(NamedTuple):
+    """When this process began to follow a feed, and the ids that it met in its first minutes."""
+
+    at: datetime
+    heard_of: frozenset[str]
+
+
+class AlertList:
+    def __init__(
+        self,
+        messages: Sequence[Message],
+        confirmed: datetime | None,
+        failure: Cause | None = None,
+        beginning: Beginning | None = None,
+    ) -> None:
+        self._beginning = beginning
+        self.messages = messages
+        self.confirmed = confirmed  # when a complete list was last read
+        self.failure = failure  # why this one is not complete
+        # A cancellation's polygon is the part that stays warned; its zones are what it cancels.
+        drawn = [(m, m.area) for m in messages if m.area is not None and (m.live or not m.zones)]
+        self._drawn = [message for message, _ in drawn]
+        self._tree = shapely.STRtree([area for _, area in drawn])
+        self._by_square: dict[tuple[int, int], list[tuple[Message, Bounds]]] = {}
+        self._by_zone: dict[str, list[Message]] = defaultdict(list)
+        self._vague: list[Message] = []
+        self.placeless = 0
+        for message in messages:
+            if message.area is None or not message.live:
+                for zone in message.zones:
+                    self._by_zone[zone].append(message)
+            if message.area is None and not message.zones and message.live and not message.alert.vanished:
+                if message.regions:
+                    self._vague.append(message)
+                else:
+                    self.placeless += 1
+
+    @classmethod
+    def following(
+        cls, earlier: "AlertList | None", messages: Sequence[Message], now: datetime, confirmed: datetime
+    ) -> "AlertList":
+        """The new complete list, plus the alerts that have just left it: one absence cancels nothing."""
+        if earlier and earlier.confirmed and confirmed < earlier.confirmed <= now:
+            # An older copy ends nothing, and rewrites nothing that is listed.
+            listed = {old.alert.id for old in earlier.messages if not old.alert.vanished}
+            return cls.partial(earlier, [m for m in messages if m.alert.id not in listed], Cause.STALE)
+        ids = frozenset(message.alert.id for message in earlier.messages) if earlier else frozenset()
+        gone = [
+            replace(
+                message,
+                alert=message.alert._replace(vanished=message.alert.vanished or now),
+                beside=message.beside or ids,
+            )
+            for message in _absent(earlier, messages)
+            if now < (message.alert.vanished or now) + VANISHED_HOLD
+        ]
+        fresh = cls([*messages, *gone], confirmed, beginning=_beginning(earlier, messages, now))
+        if fresh.placeless > MOST_PLACELESS:
+            return cls.partial(earlier, messages, Cause.UNREADABLE)
+        return fresh
+
+    @classmethod
+    def partial(cls, earlier: "AlertList | None", messages: Sequence[Message], cause: Cause) -> "AlertList":
+        """Part of a list can add danger, and confirms nothing."""
+        if earlier is None:
+            return cls(messages, None, cause)
+        return cls([*messages, *_absent(earlier, messages)], earlier.confirmed, cause, earlier._beginning)
+
+    def missed_at(self, alert_id: str) -> datetime | None:
+        """When an alert that only an earlier process saw was first found missing, if that is recent."""
+        if self._beginning is None or self.confirmed is None or alert_id in self._beginning.heard_of:
+            return None
+        return self._beginning.at if self.confirmed < self._beginning.at + VANISHED_HOLD else None
+
+    def at(self, position: Position, reach_km: float, zones: Iterable[str] = ()) -> list[Message]:
+        """Every message that concerns the site, live or not."""
+        found = {id(message): message for zone in zones for message in self._by_zone.get(zone, ())}
+        if self._drawn:
+            found |= {id(message): message for message in self._near(position, reach_km)}
+        return list(found.values())
+
+    @property
+    def has_vague(self) -> bool:
+        return bool(self._vague)
+
+    def somewhere_in(self, regions: Sequence[str]) -> list[Message]:
+        """Alerts whose area is unreadable and may hold the site. An unknown region could be any."""
+        return [
+            replace(message, alert=message.alert._replace(area_unreadable=True))
+            for message in self._vague
+            if not regions or message.regions.intersection(regions)
+        ]
+
+    def _near(self, position: Position, reach_km: float) -> list[Message]:
+        latitude, longitude = position
+        # A polygon that crosses the antimeridian is written with longitudes beyond -180.
+        longitudes = (longitude, longitude - 360) if longitude > 170 else (longitude,)
+        if not reach_km:
+            return [
+                message
+                for x in longitudes
+                for message, (west, south, east, north) in self._in_square(floor(x), floor(latitude))
+                if west <= x <= east and south <= latitude <= north
+                if shapely.intersects_xy(message.area, x, latitude)
+            ]
+        squeeze, reach = cos(radians(latitude)), reach_km / KM_PER_DEGREE
+        found = []
+        for x in longitudes:
+            centre = shapely.Point(x, latitude)
+            circle = scale(centre.buffer(reach), xfact=1 / squeeze)
+            found += [self._drawn[index] for index in self._tree.query(circle, predicate="intersects")]
+        return found
+
+    def _in_square(self, west: int, south: int) -> list[tuple[Message, Bounds]]:
+        """Those that touch one square degree. A query of the tree for each site would be slow."""
+        found = self._by_square.get((west, south))
+        if found is None:
+            indices = self._tree.query(shapely.box(west, south, west + 1, south + 1), predicate="intersects")
+            bounds = shapely.bounds(self._tree.geometries[indices]).tolist()
+            found = [(self._drawn[index], box) for index, box in zip(indices, bounds, strict=True)]
+            self._by_square[west, south] = found
+        return found
+
+
+def _beginning(earlier: AlertList | None, messages: Sequence[Message], now: datetime) -> Beginning:
+    unbroken = earlier and earlier.confirmed and now < earlier.confirmed + LIST_LIFE
+    began = (earlier._beginning if earlier and unbroken else None) or Beginning(now, frozenset())
+    if now >= began.at + VANISHED_HOLD:
+        return began
+    ids = (key for message in messages for key in (message.alert.id, *message.replaces))
+    return Beginning(began.at, began.heard_of.union(ids))
+
+
+def _absent(earlier: AlertList | None, messages: Sequence[Message]) -> list[Message]:
+    listed = {message.alert.id for message in messages}
+    return [old for old in (earlier.messages if earlier else ()) if old.alert.id not in listed]
+
+
+def standing(messages: Sequence[Message]) -> list[Message]:
+    """Of one site's messages, the live ones that no other has replaced or cancelled."""
+    return [old for old in messages if old.live and not any(_retires(new, old) for new in messages)]
+
+
+def _retires(new: Message, old: Message) -> bool:
+    if new is old or folded(new.alert.event.en) != folded(old.alert.event.en):
+        return False
+    # One that has left the list still retires what left before it, or that would come back to life.
+    if new.alert.vanished and not (old.alert.vanished and old.alert.vanished < new.alert.vanished):
+        return False
+    if old.alert.id in new.replaces:
+        return new.alert.id not in old.replaces
+    if new.live and new.alert.id in old.beside:
+        return False  # they were listed together, so it is another alert and no update
+    # A thread says nothing of order, so it retires only what the feed itself has dropped.
+    out_of_date = new.issued and old.issued and new.issued < old.issued
+    return bool(old.alert.vanished and new.threads & old.threads and not out_of_date)

@@ -1,0 +1,1 @@
+"""GeoMet: Environment Canada's weather models, read one value at a time."""

@@ -1,0 +1,75 @@
+"""GeoMet's runs and values, cached, within the daily budget."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import NamedTuple
+
+from weatherwyze.domain.body import Body
+from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Clock
+from weatherwyze.feeds.cache import Cache
+from weatherwyze.feeds.errors import SourceError
+from weatherwyze.feeds.fetch import Fetcher
+from weatherwyze.feeds.geomet import wms
+from weatherwyze.feeds.geomet.layers import COSTLY
+from weatherwyze.feeds.geomet.wms import Ask, Run
+
+RUN_REFRESH = 30 * MINUTE
+MOST_LAYERS = 100
+MOST_VALUES = 100_000  # more than a day's budget
+NEAR = 36 * HOUR  # from early morning to the end of tomorrow's work
+# Soonest first: an hour this far ahead is asked for only while less than this share is spent.
+SHARE_BY_LEAD = ((6 * HOUR, 0.98), (DAY, 0.96), (NEAR, 0.94), (3 * DAY, 0.92))
+SHARE_BEYOND = 0.9
+# Beyond NEAR, a costly model gives way to GDPS once this share is spent. Keeping its last run
+# instead would save more, but could clear a storm that its newest run has.
+SPARE_SHARE = 0.4
+
+
+class Answer(NamedTuple):
+    value: float | None
+    body: Body
+
+
+class GeoMet:
+    def __init__(self, fetcher: Fetcher, clock: Clock) -> None:
+        self._fetcher, self._clock = fetcher, clock
+        # All the far hours come due at once, and must not spend what the day's later runs will need.
+        self._far = replace(fetcher, allowance=fetcher.allowance and fetcher.allowance.leftovers())
+        self.runs = Cache(self._load_run, RUN_REFRESH, MOST_LAYERS, clock, fetcher.health)
+        self.superseded: dict[str, Run] = {}  # each layer's run before its newest
+        # One run's value for one time never changes.
+        self.values = Cache(self._load_value, 2 * DAY, MOST_VALUES, clock, fetcher.health)
+
+    def is_dispensable(self, layer: str, time: datetime) -> bool:
+        """Whether a cheaper model is asked when this is refused."""
+        return layer in COSTLY and time > self._clock() + NEAR
+
+    def can_afford(self, ask: Ask) -> bool:
+        fetcher, share = self._terms(ask)
+        return fetcher.allowance is None or fetcher.allowance.has_room(share)
+
+    async def close(self) -> None:
+        await self.runs.close()
+        await self.values.close()
+
+    async def _load_run(self, layer: str, held: Run | None) -> Run:
+        now = self._clock()
+        run = wms.parse_run(await self._fetcher.get("", wms.capabilities_query(layer)), layer, now)
+        if held and run.started < held.started:
+            raise SourceError(Cause.STALE, f"{layer} lists a run older than the one already held")
+        if held and run.started > held.started:
+            self.superseded[layer] = held
+        return run
+
+    async def _load_value(self, ask: Ask, _: Answer | None) -> Answer:
+        fetcher, share = self._terms(ask)
+        reply = await fetcher.using(share).get("", wms.value_query(ask))
+        return Answer(wms.parse_value(reply, ask), reply.body())
+
+    def _terms(self, ask: Ask) -> tuple[Fetcher, float]:
+        if self.is_dispensable(ask.layer, ask.time):
+            return self._far, SPARE_SHARE
+        lead = ask.time - self._clock()
+        share = next((share for within, share in SHARE_BY_LEAD if lead <= within), SHARE_BEYOND)
+        return self._fetcher if lead <= NEAR else self._far, share

@@ -1,0 +1,152 @@
+"""Decides whether a verdict is news, given what people were last told. Worsen at once, relax slowly."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+
+from weatherwyze.domain.causes import SOURCE_FAILURES, Cause
+from weatherwyze.domain.checked import Checked
+from weatherwyze.domain.findings import AlertFinding, Breach, Gap
+from weatherwyze.domain.policy import folded
+from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Span, merged
+from weatherwyze.domain.verdict import WORST_FIRST, Status
+
+Finding = Breach | AlertFinding | Gap
+
+# A Stop is worth rearranging tomorrow for. The rest is on the morning's board, and pages only this shift.
+NEAR = {"stop": DAY, "unknown": 6 * HOUR, "caution": 6 * HOUR}
+HOLD = 15 * MINUTE
+# A crew that was told "until noon" goes back at noon, so a Stop that outlasts its message is told again,
+# this long before. Telling at once would page for each bulletin that adds an hour to a distant end.
+REMINDER_LEAD = 15 * MINUTE
+
+_NEVER = datetime.max.replace(tzinfo=UTC)
+# An outage is announced once, and not for each booking that it greys.
+_OUTAGES = SOURCE_FAILURES | {Cause.ZONES_UNKNOWN, Cause.BUDGET_SPENT, Cause.BOOKING_UNCONFIRMED}
+
+
+class Hazard(NamedTuple):
+    status: Status
+    name: str
+    start: datetime
+    absent_since: datetime | None = None
+    end: datetime | None = None  # None when it has none of its own, or lasts for the rest of the job
+
+
+HAZARDS_JSON = TypeAdapter(list[Hazard])
+Key = tuple[Status, str]
+
+
+class News(NamedTuple):
+    status: Status  # the one that it worsened to, or eased from
+    eased: bool
+    finding: Finding | None = None  # what is new
+
+
+class Decision(NamedTuple):
+    told: list[Hazard]
+    news: News | None = None
+    review_at: datetime | None = None
+
+
+def decide(told: list[Hazard], checked: Checked) -> Decision:
+    verdict = checked.verdict
+    now, causes = verdict.checked_at, {gap.cause for gap in verdict.gaps if gap.blocking}
+    if Cause.PAST in causes:
+        return Decision([])
+    present, findings = _hazards(checked)
+    near = {key: hazard for key, hazard in present.items() if _comes_near(hazard) <= now}
+    if verdict.window.start > now + NEAR["stop"]:
+        told = []  # it has been moved to another day
+    if not verdict.site.country:
+        told = [h for h in told if h.status == "unknown"]  # losing the site is no easing
+    known = {(h.status, h.name): _seen_again(h, present, now, blind=bool(causes & _OUTAGES)) for h in told}
+    level = _worst(known.values())
+    kept = {key: h for key, h in known.items() if not (h.absent_since and now >= h.absent_since + HOLD)}
+    reminders = {key: at for key, hazard in near.items() if (at := _reminder_at(hazard, kept, now))}
+    worse = [key for key, h in near.items() if _is_worse(h, kept, level) or reminders.get(key) == now]
+    news = None
+    if worse:
+        first = min(worse, key=lambda key: (_rank(key[0]), near[key].start))
+        news = News(first[0], eased=False, finding=findings[first])
+        kept |= {key: hazard for key, hazard in near.items() if key in worse or key not in kept}
+    elif _worst(kept.values()) != level:
+        if _rank(_worst(present.values())) > _rank(level):
+            news, kept = News(level, eased=True), kept | near
+        else:
+            kept = known  # as bad a hazard lies further ahead, so there is no easing to tell of
+    reviews = [_comes_near(hazard) for key, hazard in present.items() if key not in near]
+    reviews += [at for at in reminders.values() if at > now]
+    reviews += [hazard.absent_since + HOLD for hazard in kept.values() if hazard.absent_since]
+    return Decision(list(kept.values()), news, min(reviews, default=None))
+
+
+def _is_worse(hazard: Hazard, kept: dict[Key, Hazard], level: Status) -> bool:
+    """A hazard that is new and as bad as any that was told of, or a Stop that now begins sooner."""
+    if told := kept.get((hazard.status, hazard.name)):
+        return hazard.status == "stop" and hazard.start < told.start
+    return _rank(hazard.status) <= _rank(level)
+
+
+def _reminder_at(hazard: Hazard, kept: dict[Key, Hazard], now: datetime) -> datetime | None:
+    """When to tell that a Stop reaches into hours that no message has covered."""
+    told = kept.get((hazard.status, hazard.name))
+    if hazard.status != "stop" or told is None or told.end is None:
+        return None
+    covered = merged(Span(h.start, h.end or _NEVER) for h in kept.values() if h.status == "stop")
+    untold = Span(hazard.start, hazard.end or _NEVER).without(covered)
+    if not untold:
+        return None
+    return now if hazard.start >= told.end else max(now, untold[0].start - REMINDER_LEAD)
+
+
+def _seen_again(told: Hazard, present: dict[Key, Hazard], now: datetime, *, blind: bool) -> Hazard:
+    """A hazard is absent only for as long as we can see that it is."""
+    absent = not blind and (told.status, told.name) not in present
+    return told._replace(absent_since=(told.absent_since or now) if absent else None)
+
+
+def _hazards(checked: Checked) -> tuple[dict[Key, Hazard], dict[Key, Finding]]:
+    """Each at its soonest unbroken run of hours, and the finding behind it."""
+    findings: dict[Key, Finding] = {}
+    for key, finding in sorted(_named_findings(checked), key=lambda pair: pair[1].span.start):
+        first = findings.setdefault(key, finding)
+        if finding.span.start <= first.span.end < finding.span.end:
+            findings[key] = finding._replace(span=Span(first.span.start, finding.span.end))
+    window = checked.verdict.window
+    return {key: Hazard(*key, f.span.start, end=_own_end(f, window)) for key, f in findings.items()}, findings
+
+
+def _own_end(finding: Finding, window: Span) -> datetime | None:
+    """An end that moves with the clock would call for a message again and again."""
+    rolls = finding.span.end >= window.end or (isinstance(finding, AlertFinding) and finding.open_ended)
+    return None if rolls else finding.span.end
+
+
+def _named_findings(checked: Checked) -> Iterator[tuple[Key, Finding]]:
+    """A hazard goes by its name and not its bulletin's id, so a reissue is the same and an upgrade is not."""
+    red = {alert.id for alert in checked.weather.alerts.alerts if alert.red}
+    for alert in checked.verdict.alerts:
+        if alert.level != "note":
+            yield (alert.level, folded(alert.event.en)), alert
+            if alert.id in red:
+                yield (alert.level, f"red {folded(alert.event.en)}"), alert
+    for breach in checked.verdict.breaches:
+        yield (breach.level, breach.measure.value), breach
+    for gap in checked.verdict.gaps:
+        if gap.blocking and gap.cause not in _OUTAGES:
+            yield ("unknown", gap.cause.value), gap
+
+
+def _comes_near(hazard: Hazard) -> datetime:
+    return hazard.start - NEAR[hazard.status]
+
+
+def _rank(status: Status) -> int:
+    return WORST_FIRST.index(status)
+
+
+def _worst(hazards: Iterable[Hazard]) -> Status:
+    return WORST_FIRST[min((_rank(hazard.status) for hazard in hazards), default=-1)]

@@ -1,0 +1,129 @@
+"""Checks every row of a spreadsheet, and saves nothing."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from itertools import chain
+from typing import NamedTuple
+
+from weatherwyze.checking.booking_checks import question_of
+from weatherwyze.checking.checker import Checker
+from weatherwyze.domain.alerts import LIST_REFRESH
+from weatherwyze.domain.policy import Language
+from weatherwyze.domain.question import Country, Question
+from weatherwyze.domain.spans import Span
+from weatherwyze.domain.verdict import Status, Verdict
+from weatherwyze.feeds.connect import POLITE_RATE
+from weatherwyze.feeds.deadline import Deadline
+from weatherwyze.settings import Settings
+from weatherwyze.sheets import SheetRow, write_results
+from weatherwyze.sheets.saving import entry_of
+from weatherwyze.text import sheet_rows
+from weatherwyze.text.quantities import Units
+from weatherwyze.text.report import report
+from weatherwyze.text.sheet_rows import RowReport
+from weatherwyze.text.speaker import speaker_for
+
+# Nobody holds a request open for one row, so it may take several slow fetches in turn.
+ROW_SECONDS = 30
+# A fetch fails if it waits some 8 s for its turn, so only this many seconds' worth are queued.
+QUEUED_SECONDS = 3
+MOST_AT_ONCE = 50
+
+
+class CheckedRow(NamedTuple):
+    row: SheetRow
+    verdict: Verdict | None  # None for a row with a problem
+    read_at: datetime
+    lapsed: bool = False
+
+    @property
+    def status(self) -> Status:
+        return self.verdict.status if self.verdict and not self.lapsed else "unknown"
+
+    def at(self, now: datetime) -> "CheckedRow":
+        """The row as it may be shown at that time."""
+        return self._replace(lapsed=bool(self.verdict and self.verdict.status_at(now) != self.verdict.status))
+
+    def report(self, language: Language = "en", units: Units | None = None) -> RowReport:
+        row = self.row
+        if self.verdict:
+            flat = report(speaker_for(self.verdict, language, units))
+            if self.lapsed:
+                flat = sheet_rows.lapsed_report(flat, language)
+        else:
+            assert row.problem
+            window = Span(row.start, row.end) if row.start and row.end else None
+            flat = sheet_rows.bad_row_report(row.problem.text(language), window, self.read_at)
+        return {"row": row.number, "name": row.name, **flat}
+
+
+async def check_rows(
+    checker: Checker, settings: Settings, rows: Sequence[SheetRow], advance: Callable[[], None] = lambda: None
+) -> list[CheckedRow]:
+    """One result per row, in order. `advance` is called as each is done."""
+    read_at, verdicts = checker.clock(), dict[int, Verdict]()
+    queues: dict[Country, list[tuple[int, Question]]] = defaultdict(list)
+    for index, row in enumerate(rows):
+        if row.problem:
+            advance()
+        else:
+            question = question_of(*entry_of(row), checker.policy)
+            queues[question.site.country].append((index, question))
+        await asyncio.sleep(0)
+    # Rows at one US site share a cached forecast; in Canada the model budget goes to the soonest.
+    queues["US"].sort(key=lambda item: item[1].site.position or ())
+    queues["CA"].sort(key=lambda item: item[1].window.start)
+    models = asyncio.Lock()
+
+    async def work_through(queue: Iterator[tuple[int, Question]]) -> None:
+        for index, question in queue:
+            verdicts[index] = await _check(checker, question, models)
+            advance()
+            await asyncio.sleep(0)  # a check on held data never yields
+
+    at_once = max(1, int(min((settings.requests_per_second or POLITE_RATE) * QUEUED_SECONDS, MOST_AT_ONCE)))
+    async with asyncio.TaskGroup() as workers:
+        for queue in map(iter, queues.values()):
+            for _ in range(at_once):
+                workers.create_task(work_through(queue))
+    for index, question in chain(*queues.values()):
+        verdicts[index] = await _renewed(checker, question, verdicts[index])
+    now = checker.clock()
+    return [CheckedRow(row, verdicts.get(index), read_at).at(now) for index, row in enumerate(rows)]
+
+
+async def _renewed(checker: Checker, question: Question, verdict: Verdict) -> Verdict:
+    """A long file outlasts its first verdicts, so they are judged again on the newest alerts."""
+    if not question.site.country or checker.clock() < verdict.checked_at + LIST_REFRESH:
+        return verdict
+    await asyncio.sleep(0)
+    await checker.sources.by_country[question.site.country].alert_list(Deadline())
+    # On the forecasts that are held: fetching them again would take as long as the first pass did.
+    renewed = (await checker.check(question, Deadline(0), verdict)).verdict
+    # Of two that are not checked, the first has the real cause, and not "nothing was asked".
+    return verdict if renewed.status == verdict.status == "unknown" else renewed
+
+
+async def _check(checker: Checker, question: Question, models: asyncio.Lock) -> Verdict:
+    if question.site.country != "CA":
+        return (await checker.check(question, Deadline(ROW_SECONDS))).verdict
+    # One Canadian row can queue a hundred model requests, so rows take turns. Their town pages need
+    # not: work with no limits fetches the page and no model.
+    await checker.check(replace(question, work=replace(question.work, limits=())), Deadline(ROW_SECONDS))
+    async with models:
+        return (await checker.check(question, Deadline(ROW_SECONDS))).verdict
+
+
+def results_workbook(
+    checked: Sequence[CheckedRow], language: Language = "en", units: Units | None = None
+) -> bytes:
+    """Slow for a large file: run it in a thread."""
+    lines = (
+        sheet_rows.result_cells(each.report(language, units), each.row.work_order, each.row.crew, language)
+        for each in checked
+    )
+    headers = [header.say(language) for header in sheet_rows.RESULT_HEADERS]
+    return write_results(headers, lines, (each.status for each in checked), status_column=1)

@@ -1,1 +1,0 @@
-"""The database: SQLite by default, PostgreSQL by URL. Calls block, so the app runs them in threads."""

@@ -1,0 +1,227 @@
+"""Words the messages that go to Teams, Slack, e-mail, SMS and webhooks."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, NamedTuple
+from uuid import UUID
+
+from pydantic import TypeAdapter
+
+from weatherwyze.domain.booking import Booking, Progress
+from weatherwyze.domain.findings import AlertFinding, Breach, Gap
+from weatherwyze.domain.policy import Language, Phrase
+from weatherwyze.domain.verdict import WORST_FIRST, Status
+from weatherwyze.text import phrases
+from weatherwyze.text.speaker import Speaker
+from weatherwyze.text.summary import summary
+from weatherwyze.text.times import calendar_day, clock_time
+
+_ONE = Phrase("{status}: 1 booking", "{status} : 1 réservation")
+_MANY = Phrase("{status}: {count} bookings", "{status} : {count} réservations")
+_EASED = Phrase("Eased", "Atténué")
+_NO_ALL_CLEAR = Phrase("Not an all-clear: confirm on site.", "Pas une fin d’alerte : vérifiez sur place.")
+_ENDED = Phrase("was {status}", "auparavant {status}")
+_NOTHING_NOW = Phrase(
+    "The latest check finds no limit exceeded.", "La dernière vérification ne relève aucun dépassement."
+)
+_MORE = Phrase("and {count} more", "et {count} de plus")
+_LATE = Phrase("Delayed; as of {time}.", "En retard; état du {time}.")
+_PROGRESS = {"on_site": Phrase("on site", "sur place"), "travelling": Phrase("travelling", "en route")}
+_LOST_TITLE = Phrase("WeatherWyze has lost a source", "WeatherWyze a perdu une source")
+_BACK_TITLE = Phrase("WeatherWyze has a source back", "WeatherWyze a retrouvé une source")
+_LOST = Phrase("{source}: failing since {time}.", "{source} : en panne depuis {time}.")
+_BACK = Phrase("{source}: working since {time}.", "{source} : de retour depuis {time}.")
+_LOST_MEANS = Phrase(
+    "Bookings that need it become Not checked. Known Stops stay.",
+    "Les réservations touchées passent à Non vérifié. Les arrêts connus restent.",
+)
+_SOURCES = {
+    "nws_alerts": Phrase("US alerts", "Alertes des É.-U."),
+    "nws_forecasts": Phrase("US forecasts", "Prévisions des É.-U."),
+    "eccc_alerts": Phrase("Canadian alerts", "Alertes du Canada"),
+    "eccc_cities": Phrase("Canadian town forecasts", "Prévisions des villes du Canada"),
+    "eccc_models": Phrase("Canadian model forecasts", "Modèles de prévision du Canada"),
+    "dataverse_sync": Phrase("The Dynamics sync", "La synchronisation avec Dynamics"),
+}
+_TRIAL = Phrase(
+    "This is a test. Weather changes will arrive here.", "Ceci est un essai. Les changements arriveront ici."
+)
+
+_LONGEST_NAME = 60
+# apprise escapes markup, but Teams finds <at> after that, and Discord reads @everyone and [links]
+# in plain text. These stand-ins are ASCII, since one other character halves the room in an SMS.
+_INERT = str.maketrans({"<": "(", ">": ")", "[": "(", "]": ")", "@": "(at)"})
+_BREAKS = re.compile(r"[\x00-\x20\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
+
+
+@dataclass(frozen=True)
+class BookingNotice:
+    booking_id: UUID
+    status: Status  # the one that it worsened to, or eased from
+    eased: bool
+    progress: Progress
+    start: datetime
+    time_zone: str
+    brief: str
+    full: str
+    format: Literal[1] = 1
+
+
+@dataclass(frozen=True)
+class OutageNotice:
+    source: str
+    lost: bool
+    since: datetime
+    format: Literal[1] = 1
+
+
+Notice = BookingNotice | OutageNotice
+NOTICE_JSON: TypeAdapter[Notice] = TypeAdapter(Notice)
+
+
+class Message(NamedTuple):
+    title: str
+    lines: list[str]
+    tone: Literal["stop", "warning", "news"]
+    named: int = 0  # how many of its notices there was room for
+
+
+def booking_notice(
+    booking: Booking,
+    speaker: Speaker,
+    status: Status,
+    *,
+    eased: bool,
+    first: Breach | AlertFinding | Gap | None,
+) -> BookingNotice:
+    """`first` is the finding to name where there is room for only one."""
+    verdict, word = speaker.verdict, speaker.say(phrases.STATUS[status])
+    name = ", ".join(_cut(part, _LONGEST_NAME) for part in (booking.crew, booking.name) if part)
+    progress = _PROGRESS.get(booking.progress)
+    when = speaker.say(progress) if progress else speaker.times.moment(booking.start)
+    who = f"{name or booking.id} ({when}){speaker.colon}"
+    if eased:
+        brief = speaker.say(_ENDED, status=word)
+        # "Go" is never said: ordinary lightning has no warning, so a warning's end proves little.
+        now = speaker.say(_NOTHING_NOW) if verdict.status == "go" else summary(speaker)
+        lightning = (
+            f" {speaker.say(phrases.LIGHTNING)}" if verdict.thunder_judged and status == "stop" else ""
+        )
+        full = f"{brief}. {now}{lightning}"
+        if verdict.status != "go":
+            brief = f"{speaker.say(phrases.STATUS[verdict.status])}, {brief}"
+    else:
+        brief, full = f"{word}, {_reason(speaker, first)}" if first else word, summary(speaker)
+    zone = verdict.site.time_zone
+    lines = _inert(who + brief), _inert(who + full)
+    return BookingNotice(booking.id, status, eased, booking.progress, booking.start, zone, *lines)
+
+
+def _reason(speaker: Speaker, finding: Breach | AlertFinding | Gap) -> str:
+    if isinstance(finding, Gap):
+        return speaker.cause(finding)
+    what = speaker.reading(finding)[0] if isinstance(finding, Breach) else finding.event.say(speaker.language)
+    return f"{what} {speaker.times.span(finding.span)}"
+
+
+def in_order(notices: Mapping[int, Notice]) -> list[int]:
+    """The keys of the newest notice on each subject: the worst first, and then crews on site."""
+    newest = {
+        notice.booking_id if isinstance(notice, BookingNotice) else notice.source: key
+        for key, notice in sorted(notices.items())
+    }
+    return sorted(newest.values(), key=lambda key: _urgency(notices[key]))
+
+
+def _urgency(notice: Notice) -> tuple[float, ...]:
+    if isinstance(notice, OutageNotice):
+        return (not notice.lost,)
+    exposed = (notice.progress != "on_site", notice.progress != "travelling")
+    return (notice.eased, WORST_FIRST.index(notice.status), *exposed, notice.start.timestamp())
+
+
+def compose(notices: Sequence[Notice], language: Language, room: int, true_at: datetime | None) -> Message:
+    """`notices` are of one kind, and in order. A late message has `true_at`, in the reader's zone."""
+    late = [_LATE.say(language).format(time=_moment(true_at, language))] if true_at else []
+    if bookings := [notice for notice in notices if isinstance(notice, BookingNotice)]:
+        return _of_bookings(bookings, language, room, late)
+    return _of_outages([n for n in notices if isinstance(n, OutageNotice)], language, room, late)
+
+
+def trial_message(language: Language) -> Message:
+    return Message("WeatherWyze", [_TRIAL.say(language)], "news")
+
+
+def _of_bookings(notices: list[BookingNotice], language: Language, room: int, late: list[str]) -> Message:
+    counts = Counter(_EASED if notice.eased else phrases.STATUS[notice.status] for notice in notices)
+    title = "; ".join(
+        (_ONE if count == 1 else _MANY).say(language).format(status=word.say(language), count=count)
+        for word, count in counts.items()
+    )
+    first = notices[0]
+    caveat = _NO_ALL_CLEAR.say(language)
+    # The caveat goes with the first easing, so that no cut can part them.
+    first_eased = next((notice for notice in notices if notice.eased), None)
+    brief = [f"{caveat} {n.brief}" if n is first_eased else n.brief for n in notices]
+    full = [f"{caveat} {n.full}" if n is first_eased else n.full for n in notices]
+    room -= _length([title, *late])
+    lines, named = (full, len(full)) if _length(full) <= room else _fitted(brief, language, room)
+    if first.eased:
+        return Message(title, late + lines, "news", named)
+    return Message(title, late + lines, "stop" if first.status == "stop" else "warning", named)
+
+
+def _of_outages(notices: list[OutageNotice], language: Language, room: int, late: list[str]) -> Message:
+    lost = notices[0].lost
+    title = (_LOST_TITLE if lost else _BACK_TITLE).say(language)
+    said = [
+        (_LOST if notice.lost else _BACK)
+        .say(language)
+        .format(
+            source=_SOURCES.get(notice.source, Phrase(notice.source)).say(language),
+            time=_moment(notice.since, language),
+        )
+        for notice in notices
+    ]
+    room -= _length([title, *late])
+    lines, named = _fitted(said, language, room)
+    if lost and _length(explained := [*lines, _LOST_MEANS.say(language)]) <= room:
+        lines = explained
+    return Message(title, late + lines, "warning" if lost else "news", named)
+
+
+def _fitted(lines: list[str], language: Language, room: int) -> tuple[list[str], int]:
+    """As many as fit and a count of the rest. The first is cut short sooner than left out."""
+    if _length(lines) <= room:
+        return lines, len(lines)
+    more = _MORE.say(language)
+    if len(lines) > 1:
+        room -= _length([more.format(count=len(lines))])
+    shown = [_cut(lines[0], room - _length([""]))]
+    room -= _length(shown)
+    for line in lines[1:]:
+        if (room := room - _length([line])) < 0:
+            break
+        shown.append(line)
+    left = len(lines) - len(shown)
+    return [*shown, more.format(count=left)] if left else shown, len(shown)
+
+
+def _length(lines: Sequence[str]) -> int:
+    return sum(len(line) + len("\r\n") for line in lines)
+
+
+def _cut(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: max(longest - 3, 0)] + "..."
+
+
+def _inert(text: str) -> str:
+    """Names come from users and sources. They can start no line, link or mention."""
+    return _BREAKS.sub(" ", text).translate(_INERT)
+
+
+def _moment(local: datetime, language: Language) -> str:
+    return f"{calendar_day(local, language)} {clock_time(local, language)} {local.tzname()}"

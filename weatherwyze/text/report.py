@@ -1,0 +1,184 @@
+"""A verdict as the API gives it: flat, with arrays and no maps or nulls, for the plug-in's sake."""
+
+from typing import Annotated
+
+from pydantic import ConfigDict, Field, with_config
+from typing_extensions import TypedDict
+
+from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.findings import AlertFinding, Breach
+from weatherwyze.domain.forecast import Agency, Kind
+from weatherwyze.domain.measures import BASE_UNIT
+from weatherwyze.domain.policy import Direction, Level, ShownLevel
+from weatherwyze.domain.question import Country, LocatedBy
+from weatherwyze.domain.units import convert
+from weatherwyze.domain.verdict import Status
+from weatherwyze.text import phrases
+from weatherwyze.text.quantities import apart
+from weatherwyze.text.speaker import Speaker
+from weatherwyze.text.summary import summary
+
+Time = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
+_DOCUMENTED = ConfigDict(use_attribute_docstrings=True)
+
+
+@with_config(_DOCUMENTED)
+class BreachReport(TypedDict):
+    measure: str
+    level: Level
+    direction: Direction
+    value: float
+    """The worst in these hours, in the unit that the policy wrote."""
+    limit: float
+    unit: str
+    start: Time
+    end: Time
+    text: str
+
+
+@with_config(_DOCUMENTED)
+class AlertReport(TypedDict):
+    event: str
+    level: ShownLevel
+    start: Time
+    end: Time
+    """When the hazard ends. For an alert with no stated end, how long it is being held."""
+    text: str
+    """The agency's own words, unaltered."""
+    advice: str
+    agency: Agency
+
+
+@with_config(_DOCUMENTED)
+class GapReport(TypedDict):
+    measure: str
+    """A measure, `alerts` or `location`; for a booking, also `work` or `booking`."""
+    cause: Cause
+    blocking: bool
+    start: Time
+    end: Time
+    text: str
+
+
+class SourceReport(TypedDict):
+    agency: Agency
+    kind: Kind
+    name: str
+    issued: Time
+    start: Time
+    end: Time
+    text: str
+
+
+@with_config(_DOCUMENTED)
+class VerdictReport(TypedDict):
+    status: Status
+    summary: str
+    country: Country
+    valid_until: Time
+    """From this time on, read a go or a caution as unknown."""
+    forecast_place: str
+    breaches: list[BreachReport]
+    alerts: list[AlertReport]
+    gaps: list[GapReport]
+    sources: list[SourceReport]
+    """Which hours came from a forecaster, and which from a model."""
+    work: str
+    start: Time
+    """The start of the part of the window that was judged."""
+    end: Time
+    time_zone: str
+    located_by: LocatedBy
+    location: str
+    checked_at: Time
+    fingerprint: str
+    """Differs whenever the window, site, work or policy does."""
+    notice: str
+    credit: str
+    """Show this wherever the verdict is shown."""
+    invented: bool
+    """True in the demo."""
+
+
+def report(speaker: Speaker) -> VerdictReport:
+    verdict, iso = speaker.verdict, speaker.times.iso
+    origins = sorted((source.origin for source in verdict.sources), key=lambda origin: origin.kind == "model")
+    return {
+        "status": verdict.status,
+        "summary": summary(speaker),
+        "country": verdict.site.country,
+        "valid_until": iso(verdict.valid_until),
+        "forecast_place": speaker.place(origins[0]) if origins else "",
+        "breaches": [_breach(speaker, breach) for breach in verdict.breaches],
+        "alerts": [_alert(speaker, alert) for alert in verdict.alerts],
+        "gaps": [
+            {
+                "measure": str(gap.subject),
+                "cause": gap.cause,
+                "blocking": gap.blocking,
+                "start": iso(gap.span.start),
+                "end": iso(gap.span.end),
+                "text": speaker.gap(gap),
+            }
+            for gap in verdict.gaps
+        ],
+        "sources": [
+            {
+                "agency": source.origin.agency,
+                "kind": source.origin.kind,
+                "name": source.origin.name,
+                "issued": iso(source.origin.issued),
+                "start": iso(source.span.start),
+                "end": iso(source.span.end),
+                "text": speaker.source(source),
+            }
+            for source in verdict.sources
+        ],
+        "work": verdict.work,
+        "start": iso(verdict.window.start),
+        "end": iso(verdict.window.end),
+        "time_zone": verdict.site.time_zone,
+        "located_by": verdict.site.located_by,
+        "location": speaker.location(),
+        "checked_at": iso(verdict.checked_at),
+        "fingerprint": verdict.fingerprint,
+        "notice": speaker.say(phrases.LIGHTNING) if verdict.thunder_judged else "",
+        "credit": _credit(speaker),
+        "invented": verdict.invented,
+    }
+
+
+def _credit(speaker: Speaker) -> str:
+    verdict = speaker.verdict
+    if verdict.invented:
+        return speaker.say(phrases.INVENTED)
+    credit = speaker.say(phrases.CREDIT[verdict.site.country])
+    return f"{credit} ({speaker.say(phrases.ECCC_LICENCE)})" if verdict.site.country == "CA" else credit
+
+
+def _breach(speaker: Speaker, breach: Breach) -> BreachReport:
+    threshold = breach.threshold
+    value = convert(breach.value, BASE_UNIT[breach.measure], threshold.unit)
+    return {
+        "measure": breach.measure.value,
+        "level": breach.level,
+        "direction": threshold.direction,
+        "value": apart(value, threshold.written, 2, round_limit=False)[0],
+        "limit": threshold.written,
+        "unit": threshold.unit,
+        "start": speaker.times.iso(breach.span.start),
+        "end": speaker.times.iso(breach.span.end),
+        "text": speaker.breach(breach),
+    }
+
+
+def _alert(speaker: Speaker, alert: AlertFinding) -> AlertReport:
+    return {
+        "event": alert.event.say(speaker.language),
+        "level": alert.level,
+        "start": speaker.times.iso(alert.hazard.start),
+        "end": speaker.times.iso(alert.hazard.end),
+        "text": alert.text.say(speaker.language),
+        "advice": speaker.advice(alert),
+        "agency": alert.agency,
+    }

@@ -1,0 +1,117 @@
+"""The rows of a checked spreadsheet: as replies, as cells and as counts."""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import datetime
+
+from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.policy import Language, Phrase
+from weatherwyze.domain.spans import MINUTE, Span
+from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
+from weatherwyze.text import phrases
+from weatherwyze.text.report import GapReport, VerdictReport
+
+ROW, STATUS, NAME = Phrase("Row", "Ligne"), Phrase("Status", "État"), Phrase("Name", "Nom")
+SUMMARY = Phrase("Summary", "Résumé")
+RESULT_HEADERS = (
+    ROW,
+    STATUS,
+    Phrase("Valid until", "Valide jusqu’à"),
+    NAME,
+    Phrase("Work order", "Ordre de travail"),
+    Phrase("Crew", "Équipe"),
+    Phrase("Work", "Travail"),
+    Phrase("Checked from", "Vérifié de"),
+    Phrase("Checked to", "Vérifié jusqu’à"),
+    SUMMARY,
+    Phrase("Forecast for", "Prévisions pour"),
+    Phrase("Checked at", "Vérifié le"),
+    Phrase("Notice", "Avis"),
+    Phrase("Source", "Source"),
+)
+_EXPIRES = Phrase(
+    "Each Go and Caution expires, the first in {minutes} min. Check again before crews leave.",
+    "Chaque feu vert et prudence expire, le premier dans {minutes} min. Vérifiez de nouveau avant le départ.",
+)
+NO_ROWS = Phrase("The file holds no bookings.", "Le fichier ne contient aucune réservation.")
+
+
+class RowReport(VerdictReport):
+    row: int
+    name: str
+
+
+def bad_row_report(problem: str, window: Span | None, now: datetime) -> VerdictReport:
+    """A verdict's keys, for a row that asks no question. Times that could not be read are empty."""
+    start, end = (moment.isoformat(timespec="seconds") for moment in window) if window else ("", "")
+    checked_at = now.isoformat(timespec="seconds")
+    return {
+        "status": "unknown",
+        "summary": problem,
+        "country": "",
+        "valid_until": checked_at,
+        "forecast_place": "",
+        "breaches": [],
+        "alerts": [],
+        "gaps": [_row_gap(Cause.UNREADABLE, start, end, problem)],
+        "sources": [],
+        "work": "",
+        "start": start,
+        "end": end,
+        "time_zone": "UTC",
+        "located_by": "nothing",
+        "location": "",
+        "checked_at": checked_at,
+        "fingerprint": "",
+        "notice": "",
+        "credit": "",
+        "invented": False,
+    }
+
+
+def lapsed_report(reply: VerdictReport, language: Language) -> VerdictReport:
+    text = phrases.LAPSED.say(language)
+    gaps = [_row_gap(Cause.STALE, reply["start"], reply["end"], text), *reply["gaps"]]
+    return {**reply, "status": "unknown", "summary": text, "gaps": gaps}
+
+
+def _row_gap(cause: Cause, start: str, end: str, text: str) -> GapReport:
+    return {"measure": "booking", "cause": cause, "blocking": True, "start": start, "end": end, "text": text}
+
+
+def result_cells(reply: RowReport, work_order: str, crew: str, language: Language) -> list[str | int]:
+    """Under RESULT_HEADERS."""
+    return [
+        reply["row"],
+        phrases.STATUS[reply["status"]].say(language),
+        _readable(reply["valid_until"]) if reply["status"] != "unknown" else "",
+        reply["name"],
+        work_order,
+        crew,
+        reply["work"],
+        _readable(reply["start"]),
+        _readable(reply["end"]),
+        reply["summary"],
+        reply["forecast_place"],
+        _readable(reply["checked_at"]),
+        reply["notice"],
+        reply["credit"],
+    ]
+
+
+def _readable(iso: str) -> str:
+    return iso and datetime.fromisoformat(iso).isoformat(" ", "minutes")
+
+
+def counts(statuses: Iterable[Status], language: Language) -> str:
+    """As in "2 Stop, 1 Not checked, 0 Caution, 9 Go"."""
+    tally = Counter(statuses)
+    return ", ".join(f"{tally[status]} {phrases.STATUS[status].say(language)}" for status in WORST_FIRST)
+
+
+def expiry_note(verdicts: Iterable[Verdict], now: datetime, language: Language) -> str:
+    """Empty when no row sends a crew."""
+    expiries = [verdict.valid_until for verdict in verdicts if verdict.status in ("go", "caution")]
+    if not expiries:
+        return ""
+    return _EXPIRES.say(language).format(minutes=max(0, (min(expiries) - now) // MINUTE))

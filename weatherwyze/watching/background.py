@@ -1,0 +1,53 @@
+"""The work that runs beside the server: the leader watches and syncs, and every replica sends messages."""
+
+import asyncio
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from weatherwyze.dataverse.jobs import tenant_jobs
+from weatherwyze.dataverse.settings import configured_tenant
+from weatherwyze.notifying import deliver_forever, load_channels, outbox_lag
+from weatherwyze.service import Service
+from weatherwyze.watching import Watcher
+from weatherwyze.watching.leadership import lead_when_elected
+
+_LAST_SENDS_SECONDS = 15
+
+
+def check_background_settings() -> None:
+    """Raises SettingsError now, for what would otherwise fail once the server is up."""
+    load_channels()
+    configured_tenant()
+
+
+@asynccontextmanager
+async def background_work(service: Service) -> AsyncIterator[None]:
+    sends = not service.checker.invented and bool(load_channels())
+    jobs = tenant_jobs(service)
+    async with _running(deliver_forever(service)):
+        async with _running(lead_when_elected(service, lambda: [Watcher(service).run, *jobs])):
+            yield
+        if sends:
+            await _let_the_outbox_empty(service)
+
+
+@asynccontextmanager
+async def _running(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    task = asyncio.create_task(work)
+    try:
+        yield
+    finally:
+        task.cancel()
+        with suppress(asyncio.CancelledError):
+            await task
+
+
+async def _let_the_outbox_empty(service: Service) -> None:
+    """What is still unsent after this stays in the database, for another replica or the next start."""
+    with suppress(TimeoutError, SQLAlchemyError):
+        async with asyncio.timeout(_LAST_SENDS_SECONDS):
+            while await service.database.read(outbox_lag, service.clock()):  # noqa: ASYNC110
+                await asyncio.sleep(0.2)

@@ -1,0 +1,52 @@
+"""Steps of the watch that outlive their own faults. A booking that is skipped has its Go lapse."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+
+import structlog
+from sqlalchemy.exc import OperationalError
+
+from weatherwyze.bookings.queries import StoredBooking
+from weatherwyze.checking.booking_checks import BookingChecks, Outcome
+from weatherwyze.feeds.deadline import Deadline
+
+Step = Callable[[], Awaitable[object]]
+
+TICK = 1.0  # seconds
+_TICKS_AFTER_A_FAULT = 5
+
+log = structlog.get_logger()
+
+
+async def each_tick(step: Step) -> None:
+    """Until it is cancelled."""
+    while True:
+        try:
+            await step()
+        except Exception:
+            log.exception("background_step_failed")
+            await asyncio.sleep(_TICKS_AFTER_A_FAULT * TICK)
+        await asyncio.sleep(TICK)
+
+
+async def try_to_check(checks: BookingChecks, stored: StoredBooking, deadline: Deadline) -> Outcome | None:
+    try:
+        return await checks.check(stored, deadline)
+    except Exception:
+        log.exception("booking_not_checked", booking=str(stored.booking.id))
+        return None
+
+
+async def try_to_keep(checks: BookingChecks, outcomes: Sequence[Outcome]) -> None:
+    if not outcomes:
+        return
+    try:
+        await checks.keep(outcomes)
+    except OperationalError:
+        raise  # the database's fault, and no booking's
+    except Exception:
+        if half := len(outcomes) // 2:
+            await try_to_keep(checks, outcomes[:half])
+            await try_to_keep(checks, outcomes[half:])
+        else:
+            log.exception("verdict_not_kept", booking=str(outcomes[0].stored.booking.id))
