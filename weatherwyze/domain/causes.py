@@ -28,6 +28,7 @@ class Cause(StrEnum):
     UNKNOWN_POSTAL_CODE = "unknown_postal_code"
     VAGUE_POSTAL_CODE = "vague_postal_code"
     OLD_COORDINATES = "old_coordinates"
+    PLACES_DISAGREE = "places_disagree"
     BOOKING_POSITION = "booking_position"
     OUTSIDE_COVERAGE = "outside_coverage"
     # The booking

@@ -19,6 +19,8 @@ Kind = Literal["forecaster", "model", "outlook"]
 LIFE_AFTER_ISSUE = 18 * HOUR
 LIFE_AFTER_MODEL_RUN = 30 * HOUR
 LIFE_AFTER_CONFIRMATION = 2 * HOUR
+# Feeds keep their readings of past hours for this long, so that ice and snow are not forgotten.
+MEMORY = 168 * HOUR
 
 _START = itemgetter(0)
 

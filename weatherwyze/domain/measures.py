@@ -15,14 +15,45 @@ class Measure(StrEnum):
     RAIN = "rain"
     SNOW = "snow"
     VISIBILITY = "visibility"
+    PRECIPITATION = "precipitation"  # of any kind
+    HEAVY_PRECIPITATION = "heavy_precipitation"
+    FALLING_SNOW = "falling_snow"
+    SLEET = "sleet"  # in Canada, ice pellets
+    HAIL = "hail"
+    FREEZING_FOG = "freezing_fog"
+    ICY_SURFACE = "icy_surface"
+    SNOWY_SURFACE = "snowy_surface"
+    WET_SURFACE = "wet_surface"
     DEW_POINT = "dew_point"
     HUMIDITY = "humidity"
+    ICE = "ice"  # the thickness that freezing rain leaves
 
 
-# Dew point and humidity only feed the heat measures.
-LIMITABLE = tuple(m for m in Measure if m not in (Measure.DEW_POINT, Measure.HUMIDITY))
+# Dew point and humidity only feed the heat measures, and ice the surface.
+LIMITABLE = tuple(m for m in Measure if m not in (Measure.DEW_POINT, Measure.HUMIDITY, Measure.ICE))
 # A value is the total for its whole block of time, and may fall in any part of it.
-TOTALS = frozenset({Measure.RAIN, Measure.SNOW})
+TOTALS = frozenset({Measure.RAIN, Measure.SNOW, Measure.ICE})
+# None of these can be likelier than precipitation itself.
+KINDS_OF_PRECIPITATION = (Measure.HEAVY_PRECIPITATION, Measure.FALLING_SNOW, Measure.SLEET, Measure.HAIL)
+# No feed gives these. `surface` works them out from SURFACE_INPUTS.
+SURFACES = (Measure.ICY_SURFACE, Measure.SNOWY_SURFACE, Measure.WET_SURFACE)
+SURFACE_INPUTS = (
+    Measure.TEMPERATURE,
+    Measure.PRECIPITATION,
+    Measure.FREEZING_RAIN,
+    Measure.FALLING_SNOW,
+    Measure.SLEET,
+    Measure.FREEZING_FOG,
+    *sorted(TOTALS),
+)
+CHANCES = (
+    Measure.THUNDER,
+    Measure.FREEZING_RAIN,
+    Measure.PRECIPITATION,
+    *KINDS_OF_PRECIPITATION,
+    Measure.FREEZING_FOG,
+    *SURFACES,
+)
 
 BASE_UNIT = {
     Measure.WIND_SPEED: "km/h",
@@ -31,8 +62,8 @@ BASE_UNIT = {
     Measure.WIND_CHILL: "degC",
     Measure.HEAT_INDEX: "degC",
     Measure.HUMIDEX: "degC",
-    Measure.THUNDER: "%",
-    Measure.FREEZING_RAIN: "%",
+    **dict.fromkeys(CHANCES, "%"),
+    Measure.ICE: "mm",
     Measure.RAIN: "mm",
     Measure.SNOW: "mm",
     Measure.VISIBILITY: "m",
@@ -48,8 +79,8 @@ POSSIBLE = {
     Measure.WIND_CHILL: (-110.0, 62.0),
     Measure.HEAT_INDEX: (-75.0, 90.0),
     Measure.HUMIDEX: (-75.0, 80.0),
-    Measure.THUNDER: (0.0, 100.0),
-    Measure.FREEZING_RAIN: (0.0, 100.0),
+    **dict.fromkeys(CHANCES, (0.0, 100.0)),
+    Measure.ICE: (0.0, 500.0),
     Measure.RAIN: (0.0, 2000.0),
     Measure.SNOW: (0.0, 5000.0),
     Measure.VISIBILITY: (0.0, 500_000.0),

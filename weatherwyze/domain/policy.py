@@ -20,6 +20,15 @@ Language = Literal["en", "fr"]
 RANK: Mapping[str, int] = {"hide": 0, "note": 1, "caution": 2, "stop": 3}
 
 
+FORECAST_HEIGHT = 10.0  # metres above open ground
+
+
+def wind_growth(height: float) -> float:
+    """ASCE 7's gust profile for open terrain. Wind is never reduced for work below the forecast's height."""
+    growth: float = (max(height, FORECAST_HEIGHT) / FORECAST_HEIGHT) ** (1 / 9.5)
+    return growth
+
+
 class Phrase(NamedTuple):
     en: str = ""
     fr: str = ""
@@ -45,6 +54,15 @@ class Limit:
     basis: Basis | None = None
     source: str = ""
     advice: Phrase = Phrase()  # what to do at a caution
+    country: Literal["US", "CA"] | None = None  # None: it applies in both
+    # `Policy.work_for` sets these two from the kind of work that the limit belongs to.
+    owner: Phrase = Phrase()
+    height: float = 0.0  # in metres; 0 unless it limits the wind above the forecast's own height
+
+    @property
+    def growth(self) -> float:
+        """What a forecast value is multiplied by before it is held against this limit."""
+        return wind_growth(self.height)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +81,9 @@ class Work:
     aliases: tuple[str, ...] = ()
     alerts: Mapping[str, AlertLevel] = field(default_factory=dict)  # by `folded` name; replaces its column
     mapped: bool = True
+    height: float = 0.0  # in metres; 0 when the policy gives none
+    # For a booking that names several kinds, each of them. Its `limits` are then theirs together.
+    kinds: tuple["Work", ...] = ()
 
 
 @lru_cache(maxsize=1000)

@@ -48,6 +48,8 @@ class Site(NamedTuple):
     located_by: LocatedBy
     postal_code: str = ""
     doubt: Cause | None = None  # a doubtful site can stop work and never clear it
+    # Where its postal code lies, when that is far from its coordinates. Both places are then judged.
+    second_place: "Site | None" = None
 
     @property
     def reach_km(self) -> float:
@@ -79,7 +81,7 @@ class Question:
 
     @property
     def fingerprint(self) -> str:
-        position, _, _, located_by, postal_code, doubt = self.site
+        position, _, _, located_by, postal_code, doubt, _ = self.site
         text = (
             f"{self.window.start.timestamp()}|{self.window.end.timestamp()}|{self.under_way}|"
             f"{position and tuple(position)}|{located_by}|{postal_code}|{doubt}|"

@@ -112,8 +112,12 @@ CAUSE = {
         "le code postal{detail} ne situe pas le site assez précisément; ajoutez des coordonnées",
     ),
     Cause.OLD_COORDINATES: Phrase(
-        "the address has moved and the coordinates have not; correct or clear them",
-        "l’adresse a changé, mais pas les coordonnées; corrigez-les ou effacez-les",
+        "the address has moved and the coordinates have not; correct, clear or confirm them",
+        "l’adresse a changé, mais pas les coordonnées; corrigez, effacez ou confirmez-les",
+    ),
+    Cause.PLACES_DISAGREE: Phrase(
+        "the coordinates and the postal code{detail} disagree; both places were judged",
+        "les coordonnées et le code postal{detail} ne concordent pas; les deux lieux ont été évalués",
     ),
     Cause.BOOKING_POSITION: Phrase(
         "only the booking has coordinates, and they may be the technician’s; locate the work order",

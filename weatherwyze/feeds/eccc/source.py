@@ -1,19 +1,15 @@
 """The Canadian adapter: the nearest city's page, the national alert feed, then models for the rest."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from weatherwyze.domain import coverage
 from weatherwyze.domain.alerts import LIST_REFRESH, AlertAnswer
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.derived import INGREDIENTS
 from weatherwyze.domain.forecast import Forecast, Forecasts, Origin, Series, Shortfall
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.question import HORIZON
-from weatherwyze.domain.spans import DAY, MINUTE, Clock, Span, merged
+from weatherwyze.domain.spans import DAY, MINUTE, Clock, Span
 from weatherwyze.feeds.alert_list import AlertList, Message, standing
 from weatherwyze.feeds.cache import Cache, Entry
 from weatherwyze.feeds.deadline import Deadline
@@ -24,6 +20,7 @@ from weatherwyze.feeds.eccc.paging import read_collection
 from weatherwyze.feeds.errors import SourceError
 from weatherwyze.feeds.fetch import Fetcher
 from weatherwyze.feeds.geomet.models import Models
+from weatherwyze.feeds.geomet.wanted import open_hours
 from weatherwyze.feeds.source import Need, SiteWeather
 
 PAGE_REFRESH = 30 * MINUTE
@@ -72,7 +69,7 @@ class EcccSource:
         # The models do not stand in for a page that failed. That would keep the board green through
         # an outage, but could clear a gale that the forecaster has called and the model has not.
         withheld = [unread] if (unread := town.unread(now)) else []
-        wanted = _open_hours(need, town.forecasts, withheld, now)
+        wanted = open_hours(need, town.forecasts, withheld, now)
         modelled, model_bodies = await self._models.at(need.position, wanted, town.sustained_wind, deadline)
         shortfalls = [Shortfall(town.failure, withheld[0])] if town.failure else []
         answer, messages = self._alerts_at(need, town, await self._alerts.get(None, deadline))
@@ -159,22 +156,3 @@ class EcccSource:
         if listing.error:
             return AlertList.partial(earlier, messages, listing.error.cause)
         return AlertList.following(earlier, messages, now, now - listing.age)
-
-
-def _open_hours(
-    need: Need, known: Sequence[Forecast], withheld: Sequence[Span], now: datetime
-) -> dict[Measure, list[Span]]:
-    """For each measure that a required limit needs, the hours that the page has not answered."""
-    if need.window.start >= need.window.end:
-        return {}
-    fresh = coverage.clearing(known, now)
-    wanted: dict[Measure, list[Span]] = defaultdict(list)
-    for limit in need.limits:
-        if not limit.optional:
-            window = Span(need.window.start - limit.lookback, need.window.end)
-            spans = [
-                part for span in coverage.unanswered(fresh, limit, window) for part in span.without(withheld)
-            ]
-            for measure in INGREDIENTS.get(limit.measure, (limit.measure,)) if spans else ():
-                wanted[measure] += spans
-    return {measure: merged(spans) for measure, spans in wanted.items()}
