@@ -39,7 +39,7 @@ def test_a_pasted_address_loses_its_path(tenant, monkeypatch):
 
 
 @pytest.mark.parametrize("write_back", [True, False])
-async def test_the_loops_survive_a_failure_and_write_only_if_asked(link, tenant, write_back):
+async def test_the_loops_survive_a_failure_and_write_only_if_asked(link, tenant, write_back, monkeypatch):
     key, pauses, failures = tenant.book(DETROIT, SOON), [], [httpx.Response(500)]
     tenant.intercept = lambda request: failures.pop() if failures else None
 
@@ -52,8 +52,9 @@ async def test_the_loops_survive_a_failure_and_write_only_if_asked(link, tenant,
             while not condition():  # noqa: ASYNC110
                 await asyncio.sleep(0.02)
 
+    monkeypatch.setattr("weatherwyze.loops.sleep", briefly)
     configured = required_tenant()._replace(write_back=write_back)
-    job = asyncio.create_task(keep_in_step(link.harness.service, configured, briefly))
+    job = asyncio.create_task(keep_in_step(link.harness.service, configured))
     try:
         await until(lambda: link.stored(key))
         await link.check(key)

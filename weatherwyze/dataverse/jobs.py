@@ -1,19 +1,18 @@
 """The jobs that keep WeatherWyze and a Dynamics 365 tenant in step."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import aclosing
 from functools import partial
 from typing import Any
 
-import structlog
-
 from weatherwyze.dataverse import write_back
-from weatherwyze.dataverse.client import Dataverse, Sleep
+from weatherwyze.dataverse.client import Dataverse
 from weatherwyze.dataverse.errors import DataverseError
 from weatherwyze.dataverse.settings import Tenant, configured_tenant
 from weatherwyze.dataverse.sync import Sync
 from weatherwyze.dataverse.write_back import WriteBack
+from weatherwyze.loops import repeat
 from weatherwyze.service import Service
 
 Job = Callable[[], Coroutine[Any, Any, None]]
@@ -22,8 +21,6 @@ Job = Callable[[], Coroutine[Any, Any, None]]
 POLL_PAUSE = 60
 REFETCH_PAUSE = 2
 FAILURE_PAUSE = 30
-
-log = structlog.get_logger()
 
 
 def tenant_jobs(service: Service) -> list[Job]:
@@ -48,27 +45,16 @@ def write_back_for(service: Service, tenant: Tenant, dataverse: Dataverse) -> Wr
     )
 
 
-async def keep_in_step(service: Service, tenant: Tenant, sleep: Sleep = asyncio.sleep) -> None:
+async def keep_in_step(service: Service, tenant: Tenant) -> None:
     """The loops run side by side, so that a long poll delays no Stop, and share one token and one 429."""
+    loop = partial(repeat, pause_after_failure=FAILURE_PAUSE, expected=(DataverseError,))
     async with (
         aclosing(Dataverse(tenant.credentials, service.clock)) as dataverse,
         asyncio.TaskGroup() as loops,
     ):
         sync = sync_for(service, tenant, dataverse)
-        loops.create_task(_repeat("poll", sync.poll, POLL_PAUSE, sleep))
-        loops.create_task(_repeat("refetch", sync.refetch, REFETCH_PAUSE, sleep))
+        loops.create_task(loop("dataverse poll", sync.poll, POLL_PAUSE))
+        loops.create_task(loop("dataverse refetch", sync.refetch, REFETCH_PAUSE))
         if tenant.write_back:
             write = write_back_for(service, tenant, dataverse).write
-            loops.create_task(_repeat("write-back", write, write_back.PAUSE_SECONDS, sleep))
-
-
-async def _repeat(name: str, step: Callable[[], Awaitable[None]], pause: float, sleep: Sleep) -> None:
-    while True:
-        try:
-            await step()
-        except Exception as error:
-            unexpected = not isinstance(error, DataverseError)
-            log.error("dataverse step failed", step=name, cause=str(error), exc_info=unexpected)
-            await sleep(FAILURE_PAUSE)
-        else:
-            await sleep(pause)
+            loops.create_task(loop("dataverse write-back", write, write_back.PAUSE_SECONDS))

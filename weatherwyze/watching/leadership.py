@@ -27,7 +27,7 @@ async def lead_when_elected(service: Service, jobs: Callable[[], Sequence[Job]])
     """Until it is cancelled. Each term has jobs of its own, and a job that fails is started again."""
     holder = uuid4()
     try:
-        await each_tick(lambda: _serve_a_term(service, holder, jobs))
+        await each_tick("lease", lambda: _serve_a_term(service, holder, jobs))
     finally:
         with suppress(SQLAlchemyError, TimeoutError):  # the lease then runs out by itself
             async with asyncio.timeout(_RELEASE_SECONDS):
@@ -47,7 +47,7 @@ async def _serve_a_term(service: Service, holder: UUID, jobs: Callable[[], Seque
     if not await renewed():
         return
     log.info("lease_taken")
-    tasks = [asyncio.create_task(each_tick(job)) for job in jobs()]
+    tasks = [asyncio.create_task(each_tick("leader's job", job)) for job in jobs()]
     try:
         with suppress(TimeoutError):
             async with asyncio.timeout_at(asked + TERM_SECONDS) as term:

@@ -1,7 +1,6 @@
 """Steps of the watch that outlive their own faults. A booking that is skipped has its Go lapse."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 
 import structlog
 from sqlalchemy.exc import OperationalError
@@ -9,8 +8,7 @@ from sqlalchemy.exc import OperationalError
 from weatherwyze.bookings.queries import StoredBooking
 from weatherwyze.checking.booking_checks import BookingChecks, Outcome
 from weatherwyze.feeds.deadline import Deadline
-
-Step = Callable[[], Awaitable[object]]
+from weatherwyze.loops import Step, repeat
 
 TICK = 1.0  # seconds
 _TICKS_AFTER_A_FAULT = 5
@@ -18,15 +16,9 @@ _TICKS_AFTER_A_FAULT = 5
 log = structlog.get_logger()
 
 
-async def each_tick(step: Step) -> None:
-    """Until it is cancelled."""
-    while True:
-        try:
-            await step()
-        except Exception:
-            log.exception("background_step_failed")
-            await asyncio.sleep(_TICKS_AFTER_A_FAULT * TICK)
-        await asyncio.sleep(TICK)
+async def each_tick(name: str, step: Step) -> None:
+    """The watch's pace, until it is cancelled."""
+    await repeat(name, step, TICK, pause_after_failure=_TICKS_AFTER_A_FAULT * TICK)
 
 
 async def try_to_check(checks: BookingChecks, stored: StoredBooking, deadline: Deadline) -> Outcome | None:

@@ -18,10 +18,11 @@ from weatherwyze.domain.question import Country, Position
 from weatherwyze.feeds.alert_list import AlertList
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.geo.sites import site_of_booking
+from weatherwyze.loops import Step
 from weatherwyze.service import Service
 from weatherwyze.watching.lane import FetchLane, lane_width
 from weatherwyze.watching.report import feed_health, probe_forecasts, report_sweep
-from weatherwyze.watching.shielded import Step, each_tick, try_to_check, try_to_keep
+from weatherwyze.watching.shielded import each_tick, try_to_check, try_to_keep
 from weatherwyze.watching.triage import is_worth_keeping, wants_a_fetch
 from weatherwyze.watching.watched import just_edited, watched_page
 from weatherwyze.watching.zones import ZoneKeeper
@@ -66,7 +67,7 @@ class Watcher:
         )
         async with asyncio.TaskGroup() as group:
             for step in steps:
-                group.create_task(each_tick(step))
+                group.create_task(each_tick("watch", step))
 
     async def _poll_alerts(self, country: Country) -> None:
         # Sweeping for bookings in neither country also finds the first booking in either.
