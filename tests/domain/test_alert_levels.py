@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.support.faults import alerted, unchecked
 from tests.support.harness import DAY, HOUR, MINUTE, NOW, SOON
-from tests.support.judging import CALM, alert, hours, verdict
-from weatherwyze.domain.alerts import AlertAnswer
+from tests.support.judging import CALM, alert, hours, question, verdict
+from weatherwyze.domain.alerts import AlertAnswer, level_of
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.spans import Span
@@ -67,7 +69,7 @@ def test_the_day_of_a_warning_with_no_end_runs_from_its_onset():
     assert status(alert("Hurricane Warning", SOON + 2 * DAY, None), window=hours(60, 64)) == "stop"
 
 
-def test_any_other_alert_with_no_end_lasts_until_it_expires_or_until_now():
+def test_a_statement_with_no_end_lasts_until_it_expires_or_until_now():
     lasting, expired = (
         alert("Special Weather Statement", None, None, expires=end) for end in (SOON + HOUR, NOW - HOUR)
     )
@@ -134,10 +136,98 @@ def test_an_alert_that_is_passed_over_hides_no_later_one(first):
     assert status(first, alert("Tornado Warning")) == "stop"
 
 
-def test_alerts_that_differ_in_name_level_or_hours_are_each_reported():
-    watch = alert("Tornado Watch")
-    alerts = [watch, watch._replace(red=True), watch._replace(end=SOON + HOUR), alert("Hurricane Watch")]
-    assert len(verdict(CALM, alerts=alerts).alerts) == 4
+def test_reissued_copies_are_read_once_from_the_newest_and_never_shortened():
+    old = alert("Heat Advisory", NOW, SOON + 9 * HOUR, issued=NOW - DAY)
+    new = old._replace(id="new", end=SOON + HOUR, issued=NOW)
+    for copies in ([old, new], [new, old]):
+        [found] = verdict(CALM, alerts=copies).alerts
+        assert (found.id, found.span, found.hazard) == ("new", hours(0, 4), (NOW, old.end))
+
+
+def test_a_milder_copy_lowers_nothing_and_separate_hours_stay_apart():
+    gusty = alert("Special Weather Statement", NOW, SOON + HOUR, gust=80.0, issued=NOW - HOUR)
+    milder = gusty._replace(end=SOON + 2 * HOUR, gust=None, issued=NOW)
+    later = milder._replace(start=SOON + 3 * HOUR, end=SOON + 4 * HOUR)
+    assert [(a.level, a.span) for a in verdict(CALM, alerts=[gusty, milder, later]).alerts] == [
+        ("stop", hours(0, 1)),
+        ("caution", hours(1, 2)),
+        ("caution", hours(3, 4)),
+    ]
+
+
+@pytest.mark.parametrize("event", ["Hurricane Watch", "Flood Advisory", "Air Quality Alert"])
+def test_an_alert_until_further_notice_outlasts_its_bulletin(event):
+    [found] = verdict(CALM, alerts=[alert(event, NOW, None, expires=SOON)], window=hours(10, 40)).alerts
+    assert (found.level, found.span, found.open_ended) == ("caution", hours(10, 40), True)
+
+
+@pytest.mark.parametrize("agency", ["NWS", "ECCC"])
+@pytest.mark.parametrize("event", ["Tornado Warning", "Severe Thunderstorm Warning"])
+def test_a_single_storms_warning_with_no_end_holds_for_the_next_hour(event, agency):
+    storm = alert(event, NOW - HOUR, None, expires=NOW)._replace(agency=agency)
+    [found] = verdict(CALM, alerts=[storm], window=Span(NOW, NOW + 2 * DAY)).alerts
+    assert (found.level, found.span, found.open_ended) == ("stop", (NOW, NOW + HOUR), True)
+
+
+def test_a_storms_statement_states_its_end_by_expiring():
+    [found] = verdict(
+        CALM, alerts=[alert("Special Weather Statement", NOW, None, expires=SOON + HOUR)]
+    ).alerts
+    assert (found.hazard, found.open_ended) == ((NOW, SOON + HOUR), False)
+
+
+@pytest.mark.parametrize(
+    ("event", "gust", "expected"),
+    [
+        ("Flood Statement", 40.0, [("note", None)]),
+        ("Flood Statement", 50.0, [("caution", 50.0)]),
+        ("Red Flag Warning", 50.1, [("stop", 50.1)]),
+        ("High Wind Watch", 100.0, [("caution", 100.0)]),
+        ("Gale Warning", 100.0, []),
+    ],
+)
+def test_a_stated_gust_is_held_against_the_limit(event, gust, expected):
+    assert [(a.level, a.gust) for a in verdict(CALM, alerts=[alert(event, gust=gust)]).alerts] == expected
+
+
+def test_a_stated_gust_is_held_against_each_limit_at_its_height():
+    asked = question()
+    [limit] = [limit for limit in asked.work.limits if limit.thresholds[0].value in (40, 50)]
+    tall = replace(asked.work, limits=(limit, replace(limit, height=30.0)))
+    statement = alert("Special Weather Statement", gust=45.0)  # 50.5 km/h at 30 m
+    assert [level_of(statement, work, asked.policy) for work in (asked.work, tall)] == ["caution", "stop"]
+
+
+def test_a_statement_about_a_thunderstorm_stops_work_outdoors():
+    storm = alert("Special Weather Statement", thunderstorm=True)
+    statuses = [status(storm, exposure=exposure) for exposure in ("aloft", "ground", "driving", "indoor")]
+    assert statuses == ["stop", "stop", "go", "go"]
+
+
+def test_the_worst_level_over_a_bookings_kinds_applies():
+    asked = question(exposure="ground")
+    both = replace(asked.work, kinds=(asked.work, replace(asked.work, exposure="aloft")))
+    assert level_of(alert("Wind Advisory"), both, asked.policy) == "stop"
+
+
+@pytest.mark.parametrize(
+    ("found", "begins"),
+    [
+        (alert("Severe Thunderstorm Warning"), "Shelter in a sturdy building now"),
+        (alert("Special Weather Statement", thunderstorm=True), "Shelter in a sturdy building now"),
+        (alert("Red Flag Warning", gust=80.0), "Come down"),
+        (alert("Red Flag Warning"), "Do no hot work"),
+        (alert("Heat Warning", red=True), "Stop work"),
+    ],
+)
+def test_the_advice_is_for_the_level_and_its_reason(found, begins):
+    assert verdict(CALM, alerts=[found]).alerts[0].advice.en.startswith(begins)
+
+
+def test_every_alert_that_warns_has_advice_for_a_stop_even_in_a_file_that_names_it():
+    policy = question(more='[alerts."Tornado Warning"]\naloft = "stop"\nadvice = "Shelter."').policy
+    for name, rule in policy.alerts.items():
+        assert all(rule.stop_advice) or rule.levels["aloft"] in ("note", "hide"), name
 
 
 def test_a_finding_carries_the_alerts_own_words_and_the_tables():
@@ -146,7 +236,7 @@ def test_a_finding_carries_the_alerts_own_words_and_the_tables():
     [found] = verdict(CALM, alerts=[watch], more=more).alerts
     assert found == (
         *("Tornado Watch", "NWS", Phrase("Tornado Watch", "Veille"), "caution"),
-        *(hours(0, 4), Span(NOW - HOUR, watch.end), watch.text, Phrase("Stay near shelter."), False),
+        *(hours(0, 4), Span(NOW - HOUR, watch.end), watch.text, Phrase("Stay near shelter."), False, None),
     )
     [found] = verdict(CALM, alerts=[alert("Ash Devil Warning", None, None)]).alerts
     assert (found.event, found.advice, found.open_ended) == (Phrase("Ash Devil Warning"), Phrase(), True)

@@ -149,3 +149,36 @@ async def test_a_lagging_feed_does_not_hide_the_pages_longer_warning(harness):
     on_the_page_alone(harness, replace(ICE, id="new", issued=NOW - 10 * MINUTE, expires=NOW + 16 * HOUR))
     harness.world.alerts = [lagging]
     assert (await harness.verdict(TORONTO, SOON + 8 * HOUR)).status == "stop"
+
+
+@pytest.mark.parametrize("event", ["severe thunderstorm warning", "tornado warning"])
+async def test_a_storms_warning_on_the_page_does_not_stop_tomorrow(harness, event):
+    on_the_page_alone(harness, canadian_alert(event, expires=NOW + HOUR))
+    assert (await harness.verdict(TORONTO, NOW)).status == "stop"
+    assert alerted(await harness.verdict(TORONTO, NOW + 18 * HOUR)) == []
+
+
+@pytest.mark.parametrize("on_page", [False, True])
+@pytest.mark.parametrize(
+    ("colour", "level"), [("yellow", "caution"), ("orange", "stop"), ("red", "stop"), (None, "stop")]
+)
+async def test_only_a_yellow_storm_surge_warning_is_a_coastal_flood(harness, colour, level, on_page):
+    surge = canadian_alert("storm surge warning", colour=colour)
+    if on_page:
+        on_the_page_alone(harness, surge)
+    else:
+        harness.world.alerts = [surge]
+    assert alerted(await harness.verdict(TORONTO)) == [("Storm surge warning", level)]
+
+
+@pytest.mark.parametrize(
+    ("text", "level"),
+    [
+        ("Strong winds today.\n\nWhat:\nWesterly gusts of 70 to 80 km/h.", "stop"),
+        ("A line of thunderstorms is crossing the lake.", "stop"),
+        ("Thunderstorms are possible on Friday.", "caution"),
+    ],
+)
+async def test_a_statements_text_can_stop_work(harness, text, level):
+    with_fields(harness, canadian_alert("special weather statement", colour=None), alert_text_en=text)
+    assert alerted(await harness.verdict(TORONTO)) == [("Special weather statement", level)]

@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from tests.support.faults import alerted, answering, editing, unchecked, us_alert
-from tests.support.harness import CHICAGO, DETROIT, HOUR, MINUTE, NOW, SOON
+from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, MINUTE, NOW, SOON
 from weatherwyze.demo.weather import Box
 from weatherwyze.domain.question import Position
 from weatherwyze.geo.sites import find_site
@@ -240,3 +240,57 @@ async def test_a_warning_that_was_listed_beside_a_vanished_one_does_not_end_its_
     assert (await a_minute_later(harness, TORNADO, tomorrows)).status == "stop"
     assert (await a_minute_later(harness, tomorrows)).status == "stop"
     assert (await a_minute_later(harness, tomorrows, minutes=10)).status == "go"
+
+
+STATEMENT = us_alert("Special Weather Statement", NOW, None, expires=SOON + HOUR)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "description", "level"),
+    [
+        ({"maxWindGust": ["50 MPH"]}, "A shower.", "stop"),
+        ({"maxWindGust": ["20 MPH"]}, "A shower, moving east at 50 mph.", "caution"),
+        ({"maxWindGust": ["strong"]}, "Gusts up to 50 mph.", "stop"),
+        ({"eventMotionDescription": ["storm"]}, "A thunderstorm may drop hail.", "stop"),
+        ({}, "Fog in the valleys.", "caution"),
+    ],
+)
+async def test_a_statements_gust_or_thunderstorm_stops_work(harness, parameters, description, level):
+    with_fields(harness, STATEMENT, parameters=parameters, description=description)
+    assert alerted(await harness.verdict()) == [("Special Weather Statement", level)]
+    assert (await harness.verdict(start=SOON + HOUR)).status == "go"
+
+
+async def test_a_statement_lasts_through_the_last_day_that_it_names(harness):
+    with_fields(harness, STATEMENT, parameters={}, description="Fog today, and again tomorrow.")
+    assert [(await harness.verdict(start=SOON + days * DAY)).status for days in (1, 2)] == ["caution", "go"]
+
+
+@pytest.mark.parametrize(
+    ("banner", "statuses"),
+    [("IN EFFECT UNTIL 5 PM EST THURSDAY", ["caution", "go"]), ("FOR SMOKE", ["caution", "caution"])],
+)
+async def test_an_air_quality_alert_lasts_as_long_as_its_headline_says(harness, banner, statuses):
+    with_fields(harness, STATEMENT, event="Air Quality Alert", parameters={"NWSheadline": [banner]})
+    assert [(await harness.verdict(start=SOON + days * DAY)).status for days in (2, 3)] == statuses
+
+
+@pytest.mark.parametrize(
+    ("event", "counties", "status"),
+    [
+        ("Special Weather Statement", [], "caution"),
+        ("Special Weather Statement", ["026163"], "caution"),
+        ("Special Weather Statement", ["026001"], "go"),
+        ("Winter Storm Warning", ["026163"], "go"),
+    ],
+)
+async def test_a_fire_zone_linked_as_a_forecast_zone(harness, event, counties, status):
+    zones = "https://api.weather.gov/zones"
+    links = {"county": f"{zones}/county/MIC163", "fireWeatherZone": f"{zones}/fire/MIZ910"}
+    harness.upstream.tamper = editing("nws", "point", lambda body: body["properties"].update(links))
+    await harness.verdict()
+    harness.clock.advance(MINUTE)
+    with_fields(
+        harness, us_alert(event), affectedZones=[f"{zones}/forecast/MIZ910"], geocode={"SAME": counties}
+    )
+    assert (await harness.verdict()).status == status

@@ -1,6 +1,7 @@
 """Official alerts at one site, and what they mean for a kind of work."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
@@ -8,15 +9,30 @@ from typing import Literal, NamedTuple
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import AlertFinding, Gap
 from weatherwyze.domain.forecast import Agency
+from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.policy import RANK, AlertLevel, Phrase, Policy, ShownLevel, Work, folded
-from weatherwyze.domain.spans import DAY, MINUTE, Span
+from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Span, merged
+from weatherwyze.domain.units import DECIMALS
 
 AlertKind = Literal["warning", "watch", "other"]
 
 LIST_LIFE = 10 * MINUTE
 LIST_REFRESH = MINUTE
 VANISHED_HOLD = 10 * MINUTE
-OPEN_WARNING_HOLD = DAY
+FURTHER_NOTICE_HOLD = DAY
+SINGLE_STORM_HOLD = HOUR
+
+# Canada's snow squalls and dust storms last for many hours, and its statements look days ahead.
+_STORM_WARNINGS = {"tornado warning", "severe thunderstorm warning", "squall warning", "waterspout warning"}
+_SINGLE_STORM = {
+    "ECCC": _STORM_WARNINGS,
+    "NWS": _STORM_WARNINGS
+    | {"extreme wind warning", "snow squall warning", "dust storm warning", "special marine warning"},
+}
+_ABOUT_THE_NEXT_HOURS = {
+    "ECCC": {"tornado watch", "severe thunderstorm watch"},
+    "NWS": {"special weather statement", "severe weather statement", "marine weather statement"},
+}
 
 
 class Alert(NamedTuple):
@@ -33,6 +49,10 @@ class Alert(NamedTuple):
     vanished: datetime | None = None  # when it left the list without being cancelled
     end_unreadable: bool = False
     area_unreadable: bool = False  # it lies somewhere in the site's state or province
+    issued: datetime | None = None
+    yellow: bool = False
+    gust: float | None = None  # the highest that it states, in km/h
+    thunderstorm: bool = False  # it is a statement about one
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,25 +64,72 @@ class AlertAnswer:
     caveats: tuple[Cause, ...] = ()  # named in the verdict, without blocking
 
 
+class _Phase(NamedTuple):
+    """The hours for which one bulletin holds one level."""
+
+    alert: Alert
+    level: ShownLevel
+    span: Span
+    open_ended: bool
+
+
 def level_of(alert: Alert, work: Work, policy: Policy) -> AlertLevel:
     if alert.red:
         return "stop"
+    level = _table_level(alert, work, policy)
+    if level == "hide":
+        return level
+    if _thunder_stops(alert, work):
+        return "stop"
+    return max(level, _gust_level(alert, work), key=RANK.__getitem__)
+
+
+def _table_name(alert: Alert) -> str:
     name = folded(alert.event.en)
+    # ECCC gives this name to flooding of the shore that the NWS calls a coastal flood.
+    return "coastal flood warning" if alert.yellow and name == "storm surge warning" else name
+
+
+def _table_level(alert: Alert, work: Work, policy: Policy) -> AlertLevel:
+    name = _table_name(alert)
     rule = policy.alerts.get(name)
-    own = work.alerts.get(name) or (rule.levels[work.exposure] if rule else _unlisted_level(alert))
-    # Every booking includes the drive there.
-    driving = rule.levels["driving"] if rule else own
-    return own if RANK[own] >= RANK[driving] else driving
+    levels = [
+        kind.alerts.get(name) or (rule.levels[kind.exposure] if rule else _unlisted_level(alert))
+        for kind in work.kinds or (work,)
+    ]
+    if rule:
+        levels.append(rule.levels["driving"])  # every booking includes the drive there
+    return max(levels, key=RANK.__getitem__)
 
 
 def _unlisted_level(alert: Alert) -> AlertLevel:
     return "stop" if alert.kind == "warning" or (alert.severe and alert.kind != "watch") else "caution"
 
 
+def _thunder_stops(alert: Alert, work: Work) -> bool:
+    return alert.thunderstorm and any(kind.exposure in ("aloft", "ground") for kind in work.kinds or (work,))
+
+
+def _gust_level(alert: Alert, work: Work) -> ShownLevel:
+    """A note when it states no gust above a limit."""
+    if alert.gust is None:
+        return "note"
+    country = "US" if alert.agency == "NWS" else "CA"
+    passed = {
+        threshold.level
+        for limit in work.limits
+        if limit.measure == Measure.WIND_GUST and limit.country in (None, country)
+        for threshold in limit.thresholds
+        if threshold.direction == "above" and round(alert.gust * limit.growth, DECIMALS) > threshold.value
+    }
+    # A watch's gust is only possible, and days away. As a Stop, it would make every watch a warning.
+    return "stop" if "stop" in passed and alert.kind != "watch" else "caution" if passed else "note"
+
+
 def judge_alerts(
     answer: AlertAnswer, work: Work, policy: Policy, window: Span, now: datetime
 ) -> tuple[list[AlertFinding], list[Gap]]:
-    findings: dict[tuple[str, str, Span], AlertFinding] = {}
+    by_name: dict[str, list[_Phase]] = defaultdict(list)
     gaps = [Gap("alerts", caveat, window, blocking=False) for caveat in answer.caveats]
     if cause := _unanswered(answer, now):
         gaps.append(Gap("alerts", cause, window))
@@ -72,28 +139,54 @@ def judge_alerts(
             continue
         if level != "note" and (doubtful := _doubtful_span(alert, window)):
             gaps.append(Gap("alerts", Cause.ALERT_UNREADABLE, doubtful, detail=alert.event.en))
-        if alert.area_unreadable:
-            continue
-        rule = policy.alerts.get(folded(alert.event.en))
-        event = Phrase(alert.event.en, alert.event.fr or (rule.french_name if rule else ""))
-        for span, level_then in _phases(alert, level, window, now):
-            if part := span.within(window):
-                # One hazard is often listed once per zone or per bulletin.
-                findings.setdefault(
-                    (folded(event.en), level_then, part),
-                    AlertFinding(
-                        alert.id,
-                        alert.agency,
-                        event,
-                        level_then,
-                        part,
-                        Span(alert.start or span.start, span.end),
-                        alert.text,
-                        rule.advice if rule else Phrase(),
-                        open_ended=alert.end is None,
-                    ),
-                )
-    return list(findings.values()), gaps
+        if not alert.area_unreadable:
+            by_name[folded(alert.event.en)] += _phases(alert, level, window, now)
+    return [found for phases in by_name.values() for found in _findings(phases, work, policy, window)], gaps
+
+
+def _findings(phases: Sequence[_Phase], work: Work, policy: Policy, window: Span) -> Iterator[AlertFinding]:
+    """One hazard is listed once per zone and per bulletin. Each hour takes the worst level of its copies."""
+    for level in ("stop", "caution", "note"):
+        worse = merged(phase.span for phase in phases if RANK[phase.level] > RANK[level])
+        at_level = [phase for phase in phases if phase.level == level]
+        for run in merged(phase.span for phase in at_level):
+            copies = [phase for phase in at_level if phase.span.overlaps(run)]
+            for part in run.without(worse):
+                if span := part.within(window):
+                    yield _finding(copies, span, work, policy)
+
+
+def _finding(copies: Sequence[_Phase], span: Span, work: Work, policy: Policy) -> AlertFinding:
+    here = [phase.alert for phase in copies if phase.span.overlaps(span)]
+    newest = max(here, key=lambda alert: (alert.red, alert.issued.timestamp() if alert.issued else 0))
+    last = max(copies, key=lambda phase: (phase.span.end, phase.open_ended))
+    rule = policy.alerts.get(folded(newest.event.en))
+    return AlertFinding(
+        newest.id,
+        newest.agency,
+        Phrase(newest.event.en, newest.event.fr or (rule.french_name if rule else "")),
+        last.level,
+        span,
+        Span(min(phase.alert.start or phase.span.start for phase in copies), last.span.end),
+        newest.text,
+        _advice(newest, last.level, work, policy),
+        last.open_ended,
+        max(
+            (alert.gust for alert in here if alert.gust and _gust_level(alert, work) != "note"), default=None
+        ),
+    )
+
+
+def _advice(alert: Alert, level: ShownLevel, work: Work, policy: Policy) -> Phrase:
+    name = _table_name(alert)
+    if level == "stop" and _table_level(alert, work, policy) != "stop":
+        # What its text says made the Stop, so the advice is for that.
+        if _thunder_stops(alert, work):
+            name = "severe thunderstorm warning"
+        elif _gust_level(alert, work) == "stop":
+            name = "high wind warning"
+    rule = policy.alerts.get(name)
+    return Phrase() if rule is None else rule.stop_advice if level == "stop" else rule.advice
 
 
 def _unanswered(answer: AlertAnswer, now: datetime) -> Cause | None:
@@ -110,16 +203,22 @@ def _doubtful_span(alert: Alert, window: Span) -> Span | None:
     return Span(alert.start or window.start, alert.end or window.end).within(window)
 
 
-def _phases(
-    alert: Alert, level: ShownLevel, window: Span, now: datetime
-) -> Iterator[tuple[Span, ShownLevel]]:
-    start = alert.start or now
+def _phases(alert: Alert, level: ShownLevel, window: Span, now: datetime) -> Iterator[_Phase]:
+    name, start, expires = folded(alert.event.en), alert.start or now, alert.expires or now
+    rolling_from = max(start, now)
     if alert.end:
-        yield Span(start, alert.end), level
-    elif alert.kind == "warning":
-        held_until = max(max(start, now) + OPEN_WARNING_HOLD, alert.expires or now)
-        yield Span(start, held_until), level
-        yield Span(held_until, window.end), "caution" if level == "stop" else level
+        if start < alert.end:
+            yield _Phase(alert, level, Span(start, alert.end), open_ended=False)
+    elif name in _SINGLE_STORM[alert.agency]:
+        yield _Phase(alert, level, Span(start, max(expires, rolling_from + SINGLE_STORM_HOLD)), True)
+    elif alert.expires and (alert.thunderstorm or name in _ABOUT_THE_NEXT_HOURS[alert.agency]):
+        # While it is still listed it is not over, so it runs at least to the next refresh.
+        yield _Phase(alert, level, Span(start, max(expires, rolling_from + LIST_REFRESH)), expires <= now)
     else:
-        # "Until now" must reach into a window that is under way, so it runs to the next refresh.
-        yield Span(start, max(alert.expires or now, max(start, now) + LIST_REFRESH)), level
+        held_until = max(expires, rolling_from + FURTHER_NOTICE_HOLD)
+        if level != "stop":
+            yield _Phase(alert, level, Span(start, max(held_until, window.end)), open_ended=True)
+            return
+        yield _Phase(alert, level, Span(start, held_until), open_ended=True)
+        if held_until < window.end:
+            yield _Phase(alert, "caution", Span(held_until, window.end), open_ended=True)

@@ -32,6 +32,7 @@ class AlertFinding(NamedTuple):
     text: Phrase
     advice: Phrase = Phrase()
     open_ended: bool = False
+    gust: float | None = None  # in km/h: the gust that it states, when that is above a limit of the work
 
 
 class Gap(NamedTuple):

@@ -69,7 +69,8 @@ class Limit:
 class AlertRule:
     levels: Mapping[Exposure, AlertLevel]
     french_name: str = ""  # for alerts that are issued in English only
-    advice: Phrase = Phrase()
+    advice: Phrase = Phrase()  # what to do at a caution
+    stop_advice: Phrase = Phrase()
 
 
 @dataclass(frozen=True, slots=True)

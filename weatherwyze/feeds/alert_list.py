@@ -1,7 +1,7 @@
 """One country's alerts, indexed so that a single list can serve every site."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from math import cos, floor, radians
@@ -39,6 +39,7 @@ class Message:
     replaces: frozenset[str] = frozenset()  # ids
     issued: datetime | None = None
     beside: frozenset[str] = frozenset()  # once it has vanished: the ids of the last list that held it
+    fire_counties: frozenset[str] = frozenset()  # where its fire zones are a guess, they count only in these
 
 
 def area_of(geometry: object) -> shapely.Geometry | None:
@@ -128,9 +129,16 @@ class AlertList:
             return None
         return self._beginning.at if self.confirmed < self._beginning.at + VANISHED_HOLD else None
 
-    def at(self, position: Position, reach_km: float, zones: Iterable[str] = ()) -> list[Message]:
+    def at(self, position: Position, reach_km: float, zones: Sequence[str] = ()) -> list[Message]:
         """Every message that concerns the site, live or not."""
-        found = {id(message): message for zone in zones for message in self._by_zone.get(zone, ())}
+        found = {
+            id(message): message
+            for zone in zones
+            for message in self._by_zone.get(zone, ())
+            if not (
+                zone.startswith("fire/") and message.fire_counties and message.fire_counties.isdisjoint(zones)
+            )
+        }
         if self._drawn:
             found |= {id(message): message for message in self._near(position, reach_km)}
         return list(found.values())

@@ -13,7 +13,7 @@ from weatherwyze.domain.policy import AlertLevel, AlertRule, Exposure, Phrase, f
 from weatherwyze.policy.table import Table
 
 EXPOSURES: tuple[Exposure, ...] = get_args(Exposure)
-_KEYS = (*EXPOSURES, "name_fr", "advice", "advice_fr")
+_KEYS = (*EXPOSURES, "name_fr", "advice", "advice_fr", "stop_advice", "stop_advice_fr")
 _LIFE_THREATENING = re.compile(
     r"(tornado|hurricane|typhoon|tsunami|extremewind|stormsurge).*warning|evacuation"
 )
@@ -27,6 +27,7 @@ def shipped_alerts() -> Mapping[str, AlertRule]:
             {exposure: group["levels"][exposure] for exposure in EXPOSURES},
             french_name,
             Phrase(group.get("advice", ""), group.get("advice_fr", "")),
+            Phrase(group.get("stop_advice", ""), group.get("stop_advice_fr", "")),
         )
         for group in tomllib.loads(text).values()
         for name, french_name in group["names"].items()
@@ -72,11 +73,17 @@ def _read_rule(entry: Table, name: str) -> AlertRule:
             f"A new name needs all four columns: add {', '.join(missing)}.",
         )
     levels = {column: level for column in EXPOSURES if (level := _read_level(entry, column, name))}
-    # New English advice drops the shipped French too, or the two languages would disagree.
-    advice = entry.phrase("advice")
-    if not advice.en:
-        advice = Phrase(shipped.advice.en, advice.fr or shipped.advice.fr)
-    return AlertRule({**shipped.levels, **levels}, entry.text("name_fr") or shipped.french_name, advice)
+    return AlertRule(
+        {**shipped.levels, **levels},
+        entry.text("name_fr") or shipped.french_name,
+        _reworded(shipped.advice, entry.phrase("advice")),
+        _reworded(shipped.stop_advice, entry.phrase("stop_advice")),
+    )
+
+
+def _reworded(shipped: Phrase, given: Phrase) -> Phrase:
+    """New English drops the shipped French too, or the two languages would disagree."""
+    return given if given.en else Phrase(shipped.en, given.fr or shipped.fr)
 
 
 def _read_level(table: Table, key: str, name: str) -> AlertLevel | None:

@@ -61,6 +61,7 @@ def _limit_values(limit: Limit) -> dict[str, Value]:
 def _alert_section(name: str, rule: AlertRule) -> str:
     values: dict[str, Value] = {column: rule.levels[column] for column in EXPOSURES}
     values |= {"name_fr": rule.french_name, "advice": rule.advice.en, "advice_fr": rule.advice.fr}
+    values |= {"stop_advice": rule.stop_advice.en, "stop_advice_fr": rule.stop_advice.fr}
     return _section(("alerts", titled(name)), values)
 
 

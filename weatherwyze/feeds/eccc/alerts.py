@@ -12,6 +12,7 @@ from weatherwyze.domain.alerts import Alert, AlertKind
 from weatherwyze.domain.body import Body
 from weatherwyze.domain.policy import Phrase, folded
 from weatherwyze.domain.spans import DAY
+from weatherwyze.feeds import alert_text
 from weatherwyze.feeds.alert_list import Message, area_of
 from weatherwyze.feeds.eccc.leaves import Words, english
 from weatherwyze.feeds.eccc.paging import Listing
@@ -83,11 +84,12 @@ def _message(feature: dict[str, Any], url: str) -> Message:
     # The fields' meanings are inferred from samples, so the later of the two ends counts.
     end = max(event_end, expires or event_end) if event_end else None
     backwards = bool(start and end and end <= start)
+    text = fields.alert_text_en or ""
     alert = Alert(
         str(feature["id"]),
         "ECCC",
         Phrase(event, (fields.alert_name_fr or "").capitalize()),
-        Phrase(fields.alert_text_en or "", fields.alert_text_fr or ""),
+        Phrase(text, fields.alert_text_fr or ""),
         _kind(event),
         None if backwards else start,
         None if backwards else end,
@@ -96,6 +98,10 @@ def _message(feature: dict[str, Any], url: str) -> Message:
         red=colour == "red",
         end_unreadable=backwards
         or (end is None and (raw.get("event_end_datetime") is not None or not expires)),
+        issued=fields.publication_datetime,
+        yellow=colour == "yellow",
+        gust=alert_text.stated_gust(text),
+        thunderstorm=event == "Special weather statement" and alert_text.announces_thunder(text),
     )
     return Message(
         alert,
@@ -132,6 +138,8 @@ def page_alerts(city_id: str, raw_warnings: Sequence[object]) -> list[Alert]:
                 entry.expires,
                 severe="orange" in colours,
                 red="red" in colours,
+                issued=entry.issued,
+                yellow=set(colours) & set(_COLOURS) == {"yellow"},
             )
         )
     return alerts
@@ -156,4 +164,5 @@ def _accounts_for(message: Message, alert: Alert, now: datetime) -> bool:
     if not message.live or (listed.end and listed.end <= now):
         return as_new
     extended = bool(listed.end and alert.expires and listed.end < alert.expires)
-    return as_new or not (extended or (alert.red and not listed.red))
+    raised = (alert.red and not listed.red) or (alert.severe and listed.yellow)
+    return as_new or not (extended or raised)

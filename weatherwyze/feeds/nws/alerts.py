@@ -1,6 +1,7 @@
 """/alerts/active: every alert in the country, in one body."""
 
 import re
+from datetime import datetime
 from typing import Annotated, Any
 
 import orjson
@@ -9,6 +10,7 @@ from pydantic import AliasPath, BaseModel, Field, ValidationError
 from weatherwyze.domain.alerts import Alert, AlertKind
 from weatherwyze.domain.body import Body
 from weatherwyze.domain.policy import Phrase
+from weatherwyze.feeds import alert_text
 from weatherwyze.feeds.alert_list import Message, area_of
 from weatherwyze.feeds.errors import reading
 from weatherwyze.feeds.fetch import Reply
@@ -22,6 +24,7 @@ _NOT_REAL = frozenset({"test", "exercise", "system", "draft"})
 _VTEC = re.compile(r"/[A-Z]\.([A-Z]{3})\.([A-Z]{4}\.[A-Z]{2}\.[A-Z]\.\d{4})\.")
 _ENDING = frozenset({"CAN", "UPG"})
 _UGC = re.compile(r"[A-Z]{2}[CZ]\d{3}")
+_MAY_USE_FIRE_ZONES = re.compile(r"special weather statement|\bfire\b|red flag")
 _SENDER_STATE = re.compile(r"NWS .* ([A-Z]{2})")
 _STATE_OF_FIPS = dict(
     re.findall(
@@ -60,6 +63,9 @@ class _Properties(BaseModel):
     ugc: Words = Field(None, validation_alias=AliasPath("geocode", "UGC"))
     same: Words = Field(None, validation_alias=AliasPath("geocode", "SAME"))
     vtec: Words = Field(None, validation_alias=AliasPath("parameters", "VTEC"))
+    banner: Words = Field(None, validation_alias=AliasPath("parameters", "NWSheadline"))
+    gusts: Words = Field(None, validation_alias=AliasPath("parameters", "maxWindGust"))
+    storm_track: Words = Field(None, validation_alias=AliasPath("parameters", "eventMotionDescription"))
     references: Annotated[list[_Reference] | None, OrNone] = None
 
 
@@ -95,16 +101,19 @@ def _message(feature: _Feature, raw: dict[str, Any], url: str) -> Message:
     codes = [match.groups() for text in fields.vtec or () if (match := _VTEC.match(text or ""))]
     ended = bool(codes) and all(action in _ENDING for action, _ in codes)
     state = _SENDER_STATE.fullmatch(fields.sender or "")
+    zones = _zones(fields)
+    guessed = _fire_zones_meant(fields, zones)
     return Message(
         _alert(fields, raw["properties"], fields.id or body.digest),
         body,
         live=not ended and (fields.message_type or "").lower() != "cancel",
         area=area_of(feature.geometry),
-        zones=_zones(fields),
+        zones=zones | guessed,
         regions=frozenset(state.groups() if state else ()),
         threads=frozenset(thread for _, thread in codes),
         replaces=frozenset(reference.identifier for reference in fields.references or ()),
         issued=fields.sent,
+        fire_counties=frozenset(_counties(fields) if guessed else ()),
     )
 
 
@@ -115,6 +124,14 @@ def _alert(fields: _Properties, raw: dict[str, Any], identifier: str) -> Alert:
     backwards = bool(start and fields.ends and fields.ends <= start)
     end = None if backwards and not _is_over(fields) else fields.ends
     text = "\n\n".join(filter(None, (fields.headline, fields.description, fields.instruction)))
+    banner, description = _joined(fields.banner), fields.description or ""
+    thunderstorm = event.lower() == "special weather statement" and (
+        alert_text.mentions_thunder(f"{banner} {description}")
+        if fields.storm_track
+        else any(map(alert_text.announces_thunder, (banner, fields.headline or "", description)))
+    )
+    if raw.get("ends") is None and not (fields.vtec or fields.storm_track or thunderstorm):
+        end = _end_in_words(fields, raw)
     return Alert(
         identifier,
         "NWS",
@@ -126,7 +143,28 @@ def _alert(fields: _Properties, raw: dict[str, Any], identifier: str) -> Alert:
         fields.expires,
         severe=(fields.severity or "").lower() in ("severe", "extreme"),
         end_unreadable=end is None and (raw.get("ends") is not None or fields.expires is None),
+        issued=fields.sent,
+        gust=alert_text.highest_speed(_joined(fields.gusts))
+        or alert_text.stated_gust(f"{banner}\n\n{description}"),
+        thunderstorm=thunderstorm,
     )
+
+
+def _joined(words: list[str | None] | None) -> str:
+    return " ".join(filter(None, words or ()))
+
+
+def _end_in_words(fields: _Properties, raw: dict[str, Any]) -> datetime | None:
+    """Words may lengthen an alert. A warning is never ended by them: it holds until it is withdrawn."""
+    event = (fields.event or "").strip().lower()
+    if not (fields.sent and fields.expires) or _kind(event) == "warning":
+        return None
+    sent, banner = datetime.fromisoformat(raw["sent"]), _joined(fields.banner)
+    if event == "special weather statement":
+        end = alert_text.end_of_last_day_named(f"{banner} {fields.description or ''}", sent)
+    else:
+        end = alert_text.stated_end(banner, sent)
+    return end if end and end >= fields.expires and end > (fields.onset or sent) else None
 
 
 def _is_over(fields: _Properties) -> bool:
@@ -151,7 +189,23 @@ def _zones(fields: _Properties) -> frozenset[str]:
     for code in fields.ugc or ():
         if code and _UGC.fullmatch(code):
             found |= {f"county/{code}"} if code[2] == "C" else {f"forecast/{code}", f"fire/{code}"}
-    for code in fields.same or ():
-        if code and (state := _STATE_OF_FIPS.get(code[1:3])):
-            found.add(state if code[3:] == "000" else f"county/{state}C{code[3:]}")
-    return frozenset(found)
+    return frozenset(found | _counties(fields))
+
+
+def _counties(fields: _Properties) -> set[str]:
+    """As zones, with a bare state for a code that covers all of it."""
+    return {
+        state if code[3:] == "000" else f"county/{state}C{code[3:]}"
+        for code in fields.same or ()
+        if code and (state := _STATE_OF_FIPS.get(code[1:3]))
+    }
+
+
+def _fire_zones_meant(fields: _Properties, zones: frozenset[str]) -> set[str]:
+    """A statement issued for fire zones comes with its zones linked as forecast zones.
+
+    One id can name two different zones, so other products are taken at their word.
+    """
+    if not _MAY_USE_FIRE_ZONES.search((fields.event or "").lower()):
+        return set()
+    return {zone.replace("forecast/", "fire/") for zone in zones} - zones
