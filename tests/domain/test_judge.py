@@ -15,6 +15,7 @@ from weatherwyze.domain.forecast import Forecasts
 from weatherwyze.domain.judge import Weather, judge
 from weatherwyze.domain.question import BadQuestion, Position, window_of
 from weatherwyze.domain.spans import Span
+from weatherwyze.domain.standing import status_at
 
 GALE = forecast(wind_gust=[10, 90, 90, 10])
 
@@ -62,7 +63,7 @@ def test_an_optional_gap_is_listed_and_does_not_block():
 def test_a_go_expires_with_its_first_input(kind, issued_ago, confirmed_ago, lasts):
     found = verdict(forecast(kind, NOW - issued_ago, NOW - confirmed_ago, wind_gust=[10] * 4))
     assert found.valid_until == NOW + lasts
-    assert [found.status_at(NOW + lasts - MINUTE / 60), found.status_at(NOW + lasts)] == ["go", "unknown"]
+    assert [status_at(found, NOW + lasts - MINUTE / 60), status_at(found, NOW + lasts)] == ["go", "unknown"]
 
 
 @pytest.mark.parametrize(
@@ -80,7 +81,7 @@ def test_old_data_holds_a_stop_and_earns_no_go(age):
 
 def test_a_stop_is_shown_until_its_hazard_ends():
     for found in (verdict(GALE), verdict(CALM, alerts=[alert("Tornado Warning", NOW, SOON + 3 * HOUR)])):
-        assert [found.status_at(SOON + 3 * HOUR - MINUTE), found.status_at(SOON + 3 * HOUR)] == [
+        assert [status_at(found, SOON + 3 * HOUR - MINUTE), status_at(found, SOON + 3 * HOUR)] == [
             "stop",
             "unknown",
         ]
@@ -88,7 +89,7 @@ def test_a_stop_is_shown_until_its_hazard_ends():
 
 def test_a_caution_expires_as_a_go_does():
     found = verdict(forecast(wind_gust=[45] * 4), alerts=[alert("Tornado Watch")])
-    assert (found.status_at(NOW), found.status_at(NOW + 10 * MINUTE)) == ("caution", "unknown")
+    assert (status_at(found, NOW), status_at(found, NOW + 10 * MINUTE)) == ("caution", "unknown")
 
 
 def test_a_synced_booking_is_trusted_for_ten_minutes():

@@ -43,7 +43,7 @@ def alert(event, start=NOW, end=SOON + 12 * HOUR, **fields):
 
 def question(limits=GUST_LIMIT, window=None, exposure="aloft", more="", site=SITE, **fields):
     policy = parse_policy(f'[work.roofing]\nexposure = "{exposure}"\n[work.roofing.limits]\n{limits}\n{more}')
-    return Question(site, window or hours(0, 4), policy.works["roofing"], policy, **fields)
+    return Question(site, window or hours(0, 4), policy.work_for("roofing"), policy, **fields)
 
 
 def verdict(*forecasts, asked=None, alerts=(), answer=None, shortfalls=(), now=NOW, earlier=None, **asking):

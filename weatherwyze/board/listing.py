@@ -107,7 +107,7 @@ async def read_board(service: Service, filters: Filters, page: int) -> Board:
 
 def _read(connection: Connection, policy: Policy, now: datetime, filters: Filters, page: int) -> Board:
     crews, work_names = board.crews_and_work(connection, now)
-    wanted = [names for names in work_names if policy.work_for(*names).name == filters.work]
+    wanted = [names for names in work_names if filters.work in policy.work_for(*names).names]
     selection = Selection(policy.digest, now, filters.day, filters.crew, wanted if filters.work else None)
     listed = _searched(board.soonest_first(connection, selection), filters.search)
     read_whole = {

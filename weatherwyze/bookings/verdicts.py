@@ -10,12 +10,11 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, and_, bindparam, case, select, update
 
 from weatherwyze.bookings.tables import bookings
-from weatherwyze.domain.spans import MINUTE
-from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
+from weatherwyze.domain import standing
+from weatherwyze.domain.verdict import Status, Verdict
 
 VERDICT_JSON = TypeAdapter(Verdict)
-FORMAT = 1
-_CLOCKS_AGREE_WITHIN = MINUTE
+FORMAT = 2
 
 # These change with every check. They live in their columns alone, so that renewing a verdict
 # rewrites no text, and the two cannot disagree.
@@ -42,16 +41,10 @@ class Held(NamedTuple):
     verdict: str | None
 
     def is_shown(self, policy_digest: str, now: datetime) -> bool:
-        return bool(
-            self.status
-            and self.policy_digest == policy_digest
-            and self.shown_until
-            and now < self.shown_until
-        )
+        return standing.is_shown(self, policy_digest, now)
 
     def is_valid(self, policy_digest: str, now: datetime) -> bool:
-        """Shown, and with no need to check again. An old Stop is shown for longer than it is valid."""
-        return self.is_shown(policy_digest, now) and self.valid_until is not None and now < self.valid_until
+        return standing.is_valid(self, policy_digest, now)
 
     def shown_status(self, policy_digest: str, now: datetime) -> Status:
         return self.status if self.status and self.is_shown(policy_digest, now) else "unknown"
@@ -65,7 +58,7 @@ class Held(NamedTuple):
 
 
 def is_shown(policy_digest: str, now: datetime) -> ColumnElement[bool]:
-    """`Held.is_shown`, in SQL."""
+    """`standing.is_shown`, in SQL."""
     columns = bookings.c
     return and_(
         columns.status.is_not(None), columns.policy_digest == policy_digest, columns.shown_until > now
@@ -117,7 +110,7 @@ def _stamps(result: Result) -> dict[str, object]:
         "checked_at": verdict.checked_at,
         "alerts_confirmed": verdict.alerts_confirmed,
         "valid_until": verdict.valid_until,
-        "shown_until": verdict.shown_until,
+        "shown_until": standing.shown_until(verdict),
     }
 
 
@@ -125,32 +118,10 @@ def _supersedes(result: Result, held: Held, now: datetime) -> bool:
     new = result.verdict
     if not (held.status and held.checked_at and held.policy_digest == result.policy_digest):
         return True
-    if held.checked_at > now + _CLOCKS_AGREE_WITHIN:
-        return True  # or a Go from a clock that ran ahead would turn away every Stop until then
-    if new.checked_at < held.checked_at:
+    if standing.is_out_of_order(new.checked_at, held.checked_at, now):
         return False
-    # Another replica may have judged later, yet from older data. It may worsen, and not relax.
-    milder = WORST_FIRST.index(new.status) > WORST_FIRST.index(held.status)
-    last = held.last_verdict() if milder and held.status != "unknown" else None
-    return last is None or not _rests_on_older_data(new, last)
-
-
-def _rests_on_older_data(new: Verdict, last: Verdict) -> bool:
-    if new.alerts_confirmed and last.alerts_confirmed and new.alerts_confirmed < last.alerts_confirmed:
-        return True
-    # Times of issue would not do: a Canadian page's hours change between its issues.
-    if not any(
-        breach.level == last.status and breach.span.end > new.window.start for breach in last.breaches
-    ):
-        return False
-    theirs = _forecasts_confirmed(last)
-    return any(ours < theirs.get(key, ours) for key, ours in _forecasts_confirmed(new).items())
-
-
-def _forecasts_confirmed(verdict: Verdict) -> dict[tuple[str, str], datetime]:
-    """The latest time for each."""
-    origins = sorted((source.origin for source in verdict.sources), key=lambda origin: origin.confirmed)
-    return {(origin.kind, origin.name): origin.confirmed for origin in origins}
+    last = held.last_verdict() if new.status != held.status else None
+    return last is None or not standing.relaxes_on_older_data(new, last, now)
 
 
 def held_of(result: Result) -> Held:
@@ -161,7 +132,7 @@ def held_of(result: Result) -> Held:
         verdict.checked_at,
         verdict.alerts_confirmed,
         verdict.valid_until,
-        verdict.shown_until,
+        standing.shown_until(verdict),
         verdict.work,
         result.summary,
         result.text or verdict_text(verdict),

@@ -82,7 +82,7 @@ class BookingChecks:
     async def check(self, stored: StoredBooking, deadline: Deadline) -> Outcome:
         """Saves nothing; see `keep`."""
         policy = self.checker.policy
-        earlier = stored.held.last_verdict() if _may_hold_a_stop(stored) else None
+        earlier = stored.held.last_verdict()
         checked = await self.checker.check(
             question_of(stored.booking, stored.order, policy), deadline, earlier
         )
@@ -115,8 +115,3 @@ class BookingChecks:
             if key in replaced
         ]
         note_changes(connection, saved, self.checker, self.settings)
-
-
-def _may_hold_a_stop(stored: StoredBooking) -> bool:
-    """A voided verdict may too: `judge` compares fingerprints, and not every edit changes one."""
-    return stored.held.status in ("stop", None)

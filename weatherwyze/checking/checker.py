@@ -31,8 +31,8 @@ class Checker:
         return Question(site, window_of(start, end), self.work_named(work), self.policy)
 
     def work_named(self, name: str) -> Work:
-        if work := self.policy.find(name):
-            return work
+        if self.policy.find(name):
+            return self.policy.work_for(name)
         close = get_close_matches(name.lower(), self.policy.works, n=1)
         hint = f"did you mean {close[0]}? " if close else ""
         raise BadQuestion(
@@ -48,9 +48,7 @@ class Checker:
         bodies: tuple[Body, ...] = ()
         if window and site.position and site.country:
             reachable = Span(window.start, min(window.end, now + HORIZON))
-            need = Need(
-                site.position, site.reach_km, zone_named(site.time_zone), reachable, question.work.limits
-            )
+            need = Need(site.position, site.reach_km, zone_named(site.time_zone), reachable, question.limits)
             source = self.sources.by_country[site.country]
             forecasts, alerts, bodies = await source.weather_at(need, deadline or Deadline())
             if earlier and earlier.alerts and (listed := await source.alert_list(Deadline(0))):

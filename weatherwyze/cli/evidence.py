@@ -64,7 +64,10 @@ def replay(file: Path) -> None:
         for difference in differences:
             _say(f"  {difference}")
         if differences and record.product_version != __version__:
-            _say(f"  It was judged by version {record.product_version}, and this is {__version__}.")
+            _say(
+                f"  It was judged by version {record.product_version}, and this is {__version__}. The rules"
+                " have changed since: see the changelog. The stored verdict is the one that was given."
+            )
     same = sum(not differences for _, differences in replayed)
     _say(f"{same} of {len(replayed)} replayed to the same verdict.")
     if same < len(replayed):

@@ -66,9 +66,14 @@ def export(
 def validate(file: Annotated[Path, typer.Argument(help="A policy file.")]) -> None:
     """Check a policy file. Exits with 2, listing every problem, if it would not load."""
     from weatherwyze.policy.load import load_policy
+    from weatherwyze.policy.protections import lacking
 
     with refusing():
-        typer.echo(f"Valid: {_summary(load_policy(file))}")
+        policy = load_policy(file)
+    typer.echo(f"Valid: {_summary(policy)}")
+    if missing := lacking(policy):
+        typer.echo("It lacks these protections of the shipped policy, which `policy export` shows:")
+        typer.echo("\n".join(f"- {protection}" for protection in missing))
 
 
 def _summary(policy: "Policy") -> str:

@@ -14,9 +14,12 @@ def serve(
     host: Annotated[str, typer.Option(help="Use 0.0.0.0 only behind a TLS proxy.")] = "127.0.0.1",
 ) -> None:
     """Start the service: the REST API, the board, and the watch over every booking."""
+    import structlog
+
     from weatherwyze.bootstrap import open_checker, open_service
     from weatherwyze.cli.server import listen, run_server
     from weatherwyze.db.database import DatabaseError
+    from weatherwyze.policy.protections import lacking
     from weatherwyze.settings import Settings
     from weatherwyze.watching.background import check_background_settings
     from weatherwyze.web.settings import WebSettings
@@ -26,6 +29,8 @@ def serve(
         check_background_settings()
         WebSettings.load()
         service = open_service(settings, open_checker(settings))
+    for protection in lacking(service.policy) if settings.policy else ():
+        structlog.get_logger().warning("policy_lacks_a_protection", lacks=protection)
     listener = listen(host, port)
     out = console()
     if key := service.keys.ensure_one():

@@ -16,6 +16,7 @@ from weatherwyze.dataverse.tiles import OUTLOOKS, DueTile, Tile
 from weatherwyze.db.database import Database
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.spans import DAY, MINUTE, Clock
+from weatherwyze.domain.standing import shown_until
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.text.quantities import Units
 from weatherwyze.text.tile import outlook_tile, tile, withdrawn_tile
@@ -100,7 +101,7 @@ class WriteBack:
         if due.wanted in OUTLOOKS.values():
             return Tile(due.wanted, outlook_tile(verdict, zone, self.language, self.units), None)
         text = tile(verdict, zone, self.language, self.units)
-        return Tile(due.wanted, text, None if due.wanted == "unknown" else verdict.shown_until)
+        return Tile(due.wanted, text, None if due.wanted == "unknown" else shown_until(verdict))
 
 
 def _update(due: DueTile, new: Tile) -> Update:

@@ -1,15 +1,20 @@
 """Which hours a limit could not be checked for, and why."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.derived import INGREDIENTS
 from weatherwyze.domain.findings import Gap
 from weatherwyze.domain.forecast import Forecast, Forecasts
+from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.policy import Limit
 from weatherwyze.domain.rules import scan
-from weatherwyze.domain.spans import Span, merged
+from weatherwyze.domain.spans import DAY, Span, merged
+from weatherwyze.domain.surface import DEPOSITS
+
+SURFACE_LOOKBACK = DAY
+_COLD = 4.0  # °C
 
 
 def clearing(forecasts: Iterable[Forecast], now: datetime) -> list[Forecast]:
@@ -25,10 +30,27 @@ def unanswered(fresh: Sequence[Forecast], limit: Limit, window: Span) -> list[Sp
     return left
 
 
-def gaps(forecasts: Forecasts, fresh: Sequence[Forecast], limit: Limit, window: Span) -> list[Gap]:
-    left = unanswered(
-        fresh, limit, Span(window.start - limit.lookback, window.end) if limit.lookback else window
-    )
+def gaps(forecasts: Forecasts, fresh: Sequence[Forecast], limits: Sequence[Limit], window: Span) -> list[Gap]:
+    """`limits` are on one measure. Hours that several leave unchecked are named once."""
+    found: list[Gap] = []
+    for limit in sorted(limits, key=lambda limit: limit.optional):
+        named = merged(gap.span for gap in found)
+        own = _gaps(forecasts, fresh, limit, window)
+        found += [gap._replace(span=part) for gap in own for part in gap.span.without(named)]
+    return found
+
+
+def _lookback(fresh: Sequence[Forecast], limit: Limit, window: Span) -> timedelta:
+    """On a cold day, an unseen night may have left ice or snow. On a mild one it is not worth a word."""
+    if limit.measure in DEPOSITS:
+        readings = (reading for f in fresh for reading in f.values[Measure.TEMPERATURE].touching(window))
+        if any(reading.low <= _COLD for reading in readings):
+            return max(limit.lookback, SURFACE_LOOKBACK)
+    return limit.lookback
+
+
+def _gaps(forecasts: Forecasts, fresh: Sequence[Forecast], limit: Limit, window: Span) -> list[Gap]:
+    left = unanswered(fresh, limit, Span(window.start - _lookback(fresh, limit, window), window.end))
     if not left:
         return []
     before = [

@@ -5,7 +5,7 @@ from math import inf
 
 from weatherwyze.domain import comfort
 from weatherwyze.domain.forecast import Series, Values
-from weatherwyze.domain.measures import Measure
+from weatherwyze.domain.measures import KINDS_OF_PRECIPITATION, SURFACES, Measure
 from weatherwyze.domain.spans import Span, merged
 
 Row = tuple[Span, float, float]
@@ -15,7 +15,12 @@ INGREDIENTS = {
     Measure.WIND_CHILL: (Measure.TEMPERATURE, Measure.WIND_SPEED),
     Measure.HEAT_INDEX: (Measure.TEMPERATURE, Measure.DEW_POINT),
     Measure.HUMIDEX: (Measure.TEMPERATURE, Measure.DEW_POINT),
+    Measure.ICY_SURFACE: (Measure.FREEZING_RAIN,),
+    Measure.SNOWY_SURFACE: (Measure.PRECIPITATION,),
+    Measure.WET_SURFACE: (Measure.PRECIPITATION,),
 }
+# Up to this chance of precipitation, which Environment Canada would not mention, no kind need be named.
+UNLIKELY = 30.0
 
 # For each index, the measures that give it together with the temperature, best first.
 _RECIPES: dict[Measure, Sequence[tuple[Measure, Formula]]] = {
@@ -44,9 +49,25 @@ def readings(values: Values, measure: Measure) -> list[Row]:
     if measure is Measure.WIND_GUST:
         # A gust is at least the sustained wind, whatever the gust layer says or omits.
         rows += [(span, low, inf) for span, low, _ in values[Measure.WIND_SPEED].rows()]
+    elif measure in SURFACES:
+        # These only say which hours are answered. What lies on a surface is found by `surface`.
+        rows += [(s, 0.0, 0.0) for s, _, high in values[INGREDIENTS[measure][0]].rows() if high < inf]
+    elif measure in KINDS_OF_PRECIPITATION:
+        given = merged(values[measure].spans)
+        unlikely = merged(s for s, _, high in values[Measure.PRECIPITATION].rows() if high <= UNLIKELY)
+        rows += [(part, 0.0, UNLIKELY) for span in unlikely for part in span.without(given)]
     elif measure in _RECIPES:
         rows += _derived(values, measure)
     return rows
+
+
+def sources_of(measure: Measure) -> list[Measure]:
+    """Every measure that `readings` looks at for this one."""
+    if measure in _RECIPES:
+        return [measure, Measure.TEMPERATURE, *(ingredient for ingredient, _ in _RECIPES[measure])]
+    if measure is Measure.WIND_GUST:
+        return [measure, Measure.WIND_SPEED]
+    return [measure, Measure.PRECIPITATION] if measure in KINDS_OF_PRECIPITATION else [measure]
 
 
 def _derived(values: Values, measure: Measure) -> Iterator[Row]:

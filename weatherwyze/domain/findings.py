@@ -1,6 +1,6 @@
 """What a check can find: a breached limit, an alert, or something that it could not check."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from weatherwyze.domain.causes import Cause
@@ -8,6 +8,14 @@ from weatherwyze.domain.forecast import Agency
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.policy import Level, Phrase, ShownLevel, Threshold
 from weatherwyze.domain.spans import Span
+
+
+class Fall(NamedTuple):
+    """What left a surface icy, snowy or wet."""
+
+    measure: Measure  # what fell
+    end: datetime
+    frozen_since: bool  # from `end` to the breach, every hour is known to be at or below freezing
 
 
 class Breach(NamedTuple):
@@ -20,6 +28,16 @@ class Breach(NamedTuple):
     or_worse: bool = False  # the source gave only a bound
     advice: Phrase = Phrase()
     lookback: timedelta = timedelta()  # for this long after it, work is still a caution
+    whole: Span | None = None  # the hazard's hours, outside the window too; None in format 1
+    open_ended: bool = False  # the data ends when the hazard does, so it may last longer
+    owner: Phrase = Phrase()  # whose limit it is, when that is not simply the work's
+    height: float = 0.0  # in metres, when `value` is the wind estimated there
+    fall: Fall | None = None
+    at_second_place: bool = False
+
+    @property
+    def hazard(self) -> Span:
+        return self.whole or self.span
 
 
 class AlertFinding(NamedTuple):

@@ -21,6 +21,8 @@ LIFE_AFTER_MODEL_RUN = 30 * HOUR
 LIFE_AFTER_CONFIRMATION = 2 * HOUR
 # Feeds keep their readings of past hours for this long, so that ice and snow are not forgotten.
 MEMORY = 168 * HOUR
+# The chance, in percent, given to the rest of a day or night when its text puts a hazard in one part.
+ELSEWHERE_IN_PERIOD = 25.0
 
 _START = itemgetter(0)
 

@@ -1,22 +1,22 @@
 """The one place where findings and coverage become a verdict."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import TypeVar
+from itertools import groupby
+from operator import attrgetter
 
-from weatherwyze.domain import coverage, rules
-from weatherwyze.domain.alerts import LIST_LIFE, LIST_REFRESH, AlertAnswer, judge_alerts
+from weatherwyze.domain import coverage, rules, standing
+from weatherwyze.domain.alerts import AlertAnswer, judge_alerts
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import AlertFinding, Breach, Gap
 from weatherwyze.domain.forecast import Forecast, Forecasts
+from weatherwyze.domain.hazards import Hazards, SeenAlert
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import RANK
-from weatherwyze.domain.question import BOOKING_LIFE, HORIZON, OUTLOOK_AFTER, Question
-from weatherwyze.domain.spans import Span, merged
+from weatherwyze.domain.policy import RANK, Limit
+from weatherwyze.domain.question import BOOKING_LIFE, HORIZON, OUTLOOK_AFTER, Question, Site
+from weatherwyze.domain.spans import MINUTE, Span
 from weatherwyze.domain.verdict import Contribution, Status, Verdict
-
-Finding = TypeVar("Finding", Breach, AlertFinding)
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,57 +26,119 @@ class Weather:
     forecasts: Forecasts = Forecasts()
     alerts: AlertAnswer = AlertAnswer()
     invented: bool = False
+    second_place: "Weather | None" = None  # at the site's `second_place`
+
+
+@dataclass(slots=True)
+class _Found:
+    breaches: list[Breach] = field(default_factory=list)
+    alerts: list[AlertFinding] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+    sources: list[Contribution] = field(default_factory=list)
+    hazards: list[Hazards] = field(default_factory=list)
 
 
 def judge(question: Question, weather: Weather, now: datetime, earlier: Verdict | None = None) -> Verdict:
-    """`earlier` is the last verdict on this booking. Its Stops hold wherever we can no longer see."""
-    to_come = question.to_come(now)
-    window, fingerprint = to_come or question.window, question.fingerprint
-    fresh = coverage.clearing(weather.forecasts.parts, now)
-    breaches: list[Breach] = []
-    alerts: list[AlertFinding] = []
-    gaps = list(_question_gaps(question, window, now))
-    if to_come is None:
-        gaps += _all_unchecked(question, Cause.PAST, window)
-    elif question.site.country:
-        horizon = now + HORIZON
-        alerts, alert_gaps = judge_alerts(weather.alerts, question.work, question.policy, window, now)
-        near = Span(window.start, min(window.end, horizon))
-        only = fresh[0].values if len(fresh) == len(weather.forecasts.parts) == 1 else None
-        for limit in question.work.limits:
-            if only and rules.is_quiet(only, limit, window):
-                continue
-            breaches += rules.breaches(weather.forecasts.parts, limit, window)
-            if near.start < near.end:
-                gaps += coverage.gaps(weather.forecasts, fresh, limit, near)
-        if near.start < near.end:
-            gaps += alert_gaps
-        if window.end > horizon:
-            gaps += _all_unchecked(question, Cause.TOO_EARLY, Span(max(window.start, horizon), window.end))
-        if earlier and earlier.status == "stop" and earlier.fingerprint == fingerprint:
-            breaches += _held(earlier.breaches, breaches, gaps, window)
-            alerts += _held(earlier.alerts, alerts, gaps, window)
-
-    status = _status(breaches, alerts, gaps)
-    sources = _contributions(weather.forecasts.parts, fresh, breaches, window)
+    """`earlier` is the last verdict on this booking, whatever was asked then. See `standing`."""
+    to_come, site = question.to_come(now), question.site
+    window, answers = to_come or question.window, [weather.alerts]
+    if to_come and site.country:
+        found = _at_place(question, site, weather, window, now, earlier)
+        if (second := site.second_place) and second.country:
+            there = weather.second_place or Weather()
+            _add_second_place(found, _at_place(question, second, there, window, now, earlier), second)
+            answers += [] if second.doubt else [there.alerts]
+    else:
+        # The hazards wait: the job may be given back its place, or a time that is still to come.
+        found = _Found(hazards=list(standing.hazards_of(earlier)))
+        found.gaps = [] if to_come else _all_unchecked(question.limits, Cause.PAST, window)
+    breaches, alerts, gaps = (
+        found.breaches,
+        found.alerts,
+        [*_question_gaps(question, window, now), *found.gaps],
+    )
     return Verdict(
-        status=status,
-        fingerprint=fingerprint,
-        site=question.site,
+        status=_status(breaches, alerts, gaps),
+        fingerprint=question.fingerprint,
+        site=site,
         work=question.work.name,
         work_label=question.work.label,
         window=window,
         checked_at=now,
-        valid_until=_valid_until(question, weather.alerts, sources, now),
+        valid_until=standing.valid_until(question, answers, found.sources, now),
         alerts_confirmed=weather.alerts.confirmed,
         breaches=tuple(sorted(breaches, key=lambda b: (-RANK[b.level], b.before_window, b.span.start))),
         alerts=tuple(sorted(alerts, key=lambda a: (-RANK[a.level], a.span.start, a.event.en))),
         gaps=tuple(sorted(gaps, key=lambda gap: not gap.blocking)),
-        sources=sources,
+        sources=tuple(found.sources),
         outlook=window.end > now + OUTLOOK_AFTER,
-        thunder_judged=Measure.THUNDER in [limit.measure for limit in question.work.limits],
+        thunder_judged=any(kind.exposure != "indoor" for kind in question.work.kinds or [question.work])
+        and any(limit.measure is Measure.THUNDER for limit in question.work.limits),
         invented=weather.invented,
+        kinds=tuple(kind.name for kind in question.work.kinds),
+        hazards=tuple(found.hazards),
     )
+
+
+def _at_place(
+    question: Question, site: Site, weather: Weather, window: Span, now: datetime, earlier: Verdict | None
+) -> _Found:
+    assert site.position
+    limits, forecasts = question.work.limits_in(site.country), weather.forecasts.parts
+    fresh, seen = coverage.clearing(forecasts, now), standing.seen_at(site.position, earlier)
+    readings = standing.unrefuted(seen.readings, forecasts, limits, now)
+    warning = [*forecasts, *standing.as_forecasts(readings, now)]
+    only = fresh[0].values if len(fresh) == len(warning) == 1 else None
+    horizon = now + HORIZON
+    near = window.within(Span(window.start, horizon))
+    found = _Found()
+    for _, group in groupby(limits, key=attrgetter("measure")):
+        own = list(group)
+        if only and all(rules.is_quiet(only, limit, window) for limit in own):
+            continue
+        found.breaches += (_with_its_end(b, fresh, own[0]) for b in rules.breaches(warning, own, window))
+        found.gaps += coverage.gaps(weather.forecasts, fresh, own, near) if near else []
+
+    found.alerts, alert_gaps, alerts = _alerts(question, weather.alerts, seen.alerts, window, now)
+    found.gaps += alert_gaps if near else []
+    if window.end > horizon:
+        found.gaps += _all_unchecked(limits, Cause.TOO_EARLY, Span(max(window.start, horizon), window.end))
+    found.sources = _contributions(forecasts, fresh, found.breaches, window)
+    readings += standing.readings_behind(found.breaches, warning, limits, window)
+    if readings or alerts:
+        found.hazards.append(Hazards(site.position, tuple(sorted(set(readings))), alerts))
+    return found
+
+
+def _with_its_end(breach: Breach, fresh: Sequence[Forecast], limit: Limit) -> Breach:
+    """A hazard is known to end only if a forecast answers for the moment after it."""
+    if breach.before_window or breach.fall:
+        return breach
+    after = Span(breach.hazard.end, breach.hazard.end + MINUTE)
+    return breach._replace(open_ended=bool(coverage.unanswered(fresh, limit, after)))
+
+
+def _alerts(
+    question: Question, answer: AlertAnswer, seen: Sequence[SeenAlert], window: Span, now: datetime
+) -> tuple[list[AlertFinding], list[Gap], tuple[SeenAlert, ...]]:
+    findings, gaps = judge_alerts(answer, question.work, question.policy, window, now)
+    unlisted = standing.unlisted(seen, answer, now) if any(gap.blocking for gap in gaps) else []
+    listed = tuple(standing.alerts_behind(findings, answer, seen))
+    if unlisted:
+        with_unlisted = replace(answer, alerts=(*answer.alerts, *(each.alert for each in unlisted)))
+        findings, _ = judge_alerts(with_unlisted, question.work, question.policy, window, now)
+    return findings, gaps, tuple({each.alert.id: each for each in (*listed, *unlisted)}.values())
+
+
+def _add_second_place(found: _Found, there: _Found, place: Site) -> None:
+    """The worse of the two places counts. A vague postal code can stop work, and greys nothing."""
+    found.breaches += [b._replace(at_second_place=True) for b in there.breaches if b not in found.breaches]
+    named = {(alert.event, alert.level, alert.span) for alert in found.alerts}
+    found.alerts += [alert for alert in there.alerts if (alert.event, alert.level, alert.span) not in named]
+    found.hazards += there.hazards
+    if not place.doubt:
+        found.gaps += [gap for gap in there.gaps if gap not in found.gaps]
+        found.sources += there.sources
 
 
 def _status(breaches: Sequence[Breach], alerts: Sequence[AlertFinding], gaps: Sequence[Gap]) -> Status:
@@ -94,44 +156,26 @@ def _question_gaps(question: Question, window: Span, now: datetime) -> Iterator[
     site = question.site
     if site.doubt or not site.country:
         yield Gap("location", site.doubt or Cause.OUTSIDE_COVERAGE, window, detail=site.postal_code)
+    if site.second_place:
+        yield Gap("location", Cause.PLACES_DISAGREE, window, False, site.second_place.postal_code)
     if not question.work.mapped:
         yield Gap("work", Cause.UNMAPPED_WORK, window, detail=question.work.name)
     if question.confirmed and now >= question.confirmed + BOOKING_LIFE:
         yield Gap("booking", Cause.BOOKING_UNCONFIRMED, window)
 
 
-def _all_unchecked(question: Question, cause: Cause, span: Span) -> list[Gap]:
-    limits = [Gap(limit.measure, cause, span, not limit.optional) for limit in question.work.limits]
-    return [*limits, Gap("alerts", cause, span)]
-
-
-def _held(
-    earlier: Sequence[Finding], current: Sequence[Finding], gaps: list[Gap], window: Span
-) -> list[Finding]:
-    """Earlier Stops that have not ended, on subjects that cannot be checked now."""
-    held = []
-    for finding in earlier:
-        span = finding.span.within(window)
-        if finding.level != "stop" or span is None:
-            continue
-        subject = finding.measure if isinstance(finding, Breach) else "alerts"
-        unseen = any(
-            gap.subject == subject and (gap.blocking or subject != "alerts") and gap.span.overlaps(span)
-            for gap in gaps
-        )
-        found_again = merged(f.span for f in current if f.level == "stop" and _name(f) == _name(finding))
-        if unseen:
-            held += [finding._replace(span=part) for part in span.without(found_again)]
-    return held
-
-
-def _name(finding: Breach | AlertFinding) -> str:
-    return finding.measure if isinstance(finding, Breach) else finding.event.en
+def _all_unchecked(limits: Sequence[Limit], cause: Cause, span: Span) -> list[Gap]:
+    required = {limit.measure for limit in limits if not limit.optional}
+    measures = dict.fromkeys(limit.measure for limit in limits)
+    return [
+        *(Gap(measure, cause, span, measure in required) for measure in measures),
+        Gap("alerts", cause, span),
+    ]
 
 
 def _contributions(
     forecasts: Sequence[Forecast], fresh: Sequence[Forecast], breaches: Sequence[Breach], window: Span
-) -> tuple[Contribution, ...]:
+) -> list[Contribution]:
     """Each fresh forecast that reaches into the window, and any other that may be behind a breach."""
     found = []
     for forecast in forecasts:
@@ -140,16 +184,4 @@ def _contributions(
             part = span.within(window)
             if part and (is_fresh or any(breach.span.overlaps(part) for breach in breaches)):
                 found.append(Contribution(forecast.origin, part))
-    return tuple(found)
-
-
-def _valid_until(
-    question: Question, answer: AlertAnswer, sources: Sequence[Contribution], now: datetime
-) -> datetime:
-    """The earliest expiry among the inputs still in date. With none, it is worth asking again soon."""
-    expiries = [source.origin.expires for source in sources]
-    if question.confirmed:
-        expiries.append(question.confirmed + BOOKING_LIFE)
-    listed_until = answer.confirmed + LIST_LIFE if answer.confirmed else now
-    expiries.append(listed_until if listed_until > now else now + LIST_REFRESH)
-    return min([expiry for expiry in expiries if expiry > now])
+    return found

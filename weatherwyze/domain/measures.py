@@ -33,6 +33,9 @@ class Measure(StrEnum):
 LIMITABLE = tuple(m for m in Measure if m not in (Measure.DEW_POINT, Measure.HUMIDITY, Measure.ICE))
 # A value is the total for its whole block of time, and may fall in any part of it.
 TOTALS = frozenset({Measure.RAIN, Measure.SNOW, Measure.ICE})
+# Temperature is a danger at both ends, and every other measure only when it is high.
+LOW_IS_WORSE = (Measure.WIND_CHILL, Measure.VISIBILITY)
+WINDS = (Measure.WIND_SPEED, Measure.WIND_GUST)
 # None of these can be likelier than precipitation itself.
 KINDS_OF_PRECIPITATION = (Measure.HEAVY_PRECIPITATION, Measure.FALLING_SNOW, Measure.SLEET, Measure.HAIL)
 # No feed gives these. `surface` works them out from SURFACE_INPUTS.

@@ -1,13 +1,13 @@
 """A policy: the limits of each kind of work, and what each alert means for it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 from unicodedata import normalize
 
-from weatherwyze.domain.measures import Measure
+from weatherwyze.domain.measures import LIMITABLE, WINDS, Measure
 
 Level = Literal["stop", "caution"]
 ShownLevel = Literal["stop", "caution", "note"]
@@ -64,6 +64,25 @@ class Limit:
         """What a forecast value is multiplied by before it is held against this limit."""
         return wind_growth(self.height)
 
+    def covers(self, other: "Limit") -> bool:
+        """Whether this limit is as strict in every way, so that the other would add nothing."""
+        return (
+            self.measure is other.measure
+            and self.country in (None, other.country)
+            and self.optional <= other.optional
+            and self.lookback >= other.lookback
+            and all(self._is_as_strict_as(theirs, other.growth) for theirs in other.thresholds)
+        )
+
+    def _is_as_strict_as(self, theirs: Threshold, their_growth: float) -> bool:
+        sign = 1 if theirs.direction == "above" else -1
+        return any(
+            ours.direction == theirs.direction
+            and RANK[ours.level] >= RANK[theirs.level]
+            and sign * ours.value / self.growth <= sign * theirs.value / their_growth
+            for ours in self.thresholds
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class AlertRule:
@@ -86,6 +105,13 @@ class Work:
     # For a booking that names several kinds, each of them. Its `limits` are then theirs together.
     kinds: tuple["Work", ...] = ()
 
+    @property
+    def names(self) -> list[str]:
+        return [kind.name for kind in self.kinds or [self]]
+
+    def limits_in(self, country: str) -> tuple[Limit, ...]:
+        return tuple([limit for limit in self.limits if limit.country in (None, country)])
+
 
 @lru_cache(maxsize=1000)
 def folded(name: str) -> str:
@@ -105,16 +131,48 @@ class Policy:
         return self._by_name.get(folded(name))
 
     def work_for(self, *names: str | None) -> Work:
-        """The first name that maps. With none, alerts are still judged, as for work aloft."""
+        """The work with every limit that applies: those of each name that maps, and the drive's.
+
+        When no name maps, alerts are still judged, as for work aloft.
+        """
         given = [name.strip() for name in names if name and name.strip()]
-        for name in given:
-            if work := self.find(name):
-                return work
-        if self.default_work:
-            return self.works[self.default_work]
-        name = given[0] if given else ""
-        return Work(name, Phrase(name), mapped=False)
+        mapped = tuple(dict.fromkeys(work.name for name in given if (work := self.find(name))))
+        if not mapped and not self.default_work:
+            name = given[0] if given else ""
+            return Work(name, Phrase(name), mapped=False)
+        key = mapped or (self.default_work or "",)
+        if key not in self._combined:
+            self._combined[key] = _combine([self.works[name] for name in key], self.drive)
+        return self._combined[key]
+
+    @property
+    def drive(self) -> Work | None:
+        """The kind of work whose limits apply to every booking, since every crew drives there."""
+        work = self.find("driving")
+        return work if work and work.exposure == "driving" else None
+
+    @cached_property
+    def _combined(self) -> dict[tuple[str, ...], Work]:
+        return {}
 
     @cached_property
     def _by_name(self) -> dict[str, Work]:
         return {folded(name): work for work in self.works.values() for name in (*work.aliases, work.name)}
+
+
+def _combine(kinds: list[Work], drive: Work | None) -> Work:
+    # A lift beside a tower is as high as the tower's work, so every kind takes the greatest height.
+    height, several = max(kind.height for kind in kinds), len(kinds) > 1
+    limits: list[Limit] = []
+    for kind in [*kinds, drive] if drive and drive not in kinds else kinds:
+        owner = kind.label if several or kind is not kinds[0] else Phrase()
+        for limit in kind.limits:
+            raised = limit.measure in WINDS and kind.exposure != "driving" and height > FORECAST_HEIGHT
+            limit = replace(limit, owner=owner, height=height if raised else 0.0)
+            if not any(other.covers(limit) for other in limits):
+                limits = [*(other for other in limits if not limit.covers(other)), limit]
+    limits.sort(key=lambda limit: LIMITABLE.index(limit.measure))
+    label = Phrase(*(" + ".join(kind.label.say(language) for kind in kinds) for language in ("en", "fr")))
+    return replace(
+        kinds[0], label=label, limits=tuple(limits), height=height, kinds=tuple(kinds) if several else ()
+    )

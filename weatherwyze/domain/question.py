@@ -7,7 +7,7 @@ from math import asin, cos, radians, sin, sqrt
 from typing import Literal, NamedTuple
 
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.policy import Policy, Work
+from weatherwyze.domain.policy import Limit, Policy, Work
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Span
 
 Country = Literal["US", "CA", ""]
@@ -80,12 +80,17 @@ class Question:
     confirmed: datetime | None = None  # when Dynamics last confirmed a synced booking
 
     @property
+    def limits(self) -> tuple[Limit, ...]:
+        return self.work.limits_in(self.site.country)
+
+    @property
     def fingerprint(self) -> str:
-        position, _, _, located_by, postal_code, doubt, _ = self.site
+        position, _, _, located_by, postal_code, doubt, second_place = self.site
+        also = [*(kind.name for kind in self.work.kinds), *([second_place] if second_place else [])]
         text = (
             f"{self.window.start.timestamp()}|{self.window.end.timestamp()}|{self.under_way}|"
             f"{position and tuple(position)}|{located_by}|{postal_code}|{doubt}|"
-            f"{self.work.name}|{self.policy.digest}"
+            f"{self.work.name}|{self.policy.digest}{also or ''}"
         )
         return hashlib.blake2b(text.encode(errors="replace"), digest_size=12).hexdigest()
 

@@ -1,13 +1,15 @@
-"""Holds a forecast against one limit: where it is breached, and where it is answered at all."""
+"""Holds forecasts against the limits on one measure: where they are breached, and where they are answered."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from math import inf, isinf
 from typing import NamedTuple
 
+from weatherwyze.domain import surface
 from weatherwyze.domain.derived import readings
 from weatherwyze.domain.findings import Breach
 from weatherwyze.domain.forecast import Forecast, Values
-from weatherwyze.domain.measures import TOTALS
+from weatherwyze.domain.measures import SURFACES, TOTALS
 from weatherwyze.domain.policy import Limit, Threshold
 from weatherwyze.domain.spans import Span, merged
 from weatherwyze.domain.units import RESOLUTION
@@ -18,6 +20,10 @@ class Hit(NamedTuple):
     threshold: Threshold
     value: float
     or_worse: bool
+    cover: surface.Cover | None = None
+
+
+LimitHit = tuple[Limit, Hit]
 
 
 class Scan(NamedTuple):
@@ -30,7 +36,7 @@ class Scan(NamedTuple):
 
 
 def scan(values: Values, limit: Limit) -> Scan:
-    key = (limit.measure, limit.thresholds)
+    key = (limit.measure, limit.thresholds, limit.height)
     found: Scan | None = values.memo.get(key)
     if found is None:
         found = values.memo[key] = _scan(values, limit)
@@ -39,6 +45,9 @@ def scan(values: Values, limit: Limit) -> Scan:
 
 def _scan(values: Values, limit: Limit) -> Scan:
     rows = readings(values, limit.measure)
+    if limit.height:
+        growth = limit.growth
+        rows = [(span, low * growth, high * growth) for span, low, high in rows]
     hits: list[Hit] = []
     bounded: list[Span] = []
     for threshold in limit.thresholds:
@@ -69,6 +78,8 @@ def _scan(values: Values, limit: Limit) -> Scan:
 
 def is_quiet(values: Values, limit: Limit, window: Span) -> bool:
     """A shortcut for the usual case: these values alone leave the limit with no breach and no gap."""
+    if limit.measure in SURFACES:
+        return False
     start, end = window.start - limit.lookback, window.end
     for first, last in scan(values, limit).quiet:
         if end <= last:
@@ -76,83 +87,113 @@ def is_quiet(values: Values, limit: Limit, window: Span) -> bool:
     return False
 
 
-def breaches(forecasts: Sequence[Forecast], limit: Limit, window: Span) -> list[Breach]:
-    """Old forecasts count here as much as fresh ones: they can hold a Stop, though not earn a Go."""
-    if limit.measure in TOTALS:
-        return _total_breaches(forecasts, limit, window)
-    start = window.start - limit.lookback
-    hits = [
-        hit
-        for forecast in forecasts
-        for hit in scan(forecast.values, limit).hits
-        if hit[0][1] > start and hit[0][0] < window[1]
-    ]
-    if not hits:
+def breaches(forecasts: Sequence[Forecast], limits: Sequence[Limit], window: Span) -> list[Breach]:
+    """`limits` are on one measure. Old forecasts count as much as fresh ones: they can stop work."""
+    if limits[0].measure in TOTALS:
+        return _total_breaches(forecasts, limits, window)
+    hits = [(limit, hit) for limit in limits for hit in hits_of(forecasts, limit, window)]
+    if not any(
+        hit.span.end > window.start - limit.lookback and hit.span.start < window.end for limit, hit in hits
+    ):
         return []
-    found = _runs(hits, limit, window)
-    if limit.lookback:
-        # A run that carries on into the window is already reported.
-        ended = [run for run in merged(hit.span for hit in hits) if run.end <= window.start]
-        for run in ended:
-            worst = max((hit for hit in hits if hit.span.overlaps(run)), key=_severity)
-            span = Span(max(run.start, start), run.end)
-            found.append(_breach(limit, worst, span)._replace(level="caution", before_window=True))
-    return found
+    return [*_runs(hits, window), *_just_ended(hits, window)]
 
 
-def _runs(hits: list[Hit], limit: Limit, window: Span) -> list[Breach]:
-    """One breach per unbroken run of hours at one level."""
-    found = []
-    stopped = merged(hit.span for hit in hits if hit.threshold.level == "stop")
-    for threshold in limit.thresholds:
-        own = [hit for hit in hits if hit.threshold == threshold]
-        runs = [part for run in merged(hit.span for hit in own) if (part := run.within(window))]
-        if threshold.level == "caution":
+def hits_of(forecasts: Sequence[Forecast], limit: Limit, window: Span) -> list[Hit]:
+    """For all hours, so that a hazard's own end is known."""
+    if limit.measure not in SURFACES:
+        return [hit for forecast in forecasts for hit in scan(forecast.values, limit).hits]
+    return [
+        # What has not melted when the data ends is still there for a job that comes later.
+        Hit(
+            cover.span if cover.melts else Span(cover.span.start, max(cover.span.end, window.end)),
+            threshold,
+            cover.chance,
+            False,
+            cover,
+        )
+        for threshold in limit.thresholds
+        for cover in surface.covers(forecasts, limit.measure, threshold.value)
+    ]
+
+
+def _runs(hits: list[LimitHit], window: Span) -> Iterator[Breach]:
+    """One breach per unbroken run of hours at one level, against the limit that it passes by most."""
+    stopped = merged(hit.span for _, hit in hits if hit.threshold.level == "stop")
+    groups: dict[tuple[str, str], list[LimitHit]] = defaultdict(list)
+    for limit, hit in hits:
+        groups[hit.threshold.level, hit.threshold.direction].append((limit, hit))
+    for (level, _), group in groups.items():
+        runs = merged(hit.span for _, hit in group)
+        if level == "caution":
             runs = [part for run in runs for part in run.without(stopped)]
         for run in runs:
-            found.append(
-                _breach(limit, max((hit for hit in own if hit.span.overlaps(run)), key=_severity), run)
-            )
-    return found
+            if part := run.within(window):
+                worst = max((pair for pair in group if pair[1].span.overlaps(part)), key=_severity)
+                yield _breach(worst, part, run)
 
 
-def _severity(hit: Hit) -> tuple[bool, float, bool]:
-    value = hit.value if hit.threshold.direction == "above" else -hit.value
-    return hit.threshold.level == "stop", value, not hit.or_worse
+def _just_ended(hits: list[LimitHit], window: Span) -> Iterator[Breach]:
+    """A run that carries on into the window is not one of these: it is already reported."""
+    recent = [(limit, hit) for limit, hit in hits if hit.span.end > window.start - limit.lookback]
+    for run in merged(hit.span for _, hit in recent):
+        if run.end <= window.start:
+            worst = max((pair for pair in recent if pair[1].span.overlaps(run)), key=_severity)
+            span = Span(max(run.start, window.start - worst[0].lookback), run.end)
+            yield _breach(worst, span, span)._replace(level="caution", before_window=True)
 
 
-def _breach(limit: Limit, hit: Hit, span: Span) -> Breach:
-    threshold = hit.threshold
-    return Breach(
-        limit.measure,
-        threshold.level,
-        threshold,
-        hit.value,
-        span,
-        False,
-        hit.or_worse,
-        limit.advice,
-        limit.lookback,
+def _severity(pair: LimitHit) -> tuple[bool, float, bool]:
+    hit = pair[1]
+    excess = hit.value - hit.threshold.value
+    return (
+        hit.threshold.level == "stop",
+        excess if hit.threshold.direction == "above" else -excess,
+        not hit.or_worse,
     )
 
 
-def _total_breaches(forecasts: Sequence[Forecast], limit: Limit, window: Span) -> list[Breach]:
-    if hit := _total(forecasts, limit, window):
-        return [_breach(limit, hit, hit.span)]
-    if limit.lookback and (
-        hit := _total(forecasts, limit, Span(window.start - limit.lookback, window.start))
-    ):
-        return [_breach(limit, hit, hit.span)._replace(level="caution", before_window=True)]
+def _breach(pair: LimitHit, span: Span, whole: Span) -> Breach:
+    limit, hit = pair
+    return Breach(
+        limit.measure,
+        hit.threshold.level,
+        hit.threshold,
+        hit.value,
+        span,
+        or_worse=hit.or_worse,
+        advice=limit.advice,
+        lookback=limit.lookback,
+        whole=whole,
+        open_ended=bool(hit.cover and not hit.cover.melts and whole.end == hit.span.end),
+        owner=limit.owner,
+        height=limit.height,
+        fall=hit.cover.fall_before(span.start) if hit.cover else None,
+    )
+
+
+def _total_breaches(forecasts: Sequence[Forecast], limits: Sequence[Limit], window: Span) -> list[Breach]:
+    if worst := _worst_total(forecasts, [(limit, window) for limit in limits]):
+        limit, hit = worst
+        wet = merged(span for f in forecasts for span, low, _ in f.values[limit.measure].rows() if low > 0)
+        end = max(run.end for run in wet if run.start < hit.span.end)
+        return [_breach(worst, hit.span, Span(hit.span.start, end))]
+    before = [
+        (limit, Span(window.start - limit.lookback, window.start)) for limit in limits if limit.lookback
+    ]
+    if worst := _worst_total(forecasts, before):
+        return [_breach(worst, worst[1].span, worst[1].span)._replace(level="caution", before_window=True)]
     return []
 
 
-def _total(forecasts: Sequence[Forecast], limit: Limit, window: Span) -> Hit | None:
-    """Each block that touches the window counts once and whole: its rain may all fall in that part."""
+def _worst_total(forecasts: Sequence[Forecast], asked: Sequence[tuple[Limit, Span]]) -> LimitHit | None:
+    """Each block that touches the hours counts once and whole: its rain may all fall in that part."""
     # An outlook speaks of the same hours as the models, so the two are not added together.
     hits = [
-        hit
+        (limit, hit)
+        for limit, hours in asked
         for outlook in (False, True)
-        if (hit := _sum((f for f in forecasts if (f.origin.kind == "outlook") == outlook), limit, window))
+        if (hit := _sum((f for f in forecasts if (f.origin.kind == "outlook") == outlook), limit, hours))
     ]
     return max(hits, key=_severity, default=None)
 

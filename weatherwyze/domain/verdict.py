@@ -1,4 +1,4 @@
-"""The verdict, and how it ages."""
+"""The verdict. `standing` says how it ages."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from weatherwyze.domain.findings import AlertFinding, Breach, Gap
 from weatherwyze.domain.forecast import Origin
+from weatherwyze.domain.hazards import Hazards
 from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.question import Site
 from weatherwyze.domain.spans import HOUR, Span
@@ -42,16 +43,8 @@ class Verdict:
     outlook: bool
     thunder_judged: bool
     invented: bool
-
-    @property
-    def shown_until(self) -> datetime:
-        """When the status lapses to `unknown`. A Stop outlives its data, until the hazard ends."""
-        breaches = [breach.span.end for breach in self.breaches if breach.level == "stop"]
-        alerts = [alert.span.end for alert in self.alerts if alert.level == "stop"]
-        return max([self.valid_until, *breaches, *alerts])
-
-    def status_at(self, now: datetime) -> Status:
-        return self.status if now < self.shown_until else "unknown"
+    kinds: tuple[str, ...] = ()  # every kind of work that was judged, when the booking names several
+    hazards: tuple[Hazards, ...] = ()  # see `standing`
 
     def hours(self) -> list[tuple[Span, Status]]:
         """The status of each clock hour of the window, by the same precedence as the whole."""

@@ -32,7 +32,7 @@ class ExportedEntry(BaseModel):
 
 
 class Manifest(BaseModel):
-    format: Literal[1]
+    format: Literal[1, 2]
     exported: datetime
     entries: Annotated[list[ExportedEntry], Field(min_length=1, fail_fast=True)]  # oldest first
     policies: dict[str, Policy]

@@ -66,7 +66,7 @@ def read_export(connection: Connection, booking_id: UUID, entry_id: int | None, 
     policies = stored.packed_policies(connection, {entry.record.policy_digest for entry in entries})
     bodies = stored.packed_bodies(connection, {s.digest for entry in entries for s in entry.record.sources})
     manifest = Manifest(
-        format=1,
+        format=2,
         exported=now,
         entries=[ExportedEntry(id=entry.id, told=entry.told, record=entry.record) for entry in entries],
         policies={digest: unpack_policy(packed) for digest, packed in policies.items()},

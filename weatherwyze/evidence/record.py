@@ -6,8 +6,10 @@ reader for the old.
 """
 
 import zlib
-from datetime import datetime, timedelta
-from typing import Literal, NamedTuple
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
 from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter
@@ -16,12 +18,15 @@ from weatherwyze import __version__
 from weatherwyze.domain.alerts import AlertAnswer
 from weatherwyze.domain.booking import Booking, Progress
 from weatherwyze.domain.checked import Checked
+from weatherwyze.domain.coverage import SURFACE_LOOKBACK
+from weatherwyze.domain.derived import sources_of
 from weatherwyze.domain.forecast import Forecast, Forecasts, Origin, Series, Shortfall, Values
 from weatherwyze.domain.judge import Weather, judge
-from weatherwyze.domain.measures import Measure
+from weatherwyze.domain.measures import SURFACE_INPUTS, SURFACES, Measure
 from weatherwyze.domain.policy import Policy
 from weatherwyze.domain.question import Question
 from weatherwyze.domain.spans import Span
+from weatherwyze.domain.standing import hazards_of
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.evidence.queries import NewEntry
 
@@ -44,9 +49,13 @@ class StoredForecast(_Stored):
     damaged: list[Measure]
 
     @classmethod
-    def of(cls, forecast: Forecast, hours: Span) -> "StoredForecast":
+    def of(cls, forecast: Forecast, hours: Span, whole: Collection[Measure]) -> "StoredForecast":
+        """The readings in `hours`, and all of those of the measures in `whole`."""
         readings = {
-            measure: [(*span, low, high) for span, low, high in series.touching(hours)]
+            measure: [
+                (*span, low, high)
+                for span, low, high in (series.rows() if measure in whole else series.touching(hours))
+            ]
             for measure, series in forecast.values.series.items()
         }
         damaged = sorted(forecast.values.damaged)
@@ -60,8 +69,18 @@ class StoredForecast(_Stored):
         return Forecast(self.origin, Values(series, frozenset(self.damaged)))
 
 
-class Record(_Stored):
-    format: Literal[1]
+class StoredWeather(_Stored):
+    forecasts: list[StoredForecast]
+    shortfalls: tuple[Shortfall, ...]
+    alerts: AlertAnswer
+
+    def weather(self, invented: bool) -> Weather:
+        parts = tuple(stored.forecast() for stored in self.forecasts)
+        return Weather(Forecasts(parts, self.shortfalls), self.alerts, invented)
+
+
+class Record(StoredWeather):
+    format: Literal[1, 2]
     product_version: str
     booking_id: UUID
     name: str | None
@@ -73,11 +92,9 @@ class Record(_Stored):
     booked: Span
     under_way: bool
     confirmed: datetime | None
-    forecasts: list[StoredForecast]
-    shortfalls: tuple[Shortfall, ...]
-    alerts: AlertAnswer
     earlier: Verdict | None
     sources: list[Source]
+    second_place: StoredWeather | None = None
 
     @classmethod
     def unpack(cls, packed: bytes) -> "Record":
@@ -85,19 +102,28 @@ class Record(_Stored):
 
     def judged_again(self, policy: Policy) -> Verdict:
         verdict = self.verdict
-        work = policy.work_for(verdict.work)
+        work = policy.work_for(verdict.work, *verdict.kinds)
         question = Question(verdict.site, self.booked, work, policy, self.under_way, self.confirmed)
-        forecasts = Forecasts(tuple(stored.forecast() for stored in self.forecasts), self.shortfalls)
-        weather = Weather(forecasts, self.alerts, verdict.invented)
+        second_place = self.second_place.weather(verdict.invented) if self.second_place else None
+        weather = replace(self.weather(verdict.invented), second_place=second_place)
         return judge(question, weather, verdict.checked_at, self.earlier)
 
 
 def new_entry(booking: Booking, checked: Checked, summary: str) -> NewEntry:
     verdict, question, weather, earlier, bodies = checked
-    lookback = max((limit.lookback for limit in question.work.limits), default=timedelta())
-    hours = Span(verdict.window.start - lookback, verdict.window.end)
+    lookback = max([SURFACE_LOOKBACK, *(limit.lookback for limit in question.work.limits)])
+    hours, whole = Span(verdict.window.start - lookback, verdict.window.end), _needed_whole(verdict, earlier)
+
+    def stored(at_place: Weather) -> dict[str, Any]:
+        forecasts = [StoredForecast.of(forecast, hours, whole) for forecast in at_place.forecasts.parts]
+        return {
+            "forecasts": forecasts,
+            "shortfalls": at_place.forecasts.shortfalls,
+            "alerts": at_place.alerts,
+        }
+
     record = Record.model_construct(
-        format=1,
+        format=2,
         product_version=__version__,
         booking_id=booking.id,
         name=booking.name,
@@ -109,15 +135,23 @@ def new_entry(booking: Booking, checked: Checked, summary: str) -> NewEntry:
         booked=question.window,
         under_way=question.under_way,
         confirmed=question.confirmed,
-        forecasts=[StoredForecast.of(forecast, hours) for forecast in weather.forecasts.parts],
-        shortfalls=weather.forecasts.shortfalls,
-        alerts=weather.alerts,
+        **stored(weather),
+        second_place=weather.second_place and StoredWeather.model_construct(**stored(weather.second_place)),
         earlier=earlier,
         sources=[Source(body.url, body.digest) for body in bodies],
     )
     packed = zlib.compress(record.model_dump_json().encode())
     by_digest = {body.digest: body.packed for body in bodies}
     return NewEntry(booking.id, verdict.checked_at, question.policy.digest, packed, by_digest)
+
+
+def _needed_whole(verdict: Verdict, earlier: Verdict | None) -> set[Measure]:
+    """A hazard's end, and what left a surface icy, lie outside the window."""
+    measures = {breach.measure for breach in verdict.breaches}
+    measures |= {reading.measure for hazards in hazards_of(earlier) for reading in hazards.readings}
+    if measures.intersection(SURFACES) or hazards_of(earlier):
+        measures.update(SURFACE_INPUTS)
+    return {source for measure in measures for source in sources_of(measure)}
 
 
 def packed_policy(policy: Policy) -> bytes:

@@ -1,12 +1,13 @@
 """Judges an evidence file again, from the file alone."""
 
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from pydantic_core import to_json
 
+from weatherwyze.domain.verdict import Verdict
 from weatherwyze.evidence.archive import EvidenceError, ExportedEntry, Manifest, read_archive
 from weatherwyze.evidence.record import Record
 
@@ -29,7 +30,18 @@ def _differences(record: Record, manifest: Manifest, intact: set[str]) -> Iterat
         if digest not in intact:
             yield f"the reply from {url} is missing or altered ({digest})"
     again = record.judged_again(manifest.policies[record.policy_digest])
+    if record.format == 1:
+        again = _as_in_format_1(again)
     for field in fields(again):
         stored, replayed = getattr(record.verdict, field.name), getattr(again, field.name)
         if stored != replayed:
             yield f"{field.name}: stored {to_json(stored).decode()}, replayed {to_json(replayed).decode()}"
+
+
+def _as_in_format_1(verdict: Verdict) -> Verdict:
+    """Without what that format did not store, which is no difference of judgement."""
+    return replace(
+        verdict,
+        breaches=tuple(breach._replace(whole=None, open_ended=False) for breach in verdict.breaches),
+        hazards=(),
+    )

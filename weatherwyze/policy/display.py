@@ -9,6 +9,7 @@ from rich.text import Text
 
 from weatherwyze.domain.alerts import Alert, level_of
 from weatherwyze.domain.policy import RANK, AlertLevel, Level, Limit, Phrase, Policy, Work
+from weatherwyze.domain.units import convert
 from weatherwyze.policy.alert_table import EXPOSURES, titled
 from weatherwyze.policy.limits import written
 from weatherwyze.policy.quantities import write_lookback
@@ -21,14 +22,16 @@ def limit_tables(works: Iterable[Work]) -> Iterator[RenderableType]:
     notes: dict[str, int] = {}
     for work in works:
         yield Text.assemble("\n", (work.name, "bold"), f" (exposure: {work.exposure})")
+        if work.height:
+            feet = convert(work.height, "m", "ft")
+            yield Text(f"Its wind limits apply at {feet:.0f} ft ({work.height:.0f} m), to an estimate.")
         if work.aliases:
             yield Text(f"Also called: {', '.join(work.aliases)}")
         if work.alerts:
             own = ", ".join(f"{titled(name)} ({level})" for name, level in work.alerts.items())
             yield Text(f"Own alert levels: {own}")
-        yield (
-            _limit_table(work, notes) if work.limits else Text("No forecast limits: only alerts are judged.")
-        )
+        yield (_limit_table(work, notes) if work.limits else Text("No forecast limits of its own."))
+    yield Text("\nThe limits of the kind called driving also apply to all other work.")
     if notes:
         yield Text("\nSources and advice", "bold")
         grid = Table.grid(padding=(0, 1))
@@ -59,8 +62,9 @@ def _limit_table(work: Work, notes: dict[str, int]) -> Table:
         basis: str = limit.basis or "not stated"
         if note := _note(limit):
             basis += f" [{notes.setdefault(note, len(notes) + 1)}]"
+        only_in = f" ({limit.country} only)" if limit.country else ""
         table.add_row(
-            Text(f"{limit.measure}{' (optional)' if limit.optional else ''}"),
+            Text(f"{limit.measure}{' (optional)' if limit.optional else ''}{only_in}"),
             _thresholds(limit, "caution"),
             _thresholds(limit, "stop"),
             write_lookback(limit.lookback) if limit.lookback else "",

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from weatherwyze.domain.policy import AlertRule, Limit, Policy, Work
 from weatherwyze.policy.alert_table import EXPOSURES, titled
 from weatherwyze.policy.limits import key_of, written
-from weatherwyze.policy.quantities import write_lookback
+from weatherwyze.policy.quantities import write_lookback, write_quantity
 from weatherwyze.policy.table import quoted, spelled
 
 Value = str | bool | tuple[str, ...] | None
@@ -35,6 +35,7 @@ def _work_sections(work: Work) -> Iterator[str]:
         path,
         {
             "exposure": work.exposure,
+            "height": write_quantity(work.height, "m") if work.height else None,
             "label": work.label.en,
             "label_fr": work.label.fr,
             "aliases": tuple(sorted(work.aliases)),
@@ -51,6 +52,7 @@ def _limit_values(limit: Limit) -> dict[str, Value]:
         **{key_of(threshold): written(threshold) for threshold in limit.thresholds},
         "optional": limit.optional,
         "lookback": write_lookback(limit.lookback) if limit.lookback else None,
+        "country": limit.country,
         "basis": limit.basis,
         "source": limit.source,
         "advice": limit.advice.en,

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from functools import partial
 from itertools import permutations
-from typing import get_args
+from typing import Literal, get_args
 
 from weatherwyze.domain.measures import BASE_UNIT, POSSIBLE, Measure
 from weatherwyze.domain.policy import Basis, Direction, Level, Limit, Threshold
@@ -17,7 +17,8 @@ _THRESHOLDS: dict[str, tuple[Level, Direction]] = {
     "caution_below": ("caution", "below"),
     "stop_below": ("stop", "below"),
 }
-_KEYS = (*_THRESHOLDS, "optional", "lookback", "basis", "source", "advice", "advice_fr")
+_KEYS = (*_THRESHOLDS, "optional", "lookback", "country", "basis", "source", "advice", "advice_fr")
+_COUNTRIES: dict[str, Literal["US", "CA"]] = {"us": "US", "ca": "CA"}
 # Every other measure is dangerous only when high.
 _DIRECTIONS: dict[Measure, tuple[Direction, ...]] = {
     Measure.TEMPERATURE: ("above", "below"),
@@ -53,6 +54,7 @@ def read_limit(table: Table, measure: Measure) -> Limit:
         basis=table.choice("basis", get_args(Basis)),
         source=table.text("source"),
         advice=table.phrase("advice"),
+        country=_COUNTRIES.get(table.choice("country", _COUNTRIES) or ""),
     )
 
 

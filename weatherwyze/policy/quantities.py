@@ -5,10 +5,11 @@ from datetime import timedelta
 from decimal import Decimal
 
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.units import units_for
+from weatherwyze.domain.units import convert, units_for
 from weatherwyze.policy.table import as_text, quoted
 
 MAX_LOOKBACK = timedelta(hours=24)
+MAX_HEIGHT = 700.0  # metres; above the tallest mast
 
 # No comma: "1,000 m" is a kilometre in English and a metre in French.
 _QUANTITY = re.compile(r"([-+]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+))([^0-9.,]*)")
@@ -45,6 +46,18 @@ def parse_lookback(value: object) -> timedelta:
     if not 0 <= minutes <= MAX_LOOKBACK / timedelta(minutes=1):
         raise ValueError(f"is out of range. Use 0 min to {write_lookback(MAX_LOOKBACK)}.")
     return timedelta(seconds=round(minutes * 60))
+
+
+def parse_height(value: object) -> float:
+    """In metres."""
+    number, spelling = _split(value, ("ft", "m"))
+    unit = next((unit for unit in ("ft", "m") if spelling in (unit, *_OTHER_SPELLINGS[unit])), None)
+    if unit is None:
+        raise ValueError(f"{quoted(spelling)} is not a unit of height. Use ft or m.")
+    metres = convert(number, unit, "m")
+    if not 0 <= metres <= MAX_HEIGHT:
+        raise ValueError(f"is out of range. Use 0 to {MAX_HEIGHT:g} m.")
+    return metres
 
 
 def write_quantity(number: float, unit: str) -> str:

@@ -6,9 +6,10 @@ from weatherwyze.domain.measures import LIMITABLE, Measure
 from weatherwyze.domain.policy import AlertRule, Limit, Phrase, Work, folded
 from weatherwyze.policy.alert_table import EXPOSURES, read_own_levels
 from weatherwyze.policy.limits import read_limit
+from weatherwyze.policy.quantities import parse_height
 from weatherwyze.policy.table import Table, as_text, quoted
 
-_KEYS = ("exposure", "label", "label_fr", "aliases", "limits_from", "limits", "alerts")
+_KEYS = ("exposure", "height", "label", "label_fr", "aliases", "limits_from", "limits", "alerts")
 
 
 def read_works(tables: Table, rules: Mapping[str, AlertRule]) -> dict[str, Work]:
@@ -29,11 +30,11 @@ def _read_work(table: Table, name: str, earlier: Mapping[str, Work], rules: Mapp
     table.allow_only(_KEYS)
     exposure = table.choice("exposure", EXPOSURES) or "aloft"
     limits = _borrowed_limits(table, earlier) | _own_limits(table.table("limits"))
-    if exposure != "indoor" and all(limit.optional for limit in limits.values()):
+    if exposure != "indoor" and all(limit.optional or limit.country for limit in limits.values()):
         table.refuse(
             "limits",
             "outdoor work needs a required limit, or it would be a Go with no forecast at all. "
-            "Add a limit that is not optional.",
+            "Add a limit that is not optional, and applies in both countries.",
         )
     label = table.text("label") or as_text(name)
     return Work(
@@ -43,6 +44,7 @@ def _read_work(table: Table, name: str, earlier: Mapping[str, Work], rules: Mapp
         tuple(limits[measure] for measure in LIMITABLE if measure in limits),
         table.texts("aliases"),
         read_own_levels(table.table("alerts"), rules),
+        height=table.parsed("height", parse_height) or 0.0,
     )
 
 

@@ -14,6 +14,7 @@ from weatherwyze.domain.alerts import LIST_REFRESH
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import Country, Question
 from weatherwyze.domain.spans import Span
+from weatherwyze.domain.standing import status_at
 from weatherwyze.domain.verdict import Status, Verdict
 from weatherwyze.feeds.connect import POLITE_RATE
 from weatherwyze.feeds.deadline import Deadline
@@ -45,7 +46,9 @@ class CheckedRow(NamedTuple):
 
     def at(self, now: datetime) -> "CheckedRow":
         """The row as it may be shown at that time."""
-        return self._replace(lapsed=bool(self.verdict and self.verdict.status_at(now) != self.verdict.status))
+        return self._replace(
+            lapsed=bool(self.verdict and status_at(self.verdict, now) != self.verdict.status)
+        )
 
     def report(self, language: Language = "en", units: Units | None = None) -> RowReport:
         row = self.row

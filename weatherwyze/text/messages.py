@@ -124,7 +124,7 @@ def _reason(speaker: Speaker, finding: Breach | AlertFinding | Gap) -> str:
     if isinstance(finding, Gap):
         return speaker.cause(finding)
     what = speaker.reading(finding)[0] if isinstance(finding, Breach) else finding.event.say(speaker.language)
-    return f"{what} {speaker.times.span(finding.span)}"
+    return f"{what} {speaker.when(finding)}"
 
 
 def in_order(notices: Mapping[int, Notice]) -> list[int]:

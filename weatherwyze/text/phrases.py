@@ -23,6 +23,16 @@ SUBJECT: dict[str, Phrase] = {
     Measure.RAIN: Phrase("rain", "pluie"),
     Measure.SNOW: Phrase("snow", "neige"),
     Measure.VISIBILITY: Phrase("visibility", "visibilité"),
+    Measure.PRECIPITATION: Phrase("precipitation", "précipitations"),
+    Measure.HEAVY_PRECIPITATION: Phrase("heavy rain or snow", "forte pluie ou neige"),
+    Measure.FALLING_SNOW: Phrase("falling snow", "chute de neige"),
+    Measure.SLEET: Phrase("sleet", "grésil"),
+    Measure.HAIL: Phrase("hail", "grêle"),
+    Measure.FREEZING_FOG: Phrase("freezing fog", "brouillard givrant"),
+    Measure.ICY_SURFACE: Phrase("ice on surfaces", "glace sur les surfaces"),
+    Measure.SNOWY_SURFACE: Phrase("snow on surfaces", "neige sur les surfaces"),
+    Measure.WET_SURFACE: Phrase("wet surfaces", "surfaces mouillées"),
+    Measure.ICE: Phrase("freezing rain", "pluie verglaçante"),
     "alerts": Phrase("alerts", "alertes"),
 }
 
@@ -38,6 +48,21 @@ READING = {
     Measure.FREEZING_RAIN: Phrase(
         "chance of freezing rain {value}", "risque de pluie verglaçante de {value}"
     ),
+    Measure.PRECIPITATION: Phrase("chance of precipitation {value}", "risque de précipitations de {value}"),
+    Measure.HEAVY_PRECIPITATION: Phrase(
+        "chance of heavy rain or snow {value}", "risque de forte pluie ou neige de {value}"
+    ),
+    Measure.FALLING_SNOW: Phrase("chance of snow {value}", "risque de neige de {value}"),
+    Measure.SLEET: Phrase("chance of sleet {value}", "risque de grésil de {value}"),
+    Measure.HAIL: Phrase("chance of hail {value}", "risque de grêle de {value}"),
+    Measure.FREEZING_FOG: Phrase("chance of freezing fog {value}", "risque de brouillard givrant de {value}"),
+    Measure.ICY_SURFACE: Phrase(
+        "chance of ice on surfaces {value}", "risque de glace sur les surfaces de {value}"
+    ),
+    Measure.SNOWY_SURFACE: Phrase(
+        "chance of snow on surfaces {value}", "risque de neige sur les surfaces de {value}"
+    ),
+    Measure.WET_SURFACE: Phrase("chance of wet surfaces {value}", "risque de surfaces mouillées de {value}"),
     Measure.RAIN: Phrase("{value} of rain", "{value} de pluie"),
     Measure.SNOW: Phrase("{value} of snow", "{value} de neige"),
     Measure.VISIBILITY: Phrase("visibility {value}", "visibilité de {value}"),
@@ -54,6 +79,57 @@ AGAINST = {
 OR_WORSE = {
     "above": Phrase("{value} or more", "{value} ou plus"),
     "below": Phrase("{value} or less", "{value} ou moins"),
+}
+WHOSE = Phrase("{against} for {work}", "{against} ({work})")
+AT_HEIGHT = Phrase(
+    "{reading} estimated at {height} ({forecast} forecast)",
+    "{reading} selon l’estimation à {height} (prévision : {forecast})",
+)
+AT_SECOND_PLACE = Phrase("at the postal code, {reading}", "au code postal, {reading}")
+ELSEWHERE_IN_PERIOD = Phrase(
+    "{subject} forecast for another part of this day or night",
+    "{subject} dans les prévisions pour un autre moment de cette période",
+)
+FALL_ENDED = Phrase("{subject} ended at {time}", "{subject} jusqu’à {time}")
+FALL_ENDS = Phrase("{subject} is forecast until {time}", "prévision de {subject} jusqu’à {time}")
+HAS_STAYED_FROZEN = Phrase("{fall}, and it has stayed below freezing", "{fall}, et du gel sans arrêt depuis")
+STAYS_FROZEN = Phrase("{fall}, and it stays below freezing", "{fall}, puis du gel sans arrêt")
+NOT_MELTED = Phrase("{fall}, with too little thaw after it", "{fall}, sans dégel suffisant ensuite")
+FROZE = Phrase("{fall}, with frost before it could dry", "{fall}, puis du gel sur les surfaces mouillées")
+STATED_GUST = Phrase("{event}, with gusts of {value}", "{event}, avec des rafales de {value}")
+OR_LATER = Phrase("{span} or later", "{span} ou plus tard")
+UNTIL_FURTHER_NOTICE = Phrase("until further notice", "jusqu’à nouvel ordre")
+FROM_THEN_ON = Phrase("from {time} until further notice", "dès {time} et jusqu’à nouvel ordre")
+
+# What to do at a Stop. A policy's own advice is for working on with care, which would mislead here.
+STOP_WORK = Phrase("Do not start, or stop the work.", "Ne commencez pas, ou cessez les travaux.")
+_SHELTER = Phrase(
+    "Stop work and shelter in a building or a closed vehicle.",
+    "Cessez les travaux et abritez-vous dans un bâtiment ou un véhicule fermé.",
+)
+_OUT_OF_THE_WIND = Phrase(
+    "Stop work and get out of the wind.", "Cessez les travaux et mettez-vous à l’abri du vent."
+)
+_KEEP_OFF_ICE = Phrase(
+    "Stop work, and keep off icy surfaces and roads.",
+    "Cessez les travaux et évitez les surfaces et les routes glacées.",
+)
+_COOL_OFF = Phrase("Stop work and get somewhere cool.", "Cessez les travaux et mettez-vous au frais.")
+STOP_ADVICE = {
+    Measure.THUNDER: _SHELTER,
+    Measure.HAIL: _SHELTER,
+    Measure.WIND_SPEED: _OUT_OF_THE_WIND,
+    Measure.WIND_GUST: _OUT_OF_THE_WIND,
+    Measure.FREEZING_RAIN: _KEEP_OFF_ICE,
+    Measure.SLEET: _KEEP_OFF_ICE,
+    Measure.ICY_SURFACE: Phrase(
+        "Keep off until the ice is gone.", "Ne montez pas tant qu’il reste de la glace."
+    ),
+    Measure.HEAT_INDEX: _COOL_OFF,
+    Measure.HUMIDEX: _COOL_OFF,
+    Measure.WIND_CHILL: Phrase(
+        "Stop work and get somewhere warm.", "Cessez les travaux et mettez-vous au chaud."
+    ),
 }
 BEFORE_THE_JOB = Phrase("before the job, {reading}", "avant les travaux, {reading}")
 

@@ -27,7 +27,7 @@ _BY_MEASURE = {
     Measure.SNOW: (Display("in", "in", 1), Display("cm", "cm", 1)),
     Measure.HUMIDEX: (Display("degC", ""), Display("degC", "")),  # an index, the same number everywhere
 }
-_FRENCH_SYMBOL = {"mph": "mi/h", "in": "po"}
+_FRENCH_SYMBOL = {"mph": "mi/h", "in": "po", "ft": "pi"}
 
 
 def display_of(measure: Measure, units: Units) -> Display:
@@ -64,3 +64,14 @@ def value_and_limit(
 def distance(km: float, units: Units, language: Language) -> str:
     unit = "km" if units == "metric" else "mi"
     return figure(max(1, round(convert(km, "km", unit))), unit, language)
+
+
+def amount(measure: Measure, value: float, units: Units, language: Language) -> str:
+    """`value` is in the measure's base unit."""
+    unit, symbol, decimals = display_of(measure, units)
+    return figure(round(convert(value, BASE_UNIT[measure], unit), decimals), symbol, language)
+
+
+def height(metres: float, units: Units, language: Language) -> str:
+    unit = "m" if units == "metric" else "ft"
+    return figure(round(convert(metres, "m", unit)), unit, language)

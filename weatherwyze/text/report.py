@@ -28,11 +28,12 @@ class BreachReport(TypedDict):
     level: Level
     direction: Direction
     value: float
-    """The worst in these hours, in the unit that the policy wrote."""
+    """The worst in these hours, in the unit that the policy wrote. At a height, it is the estimate there."""
     limit: float
     unit: str
     start: Time
     end: Time
+    """Of the part that lies in the window. `text` gives the hazard's own end."""
     text: str
 
 

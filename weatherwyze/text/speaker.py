@@ -2,14 +2,15 @@
 
 from datetime import tzinfo
 
-from weatherwyze.domain.findings import AlertFinding, Breach, Gap
-from weatherwyze.domain.forecast import Origin
-from weatherwyze.domain.policy import Language, Phrase
+from weatherwyze.domain.findings import AlertFinding, Breach, Fall, Gap
+from weatherwyze.domain.forecast import ELSEWHERE_IN_PERIOD, Origin
+from weatherwyze.domain.measures import CHANCES, Measure
+from weatherwyze.domain.policy import Language, Phrase, wind_growth
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.verdict import Contribution, Verdict
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.text import phrases
-from weatherwyze.text.quantities import Units, distance, value_and_limit
+from weatherwyze.text.quantities import Units, amount, distance, height, value_and_limit
 from weatherwyze.text.times import Times
 
 
@@ -36,29 +37,84 @@ class Speaker:
     def timed(self, span: Span, clause: str) -> str:
         return sentence(self.times.span(span) + self.colon + clause)
 
+    def when(self, finding: Breach | AlertFinding) -> str:
+        """To the hazard's own end: the job's end would read as the time at which it is over."""
+        span = Span(finding.span.start, max(finding.span.end, finding.hazard.end))
+        if not finding.open_ended:
+            return self.times.span(span)
+        if isinstance(finding, Breach):
+            return self.say(phrases.OR_LATER, span=self.times.span(span))
+        if span.start <= self.verdict.checked_at:
+            return self.say(phrases.UNTIL_FURTHER_NOTICE)
+        return self.say(phrases.FROM_THEN_ON, time=self.times.moment(span.start))
+
     def reading(self, breach: Breach) -> tuple[str, str]:
         """As in "gusts of 41 mph", and "above the 35 mph roofing limit"."""
-        threshold = breach.threshold
-        value, limit = value_and_limit(breach.measure, breach.value, threshold, self.units, self.language)
-        if breach.or_worse:
+        measure, threshold = breach.measure, breach.threshold
+        value, limit = value_and_limit(measure, breach.value, threshold, self.units, self.language)
+        # A chance that is only a bound was stated in words, and is the top of their range.
+        if breach.or_worse and measure not in CHANCES:
             value = self.say(phrases.OR_WORSE[threshold.direction], value=value)
-        reading = self.say(phrases.READING[breach.measure], value=value)
+        reading = self.say(phrases.READING[measure], value=value)
+        if breach.height:
+            forecast = amount(measure, breach.value / wind_growth(breach.height), self.units, self.language)
+            where = height(breach.height, self.units, self.language)
+            reading = self.say(phrases.AT_HEIGHT, reading=reading, height=where, forecast=forecast)
+        if breach.fall:
+            reading += f" ({self._fall(breach, breach.fall)})"
+        elif breach.or_worse and measure in CHANCES and breach.value == ELSEWHERE_IN_PERIOD:
+            reading += (
+                f" ({self.say(phrases.ELSEWHERE_IN_PERIOD, subject=self.say(phrases.SUBJECT[measure]))})"
+            )
         if breach.before_window:
             reading = self.say(phrases.BEFORE_THE_JOB, reading=reading)
-        against = phrases.AGAINST[threshold.level, threshold.direction]
-        return reading, self.say(against, limit=limit, work=self.work)
+        if breach.at_second_place:
+            reading = self.say(phrases.AT_SECOND_PLACE, reading=reading)
+        kind, owner = (threshold.level, threshold.direction), breach.owner.say(self.language)
+        against = self.say(phrases.AGAINST[kind], limit=limit, work=owner or self.work)
+        if owner and kind != ("stop", "above"):
+            against = self.say(phrases.WHOSE, against=against, work=owner)
+        return reading, against
+
+    def _fall(self, breach: Breach, fall: Fall) -> str:
+        """What a surface's state rests on."""
+        now, subject = self.verdict.checked_at, self.say(phrases.SUBJECT[fall.measure])
+        tense = phrases.FALL_ENDED if fall.end <= now else phrases.FALL_ENDS
+        said = self.say(tense, subject=subject, time=self.times.moment(fall.end))
+        if breach.measure is Measure.WET_SURFACE or fall.end > breach.span.start:
+            return said
+        if breach.measure is Measure.ICY_SURFACE and fall.measure is Measure.PRECIPITATION:
+            return self.say(phrases.FROZE, fall=said)
+        if not fall.frozen_since:
+            return self.say(phrases.NOT_MELTED, fall=said)
+        return self.say(phrases.HAS_STAYED_FROZEN if fall.end <= now else phrases.STAYS_FROZEN, fall=said)
+
+    def event(self, alert: AlertFinding) -> str:
+        name = alert.event.say(self.language)
+        if not alert.gust:
+            return name
+        gust = amount(Measure.WIND_GUST, alert.gust, self.units, self.language)
+        return self.say(phrases.STATED_GUST, event=name, value=gust)
 
     @property
     def work(self) -> str:
         return self.verdict.work_label.say(self.language)
 
     def advice(self, finding: Breach | AlertFinding) -> str:
-        """What to do. Only a caution has any: a Stop needs none."""
-        text = finding.advice.say(self.language)
-        return sentence(text) if text and finding.level == "caution" else ""
+        """What to do. A note has nothing."""
+        if finding.level == "note":
+            return ""
+        advice = finding.advice
+        if finding.level == "stop" and isinstance(finding, Breach):
+            advice = phrases.STOP_ADVICE.get(finding.measure, phrases.STOP_WORK)
+        elif finding.level == "stop" and not advice.en:
+            advice = phrases.STOP_WORK
+        text = advice.say(self.language)
+        return text and sentence(text)
 
     def breach(self, breach: Breach) -> str:
-        return f"{self.timed(breach.span, ', '.join(self.reading(breach)))} {self.advice(breach)}".rstrip()
+        said = sentence(self.when(breach) + self.colon + ", ".join(self.reading(breach)))
+        return f"{said} {self.advice(breach)}".rstrip()
 
     def cause(self, gap: Gap) -> str:
         return self.say(phrases.CAUSE[gap.cause], detail=f" ({gap.detail})" if gap.detail else "")

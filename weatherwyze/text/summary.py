@@ -14,7 +14,7 @@ _MOST_SUBJECTS = 3  # more measures than this with one cause are "the forecast"
 
 
 class Clause(NamedTuple):
-    span: Span | None
+    when: str
     text: str
     advice: str = ""
 
@@ -22,7 +22,9 @@ class Clause(NamedTuple):
 def summary(speaker: Speaker) -> str:
     verdict = speaker.verdict
     if verdict.status == "go":
-        nothing = Clause(verdict.window, speaker.say(phrases.NOTHING_FOUND, work=speaker.work))
+        nothing = Clause(
+            speaker.times.span(verdict.window), speaker.say(phrases.NOTHING_FOUND, work=speaker.work)
+        )
         parts = list(_section(speaker, "go", [nothing]))
     else:
         parts = [
@@ -37,20 +39,23 @@ def _section(speaker: Speaker, status: str, clauses: list[Clause]) -> Iterator[s
     """Names the status once, and a time only when it changes."""
     if not clauses:
         return
-    heading, last = [speaker.say(phrases.STATUS[status])], None
-    for span, text, _ in clauses:
-        if span and span != last:
-            heading.append(speaker.times.span(span))
+    heading, last = [speaker.say(phrases.STATUS[status])], ""
+    for when, text, _ in clauses:
+        if when and when != last:
+            heading.append(when)
         yield sentence(", ".join(heading) + speaker.colon + text if heading else text)
-        heading, last = [], span
+        heading, last = [], when
     if status == speaker.verdict.status:  # under a Stop, advice for working on would mislead
-        yield from dict.fromkeys(clause.advice for clause in clauses if clause.advice)
+        advice = dict.fromkeys(clause.advice for clause in clauses if clause.advice)
+        if len(advice) > 1:
+            advice.pop(speaker.say(phrases.STOP_WORK), None)
+        yield from advice
 
 
 def _findings(speaker: Speaker, level: Level) -> list[Clause]:
     verdict, limits_said = speaker.verdict, set()
     clauses = [
-        Clause(alert.span, alert.event.say(speaker.language), speaker.advice(alert))
+        Clause(speaker.when(alert), speaker.event(alert), speaker.advice(alert))
         for alert in verdict.alerts
         if alert.level == level
     ]
@@ -59,7 +64,7 @@ def _findings(speaker: Speaker, level: Level) -> list[Clause]:
             reading, against = speaker.reading(breach)
             text = reading if (breach.measure, against) in limits_said else f"{reading}, {against}"
             limits_said.add((breach.measure, against))
-            clauses.append(Clause(breach.span, text, speaker.advice(breach)))
+            clauses.append(Clause(speaker.when(breach), text, speaker.advice(breach)))
     return clauses
 
 
@@ -73,20 +78,21 @@ def _blocking_gaps(speaker: Speaker) -> list[Clause]:
 
 def _gap_clause(speaker: Speaker, span: Span, cause: str, gaps: list[Gap]) -> Clause:
     if not speaker.subject(gaps[0]):
-        return Clause(None, cause)
+        return Clause("", cause)
     if gaps[0].cause in (Cause.PAST, Cause.TOO_EARLY):
-        return Clause(span, cause)
+        return Clause(speaker.times.span(span), cause)
     subjects = [speaker.subject(gap) for gap in gaps if gap.subject != "alerts"]
     if len(subjects) > _MOST_SUBJECTS and gaps[0].cause is not Cause.NOT_FORECAST:
         subjects = [speaker.say(phrases.EVERYTHING)]
     subjects += [speaker.subject(gap) for gap in gaps if gap.subject == "alerts"][:1]
-    return Clause(span, f"{', '.join(subjects)} ({cause})")
+    return Clause(speaker.times.span(span), f"{', '.join(subjects)} ({cause})")
 
 
 def _remarks(speaker: Speaker) -> Iterator[str]:
     verdict = speaker.verdict
     if verdict.status in ("go", "caution"):
         yield from _what_a_crew_should_know(speaker)
+    yield from (speaker.cause(gap) for gap in verdict.gaps if gap.cause is Cause.PLACES_DISAGREE)
     if towns := [source.origin for source in verdict.sources if source.origin.distance_km is not None]:
         yield speaker.say(phrases.TOWN, town=towns[0].name, distance=speaker.distance(towns[0]))
     if modelled := [source.span for source in verdict.sources if source.origin.kind == "model"]:
@@ -106,7 +112,7 @@ def _what_a_crew_should_know(speaker: Speaker) -> Iterator[str]:
         if gap.cause is Cause.BEFORE_WINDOW
         else speaker.subject(gap)
         for gap in verdict.gaps
-        if gap.subject != "alerts"
+        if gap.subject not in ("alerts", "location")
     )
     if unchecked:
         yield speaker.say(phrases.OPTIONAL_UNCHECKED, subjects=", ".join(unchecked))

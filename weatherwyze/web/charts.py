@@ -73,7 +73,10 @@ class _Scale(NamedTuple):
 def chart_of(speaker: Speaker, limit: Limit, forecasts: Sequence[Forecast]) -> Chart:
     verdict, window = speaker.verdict, drawn_window(speaker.verdict)
     shown = Span(window.start - max(_MARGIN, limit.lookback), window.end + _MARGIN)
-    rows = _rows(limit.measure, forecasts, shown, window)
+    rows = [
+        (span, low * limit.growth, high * limit.growth)
+        for span, low, high in _rows(limit.measure, forecasts, shown, window)
+    ]
     scale = _scale(limit, rows, shown)
     gaps = merged(gap.span for gap in verdict.gaps if gap.subject == limit.measure)
     open_ended = [

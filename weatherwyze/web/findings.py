@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from weatherwyze.domain.forecast import Forecast
+from weatherwyze.domain.measures import KINDS_OF_PRECIPITATION, SURFACES, Measure
 from weatherwyze.domain.policy import Limit, Work
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
 from weatherwyze.text import phrases
+from weatherwyze.text.quantities import height
 from weatherwyze.text.speaker import Speaker, sentence
 from weatherwyze.web.charts import Chart, chart_of, threshold_text
 from weatherwyze.web.rows import checked_at
@@ -38,13 +40,13 @@ def findings_of(visit: Visit, verdict: Verdict, work: Work, forecasts: Sequence[
     measures = [
         Measured(
             limit,
-            phrases.SUBJECT[limit.measure].say(visit.language),
+            _name(speaker, limit),
             _finding(verdict, limit),
             _thresholds(visit, speaker, limit, "caution"),
             _thresholds(visit, speaker, limit, "stop"),
-            chart_of(speaker, limit, forecasts) if forecasts else None,
+            chart_of(speaker, limit, forecasts) if forecasts and _is_drawn(verdict, limit) else None,
         )
-        for limit in work.limits
+        for limit in work.limits_in(verdict.site.country)
     ]
     measures.sort(key=lambda measured: WORST_FIRST.index(measured.finding or "go"))
     gaps = _gaps(speaker)
@@ -56,6 +58,18 @@ def findings_of(visit: Visit, verdict: Verdict, work: Work, forecasts: Sequence[
         checked_at(visit, verdict),
         speaker.times.moment(verdict.valid_until),
     )
+
+
+def _name(speaker: Speaker, limit: Limit) -> str:
+    where = height(limit.height, speaker.units, speaker.language) if limit.height else ""
+    about = ", ".join(filter(None, (limit.owner.say(speaker.language), where)))
+    return speaker.say(phrases.SUBJECT[limit.measure]) + (f" ({about})" if about else "")
+
+
+def _is_drawn(verdict: Verdict, limit: Limit) -> bool:
+    """A surface is explained by its sentence. The rarer hazards would fill the page with flat lines."""
+    is_rare = limit.measure in (*KINDS_OF_PRECIPITATION, Measure.FREEZING_FOG) or bool(limit.country)
+    return limit.measure not in SURFACES and (not is_rare or _finding(verdict, limit) is not None)
 
 
 def _gaps(speaker: Speaker) -> list[str]:
@@ -72,7 +86,11 @@ def _gaps(speaker: Speaker) -> list[str]:
 
 
 def _finding(verdict: Verdict, limit: Limit) -> Status | None:
-    found = {str(breach.level) for breach in verdict.breaches if breach.measure == limit.measure}
+    found = {
+        str(breach.level)
+        for breach in verdict.breaches
+        if (breach.measure, breach.owner) == (limit.measure, limit.owner)
+    }
     found |= {"unknown" for gap in verdict.gaps if gap.subject == limit.measure and gap.blocking}
     return next((status for status in WORST_FIRST if status in found), None)
 

@@ -12,6 +12,7 @@ from starlette.datastructures import UploadFile
 from weatherwyze.board.listing import PAGE_SIZE, standing_of
 from weatherwyze.board.queries import STANDINGS, Standing
 from weatherwyze.domain.spans import Span
+from weatherwyze.domain.standing import shown_until, status_at
 from weatherwyze.geo.time_zones import countries_by_zone
 from weatherwyze.sheets import MAX_FILE_BYTES, MAX_ROWS, DateOrder, SheetError, read_bookings, zone_named
 from weatherwyze.sheets.checks import CheckedRow, results_workbook
@@ -157,10 +158,12 @@ def _tally(
 ) -> tuple[dict[Standing, int], list[tuple[int, Standing, int]]]:
     now, counts, lapsing = visit.service.clock(), dict.fromkeys(STANDINGS, 0), Counter[tuple[int, Standing]]()
     for verdict in (each.verdict for each in checked):
-        standing = standing_of(verdict) if verdict and verdict.status_at(now) == verdict.status else "unknown"
+        standing = (
+            standing_of(verdict) if verdict and status_at(verdict, now) == verdict.status else "unknown"
+        )
         counts[standing] += 1
         if verdict and standing not in ("unknown", "early"):
-            lapsing[epoch(verdict.shown_until), standing] += 1
+            lapsing[epoch(shown_until(verdict)), standing] += 1
     return counts, [(at, standing, rows) for (at, standing), rows in lapsing.items()]
 
 

@@ -12,6 +12,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from weatherwyze.domain.policy import Language
+from weatherwyze.domain.standing import shown_until
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.people.keys import Caller
@@ -47,6 +48,7 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.filters["epoch"] = epoch
+_TEMPLATES.filters["shown_until"] = shown_until
 _TEMPLATES.filters["unbroken"] = lambda text: _NO_BREAK.sub("\u00a0", text)
 _TEMPLATES.filters["initial"] = lambda text: text[:1].upper() + text[1:]
 

@@ -1,0 +1,28 @@
+"""The weather behind a Stop, kept with the verdict so that it can be judged again for another question."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from weatherwyze.domain.alerts import Alert
+from weatherwyze.domain.measures import Measure
+from weatherwyze.domain.question import Position
+from weatherwyze.domain.spans import Span
+
+
+class SeenReading(NamedTuple):
+    measure: Measure
+    span: Span
+    value: float  # as it was forecast, before any estimate for a height
+    or_worse: bool = False
+    from_outlook: bool = False
+
+
+class SeenAlert(NamedTuple):
+    alert: Alert
+    until: datetime  # an alert with no end is not remembered for ever
+
+
+class Hazards(NamedTuple):
+    position: Position
+    readings: tuple[SeenReading, ...] = ()
+    alerts: tuple[SeenAlert, ...] = ()

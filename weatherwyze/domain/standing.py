@@ -1,0 +1,227 @@
+"""Does it still hold, and until when? Nothing else decides what lifts a Stop or when a verdict expires.
+
+A Go belongs to one question: any edit voids it. A hazard belongs to its place and hours: it is kept in
+`Verdict.hazards`, and judged again for whatever is asked next. Only its end, a newer word on the same
+measure, a looser limit or a move lifts a Stop.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from math import inf
+from typing import Protocol
+
+from weatherwyze.domain import coverage, rules
+from weatherwyze.domain.alerts import LIST_LIFE, LIST_REFRESH, Alert, AlertAnswer
+from weatherwyze.domain.derived import UNLIKELY
+from weatherwyze.domain.findings import AlertFinding, Breach
+from weatherwyze.domain.forecast import MEMORY, Forecast, Kind, Origin, Series, Values
+from weatherwyze.domain.hazards import Hazards, SeenAlert, SeenReading
+from weatherwyze.domain.measures import LOW_IS_WORSE, SURFACES, TOTALS, Measure
+from weatherwyze.domain.policy import Limit, folded
+from weatherwyze.domain.question import BOOKING_LIFE, Position, Question
+from weatherwyze.domain.spans import MINUTE, Span, merged
+from weatherwyze.domain.surface import DEPOSITS
+from weatherwyze.domain.verdict import WORST_FIRST, Contribution, Status, Verdict
+
+# Correcting a site's coordinates by less than this is no move: it has the same weather.
+SAME_PLACE_KM = 5.0
+CLOCKS_AGREE_WITHIN = MINUTE
+_LEAVES_A_DEPOSIT = {measure for each in DEPOSITS.values() for measure in (*each.left_by, each.amount)}
+
+
+# ---- Until when ----
+
+
+def valid_until(
+    question: Question, answers: Sequence[AlertAnswer], sources: Sequence[Contribution], now: datetime
+) -> datetime:
+    """The earliest expiry among the inputs still in date. With none, it is worth asking again soon."""
+    expiries = [source.origin.expires for source in sources]
+    if question.confirmed:
+        expiries.append(question.confirmed + BOOKING_LIFE)
+    for answer in answers:
+        listed_until = answer.confirmed + LIST_LIFE if answer.confirmed else now
+        expiries.append(listed_until if listed_until > now else now + LIST_REFRESH)
+    return min([expiry for expiry in expiries if expiry > now])
+
+
+def shown_until(verdict: Verdict) -> datetime:
+    """When the status lapses to Not checked. A Stop outlives its data, until the hazard itself ends."""
+    findings: tuple[Breach | AlertFinding, ...] = (*verdict.breaches, *verdict.alerts)
+    return max([verdict.valid_until, *(each.hazard.end for each in findings if each.level == "stop")])
+
+
+def status_at(verdict: Verdict, now: datetime) -> Status:
+    return verdict.status if now < shown_until(verdict) else "unknown"
+
+
+class Stored(Protocol):
+    """A booking's last verdict as plain columns, which SQL, a page and a tile compare with the clock."""
+
+    @property
+    def status(self) -> Status | None: ...  # None once an edit has voided it
+    @property
+    def policy_digest(self) -> str | None: ...
+    @property
+    def valid_until(self) -> datetime | None: ...
+    @property
+    def shown_until(self) -> datetime | None: ...
+
+
+def is_shown(stored: Stored, policy_digest: str, now: datetime) -> bool:
+    current = stored.status is not None and stored.policy_digest == policy_digest
+    return current and stored.shown_until is not None and now < stored.shown_until
+
+
+def is_valid(stored: Stored, policy_digest: str, now: datetime) -> bool:
+    """Shown, and with no need to check again. An old Stop is shown for longer than it is valid."""
+    return (
+        is_shown(stored, policy_digest, now) and stored.valid_until is not None and now < stored.valid_until
+    )
+
+
+# ---- Which of two verdicts on one question stands ----
+
+
+def is_out_of_order(checked_at: datetime, last_checked_at: datetime, now: datetime) -> bool:
+    """A slow check loses to a later one, unless that one's clock ran ahead: it would turn away every Stop."""
+    return checked_at < last_checked_at <= now + CLOCKS_AGREE_WITHIN
+
+
+def relaxes_on_older_data(new: Verdict, last: Verdict, now: datetime) -> bool:
+    """Another replica may have judged later, yet from older data. It may worsen, and not relax."""
+    milder = WORST_FIRST.index(new.status) > WORST_FIRST.index(last.status)
+    if not milder or last.status == "unknown" or last.checked_at > now + CLOCKS_AGREE_WITHIN:
+        return False
+    if new.alerts_confirmed and last.alerts_confirmed and new.alerts_confirmed < last.alerts_confirmed:
+        return True
+    if not any(b.level == last.status and b.span.end > new.window.start for b in last.breaches):
+        return False
+    # Times of issue would not do: a Canadian page's hours change between its issues.
+    theirs = _forecasts_confirmed(last)
+    return any(ours < theirs.get(key, ours) for key, ours in _forecasts_confirmed(new).items())
+
+
+def _forecasts_confirmed(verdict: Verdict) -> dict[tuple[str, str], datetime]:
+    """The latest time for each."""
+    origins = sorted((source.origin for source in verdict.sources), key=lambda origin: origin.confirmed)
+    return {(origin.kind, origin.name): origin.confirmed for origin in origins}
+
+
+# ---- Which hazards still hold ----
+
+
+def hazards_of(verdict: Verdict | None) -> tuple[Hazards, ...]:
+    if verdict is None:
+        return ()
+    if verdict.hazards or verdict.status != "stop" or not verdict.site.position:
+        return verdict.hazards
+    # A verdict stored in format 1 has only its findings. It does not say which alerts were red.
+    readings = [
+        SeenReading(b.measure, b.span, b.value, b.or_worse) for b in verdict.breaches if b.level == "stop"
+    ]
+    alerts = [
+        SeenAlert(Alert(a.id, a.agency, a.event, a.text, "warning", *a.hazard, red=True), a.hazard.end)
+        for a in verdict.alerts
+        if a.level == "stop"
+    ]
+    return (Hazards(verdict.site.position, tuple(readings), tuple(alerts)),)
+
+
+def seen_at(position: Position, earlier: Verdict | None) -> Hazards:
+    near = [each for each in hazards_of(earlier) if each.position.km_to(position) <= SAME_PLACE_KM]
+    return near[0] if near else Hazards(position)
+
+
+def unrefuted(
+    seen: Iterable[SeenReading], forecasts: Sequence[Forecast], limits: Sequence[Limit], now: datetime
+) -> list[SeenReading]:
+    """What is left of earlier readings where the hazard has not ended and nothing newer speaks of it."""
+    fresh, left = coverage.clearing(forecasts, now), []
+    for reading in seen:
+        if reading.span.end + MEMORY * (reading.measure in _LEAVES_A_DEPOSIT) <= now:
+            continue
+        own = [limit for limit in limits if limit.measure is reading.measure] or [Limit(reading.measure, ())]
+        parts = merged(part for limit in own for part in coverage.unanswered(fresh, limit, reading.span))
+        replaced = merged(_replacing(reading, forecasts, now))
+        parts = [rest for part in parts for rest in part.without(replaced)]
+        left += [reading._replace(span=part) for part in parts[: 1 if reading.measure in TOTALS else None]]
+    return left
+
+
+def _replacing(reading: SeenReading, forecasts: Sequence[Forecast], now: datetime) -> Iterator[Span]:
+    """Hours with a newer word that cannot itself clear a limit."""
+    for origin, values in forecasts:
+        outlook, in_date = origin.kind == "outlook", now < origin.expires
+        if outlook and reading.from_outlook and in_date:
+            yield from values.reach
+        if reading.measure in TOTALS:
+            if outlook == reading.from_outlook and values[reading.measure].touching(reading.span):
+                # An amount that is still in a forecast, however old, must not be counted twice.
+                yield from (
+                    block.span for block in values[reading.measure].touching(reading.span) if block.low
+                )
+            if in_date and reading.from_outlook:
+                yield from (
+                    span for span, _, high in values[Measure.PRECIPITATION].rows() if high <= UNLIKELY
+                )
+
+
+def as_forecasts(seen: Sequence[SeenReading], now: datetime) -> list[Forecast]:
+    """For finding breaches alone: these never clear a limit, and are never named as a source."""
+    rows: dict[Kind, dict[Measure, list[tuple[Span, float, float]]]] = defaultdict(lambda: defaultdict(list))
+    for measure, span, value, or_worse, from_outlook in seen:
+        bounds = (-inf, value) if measure in LOW_IS_WORSE else (value, inf)
+        is_bound = or_worse and measure is not Measure.TEMPERATURE
+        row = (span, *bounds) if is_bound else (span, value, value)
+        rows["outlook" if from_outlook else "forecaster"][measure].append(row)
+    return [
+        Forecast(
+            Origin("NWS", kind, "", now, now), Values({m: Series.of(each) for m, each in series.items()})
+        )
+        for kind, series in rows.items()
+    ]
+
+
+def readings_behind(
+    breaches: Sequence[Breach], forecasts: Sequence[Forecast], limits: Sequence[Limit], window: Span
+) -> Iterator[SeenReading]:
+    """All that makes up each Stop, for the whole of its hazard."""
+    for stop in (breach for breach in breaches if breach.level == "stop"):
+        own = [limit for limit in limits if limit.measure is stop.measure]
+        if stop.measure in SURFACES:
+            hits = (hit for limit in own for hit in rules.hits_of(forecasts, limit, window))
+            yield from (f for h in hits if h.cover and h.span.overlaps(stop.span) for f in h.cover.falls)
+            continue
+        for origin, values in forecasts:
+            if stop.measure in TOTALS:
+                found = [(s, low, high > low) for s, low, high in values[stop.measure].rows() if low > 0]
+            else:
+                found = [
+                    (hit.span, round(hit.value / limit.growth, 9), hit.or_worse)
+                    for limit in own
+                    for hit in rules.scan(values, limit).hits
+                    if hit.threshold.level == "stop"
+                ]
+            for span, value, or_worse in found:
+                if span.overlaps(stop.hazard):
+                    yield SeenReading(stop.measure, span, value, or_worse, origin.kind == "outlook")
+
+
+def unlisted(seen: Iterable[SeenAlert], answer: AlertAnswer, now: datetime) -> list[SeenAlert]:
+    """Earlier alerts that have not ended and are not in the answer. They hold while it is not complete."""
+    listed = {alert.id for alert in answer.alerts if not (alert.vanished or alert.area_unreadable)}
+    return [each for each in seen if now < each.until and each.alert.id not in listed]
+
+
+def alerts_behind(
+    findings: Sequence[AlertFinding], answer: AlertAnswer, seen: Sequence[SeenAlert]
+) -> Iterator[SeenAlert]:
+    """Those of the answer that stop this work, or that stopped it before it was changed."""
+    ends = {folded(each.alert.event.en): each.until for each in seen}
+    stops = sorted((f.hazard.end, folded(f.event.en)) for f in findings if f.level == "stop")
+    ends |= {name: end for end, name in stops}
+    for alert in answer.alerts:
+        if not alert.area_unreadable and (end := ends.get(folded(alert.event.en))):
+            yield SeenAlert(alert._replace(vanished=None), alert.end or end)
