@@ -106,7 +106,7 @@ def test_an_earlier_stop_holds_only_where_we_cannot_see():
     assert verdict(CALM, answer=AlertAnswer(), earlier=earlier).status == "unknown"
     assert verdict(forecast(wind_gust=[None, 10, 10, 10]), earlier=earlier).status == "unknown"
     assert verdict(earlier=earlier, now=SOON + 3 * HOUR).status == "unknown"
-    assert verdict(earlier=earlier, window=hours(0, 5)).status == "unknown"
+    assert verdict(earlier=earlier, window=hours(0, 5)).status == "stop"
 
 
 def test_an_earlier_warning_holds_while_alerts_are_down_and_is_listed_once():

@@ -15,11 +15,12 @@ from weatherwyze.domain.verdict import WORST_FIRST
 from weatherwyze.policy.load import load_policy
 
 POLICY = load_policy(None)
-WORKS = tuple(POLICY.works.values())
+WORKS = tuple(map(POLICY.work_for, POLICY.works))
 HOURS = 6
 FAIR = {
     "wind_speed": (0, 20),
-    "wind_gust": (20, 38),
+    "wind_gust": (20, 28),
+    "precipitation": (0, 14),
     "temperature": (-8, 20),
     "dew_point": (-20, -10),
     "thunder": (0, 14),
@@ -31,6 +32,7 @@ FAIR = {
 ANY = FAIR | {
     "wind_speed": (0, 60),
     "wind_gust": (0, 90),
+    "precipitation": (0, 100),
     "temperature": (-45, 45),
     "dew_point": (-20, 28),
     "thunder": (0, 60),
@@ -57,7 +59,7 @@ def questions(draw, works=WORKS):
     )
 
 
-OUTDOORS = questions(tuple(work for work in POLICY.works.values() if work.exposure != "indoor"))
+OUTDOORS = questions(tuple(work for work in WORKS if work.exposure != "indoor"))
 
 
 @given(OUTDOORS, weather(FAIR))

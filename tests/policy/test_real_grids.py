@@ -24,7 +24,7 @@ def test_under_2_percent_of_windows_in_the_first_72_hours_are_unknown():
         now = datetime.fromisoformat(json.loads(path.read_bytes())["properties"]["updateTime"]) + HOUR / 2
         grid = parse_grid(Reply("", path.read_bytes(), timedelta()), now)
         forecast = Forecast(Origin("NWS", "forecaster", "", grid.issued, now), grid.values)
-        for work in policy.works.values():
+        for work in map(policy.work_for, policy.works):
             windows = (Span(now + lead * HOUR, now + (lead + 4) * HOUR) for lead in range(69))
             found = (
                 verdict(forecast, asked=Question(SITE, window, work, policy), now=now) for window in windows

@@ -20,28 +20,30 @@ from weatherwyze.policy.load import load_policy, parse_policy
 ROOT = Path(__file__).parents[2]
 NWS_NAMES = CAPTURES / "nws/alerts/types.json"
 POLICY = load_policy(None)
-ALOFT = ["roofing", "scaffold", "aerial_lift", "crane", "tower", "overhead_line", "tree"]
+ALOFT = ["roofing", "scaffold", "aerial_lift", "crane", "crane_basket", "tower", "overhead_line", "tree"]
 OUTDOORS = [*ALOFT, "outdoor", "excavation", "driving"]
 NOW = datetime(2027, 1, 5, 12, tzinfo=UTC)
 # As Environment Canada's city page gives it: pairs are the bounds that its silence sets.
 FAIR = {
-    "wind_speed": 20,
-    "wind_gust": (20, 40),
+    "wind_speed": 15,
+    "wind_gust": (15, 35),
+    "precipitation": (0, 30),
+    "freezing_fog": (0, 30),
     "temperature": -5,
     "thunder": (0, 30),
     "freezing_rain": (0, 30),
 }
 
 
-def verdict(work, **changes):
+def verdict(work, country="CA", also=None, **changes):
     day = Span(NOW - DAY, NOW + DAY)
     series = {
         Measure(name): Series.of([(day, *(value if isinstance(value, tuple) else (value, value)))])
         for name, value in (FAIR | changes).items()
     }
     forecast = Forecast(Origin("ECCC", "forecaster", "Montréal", NOW, NOW), Values(series))
-    site = Site(Position(45.5, -73.6), "CA", "America/Toronto", "coordinates")
-    question = Question(site, Span(NOW + HOUR, NOW + 5 * HOUR), POLICY.works[work], POLICY)
+    site = Site(Position(45.5, -73.6), country, "America/Toronto", "coordinates")
+    question = Question(site, Span(NOW + HOUR, NOW + 5 * HOUR), POLICY.work_for(work, also), POLICY)
     return judge(question, Weather(Forecasts((forecast,)), AlertAnswer(confirmed=NOW)), NOW)
 
 
@@ -61,26 +63,71 @@ def test_the_kinds_of_work():
 @pytest.mark.parametrize("work", OUTDOORS)
 def test_outdoor_work_requires_only_what_both_countries_forecast(work):
     required = {limit.measure for limit in POLICY.works[work].limits if not limit.optional}
-    assert required - {"wind_speed", "wind_chill"} == {"wind_gust", "temperature", "thunder", "freezing_rain"}
+    aloft = {"precipitation"} if work in ALOFT else set()
+    assert required - {"wind_speed", "wind_chill"} == {
+        "wind_gust",
+        "temperature",
+        "thunder",
+        "freezing_rain",
+        *aloft,
+    }
 
 
 @pytest.mark.parametrize("work", OUTDOORS)
 def test_every_limit_has_a_basis_a_source_and_advice_in_both_languages(work):
     for limit in POLICY.works[work].limits:
         assert limit.basis not in (None, "law")
-        assert all((limit.source, *limit.advice))
+        assert limit.source
+        assert all(limit.advice) or {threshold.level for threshold in limit.thresholds} == {"stop"}
         assert limit.basis != "default" or "our own" in limit.source.lower()
 
 
 @pytest.mark.parametrize("work", POLICY.works)
 @pytest.mark.parametrize(
     "day",
-    [{}, {"wind_gust": 40, "temperature": 0}, {"temperature": -15}, {"temperature": 29, "humidity": 50}],
+    [{}, {"wind_gust": 25, "temperature": 0}, {"temperature": -15}, {"temperature": 29, "humidity": 50}],
 )
 def test_an_ordinary_day_is_a_go(work, day):
     found = verdict(work, **day)
     assert found.status == "go"
-    assert len(found.gaps) <= 2
+    assert {gap.subject for gap in found.gaps} <= {"rain", "snow", "visibility"}
+
+
+@pytest.mark.parametrize("work", sorted(set(POLICY.works) - {"crane_basket"}))
+def test_canadas_silence_on_gusts_at_20_km_h_is_a_go(work):
+    assert verdict(work, wind_speed=20, wind_gust=(20, 40)).status == "go"
+
+
+def test_a_tower_is_held_against_the_wind_at_100_feet():
+    [breach] = verdict("tower", wind_speed=35.405568, wind_gust=35.5).breaches  # 22 mph
+    assert (breach.measure, breach.level, breach.height) == ("wind_speed", "stop", 30.48)
+    assert breach.value / 1.609344 == pytest.approx(24.74, abs=0.01)
+
+
+def test_a_line_job_in_a_bucket_truck_keeps_the_lifts_limit():
+    assert verdict("overhead_line", wind_gust=53).status == "caution"
+    for names in (("overhead_line", "Bucket truck"), ("Bucket truck", "overhead_line")):
+        [breach] = verdict(names[0], also=names[1], wind_gust=53).breaches
+        assert (breach.level, breach.threshold.written, breach.owner.en) == ("stop", 28, "aerial lift")
+
+
+def test_the_drives_limits_apply_indoors_and_are_named():
+    [breach] = verdict("indoor", wind_gust=113).breaches
+    assert (breach.level, breach.threshold.written, breach.owner.en) == ("stop", 60, "driving")
+
+
+@pytest.mark.parametrize("work", [*ALOFT, "outdoor", "excavation"])
+def test_heat_stops_work_outdoors(work):
+    mild = {"temperature": 30}
+    assert [verdict(work, "US", heat_index=index, **mild).status for index in (46.1, 46.2)] == [
+        "caution",
+        "stop",
+    ]
+    assert [verdict(work, humidex=index, heat_index=40, **mild).status for index in (44, 45)] == [
+        "caution",
+        "stop",
+    ]
+    assert verdict(work, "US", humidex=47, heat_index=40, **mild).status == "caution"
 
 
 @pytest.mark.parametrize(
@@ -90,10 +137,21 @@ def test_an_ordinary_day_is_a_go(work, day):
         ("roofing", {"wind_gust": 57}, "stop"),
         ("aerial_lift", {"wind_gust": 46}, "stop"),
         ("overhead_line", {"wind_gust": 46}, "go"),
-        ("indoor", {"wind_gust": 120}, "go"),
+        ("indoor", {"freezing_rain": 100}, "stop"),
+        ("crane_basket", {"wind_gust": 30}, "caution"),
+        ("crane_basket", {"wind_gust": 37}, "stop"),
+        ("outdoor", {"precipitation": 70, "temperature": 10}, "go"),
+        ("outdoor", {"hail": 100}, "stop"),
+        *((work, {"precipitation": 70, "temperature": 10}, "caution") for work in ALOFT),
+        *((work, {"falling_snow": 30}, "caution") for work in ALOFT),
+        *(
+            (work, {hazard: 80}, "stop")
+            for work in ALOFT
+            for hazard in ("heavy_precipitation", "sleet", "hail", "freezing_fog")
+        ),
         ("roofing", {"temperature": -29}, "stop"),
         ("outdoor", {"temperature": -22}, "caution"),
-        ("outdoor", {"temperature": -35}, "stop"),
+        ("outdoor", {"temperature": -35, "wind_speed": 20}, "stop"),
         ("outdoor", {"temperature": 32, "humidex": 42}, "caution"),
         ("outdoor", {"thunder": 40}, "caution"),
         ("outdoor", {"thunder": 74}, "stop"),
