@@ -177,7 +177,7 @@ def test_unmapped_work_is_never_a_go_and_still_hears_warnings():
     assert unchecked(verdict(CALM, asked=unmapped)) == {("work", "unmapped_work")}
     assert verdict(CALM, asked=unmapped, alerts=[alert("High Wind Warning")]).status == "stop"
     assert asked.policy.work_for("Juggling", " ROOFING ") is asked.work
-    assert replace(asked.policy, default_work="roofing").work_for("Juggling") is asked.work
+    assert replace(asked.policy, default_work="roofing").work_for("Juggling") == asked.work
 
 
 @pytest.mark.parametrize(

@@ -12,9 +12,11 @@ from weatherwyze.domain.alerts import AlertAnswer
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.measures import LIMITABLE
 from weatherwyze.domain.policy import Phrase
+from weatherwyze.domain.question import Question
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.units import convert
 from weatherwyze.geo.time_zones import zone_named
+from weatherwyze.policy.load import load_policy
 from weatherwyze.text import phrases
 from weatherwyze.text.report import report
 from weatherwyze.text.speaker import speaker_for
@@ -40,16 +42,16 @@ WINDY_AND_COLD = verdict(
 
 def test_wind_and_cold_in_one_breath():
     assert said(WINDY_AND_COLD)["summary"] == (
-        "Stop, 1-3 pm: gusts of 41 mph, above the 35 mph roofing limit. "
-        "Temperature -20 °F, below the 20 °F minimum."
+        "Stop, 1-3 pm or later: gusts of 41 mph, above the 35 mph roofing limit. "
+        "Temperature -20 °F, below the 20 °F minimum. Stop work and get out of the wind."
     )
 
 
 def test_french_and_metric_change_the_words_and_not_the_figures():
     french, english = said(WINDY_AND_COLD, "fr", "metric"), said(WINDY_AND_COLD)
     assert french["summary"] == (
-        "Arrêt, 13 h à 15 h : rafales de 66 km/h, au-dessus de la limite de 56 km/h (roofing). "
-        "Température de -29 °C, sous le minimum de -7 °C."
+        "Arrêt, 13 h à 15 h ou plus tard : rafales de 66 km/h, au-dessus de la limite de 56 km/h (roofing). "
+        "Température de -29 °C, sous le minimum de -7 °C. Cessez les travaux et mettez-vous à l’abri du vent."
     )
     for reply in (french, english):
         assert [(b["value"], b["limit"], b["unit"]) for b in reply["breaches"]] == [
@@ -61,7 +63,8 @@ def test_french_and_metric_change_the_words_and_not_the_figures():
 def test_worst_first_with_every_value():
     found = verdict(forecast(wind_gust=[45, 60, None, 70]), alerts=[alert("Tornado Watch", NOW, SOON + HOUR)])
     assert said(found, units="metric")["summary"] == (
-        "Stop, 11 am-12 pm: gusts of 60 km/h, above the 50 km/h roofing limit. 1-2 pm: gusts of 70 km/h. "
+        "Stop, 11 am-12 pm or later: gusts of 60 km/h, above the 50 km/h roofing limit. "
+        "1-2 pm or later: gusts of 70 km/h. Stop work and get out of the wind. "
         "Not checked, 12-1 pm: gusts (not in the forecast). "
         "Caution, 10-11 am: Tornado Watch. Gusts of 45 km/h, above the 40 km/h caution level."
     )
@@ -164,3 +167,32 @@ FALL_BACK = datetime(2027, 11, 7, 5, tzinfo=UTC)
 def test_times_are_the_sites(span, english, french):
     zone = zone_named("America/Detroit")
     assert (Times(zone, NOW, "en").span(span), Times(zone, NOW, "fr").span(span)) == (english, french)
+
+
+def test_a_chance_in_words_is_never_or_more():
+    found = verdict(
+        forecast(kind="outlook", thunder=[(100, float("inf"))] * 4),
+        limits='thunder = { stop_above = "30 %" }',
+    )
+    assert "chance of thunder 100 %, above" in said(found)["summary"]
+
+
+def test_wind_at_height_is_called_an_estimate_and_the_drives_limit_is_named():
+    policy = load_policy(None)
+    gale = forecast(wind_gust=[72.42048] * 4 + [10])  # 45 mph
+    tower, indoor = (
+        said(verdict(gale, asked=Question(SITE, hours(0, 4), policy.work_for(name), policy)))["breaches"][0]
+        for name in ("tower", "indoor")
+    )
+    assert tower["value"] == 50.6
+    assert tower["text"].startswith(
+        "10 am-2 pm: gusts of 51 mph estimated at 100 ft (45 mph forecast), above the 35 mph tower limit."
+    )
+    assert "gusts of 45 mph, above the 40 mph caution level for driving." in indoor["text"]
+
+
+def test_a_warning_with_no_end_is_given_none():
+    found = verdict(
+        forecast(wind_gust=[10] * 9, first=-2), alerts=[alert("Blizzard Warning", end=None)], under_way=True
+    )
+    assert said(found)["summary"].startswith("Stop, until further notice: Blizzard Warning.")

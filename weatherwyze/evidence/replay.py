@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pydantic_core import to_json
 
+from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.evidence.archive import EvidenceError, ExportedEntry, Manifest, read_archive
 from weatherwyze.evidence.record import Record
@@ -30,18 +31,20 @@ def _differences(record: Record, manifest: Manifest, intact: set[str]) -> Iterat
         if digest not in intact:
             yield f"the reply from {url} is missing or altered ({digest})"
     again = record.judged_again(manifest.policies[record.policy_digest])
+    original = record.verdict
     if record.format == 1:
-        again = _as_in_format_1(again)
+        original, again = _as_in_format_1(original), _as_in_format_1(again)
     for field in fields(again):
-        stored, replayed = getattr(record.verdict, field.name), getattr(again, field.name)
+        stored, replayed = getattr(original, field.name), getattr(again, field.name)
         if stored != replayed:
             yield f"{field.name}: stored {to_json(stored).decode()}, replayed {to_json(replayed).decode()}"
 
 
 def _as_in_format_1(verdict: Verdict) -> Verdict:
-    """Without what that format did not store, which is no difference of judgement."""
+    """Without a hazard's own end and a Stop's advice. That format lacks them, and they judge nothing."""
     return replace(
         verdict,
         breaches=tuple(breach._replace(whole=None, open_ended=False) for breach in verdict.breaches),
+        alerts=tuple(a._replace(advice=Phrase()) if a.level == "stop" else a for a in verdict.alerts),
         hazards=(),
     )

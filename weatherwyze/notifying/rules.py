@@ -32,7 +32,7 @@ class Hazard(NamedTuple):
     name: str
     start: datetime
     absent_since: datetime | None = None
-    end: datetime | None = None  # None when it has none of its own, or lasts for the rest of the job
+    end: datetime | None = None  # None when it has no known end
 
 
 HAZARDS_JSON = TypeAdapter(list[Hazard])
@@ -65,7 +65,9 @@ def decide(told: list[Hazard], checked: Checked) -> Decision:
     known = {(h.status, h.name): _seen_again(h, present, now, blind=bool(causes & _OUTAGES)) for h in told}
     level = _worst(known.values())
     kept = {key: h for key, h in known.items() if not (h.absent_since and now >= h.absent_since + HOLD)}
-    reminders = {key: at for key, hazard in near.items() if (at := _reminder_at(hazard, kept, now))}
+    reminders = {
+        key: at for key, hazard in near.items() if (at := _reminder_at(hazard, kept, verdict.window, now))
+    }
     worse = [key for key, h in near.items() if _is_worse(h, kept, level) or reminders.get(key) == now]
     news = None
     if worse:
@@ -90,13 +92,13 @@ def _is_worse(hazard: Hazard, kept: dict[Key, Hazard], level: Status) -> bool:
     return _rank(hazard.status) <= _rank(level)
 
 
-def _reminder_at(hazard: Hazard, kept: dict[Key, Hazard], now: datetime) -> datetime | None:
-    """When to tell that a Stop reaches into hours that no message has covered."""
+def _reminder_at(hazard: Hazard, kept: dict[Key, Hazard], window: Span, now: datetime) -> datetime | None:
+    """When to tell that a Stop reaches into hours of the job that no message has covered."""
     told = kept.get((hazard.status, hazard.name))
     if hazard.status != "stop" or told is None or told.end is None:
         return None
     covered = merged(Span(h.start, h.end or _NEVER) for h in kept.values() if h.status == "stop")
-    untold = Span(hazard.start, hazard.end or _NEVER).without(covered)
+    untold = Span(hazard.start, min(hazard.end or _NEVER, window.end)).without(covered)
     if not untold:
         return None
     return now if hazard.start >= told.end else max(now, untold[0].start - REMINDER_LEAD)
@@ -120,9 +122,11 @@ def _hazards(checked: Checked) -> tuple[dict[Key, Hazard], dict[Key, Finding]]:
 
 
 def _own_end(finding: Finding, window: Span) -> datetime | None:
-    """An end that moves with the clock would call for a message again and again."""
-    rolls = finding.span.end >= window.end or (isinstance(finding, AlertFinding) and finding.open_ended)
-    return None if rolls else finding.span.end
+    """The end that a message gives. One that moves with the clock would call for message after message."""
+    if isinstance(finding, Gap):
+        return None if finding.span.end >= window.end else finding.span.end
+    rolls = finding.open_ended and (isinstance(finding, AlertFinding) or finding.span.end >= window.end)
+    return None if rolls else max(finding.span.end, finding.hazard.end)
 
 
 def _named_findings(checked: Checked) -> Iterator[tuple[Key, Finding]]:
