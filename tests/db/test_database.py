@@ -53,7 +53,7 @@ def order_ids(database):
 
 def test_migrations_build_the_tables_that_the_code_declares(database):
     for module in Path(weatherwyze.__file__).parent.glob("*/*.py"):
-        if "metadata," in module.read_text():
+        if "from sqlalchemy import" in module.read_text():
             import_module(f"weatherwyze.{module.parent.name}.{module.stem}")
     with database.reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
