@@ -7,7 +7,7 @@ from fastapi_offline import FastAPIOffline
 
 from weatherwyze import __version__
 from weatherwyze.api.booking_verdicts import booking_verdicts_router
-from weatherwyze.api.checks import add_checks
+from weatherwyze.api.checks import checks_router
 from weatherwyze.api.dynamics import dynamics_router
 from weatherwyze.api.errors import handle_errors
 from weatherwyze.api.guard import DOCS, DOCS_ASSETS, HEALTH, Guard
@@ -36,8 +36,8 @@ def create_api(service: Service) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False},
         generate_unique_id_function=lambda route: route.name,
     )
-    add_checks(api, service.checker)
     for router in (
+        checks_router,
         slots_router,
         booking_verdicts_router,
         history_router,
@@ -53,7 +53,7 @@ def create_api(service: Service) -> FastAPI:
         return {"status": "ok"}
 
     handle_errors(api)
-    api.add_middleware(Guard, keys=service.keys)  # added last, so that it runs first
+    api.add_middleware(Guard, keys=service.keys)
     _document_the_key(api)
     return api
 

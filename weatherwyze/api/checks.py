@@ -3,21 +3,20 @@
 from typing import Annotated
 
 import orjson
-from fastapi import FastAPI, Request, Response
+from fastapi import APIRouter, Request, Response
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, JsonValue
 
 from weatherwyze.api.bodies import json_body, parsed
 from weatherwyze.api.errors import problems
-from weatherwyze.api.shortcut import Shortcut
 from weatherwyze.checking.checker import Checker
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import Question
 from weatherwyze.geo.sites import find_site
+from weatherwyze.service import Service
 from weatherwyze.text.quantities import Units
 from weatherwyze.text.report import VerdictReport, report
 from weatherwyze.text.speaker import speaker_for
 
-_PATH = "/api/v1/checks"
 EXAMPLE: dict[str, JsonValue] = {
     "latitude": 42.33,
     "longitude": -83.05,
@@ -53,10 +52,11 @@ class CheckRequest(BaseModel):
         return checker.question(site, self.start, self.end, self.work)
 
 
-def add_checks(api: FastAPI, checker: Checker) -> None:
-    @api.post(
-        _PATH,
-        tags=["Checks"],
+def checks_router(service: Service) -> APIRouter:
+    router, checker = APIRouter(tags=["Checks"]), service.checker
+
+    @router.post(
+        "/api/v1/checks",
         response_model=VerdictReport,
         responses=problems(401, 413, 422),
         openapi_extra=json_body(CheckRequest),
@@ -68,4 +68,4 @@ def add_checks(api: FastAPI, checker: Checker) -> None:
         body = report(speaker_for(verdict, asked.language or "en", asked.units))
         return Response(orjson.dumps(body), media_type="application/json")
 
-    api.add_middleware(Shortcut, post_to=_PATH, endpoint=check_weather)
+    return router

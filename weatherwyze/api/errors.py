@@ -3,17 +3,21 @@
 from collections.abc import Mapping
 from typing import Any
 
+import structlog
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
+from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
 from weatherwyze.domain.question import BadQuestion
+from weatherwyze.people.callers import NotAllowed
 
 DATAVERSE_ROOT = "/api/data/"
-REFUSALS = (HTTPException, RequestValidationError, BadQuestion)
 _MOST_PROBLEMS = 10
+
+log = structlog.get_logger()
 
 
 class Problem(BaseModel):
@@ -33,7 +37,7 @@ def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
     return {status: {"model": Problem, "description": meanings[status]} for status in statuses}
 
 
-def error_reply(
+def _error_reply(
     path: str, status: int, message: str, headers: Mapping[str, str] | None = None
 ) -> JSONResponse:
     message = message.encode(errors="replace").decode()  # it may quote a lone surrogate
@@ -45,18 +49,24 @@ def error_reply(
 
 
 def handle_errors(api: FastAPI) -> None:
-    for kind in REFUSALS:
+    for kind in (HTTPException, RequestValidationError, BadQuestion, NotAllowed, OperationalError):
         api.add_exception_handler(kind, refusal)
 
 
 async def refusal(request: Request, error: Exception) -> JSONResponse:
-    path = request.url.path
+    path = request.scope["path"]
+    if isinstance(error, OperationalError):
+        log.warning("database_unavailable", cause=str(error.orig))
+        return _error_reply(path, 503, "the database is unavailable; try again shortly", {"Retry-After": "5"})
+    if isinstance(error, NotAllowed):
+        return _error_reply(path, 403, str(error))
     if isinstance(error, HTTPException):
-        return error_reply(path, error.status_code, error.detail, error.headers)
+        detail = "the body is over the limit of 1 MB" if error.status_code == 413 else error.detail
+        return _error_reply(path, error.status_code, detail, error.headers)
     if isinstance(error, RequestValidationError):
         causes = (f"{_field(each['loc'])}: {each['msg']}" for each in error.errors()[:_MOST_PROBLEMS])
-        return error_reply(path, 422, "; ".join(causes))
-    return error_reply(path, 422, str(error))
+        return _error_reply(path, 422, "; ".join(causes))
+    return _error_reply(path, 422, str(error))
 
 
 def _field(location: tuple[int | str, ...]) -> str:

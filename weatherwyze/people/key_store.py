@@ -1,11 +1,12 @@
 """Named API keys. Only a key's hash is stored."""
 
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import Column, Connection, String, Table, Text, insert, select, update
 
 from weatherwyze.db.columns import Utc, metadata
+from weatherwyze.people.callers import Role
 
 api_keys = Table(
     "api_keys",
@@ -16,8 +17,6 @@ api_keys = Table(
     Column("created", Utc, nullable=False),
     Column("revoked", Utc),
 )
-
-Role = Literal["reader", "dispatcher", "admin"]
 
 
 class Key(NamedTuple):

@@ -9,7 +9,8 @@ from sqlalchemy import Connection
 from weatherwyze.db.database import Database
 from weatherwyze.domain.spans import DAY, MINUTE, Clock
 from weatherwyze.people import session_store as sessions
-from weatherwyze.people.keys import Caller, Keys, digest_of
+from weatherwyze.people.callers import Caller
+from weatherwyze.people.keys import Keys, digest_of
 
 SESSION_LIFE = 7 * DAY
 MOST_WRONG_KEYS = 10  # from one address

@@ -8,6 +8,7 @@ from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
 from weatherwyze.domain.question import BadQuestion
+from weatherwyze.people.callers import NotAllowed
 from weatherwyze.web.guard import NotSignedIn, Refusal
 from weatherwyze.web.visit import Visit, see
 
@@ -27,6 +28,10 @@ def handle_errors(web: FastAPI) -> None:
     @web.exception_handler(Refusal)
     async def refused(request: Request, refusal: Refusal) -> Response:
         return problem(request, refusal.status_code, refusal.reason)
+
+    @web.exception_handler(NotAllowed)
+    async def not_allowed(request: Request, _: NotAllowed) -> Response:
+        return problem(request, 403, "error.reader")
 
     @web.exception_handler(RequestValidationError)
     @web.exception_handler(BadQuestion)

@@ -40,11 +40,11 @@ async def admit(visit: Visiting) -> None:
     caller = await visit.service.sessions.caller(visit.session_token) if visit.session_token else None
     if caller is None:
         raise NotSignedIn
-    request.scope["caller"] = caller
+    request.scope["user"] = caller
     if not changes:
         return
-    if not visit.may_change and path != "/sign-out":
-        raise Refusal(403, "error.reader")
+    if path != "/sign-out":
+        caller.require("dispatcher")
     sent = str((await request.form(max_files=1)).get("form_token", ""))
     if not hmac.compare_digest(sent.encode(errors="replace"), visit.form_token.encode()):
         raise Refusal(403, "error.foreign_form")

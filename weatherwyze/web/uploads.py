@@ -40,8 +40,7 @@ class Previewed(NamedTuple):
 
 @router.get("")
 async def upload_form(visit: Visiting) -> Response:
-    if not visit.may_change:
-        raise Refusal(403, "error.reader")
+    visit.request.user.require("dispatcher")
     return _form(visit, visit.request.cookies.get(_ZONE_COOKIE, ""))
 
 

@@ -15,7 +15,7 @@ from weatherwyze.domain.policy import Language
 from weatherwyze.domain.standing import shown_until
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.geo.time_zones import zone_named
-from weatherwyze.people.keys import Caller
+from weatherwyze.people.callers import Caller
 from weatherwyze.people.sessions import form_token
 from weatherwyze.service import Service
 from weatherwyze.text.quantities import Units
@@ -69,7 +69,7 @@ class Visit:
 
     @property
     def caller(self) -> Caller | None:
-        caller: Caller | None = self.request.scope.get("caller")
+        caller: Caller | None = self.request.scope.get("user")
         return caller
 
     @property
