@@ -88,7 +88,7 @@ def test_an_altered_body_is_reported(tmp_path):
 @pytest.mark.parametrize(
     ("change", "said"),
     [
-        (lambda m: m.update(format=2), "upgrade WeatherWyze"),
+        (lambda m: m.update(format=3), "upgrade WeatherWyze"),
         (lambda m: m.update(entries=[]), "is damaged at evidence.json.entries"),
         (lambda m: m.update(policies={}), "its inputs cannot be judged"),
         (lambda m: m["entries"][0]["record"].pop("alerts"), "entries.0.record.alerts"),
@@ -120,3 +120,9 @@ def test_pruning_asks_first_and_refuses_the_future(database):
     assert run("prune", "--before", "2027-03-03", "--yes").exit_code == 0
     run("export", ROOF, "-o", "left.zip")  # the entry whose message is still owed
     assert run("replay", "left.zip").output.endswith("1 of 1 replayed to the same verdict.\n")
+
+
+def test_old_evidence_opens_and_replay_says_that_a_rule_has_changed():
+    result = run("replay", STORED / "0.1.0" / "evidence.zip")
+    assert (result.exit_code, result.output.splitlines()[-1]) == (1, "1 of 3 replayed to the same verdict.")
+    assert "It was judged by version 0.1.0" in result.output and "The rules have changed" in result.output

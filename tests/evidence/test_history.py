@@ -16,7 +16,6 @@ from weatherwyze import __version__, evidence
 from weatherwyze.bookings.edits import delete_bookings
 from weatherwyze.bookings.queries import bookings_by_id
 from weatherwyze.demo.weather import Conditions
-from weatherwyze.domain.standing import shown_until
 from weatherwyze.evidence.entries import prune
 from weatherwyze.evidence.tables import bodies, history_bodies, policies
 from weatherwyze.feeds.deadline import Deadline
@@ -85,7 +84,7 @@ async def test_a_renewed_go_reads_back_as_it_was_last_judged(harness_on_each_dat
     after = await held(dispatch, booking)
     assert outcome.result.renews(stored.held)
     assert after.last_verdict() == outcome.checked.verdict
-    assert after.valid_until == shown_until(after) == NOW + 12 * MINUTE
+    assert after.valid_until == after.shown_until == NOW + 12 * MINUTE
 
 
 async def test_a_summary_is_worded_again_after_midnight_at_the_site(dispatch):

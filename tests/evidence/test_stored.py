@@ -12,6 +12,9 @@ from weatherwyze import __version__
 from weatherwyze.bookings.queries import bookings_by_id
 from weatherwyze.evidence.replay import replay
 
+# The drive's limits now apply to a roofer too, so the visibility that these files lack is named.
+CHANGED_SINCE = {"0.1.0": ["gaps"]}
+
 each_release = pytest.mark.parametrize("folder", sorted(STORED.glob("*/")), ids=lambda folder: folder.name)
 
 
@@ -23,7 +26,8 @@ def test_this_version_has_its_fixtures():
 def test_its_export_replays(folder):
     replayed = replay(folder / "evidence.zip")
     assert [each.entry.record.verdict.status for each in replayed] == ["go", "caution", "stop"]
-    assert [each.differences for each in replayed] == [[], [], []]
+    changed = CHANGED_SINCE.get(folder.name, [])
+    assert [[text.split(":")[0] for text in each.differences] for each in replayed] == [[], changed, changed]
 
 
 @each_release
@@ -39,7 +43,7 @@ async def test_its_database_opens_replays_and_sends_what_it_owed(folder, tmp_pat
             assert stored[ROOF].held.last_verdict().alerts[0].event.en == "High Wind Warning"
             go, stop, *_ = await dispatch.history(stored[ICE].booking)
             assert (go.status, stop.status, stop.told[0].named) == ("go", "stop", True)
-            await dispatch.assert_everything_replays(tmp_path)
+            await dispatch.assert_everything_replays(tmp_path, but=CHANGED_SINCE.get(folder.name, ()))
             assert [title for title, _ in await dispatch.deliver()] == ["Stop: 1 booking"]
 
             dispatch.world.alerts = [dispatch.alert("wind", "High Wind Warning")]

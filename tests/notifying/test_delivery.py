@@ -15,7 +15,10 @@ from weatherwyze.notifying.outbox import Told
 
 pytestmark = pytest.mark.anyio
 
-STOP = "Job (10 am): Stop, 10 am-12:10 pm: Tornado Warning."
+STOP = (
+    "Job (10 am): Stop, 10 am-12:10 pm: Tornado Warning. "
+    "Shelter in a sturdy building now, on the lowest floor and away from windows."
+)
 
 
 async def stop_a_booking(dispatch):

@@ -40,7 +40,10 @@ async def test_a_storm_through_its_life(dispatch_on_each_database):
 
     warning = dispatch.alert("warning", "Severe Thunderstorm Warning", end=noon)
     world.alerts = [warning]
-    assert await dispatch.minutes() == [(STOP, who + "Stop, until 12 pm: Severe Thunderstorm Warning.")]
+    said = (
+        "Stop, until 12 pm: Severe Thunderstorm Warning. Shelter in a sturdy building now, away from windows."
+    )
+    assert await dispatch.minutes() == [(STOP, who + said)]
 
     reissue = dispatch.alert("reissue", warning.event, end=noon, text="Still here.", references=("warning",))
     world.alerts = [replace(reissue, message_type="Update", vtec_action="CON")]
@@ -49,7 +52,8 @@ async def test_a_storm_through_its_life(dispatch_on_each_database):
     tornado = dispatch.alert("tornado", "Tornado Warning", end=noon)
     ended = replace(reissue, id="upgraded", references=("warning", "reissue"), vtec_action="UPG")
     world.alerts = [ended, tornado]
-    assert await dispatch.minutes() == [(STOP, who + "Stop, until 12 pm: Tornado Warning.")]
+    shelter = "Shelter in a sturdy building now, on the lowest floor and away from windows."
+    assert await dispatch.minutes() == [(STOP, f"{who}Stop, until 12 pm: Tornado Warning. {shelter}")]
 
     for missing in (2, 13):  # within the hold on a vanished alert, and then beyond it
         world.alerts = [ended]
@@ -243,4 +247,6 @@ async def test_language_and_units_come_from_the_settings(receiver):
         dispatch.world.weather = gusts_from(NOW - HOUR)
         ((title, text),) = await dispatch.minutes()
     assert title == "Arrêt : 1 réservation"
-    assert " ".join(text.split()).startswith("Toit 17 (sur place) : Arrêt, jusqu’à 14 h : rafales de 70 km/h")
+    assert " ".join(text.split()).startswith(
+        "Toit 17 (sur place) : Arrêt, jusqu’à mar. 9 mars 16 h ou plus tard : rafales de 70 km/h"
+    )

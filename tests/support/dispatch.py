@@ -88,10 +88,11 @@ class Dispatch:
     async def statuses(self, booking):
         return [entry.status for entry in await self.history(booking)]
 
-    async def assert_everything_replays(self, folder):
+    async def assert_everything_replays(self, folder, but=()):
         with self.service.database.reading() as connection:
             booking_ids = set(connection.scalars(select(history.c.booking_id)))
         for booking_id in booking_ids:
             path = folder / "replayed.zip"
             path.write_bytes(await evidence.export(self.service.database, self.service.clock(), booking_id))
-            assert [each.differences for each in replay(path) if each.differences] == []
+            differences = [text for each in replay(path) for text in each.differences]
+            assert [text for text in differences if text.split(":")[0] not in but] == []

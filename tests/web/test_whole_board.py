@@ -34,7 +34,7 @@ async def test_the_map_and_the_crews_under_an_alert_cover_every_page(harness_on_
     assert ("Mast", "stop") not in rows_of(board)
     for page in (board, only_go):
         assert "Tornado Warning Crew 7 · roofing Travelling" in text_of(page)
-    until = (SOON + 5 * HOUR).timestamp()
+    until = (NOW + DAY).timestamp()  # the warning's own end
     assert [*DETROIT, "stop", until, str(late.id), "Mast"] in other_sites(board)
     assert other_sites(only_go) == []
 
@@ -86,7 +86,7 @@ async def test_the_strip_shows_no_go_while_ice_may_still_lie(harness):
     harness.book(hours=6)
     await Watcher(harness.service).cycle()
     each_alone = [(await harness.verdict(start=SOON + n * HOUR, hours=1)).status for n in range(6)]
-    assert each_alone[:2] == ["stop", "caution"] and each_alone[-1] == "go"
+    assert each_alone[:3] == ["stop", "stop", "caution"] and each_alone[-1] == "go"
     async with signed_in(harness) as client:
         assert re.findall(r'<span data-status="(\w+)">\d', (await client.get("/")).text) == each_alone
 
