@@ -26,3 +26,32 @@ def order(postal_code, latitude=42.33, longitude=-83.05, **fields):
 )
 def test_an_order_is_readdressed_while_its_postal_code_is_newer_than_its_coordinates(old, new, readdressed):
     assert new.succeeding(old).readdressed is readdressed
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changed"),
+    [
+        ({"address1": "1 Main St"}, {"address1": "9 Main St"}, True),
+        ({"city": "Detroit"}, {"city": "Chicago"}, True),
+        ({"city": "Detroit"}, {}, True),
+        ({"street_or_city_changed": True}, {"city": "Chicago"}, True),
+        (
+            {"address1": "1 Main St", "city": "Montréal"},
+            {"address1": " 1  MAIN St.", "city": "montreal"},
+            False,
+        ),
+        ({}, {"address1": "1 Main St", "city": "Detroit"}, False),
+        ({"address2": "Suite 1"}, {"address2": "Suite 2"}, False),
+        ({"city": "Detroit"}, {"city": "Chicago", "latitude": 41.88}, False),
+        ({"city": "Detroit"}, {"city": "Chicago", "latitude": 42.3300001}, True),
+    ],
+)
+def test_only_a_real_change_of_street_or_city_leaves_the_coordinates_behind(old, new, changed):
+    assert order(None, **new).succeeding(order(None, **old)).street_or_city_changed is changed
+
+
+def test_a_functional_locations_coordinates_can_be_left_behind_too():
+    old, new = (
+        order(None, 0, 0, location_latitude=42.3, location_longitude=-83.0, city=city) for city in "AB"
+    )
+    assert new.succeeding(old).street_or_city_changed

@@ -7,7 +7,9 @@ import pytest
 
 from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, KEY, MONTREAL, SOON
 from tests.support.loopback import loopback
+from weatherwyze.bookings.edits import put_work_orders
 from weatherwyze.demo.weather import Conditions
+from weatherwyze.domain.booking import WorkOrder
 
 pytestmark = pytest.mark.anyio
 
@@ -209,3 +211,12 @@ async def test_the_readme_lists_the_columns_that_the_plugin_watches():
     assert len(lists) == 2
     for columns in lists:
         assert f"`{', '.join(re.findall(r'[a-z0-9_]+', columns))}`" in (dynamics / "README.md").read_text()
+
+
+async def test_the_service_knows_a_readdressed_order_from_the_plugins_question(tenant, harness):
+    order = await tenant.order(msdyn_city="Chicago")
+    known = WorkOrder(order.id, city="Detroit", latitude=DETROIT[0], longitude=DETROIT[1], synced=True)
+    await harness.service.database.write(put_work_orders, [known], SOON)
+    tile = await tenant.settled(await tenant.book(order))
+    assert tile["wwz_status"] == "unknown"
+    assert "the address has moved" in tile["wwz_summary"]

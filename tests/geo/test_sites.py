@@ -130,3 +130,30 @@ def test_a_move_to_a_code_that_cannot_be_placed_leaves_the_coordinates_in_doubt(
 def test_the_same_postal_code_written_another_way_is_no_new_address(old, new, readdressed):
     before, after = (WorkOrder(uuid4(), latitude=45.0, longitude=-80.0, postal_code=c) for c in (old, new))
     assert after.succeeding(before).readdressed is readdressed
+
+
+def test_a_far_postal_code_is_a_second_place_for_every_kind_of_record():
+    for site in (
+        find_site(*DETROIT, "60601"),
+        site_of(DETROIT, postal_code="60601"),
+        site_of(location=DETROIT, location_postal_code="60601"),
+        site_of(account=DETROIT, account_postal_code="60601"),
+        site_of(account=DETROIT, postal_code="60601", account_postal_code="60601"),
+    ):
+        assert (site.position, site.postal_code, site.doubt) == (DETROIT, "60601", None)
+        assert site.second_place == find_site(None, None, "60601")
+
+
+@pytest.mark.parametrize(("code", "country"), [("48226", None), ("00000", None), ("75001", "France")])
+def test_a_code_that_is_near_or_cannot_be_placed_is_no_second_place(code, country):
+    assert find_site(*DETROIT, code, country) == find_site(*DETROIT)
+
+
+def test_a_vague_code_is_a_doubtful_second_place_and_leaves_the_coordinates_trusted():
+    site = site_of(TORONTO, postal_code="X0A 0H0")
+    assert (site.doubt, site.second_place.doubt) == (None, Cause.VAGUE_POSTAL_CODE)
+
+
+def test_a_new_street_puts_coordinates_in_doubt_and_not_a_postal_code():
+    assert site_of(DETROIT, street_or_city_changed=True).doubt is Cause.OLD_COORDINATES
+    assert site_of(account=CHICAGO, postal_code="48226", street_or_city_changed=True).doubt is None

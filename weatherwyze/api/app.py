@@ -8,6 +8,7 @@ from fastapi_offline import FastAPIOffline
 from weatherwyze import __version__
 from weatherwyze.api.booking_verdicts import booking_verdicts_router
 from weatherwyze.api.checks import checks_router
+from weatherwyze.api.coordinates import coordinates_router
 from weatherwyze.api.dynamics import dynamics_router
 from weatherwyze.api.errors import handle_errors
 from weatherwyze.api.guard import DOCS, DOCS_ASSETS, HEALTH, Guard
@@ -40,6 +41,7 @@ def create_api(service: Service) -> FastAPI:
         checks_router,
         slots_router,
         booking_verdicts_router,
+        coordinates_router,
         history_router,
         odata_router,
         dynamics_router,

@@ -10,11 +10,12 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, JsonValue, wit
 from weatherwyze.api.bodies import json_body, parsed
 from weatherwyze.api.errors import problems
 from weatherwyze.api.guard import needs
-from weatherwyze.checking.booking_checks import question_of
+from weatherwyze.checking.previews import preview
 from weatherwyze.dataverse.webhook import Event, take_event
-from weatherwyze.domain.booking import Booking, WorkOrder
-from weatherwyze.domain.policy import Language, Policy
-from weatherwyze.domain.question import Question, window_of
+from weatherwyze.domain.booking import WorkOrder
+from weatherwyze.domain.policy import Language
+from weatherwyze.domain.question import window_of
+from weatherwyze.domain.verdict import Verdict
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.service import Service
 from weatherwyze.text.quantities import Units
@@ -26,7 +27,6 @@ Latitude = Annotated[float, Field(ge=-90, le=90)]
 Longitude = Annotated[float, Field(ge=-180, le=180)]
 Text = Annotated[str, Field(max_length=250)]  # as long as a street may be in Dynamics
 
-_UNSAVED = UUID(int=0)
 _EXAMPLE: dict[str, JsonValue] = {
     "start": "2027-01-05T13:00:00Z",
     "end": "2027-01-05T17:00:00Z",
@@ -43,6 +43,10 @@ class PreviewRequest(BaseModel):
 
     start: AwareDatetime
     end: AwareDatetime
+    booking_id: UUID | None = None
+    """The stored booking that this edits. Its Stops still apply. A field left out keeps its value."""
+    work_order_id: UUID | None = None
+    """Likewise, the stored work order. Default: the booking's. An id that is not stored counts as new."""
     under_way: bool | None = None
     """The crew is travelling or on site."""
     latitude: Latitude | None = None
@@ -73,16 +77,18 @@ class PreviewRequest(BaseModel):
     units: Units | None = None
     """Default: the service's, or else those of the site's country."""
 
-    def question(self, policy: Policy) -> Question:
-        booking = Booking(
-            _UNSAVED,
-            *window_of(self.start, self.end),
-            progress="on_site" if self.under_way else "scheduled",
-            latitude=self.booking_latitude,
-            longitude=self.booking_longitude,
+    async def verdict(self, service: Service) -> Verdict:
+        given = self.model_dump(exclude_unset=True)
+        of_booking = {
+            name: given[f"booking_{name}"] for name in ("latitude", "longitude") if f"booking_{name}" in given
+        }
+        if self.under_way is not None:
+            of_booking["progress"] = "on_site" if self.under_way else "scheduled"
+        of_order = {name: value for name, value in given.items() if name in WorkOrder.__dataclass_fields__}
+        window = window_of(self.start, self.end)
+        return await preview(
+            service.bookings, window, self.booking_id, of_booking, self.work_order_id, of_order
         )
-        order = WorkOrder(_UNSAVED, **self.model_dump(include=set(WorkOrder.__dataclass_fields__)))
-        return question_of(booking, order, policy)
 
 
 @with_config(ConfigDict(use_attribute_docstrings=True))
@@ -103,7 +109,7 @@ def dynamics_router(service: Service) -> APIRouter:
     async def preview_booking(request: Request) -> Response:
         """Checks an unsaved booking, and stores nothing. No location, or unmapped work, is `unknown`."""
         asked = await parsed(request, PreviewRequest)
-        verdict = (await service.checker.check(asked.question(service.policy))).verdict
+        verdict = await asked.verdict(service)
         language, units = asked.language or service.settings.language, asked.units or service.settings.units
         text = tile(verdict, zone_named(verdict.site.time_zone), language, units)
         body = {**report(speaker_for(verdict, language, units)), "tile": text}

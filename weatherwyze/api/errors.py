@@ -31,6 +31,7 @@ def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
         401: "The key is missing or wrong.",
         403: "The key's role does not allow this.",
         404: "There is no such thing.",
+        409: "Its present state does not allow this.",
         413: "The body is over 1 MB.",
         422: "The request is malformed. `detail` names the cause.",
     }

@@ -31,6 +31,14 @@ def put_work_orders(connection: Connection, orders: Sequence[WorkOrder], now: da
             _void(connection, bookings.c.work_order_id.in_(moved))
 
 
+def trust_coordinates(connection: Connection, order: WorkOrder, now: datetime) -> None:
+    """Forgets that its address has changed."""
+    trusted = replace(order, readdressed=False, street_or_city_changed=False)
+    if trusted != order:
+        _update(connection, work_orders, [_row(trusted, now)])
+        _void(connection, bookings.c.work_order_id == order.id)
+
+
 def put_bookings(connection: Connection, given: Sequence[Booking], now: datetime) -> None:
     """Creates or replaces each; its work order must exist. A new `confirmed` alone is no edit."""
     for batch in batches(list({booking.id: booking for booking in given}.values())):

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
+import structlog
 from sqlalchemy import Connection
 
 from weatherwyze.bookings import edits
@@ -14,6 +15,8 @@ from weatherwyze.domain.booking import Booking, WorkOrder
 from weatherwyze.domain.question import BadQuestion, window_of
 
 ANY_VERSION = "*"
+
+log = structlog.get_logger(__name__)
 
 
 class NoSuchRow(Exception):
@@ -67,6 +70,17 @@ def save_work_order(
     order = _editable_order(connection, key, expected)
     edits.put_work_orders(connection, [replace(order or WorkOrder(key), **changes)], now)
     return order is None
+
+
+def confirm_coordinates(connection: Connection, key: UUID, version_seen: str, by: str, now: datetime) -> None:
+    """A dispatcher's word that the coordinates fit the new address. Synced orders take it too."""
+    stored = orders_by_id(connection, [key]).get(key)
+    if stored is None:
+        raise NoSuchRow("work order", key)
+    if str(stored.version) != version_seen:
+        raise WrongVersion(f"work order {key} has changed since it was read; read it again")
+    edits.trust_coordinates(connection, stored.order, now)
+    log.info("coordinates_confirmed", work_order=str(key), by=by)
 
 
 def delete_booking(connection: Connection, key: UUID, expected: Expected, now: datetime) -> None:

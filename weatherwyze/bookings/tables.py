@@ -1,6 +1,18 @@
 """Bookings and work orders."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, ForeignKey, Index, String, Table, Text, Uuid
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    String,
+    Table,
+    Text,
+    Uuid,
+    false,
+)
 
 from weatherwyze.db.columns import Utc, metadata
 
@@ -24,6 +36,7 @@ work_orders = Table(
     *(Column(name, Text) for name in ("work", "incident_type", "work_order_type")),
     Column("synced", Boolean, nullable=False),
     Column("readdressed", Boolean, nullable=False),
+    Column("street_or_city_changed", Boolean, nullable=False, server_default=false()),
     Column("version", BigInteger, nullable=False),  # changes with every edit
     Column("modified", Utc, nullable=False),
 )

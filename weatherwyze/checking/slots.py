@@ -65,7 +65,7 @@ async def slots_for_booking(
     if stored is None:
         return None
     question = question_of(stored.booking, stored.order, checks.checker.policy)
-    return await find_slots(checks.checker, question, hours, not_before, deadline)
+    return await find_slots(checks.checker, question, hours, not_before, deadline, stored.held.last_verdict())
 
 
 async def find_slots(
@@ -74,8 +74,12 @@ async def find_slots(
     hours: WorkingHours = USUAL_HOURS,
     not_before: datetime | None = None,
     deadline: Deadline | None = None,
+    earlier: Verdict | None = None,
 ) -> SlotSearch:
-    """Searches from `not_before`, or else from the start of the question's own window."""
+    """Searches from `not_before`, or else from the start of the question's own window.
+
+    `earlier` is a stored booking's last verdict, whose Stops apply to every slot.
+    """
     deadline, now = deadline or Deadline(), checker.clock()
     if not_before and not_before.year not in YEARS:
         raise BadQuestion(f"the search must start in the years {YEARS[0]} to {YEARS[-1]}")
@@ -99,7 +103,7 @@ async def find_slots(
             if not deadline.left:
                 return ended("out_of_time")
             candidate = replace(question, window=Span(start, start + length), under_way=False)
-            verdict = await _try(checker, candidate, deadline, refreshed=bool(slots or passed_over))
+            verdict = await _try(checker, candidate, earlier, deadline, refreshed=bool(slots or passed_over))
             if verdict.status == "go":
                 slots.append(verdict)
                 earliest = candidate.window.end
@@ -113,15 +117,17 @@ async def find_slots(
     return ended("forecast_ends" if slots or passed_over else "too_early")
 
 
-async def _try(checker: Checker, question: Question, deadline: Deadline, *, refreshed: bool) -> Verdict:
+async def _try(
+    checker: Checker, question: Question, earlier: Verdict | None, deadline: Deadline, *, refreshed: bool
+) -> Verdict:
     """Makes no request for a window that the data already fetched rules out."""
     await asyncio.sleep(0)  # a check on held data never yields, and a search can make hundreds
     if refreshed:
-        held = (await checker.check(question, Deadline(0))).verdict
+        held = (await checker.check(question, Deadline(0), earlier)).verdict
         if _has_hazard(held):
             # Its gaps are only what was not asked for, and must not be reported as failures.
             return replace(held, gaps=())
-    return (await checker.check(question, deadline)).verdict
+    return (await checker.check(question, deadline, earlier)).verdict
 
 
 def _has_hazard(verdict: Verdict) -> bool:

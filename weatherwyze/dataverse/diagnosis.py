@@ -13,9 +13,9 @@ from weatherwyze.dataverse.queries import BOOKINGS, bookings_in
 from weatherwyze.dataverse.rows import readings
 from weatherwyze.dataverse.sync import require_privilege, rolling_week, unreadable_remark, who_am_i
 from weatherwyze.dataverse.synced import Reading
-from weatherwyze.domain.booking import CLOSED
+from weatherwyze.domain.booking import CLOSED, Booking, WorkOrder
 from weatherwyze.domain.policy import Policy
-from weatherwyze.geo.sites import ELSEWHERE_KM, disagrees_with_its_code, site_of_booking
+from weatherwyze.geo.sites import ELSEWHERE_KM, site_of_booking
 
 _SIGN_IN = "Check the tenant id, the client id and the secret (its value, not its id; secrets expire)."
 _USER = "Check the environment's address, and add the app to it as an application user with a role."
@@ -96,12 +96,14 @@ class Diagnosis:
             detail = f"bookings with no site that can get a Go: {len(doubtful)}, such as {doubtful[0].id}"
             advice = "Give their work orders coordinates or a full postal code, in the US or Canada."
             warnings.append(Finding("Sites", "warning", detail, advice))
-        if moved := {order.id for _, order in jobs if order and disagrees_with_its_code(order)}:
+        if moved := {order.id for job, order in jobs if order and _far_from_its_code(job, order)}:
             detail = (
                 f"work orders whose coordinates are over {ELSEWHERE_KM:.0f} km from their postal code: "
                 f"{len(moved)}, such as {min(moved)}"
             )
-            advice = "The coordinates are what is checked. If the address is right, geocode it again."
+            advice = (
+                "Both places are checked, and the worse counts. If the address is right, geocode it again."
+            )
             warnings.append(Finding("Coordinates", "warning", detail, advice))
         works = (self.policy.work_for(o.incident_type, o.work_order_type) for _, o in jobs if o)
         if unmapped := Counter(work.name or "no type" for work in works if not work.mapped):
@@ -109,3 +111,8 @@ class Diagnosis:
             advice = "Add each to the `aliases` of a kind of work in the policy."
             warnings.append(Finding("Kinds of work", "warning", f"not in the policy: {names}", advice))
         return warnings
+
+
+def _far_from_its_code(booking: Booking, order: WorkOrder) -> bool:
+    second = site_of_booking(booking, order).second_place
+    return second is not None and not second.doubt

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
+from unicodedata import normalize
 from uuid import UUID
 
 Progress = Literal["scheduled", "travelling", "on_site", "completed", "cancelled"]
@@ -36,21 +37,43 @@ class WorkOrder:
     incident_type: str | None = None
     work_order_type: str | None = None
     synced: bool = False  # it belongs to Dynamics
-    readdressed: bool = False  # its postal code has been changed since its coordinates were
+    # What has changed since its coordinates did, or since a dispatcher confirmed them.
+    readdressed: bool = False  # its postal code
+    street_or_city_changed: bool = False
 
     def succeeding(self, old: "WorkOrder") -> "WorkOrder":
-        """This one as an edit of `old`."""
-        unmoved = self.latitude is not None and (self.latitude, self.longitude) == (
-            old.latitude,
-            old.longitude,
+        """This one as an edit of `old`. Clearing a line counts, or a refill would hide a change."""
+        unmoved = self._coordinates is not None and self._coordinates == old._coordinates
+        recoded = _bare_code(old.postal_code) not in ("", _bare_code(self.postal_code))
+        lines = ((old.address1, self.address1), (old.city, self.city))
+        rewritten = any(_bare(before) not in ("", _bare(after)) for before, after in lines)
+        return replace(
+            self,
+            readdressed=unmoved and (old.readdressed or recoded),
+            street_or_city_changed=unmoved and (old.street_or_city_changed or rewritten),
         )
-        recoded = old.readdressed or _bare(old.postal_code) not in ("", _bare(self.postal_code))
-        return replace(self, readdressed=unmoved and recoded)
+
+    @property
+    def _coordinates(self) -> tuple[float, float] | None:
+        """The pair that places it, to the five decimals that Dynamics keeps. A failed geocode leaves 0,0."""
+        for latitude, longitude in (
+            (self.latitude, self.longitude),
+            (self.location_latitude, self.location_longitude),
+            (self.account_latitude, self.account_longitude),
+        ):
+            if latitude is not None and longitude is not None and (latitude or longitude):
+                return round(latitude, 5), round(longitude, 5)
+        return None
 
 
-def _bare(postal_code: str | None) -> str:
-    """Without its case, its spacing or a ZIP code's last four digits."""
-    text = "".join(filter(str.isalnum, postal_code or "")).upper()
+def _bare(text: str | None) -> str:
+    """Without its case, accents, spacing or punctuation."""
+    return "".join(filter(str.isalnum, normalize("NFKD", text or ""))).casefold()
+
+
+def _bare_code(postal_code: str | None) -> str:
+    """Also without a ZIP code's last four digits."""
+    text = _bare(postal_code)
     return text[:5] if len(text) == 9 and text.isdigit() else text
 
 

@@ -29,7 +29,7 @@ def find_site(
     postal_code: str | None = None,
     country: str | None = None,
 ) -> Site:
-    """Coordinates decide. The country matters only to a postal code."""
+    """The country matters only to a postal code."""
     if (latitude is None) != (longitude is None):
         raise BadQuestion("give both latitude and longitude, or neither")
     if latitude is not None and not -90 <= latitude <= 90:
@@ -38,14 +38,14 @@ def find_site(
         raise BadQuestion(f"longitude {longitude} is not between -180 and 180")
     if latitude is None and not (postal_code or "").strip():
         raise BadQuestion("give a latitude and longitude, or a postal code")
-    return _site_at(latitude, longitude, "coordinates") or _site_of_code(postal_code, country) or NOWHERE
+    site, coded = _site_at(latitude, longitude, "coordinates"), _site_of_code(postal_code, country)
+    return _with_second_place(site, coded) if site else coded or NOWHERE
 
 
 def site_of_booking(booking: Booking, order: WorkOrder | None) -> Site:
     found = _site_of_order(order) if order else None
     if found and found.position:
-        # Doubting every such mismatch would be simpler, and would grey sites in large rural ZIP codes.
-        if order and order.readdressed and disagrees_with_its_code(order, even_if_doubtful=True):
+        if order and _left_behind(found, order):
             return found._replace(doubt=found.doubt or Cause.OLD_COORDINATES)
         return found
     if own := _site_at(booking.latitude, booking.longitude, "booking"):
@@ -53,13 +53,26 @@ def site_of_booking(booking: Booking, order: WorkOrder | None) -> Site:
     return found or NOWHERE
 
 
-def disagrees_with_its_code(order: WorkOrder, *, even_if_doubtful: bool = False) -> bool:
-    """As when its address was changed and not geocoded again."""
-    own = _site_at(order.latitude, order.longitude, "work_order")
-    coded = _site_of_code(order.postal_code, order.country)
-    if not (own and own.position and coded) or (coded.doubt and not even_if_doubtful):
+def _left_behind(site: Site, order: WorkOrder) -> bool:
+    """Whether the site's coordinates may be those of the order's former address."""
+    if site.located_by == "postal_code":
         return False
-    return coded.position is None or own.position.km_to(coded.position) > ELSEWHERE_KM
+    if order.street_or_city_changed:
+        return True
+    coded = _site_of_code(order.postal_code, order.country) if order.readdressed else None
+    return coded is not None and _apart(site, coded)
+
+
+def _with_second_place(site: Site, coded: Site | None) -> Site:
+    # Doubting the site would be simpler, and would grey good coordinates in a large rural ZIP code.
+    if coded and coded.position and _apart(site, coded):
+        return site._replace(postal_code=coded.postal_code, second_place=coded)
+    return site
+
+
+def _apart(one: Site, other: Site) -> bool:
+    """A site with no position could be anywhere."""
+    return not (one.position and other.position) or one.position.km_to(other.position) > ELSEWHERE_KM
 
 
 def _site_of_order(order: WorkOrder) -> Site | None:
@@ -84,16 +97,13 @@ def _site_of_order(order: WorkOrder) -> Site | None:
         if site and site.position:
             # Coordinates usually beat a postal code, but an account's may be its head office:
             # they do not speak for a job whose own address is in another town.
-            elsewhere = by_code and (
-                not by_code.position or by_code.position.km_to(site.position) > ELSEWHERE_KM
-            )
-            if by_code and elsewhere and not _same_code(by_code, postal_code):
+            if by_code and _apart(by_code, site) and not _same_code(by_code, postal_code):
                 return (
                     by_code
                     if by_code.position
                     else site._replace(doubt=by_code.doubt, postal_code=by_code.postal_code)
                 )
-            return site
+            return _with_second_place(site, _site_of_code(postal_code, order.country))
         by_code = by_code or _site_of_code(postal_code, order.country)
     return by_code
 

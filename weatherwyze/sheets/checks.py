@@ -2,12 +2,14 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import chain
 from typing import NamedTuple
+from uuid import UUID
 
+from weatherwyze.bookings.queries import StoredBooking
 from weatherwyze.checking.booking_checks import question_of
 from weatherwyze.checking.checker import Checker
 from weatherwyze.domain.alerts import LIST_REFRESH
@@ -20,7 +22,7 @@ from weatherwyze.feeds.connect import POLITE_RATE
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.settings import Settings
 from weatherwyze.sheets import SheetRow, write_results
-from weatherwyze.sheets.saving import entry_of
+from weatherwyze.sheets.saving import as_edit, entry_of
 from weatherwyze.text import sheet_rows
 from weatherwyze.text.quantities import Units
 from weatherwyze.text.report import report
@@ -64,16 +66,28 @@ class CheckedRow(NamedTuple):
 
 
 async def check_rows(
-    checker: Checker, settings: Settings, rows: Sequence[SheetRow], advance: Callable[[], None] = lambda: None
+    checker: Checker,
+    settings: Settings,
+    rows: Sequence[SheetRow],
+    advance: Callable[[], None] = lambda: None,
+    stored: Mapping[UUID, StoredBooking] | None = None,
 ) -> list[CheckedRow]:
-    """One result per row, in order. `advance` is called as each is done."""
+    """One result per row, in order. `advance` is called as each is done.
+
+    A row is judged as an edit of its booking in `stored`, whose Stops still apply.
+    """
     read_at, verdicts = checker.clock(), dict[int, Verdict]()
+    earlier = dict[int, Verdict | None]()
     queues: dict[Country, list[tuple[int, Question]]] = defaultdict(list)
     for index, row in enumerate(rows):
         if row.problem:
             advance()
         else:
-            question = question_of(*entry_of(row), checker.policy)
+            booking, order = entry_of(row)
+            if known := (stored or {}).get(booking.id):
+                booking = replace(booking, progress=known.booking.progress)
+                earlier[index] = known.held.last_verdict()
+            question = question_of(booking, as_edit(order, known), checker.policy)
             queues[question.site.country].append((index, question))
         await asyncio.sleep(0)
     # Rows at one US site share a cached forecast; in Canada the model budget goes to the soonest.
@@ -83,7 +97,7 @@ async def check_rows(
 
     async def work_through(queue: Iterator[tuple[int, Question]]) -> None:
         for index, question in queue:
-            verdicts[index] = await _check(checker, question, models)
+            verdicts[index] = await _check(checker, question, earlier.get(index), models)
             advance()
             await asyncio.sleep(0)  # a check on held data never yields
 
@@ -110,14 +124,16 @@ async def _renewed(checker: Checker, question: Question, verdict: Verdict) -> Ve
     return verdict if renewed.status == verdict.status == "unknown" else renewed
 
 
-async def _check(checker: Checker, question: Question, models: asyncio.Lock) -> Verdict:
+async def _check(
+    checker: Checker, question: Question, earlier: Verdict | None, models: asyncio.Lock
+) -> Verdict:
     if question.site.country != "CA":
-        return (await checker.check(question, Deadline(ROW_SECONDS))).verdict
+        return (await checker.check(question, Deadline(ROW_SECONDS), earlier)).verdict
     # One Canadian row can queue a hundred model requests, so rows take turns. Their town pages need
     # not: work with no limits fetches the page and no model.
     await checker.check(replace(question, work=replace(question.work, limits=())), Deadline(ROW_SECONDS))
     async with models:
-        return (await checker.check(question, Deadline(ROW_SECONDS))).verdict
+        return (await checker.check(question, Deadline(ROW_SECONDS), earlier)).verdict
 
 
 def results_workbook(

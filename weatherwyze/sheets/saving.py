@@ -9,7 +9,7 @@ from uuid import UUID, uuid5
 from sqlalchemy import Connection
 
 from weatherwyze.bookings.edits import put_bookings, put_work_orders
-from weatherwyze.bookings.queries import bookings_by_id
+from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
 from weatherwyze.db.batches import batches
 from weatherwyze.domain.booking import CLOSED, Booking, WorkOrder
 from weatherwyze.domain.policy import folded
@@ -62,6 +62,17 @@ def entry_of(row: SheetRow) -> Entry:
     return Entry(booking, order)
 
 
+def as_edit(order: WorkOrder, stored: StoredBooking | None) -> WorkOrder:
+    """A row's work order in place of a stored booking's, so that old coordinates stay in doubt."""
+    if stored is None or (old := stored.order) is None:
+        return order
+    if old.id != order.id and (order.latitude, order.longitude) == (old.latitude, old.longitude):
+        order = replace(order, postal_code=order.postal_code or old.postal_code)
+    # A sheet has no street or city, so it changes neither.
+    edited = replace(order, address1=old.address1, city=old.city).succeeding(old)
+    return replace(edited, address1=None, city=None)
+
+
 def _booking_id(row: SheetRow) -> UUID:
     if row.booking_id:
         return row.booking_id
@@ -72,6 +83,14 @@ def _booking_id(row: SheetRow) -> UUID:
     texts = (row.name, row.work_order, row.crew, row.work, row.incident_type, row.work_order_type)
     place = (row.latitude, row.longitude, row.postal_code, row.booking_latitude, row.booking_longitude)
     return uuid5(_NAMESPACE, repr((str(row.start), str(row.end), *place, *map(folded, texts))))
+
+
+def stored_bookings(connection: Connection, rows: Sequence[SheetRow]) -> dict[UUID, StoredBooking]:
+    """Those that the rows would update."""
+    ids = [_booking_id(row) for row in rows if not row.problem]
+    return {
+        key: stored for batch in batches(ids) for key, stored in bookings_by_id(connection, batch).items()
+    }
 
 
 async def import_rows(service: Service, rows: Sequence[SheetRow]) -> Imported:
@@ -96,7 +115,7 @@ def _save(connection: Connection, rows: Sequence[SheetRow], now: datetime) -> Im
             else:
                 # A closed booking that is given a new time is reopened, or it would go unwatched.
                 progress = "scheduled" if stored.booking.progress in CLOSED else stored.booking.progress
-                entry = Entry(replace(booking, progress=progress), order)
+                entry = Entry(replace(booking, progress=progress), as_edit(order, stored))
                 if entry == (stored.booking, stored.order):
                     imported.unchanged.append(booking.id)
                 else:

@@ -9,7 +9,7 @@ from weatherwyze.domain.spans import HOUR
 from weatherwyze.service import Service
 from weatherwyze.sheets import MAX_ROWS, SheetRow
 from weatherwyze.sheets.checks import CheckedRow, check_rows
-from weatherwyze.sheets.saving import Imported
+from weatherwyze.sheets.saving import Imported, stored_bookings
 
 UPLOAD_LIFE = 4 * HOUR
 MOST_UPLOADS = 50
@@ -63,8 +63,9 @@ class Uploads:
 
     async def _check(self, upload: Upload) -> list[CheckedRow]:
         async with self.turn:
+            stored = await self._service.database.read(stored_bookings, upload.rows)
             return await check_rows(
-                self._service.checker, self._service.settings, upload.rows, upload.advance
+                self._service.checker, self._service.settings, upload.rows, upload.advance, stored
             )
 
     def _make_room(self) -> None:

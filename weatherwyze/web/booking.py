@@ -1,14 +1,24 @@
 """A booking's page, which prints as the crew's briefing."""
 
+from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Form, Response
 
 from weatherwyze import evidence
 from weatherwyze.board.briefing import brief
-from weatherwyze.bookings.local_edits import BelongsToDynamics, Expected, NoSuchRow, delete_booking
+from weatherwyze.bookings.local_edits import (
+    BelongsToDynamics,
+    Expected,
+    NoSuchRow,
+    WrongVersion,
+    confirm_coordinates,
+    delete_booking,
+)
 from weatherwyze.checking.slots import USUAL_HOURS, slots_for_booking
+from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.question import LONGEST_WINDOW
+from weatherwyze.geo.sites import site_of_booking
 from weatherwyze.web.findings import findings_of
 from weatherwyze.web.guard import Refusal
 from weatherwyze.web.rows import checked_at, row_of, sentence_of
@@ -26,6 +36,7 @@ async def booking_page(visit: Visiting, booking_id: UUID) -> Response:
     if briefing is None:
         raise Refusal(404, "error.no_booking")
     entry, booking = briefing.entry, briefing.entry.stored.booking
+    site = site_of_booking(booking, entry.stored.order)
     return visit.page(
         "booking.html",
         row=row_of(visit, entry, dated=True),
@@ -35,6 +46,7 @@ async def booking_page(visit: Visiting, booking_id: UUID) -> Response:
             for past in await evidence.history(visit.service.database, booking_id, _MOST_HISTORY)
         ],
         may_be_moved=entry.is_open and booking.start < booking.end <= booking.start + LONGEST_WINDOW,
+        old_coordinates=site.position if site.doubt is Cause.OLD_COORDINATES else None,
         usual_hours=USUAL_HOURS,
     )
 
@@ -45,6 +57,18 @@ async def booking_slots(visit: Visiting, booking_id: UUID, hours: ChosenHours) -
     if search is None:
         raise Refusal(404, "error.no_booking")
     return slots_found(visit, search)
+
+
+@router.post("/confirm-coordinates")
+async def confirm(
+    visit: Visiting, booking_id: UUID, work_order: Annotated[UUID, Form()], version: Annotated[str, Form()]
+) -> Response:
+    service, by = visit.service, visit.request.scope["caller"].name
+    try:
+        await service.database.write(confirm_coordinates, work_order, version, by, service.clock())
+    except (NoSuchRow, WrongVersion):
+        raise Refusal(409, "error.order_changed") from None
+    return see(f"/bookings/{booking_id}")
 
 
 @router.post("/remove")

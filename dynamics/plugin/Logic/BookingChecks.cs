@@ -81,7 +81,7 @@ namespace WeatherWyze
             public Reading(ITenant tenant, Guid id)
             {
                 Booking = tenant.Read(new Link(Questions.BookingTable, id), Columns);
-                Question = Questions.OfBooking(tenant, Booking);
+                Question = Questions.OfBooking(tenant, id, Booking);
                 questionAsRead = Json.Write(Question);
             }
 

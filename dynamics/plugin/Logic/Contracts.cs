@@ -1,3 +1,4 @@
+using System;
 using System.IO;
 using System.Runtime.Serialization;
 using System.Runtime.Serialization.Json;
@@ -19,6 +20,8 @@ namespace WeatherWyze
     {
         [DataMember(Name = "start")] public string Start { get; set; }
         [DataMember(Name = "end")] public string End { get; set; }
+        [DataMember(Name = "booking_id")] public Guid? BookingId { get; set; }
+        [DataMember(Name = "work_order_id")] public Guid? WorkOrderId { get; set; }
         [DataMember(Name = "under_way")] public bool UnderWay { get; set; }
         [DataMember(Name = "latitude")] public double? Latitude { get; set; }
         [DataMember(Name = "longitude")] public double? Longitude { get; set; }

@@ -38,7 +38,7 @@ namespace WeatherWyze
                 .Any(column => sent.Has(column) && (before == null || !Equals(sent[column], before[column])));
 
         /// <summary>Null when the booking sends no crew to a site.</summary>
-        public static Question OfBooking(ITenant tenant, Row booking)
+        public static Question OfBooking(ITenant tenant, Guid id, Row booking)
         {
             var status = Follow(tenant, booking["bookingstatus"], "status", "msdyn_fieldservicestatus");
             var progress = (int?)status["msdyn_fieldservicestatus"];
@@ -51,6 +51,7 @@ namespace WeatherWyze
                 return null;
             }
             var question = OfWorkOrder(tenant, order, (DateTime)booking["starttime"], (DateTime)booking["endtime"]);
+            question.BookingId = id;
             question.UnderWay = progress == Travelling || progress == OnBreak || progress == InProgress;
             question.BookingLatitude = (double?)booking["msdyn_latitude"];
             question.BookingLongitude = (double?)booking["msdyn_longitude"];
@@ -77,6 +78,7 @@ namespace WeatherWyze
             {
                 Start = Iso(start),
                 End = Iso(end),
+                WorkOrderId = workOrder?.Id,
                 Latitude = (double?)order["msdyn_latitude"],
                 Longitude = (double?)order["msdyn_longitude"],
                 PostalCode = (string)order["msdyn_postalcode"],

@@ -1,0 +1,82 @@
+"""Checks an edit that is not saved yet, with all that is remembered of the stored booking."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import Connection
+
+from weatherwyze.bookings.queries import (
+    StoredBooking,
+    StoredOrder,
+    bookings_by_id,
+    fetch_bookings,
+    orders_by_id,
+    select_bookings,
+)
+from weatherwyze.bookings.tables import bookings
+from weatherwyze.checking.booking_checks import BookingChecks, question_of
+from weatherwyze.domain.booking import Booking, WorkOrder
+from weatherwyze.domain.spans import Span
+from weatherwyze.domain.verdict import Verdict
+from weatherwyze.feeds.deadline import Deadline
+
+MOST_BOOKINGS_COMPARED = 50
+_UNSAVED = UUID(int=0)
+
+
+async def preview(
+    checks: BookingChecks,
+    window: Span,
+    booking_id: UUID | None,
+    booking_changes: Mapping[str, Any],
+    order_id: UUID | None,
+    order_changes: Mapping[str, Any],
+) -> Verdict:
+    """Stores nothing. An id that is not stored counts as new, since Dynamics can be ahead of the sync."""
+    deadline = Deadline()
+    stored, stored_order = (
+        await checks.database.read(_remembered, booking_id, order_id, window)
+        if booking_id or order_id
+        else (None, None)
+    )
+    old = stored_order.order if stored_order else WorkOrder(_UNSAVED)
+    order = replace(old, **order_changes).succeeding(old)
+    booking = stored.booking if stored and stored.booking.id == booking_id else Booking(_UNSAVED, *window)
+    # A place that the caller did not give is only as current as the sync.
+    confirmed = None
+    if stored_order and old.synced and not {"latitude", "postal_code"} & order_changes.keys():
+        confirmed = (stored and stored.booking.confirmed) or stored_order.modified
+    booking = replace(booking, start=window.start, end=window.end, confirmed=confirmed, **booking_changes)
+    question = question_of(booking, order, checks.checker.policy)
+    return (
+        await checks.checker.check(question, deadline, stored.held.last_verdict() if stored else None)
+    ).verdict
+
+
+def _remembered(
+    connection: Connection, booking_id: UUID | None, order_id: UUID | None, window: Span
+) -> tuple[StoredBooking | None, StoredOrder | None]:
+    named = bookings_by_id(connection, [booking_id]).get(booking_id) if booking_id else None
+    if order_id is None:
+        return named, named.stored_order if named else None
+    order = orders_by_id(connection, [order_id]).get(order_id)
+    return named or _nearest_booking(connection, order_id, window), order
+
+
+def _nearest_booking(connection: Connection, order_id: UUID, window: Span) -> StoredBooking | None:
+    """A booking rule is not told which booking is being moved, so the order's bookings speak for it."""
+    query = (
+        select_bookings()
+        .where(bookings.c.work_order_id == order_id, bookings.c.verdict.is_not(None))
+        .order_by(bookings.c.checked_at.desc())
+        .limit(MOST_BOOKINGS_COMPARED)
+    )
+
+    def nearness(stored: StoredBooking) -> tuple[bool, float]:
+        last = stored.held.last_verdict()
+        stopped = bool(last and last.status == "stop" and last.window.overlaps(window))
+        return stopped, -abs((stored.booking.start - window.start).total_seconds())
+
+    return max(fetch_bookings(connection, query), key=nearness, default=None)
