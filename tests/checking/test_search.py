@@ -132,3 +132,15 @@ async def test_working_hours_follow_the_clocks_through_a_change():
 
 def test_a_range_of_days_may_pass_sunday():
     assert read_days("Sat-Mon, wed") == ("sat", "sun", "mon", "wed")
+
+
+async def test_the_search_skips_to_when_the_ice_has_melted(harness):
+    def iced_until_thursday(latitude, longitude, hour):
+        if hour < local(2, 10):
+            return Conditions(temperature_c=-3, freezing_rain_percent=100)
+        return Conditions(temperature_c=-3 if hour < local(4, 0) else 12)
+
+    harness.world.weather = iced_until_thursday
+    found = await search(harness)
+    assert [each.status for each in found.passed_over] == ["stop"]
+    assert times(found)[0] == "Thu 07:00-11:00"

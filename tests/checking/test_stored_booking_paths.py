@@ -6,12 +6,14 @@ from uuid import uuid4
 
 import pytest
 
+from tests.support.faults import editing
 from tests.support.harness import CHICAGO, DETROIT, HOUR, NOW, SOON
 from tests.support.odata import ORDERS, book, gale, patch, row, zulu
 from tests.support.pages import rows_of, signed_in, submit, text_of
 from tests.web.test_uploads import upload
 from weatherwyze.bookings.edits import put_work_orders
 from weatherwyze.bookings.queries import orders_by_id
+from weatherwyze.checking.slots import slots_for_booking
 
 pytestmark = pytest.mark.anyio
 
@@ -40,7 +42,8 @@ async def confirm(client, order, etag):
 
 def sheet_of(booking):
     return (
-        "Booking Id,Name,Start Time,End Time,Latitude,Longitude,Work\n"
+        "(Do Not Modify) Booking,Name,Start Time,End Time,Latitude (Work Order) (Work Order),"
+        "Longitude (Work Order) (Work Order),Work\n"
         f"{booking},Job,{TIMES['start']},{TIMES['end']},{DETROIT[0]},{DETROIT[1]},roofing\n"
     )
 
@@ -114,21 +117,21 @@ async def test_no_path_gives_a_readdressed_order_a_go(harness):
     assert await status(client, booking) == "unknown"
 
 
-async def test_every_path_passes_on_the_last_verdict(harness, monkeypatch):
+async def test_a_stop_that_can_no_longer_be_seen_holds_on_every_path(harness):
     harness.world.weather, client = gale, harness.client()
     booking, order = await book(client)
     assert await status(client, booking) == "stop"
-    checker, remembered = type(harness.service.checker), []
-    check = checker.check
 
-    async def noting(self, question, deadline=None, earlier=None):
-        remembered.append(earlier and earlier.status)
-        return await check(self, question, deadline, earlier)
+    def drop_the_wind(body):
+        body["properties"].update(windGust={"values": []}, windSpeed={"values": []})
 
-    monkeypatch.setattr(checker, "check", noting)
-    await previewed(client, booking_id=booking)
-    await previewed(client, work_order_id=order)
-    await client.post("/api/v1/slots", json={"booking_id": str(booking)})
+    harness.upstream.tamper = editing("nws", "grid", drop_the_wind)
+    harness.clock.advance(HOUR)
+    assert await previewed(client, latitude=DETROIT[0], longitude=DETROIT[1], work="roofing") == "unknown"
+    assert (
+        await previewed(client, booking_id=booking) == await previewed(client, work_order_id=order) == "stop"
+    )
+    search = await slots_for_booking(harness.service.bookings, booking)
+    assert search.passed_over[0].status == "stop"
     async with signed_in(harness) as browser:
-        await upload(browser, sheet_of(booking))
-    assert set(remembered) == {"stop"} and len(remembered) >= 4
+        assert rows_of(await upload(browser, sheet_of(booking))) == [("Job", "stop")]

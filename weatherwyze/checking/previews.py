@@ -18,6 +18,7 @@ from weatherwyze.bookings.queries import (
 from weatherwyze.bookings.tables import bookings
 from weatherwyze.checking.booking_checks import BookingChecks, question_of
 from weatherwyze.domain.booking import Booking, WorkOrder
+from weatherwyze.domain.findings import AlertFinding, Breach
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.feeds.deadline import Deadline
@@ -76,7 +77,8 @@ def _nearest_booking(connection: Connection, order_id: UUID, window: Span) -> St
 
     def nearness(stored: StoredBooking) -> tuple[bool, float]:
         last = stored.held.last_verdict()
-        stopped = bool(last and last.status == "stop" and last.window.overlaps(window))
+        found: list[Breach | AlertFinding] = [*last.breaches, *last.alerts] if last else []
+        stopped = any(each.level == "stop" and each.hazard.overlaps(window) for each in found)
         return stopped, -abs((stored.booking.start - window.start).total_seconds())
 
     return max(fetch_bookings(connection, query), key=nearness, default=None)

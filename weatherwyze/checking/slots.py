@@ -139,8 +139,8 @@ def _clear_of(verdict: Verdict) -> datetime:
     return max(
         [
             verdict.window.start + MINUTE,
-            # A total may pass once a window holds only part of the fall.
-            *(breach.span.end for breach in verdict.breaches if breach.measure not in TOTALS),
+            # A total may pass once a window holds only part of the fall. Ice lasts until it melts.
+            *(breach.hazard.end for breach in verdict.breaches if breach.measure not in TOTALS),
             *(alert.hazard.end for alert in verdict.alerts if alert.level != "note"),
             *(gap.span.end for gap in verdict.gaps if gap.blocking),
         ]

@@ -114,11 +114,10 @@ def _gust_level(alert: Alert, work: Work) -> ShownLevel:
     """A note when it states no gust above a limit."""
     if alert.gust is None:
         return "note"
-    country = "US" if alert.agency == "NWS" else "CA"
     passed = {
         threshold.level
-        for limit in work.limits
-        if limit.measure == Measure.WIND_GUST and limit.country in (None, country)
+        for limit in work.limits_in("US" if alert.agency == "NWS" else "CA")
+        if limit.measure == Measure.WIND_GUST
         for threshold in limit.thresholds
         if threshold.direction == "above" and round(alert.gust * limit.growth, DECIMALS) > threshold.value
     }
