@@ -63,7 +63,7 @@ async def booking_slots(visit: Visiting, booking_id: UUID, hours: ChosenHours) -
 async def confirm(
     visit: Visiting, booking_id: UUID, work_order: Annotated[UUID, Form()], version: Annotated[str, Form()]
 ) -> Response:
-    service, by = visit.service, visit.request.scope["caller"].name
+    service, by = visit.service, visit.request.user.name
     try:
         await service.database.write(confirm_coordinates, work_order, version, by, service.clock())
     except (NoSuchRow, WrongVersion):
