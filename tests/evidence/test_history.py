@@ -10,7 +10,7 @@ import httpx
 import pytest
 from sqlalchemy import event, func, select
 
-from tests.support.dispatch import Dispatch
+from tests.support.dispatch import Dispatch, courier_of
 from tests.support.harness import CHICAGO, DAY, HOUR, MINUTE, MONTREAL, NOW, SOON
 from weatherwyze import __version__, evidence
 from weatherwyze.bookings.edits import delete_bookings
@@ -19,7 +19,6 @@ from weatherwyze.demo.weather import Conditions
 from weatherwyze.evidence.entries import prune
 from weatherwyze.evidence.tables import bodies, history_bodies, policies
 from weatherwyze.feeds.deadline import Deadline
-from weatherwyze.notifying import deliver_once
 
 pytestmark = pytest.mark.anyio
 
@@ -173,7 +172,7 @@ async def test_history_outlives_its_booking_until_it_is_pruned(harness_on_each_d
     await dispatch.assert_everything_replays(tmp_path)
 
     dispatch.clock.advance(MINUTE)
-    await deliver_once(dispatch.service, [])
+    await courier_of(dispatch.service, []).deliver_due()
     assert prune(dispatch.service.database, NOW + DAY) == (1, 3)
     assert [rows(dispatch, table) for table in (history_bodies, bodies, policies)] == [0, 0, 0]
 

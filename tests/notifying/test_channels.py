@@ -2,34 +2,89 @@
 
 import json
 from dataclasses import replace
+from urllib.parse import urlencode
 from uuid import uuid4
 
 import httpx
 import pytest
+from apprise import Apprise
 from typer.testing import CliRunner
 
 from tests.support.dispatch import Dispatch, receiving
+from tests.support.fake_dataverse.entra import self_signed
 from tests.support.harness import NOW
 from tests.support.loopback import loopback
 from weatherwyze.cli.main import app
 from weatherwyze.notifying import load_channels
+from weatherwyze.notifying.channels import kind_of
 from weatherwyze.settings import SettingsError
-from weatherwyze.text.messages import BookingNotice, compose, in_order
+from weatherwyze.text.messages import BookingNotice, compose, in_order, trial_message
 
 URLS = "WEATHERWYZE_NOTIFY_URLS"
 STOP = BookingNotice(uuid4(), "stop", False, "scheduled", NOW, "UTC", "Job: Stop, " + "x" * 70, "y" * 300)
 
 
-def test_channels_are_labelled_by_kind_and_know_their_room(monkeypatch):
-    sms = f"twilio://AC{'a' * 32}:{'b' * 32}@15555550100/15555550101"
-    mail = "mailto://user:s3cret@example.com?to=a@example.com,b@example.com"
-    monkeypatch.setenv(URLS, f"{sms} workflows://example.com/flow/signature,{mail}, {sms}")
-    assert [(channel.label, channel.room) for channel in load_channels()] == [
+SMS = f"twilio://AC{'a' * 32}:{'b' * 32}@15555550100/15555550101"
+MAIL = "mailto://user:s3cret@example.com?to=a@example.com,b@example.com"
+TEAMS_PATH = "/powerautomate/automations/direct/workflows/0a1b2c/triggers/manual/paths/invoke"
+TEAMS_QUERY = {"api-version": "1", "sp": "/triggers/manual/run", "sv": "1.0", "sig": "s3cret"}
+TEAMS_HOST = "invented.00.environment.api.powerplatform.com"
+TEAMS = f"https://{TEAMS_HOST}{TEAMS_PATH}?{urlencode(TEAMS_QUERY)}"
+
+
+def labels(monkeypatch, *urls):
+    monkeypatch.setenv(URLS, " ".join(urls))
+    return [channel.label for channel in load_channels()]
+
+
+def test_channels_know_their_kind_and_room_and_a_repeated_address_is_one(monkeypatch):
+    monkeypatch.setenv(URLS, f"{SMS} {TEAMS},{MAIL}, {SMS}")
+    assert [(kind_of(channel.label), channel.room) for channel in load_channels()] == [
         ("twilio", 160),
         ("workflows", 1000),
         ("email", 32768),
-        ("twilio-2", 160),
     ]
+
+
+def test_each_address_has_its_own_label_in_any_order(monkeypatch):
+    urls = [SMS, SMS[:-1] + "2", MAIL, MAIL.replace("b@", "c@"), MAIL.replace("s3cret", "other"), TEAMS]
+    forwards = labels(monkeypatch, *urls)
+    assert len(set(forwards)) == len(urls)
+    assert labels(monkeypatch, *reversed(urls)) == forwards[::-1]
+
+
+def test_a_label_says_nothing_of_a_password(monkeypatch):
+    assert labels(monkeypatch, MAIL) == labels(monkeypatch, MAIL.replace("s3cret", "another"))
+
+
+@pytest.mark.anyio
+async def test_a_slow_service_is_waited_for(monkeypatch):
+    monkeypatch.setattr("apprise.url.URLBase.socket_read_timeout", 0.01)  # in place of its 4 seconds
+    with loopback(lambda _: httpx.Response(200), latency=0.2) as server:
+        monkeypatch.setenv(URLS, server.url.replace("http", "json"))
+        assert await load_channels()[0].send(trial_message("en"))
+
+
+@pytest.mark.anyio
+async def test_a_pasted_teams_url_is_posted_to_as_it_stands(monkeypatch, tmp_path):
+    received = []
+
+    def take(request):
+        received.append(request)
+        return httpx.Response(202)
+
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ca.pem"))
+    with loopback(take, tls=self_signed(tmp_path / "ca.pem")) as server:
+        # apprise knows a pasted URL by its host, so the host is swapped once it has been read.
+        local = Apprise.instantiate(TEAMS).url().replace(TEAMS_HOST, server.url.removeprefix("https://"))
+        assert local.startswith("workflow://127.0.0.1:")
+        monkeypatch.setenv(URLS, local)
+        assert await load_channels()[0].send(trial_message("en"))
+    (request,) = received
+    assert (request.method, request.url.path, dict(request.url.params)) == ("POST", TEAMS_PATH, TEAMS_QUERY)
+    (card,) = json.loads(request.content)["attachments"]
+    assert card["contentType"] == "application/vnd.microsoft.card.adaptive"
+    assert "This is a test" in card["content"]["body"][-1]["text"]
 
 
 @pytest.mark.parametrize(
@@ -48,7 +103,8 @@ def test_the_test_command_reports_each_channel(monkeypatch):
         monkeypatch.setenv(URLS, f"{good.url} {bad.url}")
         result = CliRunner().invoke(app, ["notify", "test"])
     assert result.exit_code == 1
-    assert result.output == "json: sent\njson-2: FAILED: it refused the message or did not answer\n"
+    first, second = (channel.label for channel in load_channels())
+    assert result.output == f"{first}: sent\n{second}: FAILED: it refused the message or did not answer\n"
     assert good.messages == [("WeatherWyze", "This is a test. Weather changes will arrive here.")]
 
 

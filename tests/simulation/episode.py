@@ -21,11 +21,11 @@ from tests.simulation.office import Office, job_of
 from tests.simulation.truth import Truth
 from tests.simulation.upstream import Upstream
 from tests.simulation.virtual_time import BEGINS, HOUR, MINUTE, moment, now
+from tests.support.dispatch import courier_of
 from weatherwyze.bookings.queries import bookings_by_id
 from weatherwyze.bootstrap import open_checker, open_service
 from weatherwyze.checking.booking_checks import BookingChecks
 from weatherwyze.db.database import Database
-from weatherwyze.notifying import deliver_once
 from weatherwyze.policy.load import load_policy
 from weatherwyze.settings import Settings
 from weatherwyze.watching import Watcher
@@ -145,9 +145,9 @@ class Episode:
                 self._service = None
 
     async def _deliver(self, service):
-        channel = _Channel(self._faults, self.audit, self.counts)
+        courier = courier_of(service, [_Channel(self._faults, self.audit, self.counts)])
         while True:
-            await deliver_once(service, [channel])
+            await courier.deliver_due()
             await asyncio.sleep(TICK)
 
     async def _ask(self, service):

@@ -15,7 +15,7 @@ from weatherwyze.bookings.edits import put_bookings
 from weatherwyze.demo.weather import Box, InventedAlert
 from weatherwyze.evidence.replay import replay
 from weatherwyze.evidence.tables import history
-from weatherwyze.notifying import deliver_once, load_channels, outbox_lag
+from weatherwyze.notifying import Courier, load_channels, outbox_lag
 from weatherwyze.watching import Watcher
 
 SECOND = timedelta(seconds=1)
@@ -46,11 +46,16 @@ def receiving():
         yield receiver
 
 
+def courier_of(service, channels):
+    return Courier(service.database, service.clock, service.settings.language, channels)
+
+
 class Dispatch:
     def __init__(self, harness, receiver=None):
         self.harness, self.receiver = harness, receiver
         self.service, self.clock, self.world = harness.service, harness.clock, harness.world
         self.book, self.watcher, self.channels = harness.book, Watcher(harness.service), load_channels()
+        self.courier = courier_of(self.service, self.channels)
 
     def alert(self, key, event, place=DETROIT, country="US", **fields):
         """In force from now, for four hours."""
@@ -67,7 +72,7 @@ class Dispatch:
 
     async def deliver(self, after=10 * SECOND):
         self.clock.advance(after)
-        await deliver_once(self.service, self.channels)
+        await self.courier.deliver_due()
         return self.receiver.take()
 
     async def minutes(self, count=1, each=1):

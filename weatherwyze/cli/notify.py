@@ -11,7 +11,7 @@ app = typer.Typer(help="Try the notification channels.", no_args_is_help=True)
 
 @app.command()
 def test() -> None:
-    """Send a test message to each channel in WEATHERWYZE_NOTIFY_URLS. Exits 1 if any fails."""
+    """Send a test message to each channel in WEATHERWYZE_NOTIFY_URLS, in order. Exits 1 if any fails."""
     from weatherwyze.notifying import load_channels
     from weatherwyze.settings import Settings
     from weatherwyze.text.messages import trial_message

@@ -1,21 +1,32 @@
 """Gathers notices into messages, and sends each channel its messages in order."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
-from typing import Protocol
 
 import structlog
 from sqlalchemy import Connection
+from sqlalchemy.exc import OperationalError
 
 from weatherwyze.db.database import Database
+from weatherwyze.domain.policy import Language
 from weatherwyze.domain.spans import HOUR, MINUTE, Clock
 from weatherwyze.geo.time_zones import zone_named
+from weatherwyze.loops import Step, repeat
 from weatherwyze.notifying import outbox
-from weatherwyze.notifying.channels import TIMEOUT_SECONDS, Channel, load_channels
-from weatherwyze.settings import Settings
-from weatherwyze.text.messages import NOTICE_JSON, BookingNotice, Message, OutageNotice, compose, in_order
+from weatherwyze.notifying.channels import TIMEOUT_SECONDS, Channel
+from weatherwyze.notifying.readdressing import forward, forwardings
+from weatherwyze.text.messages import (
+    NOTICE_JSON,
+    BookingNotice,
+    Message,
+    Notice,
+    OutageNotice,
+    compose,
+    in_order,
+)
 
 SECOND = timedelta(seconds=1)
 POLL_SECONDS = 1.0
@@ -24,6 +35,8 @@ QUIET, LONGEST_WAIT = 6 * SECOND, 12 * SECOND
 LATE_AFTER = 2 * MINUTE
 LEASE = 2 * TIMEOUT_SECONDS * SECOND
 BACKOFF = (5 * SECOND, 10 * SECOND, 20 * SECOND, 40 * SECOND, MINUTE)
+# When the database is back, claims wait this long, so that every replica first records what it had sent.
+TIME_TO_RECORD = 5 * SECOND
 # A replica that has no channels leaves the notices this long, for one that has.
 UNWANTED_AFTER = MINUTE
 REMOVED_AFTER = HOUR
@@ -31,54 +44,91 @@ REMOVED_AFTER = HOUR
 log = structlog.get_logger(__name__)
 
 
-class Sender(Protocol):
-    """What delivery needs of the service."""
+@dataclass
+class Courier:
+    """Every replica has one."""
 
-    @property
-    def database(self) -> Database: ...
-    @property
-    def clock(self) -> Clock: ...
-    @property
-    def settings(self) -> Settings: ...
-    @property
-    def invented(self) -> bool: ...
+    database: Database
+    clock: Clock
+    language: Language
+    channels: Sequence[Channel]
+    # By channel, what it has taken and the database has yet to record.
+    _unrecorded: dict[str, Callable[[Connection], None]] = field(default_factory=dict, init=False)
+    _database_failed_at: datetime | None = field(default=None, init=False)
 
+    async def run(self) -> None:
+        """When it is cancelled, a send in flight stays unmarked and is made again."""
+        async with asyncio.TaskGroup() as tasks:
+            for step in (self._gather, *(partial(self._drain, channel) for channel in self.channels)):
+                attempt = partial(self._attempt, step)
+                tasks.create_task(repeat("delivery", attempt, POLL_SECONDS, expected=(OperationalError,)))
 
-async def deliver_forever(sender: Sender) -> None:
-    """For every replica. When it is cancelled, a send in flight stays unmarked and is made again."""
-    if sender.invented:
-        return
-    channels = load_channels()
-    if not channels:
-        log.warning("nobody_is_notified", hint="set WEATHERWYZE_NOTIFY_URLS")
-    async with asyncio.TaskGroup() as tasks:
-        tasks.create_task(_repeat(partial(_gather, sender, channels)))
-        for channel in channels:
-            tasks.create_task(_repeat(partial(_drain, sender, channel)))
+    async def deliver_due(self) -> None:
+        await self._attempt(self._gather)
+        await asyncio.gather(*(self._attempt(partial(self._drain, channel)) for channel in self.channels))
 
-
-async def deliver_once(sender: Sender, channels: Sequence[Channel]) -> None:
-    """Does all that is due now."""
-    await _gather(sender, channels)
-    await asyncio.gather(*(_drain(sender, channel) for channel in channels))
-
-
-async def _repeat(step: Callable[[], Awaitable[None]]) -> None:
-    while True:
+    async def _attempt(self, step: Step) -> None:
         try:
             await step()
-        except Exception:
-            log.exception("delivery_step_failed")
-        await asyncio.sleep(POLL_SECONDS)
+        except OperationalError:
+            self._database_failed_at = self.clock()
+            raise
+
+    async def _gather(self) -> None:
+        database, labels, now = self.database, [channel.label for channel in self.channels], self.clock()
+        if await database.read(forwardings, self.channels):
+            moves = await database.write(forward, self.channels, now)
+            log.warning("messages_forwarded", channels={move.old: move.new for move in moves})
+        while await database.read(_ripe_since, labels, now):
+            await database.write(_make_messages, labels, now)
+        if removed := await database.read(outbox.unattended_channels, now - REMOVED_AFTER) - set(labels):
+            await database.write(outbox.give_up, removed)
+            log.error("messages_dropped_for_removed_channels", channels=sorted(removed))
+
+    async def _drain(self, channel: Channel) -> None:
+        await self._record(channel)
+        while claim := await self._claim(channel):
+            await self._send(channel, claim)
+
+    async def _claim(self, channel: Channel) -> outbox.Claim | None:
+        now, failed_at = self.clock(), self._database_failed_at
+        if failed_at and failed_at <= now < failed_at + TIME_TO_RECORD:
+            return None
+        if not await self.database.read(outbox.is_due, channel.label, now):
+            return None
+        return await self.database.write(outbox.claim, channel.label, now, now + LEASE)
+
+    async def _send(self, channel: Channel, claim: outbox.Claim) -> None:
+        message = await asyncio.to_thread(self._message, claim, channel.room)
+        if await channel.send(message):
+            log.info("message_delivered", channel=channel.label, notices=len(claim.contents))
+            self._unrecorded[channel.label] = partial(
+                outbox.mark_delivered, claimed=claim, named=message.named, now=self.clock()
+            )
+            await self._record(channel)
+        else:
+            log.warning("message_not_delivered", channel=channel.label, attempts=claim.attempts)
+            await self.database.write(outbox.retry_at, claim, self.clock() + backoff(claim.attempts))
+
+    async def _record(self, channel: Channel) -> None:
+        if mark := self._unrecorded.get(channel.label):
+            await self.database.write(mark)
+            self._unrecorded.pop(channel.label, None)
+
+    def _message(self, claim: outbox.Claim, room: int) -> Message:
+        notices = [NOTICE_JSON.validate_json(content) for content in claim.contents]
+        return worded(notices, claim.created, self.clock(), self.language, room)
 
 
-async def _gather(sender: Sender, channels: Sequence[Channel]) -> None:
-    database, labels, now = sender.database, [channel.label for channel in channels], sender.clock()
-    while await database.read(_ripe_since, labels, now):
-        await database.write(_make_messages, labels, now)
-    if removed := await database.read(outbox.unattended_channels, now - REMOVED_AFTER) - set(labels):
-        await database.write(outbox.give_up, removed)
-        log.warning("messages_dropped_for_removed_channels", channels=sorted(removed))
+def backoff(attempts: int) -> timedelta:
+    return BACKOFF[min(attempts, len(BACKOFF)) - 1]
+
+
+def worded(
+    notices: Sequence[Notice], made: datetime, now: datetime, language: Language, room: int
+) -> Message:
+    zone = zone_named(notices[0].time_zone if isinstance(notices[0], BookingNotice) else "UTC")
+    return compose(notices, language, room, made.astimezone(zone) if now >= made + LATE_AFTER else None)
 
 
 def _ripe_since(connection: Connection, labels: Sequence[str], now: datetime) -> datetime | None:
@@ -102,26 +152,3 @@ def _make_messages(connection: Connection, labels: Sequence[str], now: datetime)
     for members in filter(None, kinds):
         ordered = in_order({row.id: notices[row.id] for row in members})
         outbox.make_message(connection, members, {key: n for n, key in enumerate(ordered)}, labels, now)
-
-
-async def _drain(sender: Sender, channel: Channel) -> None:
-    database, clock = sender.database, sender.clock
-    while await database.read(outbox.is_due, channel.label, clock()):
-        claim = await database.write(outbox.claim, channel.label, clock(), clock() + LEASE)
-        if claim is None:
-            return
-        message = await asyncio.to_thread(_message, sender, claim, channel.room)
-        if not await channel.send(message):
-            backoff = BACKOFF[min(claim.attempts, len(BACKOFF)) - 1]
-            await database.write(outbox.retry_at, claim, clock() + backoff)
-            log.warning("message_not_delivered", channel=channel.label, attempts=claim.attempts)
-            return
-        await database.write(outbox.mark_delivered, claim, message.named, clock())
-        log.info("message_delivered", channel=channel.label, notices=len(claim.contents))
-
-
-def _message(sender: Sender, claim: outbox.Claim, room: int) -> Message:
-    notices = [NOTICE_JSON.validate_json(content) for content in claim.contents]
-    zone = zone_named(notices[0].time_zone if isinstance(notices[0], BookingNotice) else "UTC")
-    true_at = claim.created.astimezone(zone) if sender.clock() >= claim.created + LATE_AFTER else None
-    return compose(notices, sender.settings.language, room, true_at)

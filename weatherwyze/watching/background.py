@@ -5,16 +5,19 @@ from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
+import structlog
 from sqlalchemy.exc import SQLAlchemyError
 
 from weatherwyze.dataverse.jobs import tenant_jobs
 from weatherwyze.dataverse.settings import configured_tenant
-from weatherwyze.notifying import deliver_forever, load_channels, outbox_lag
+from weatherwyze.notifying import Courier, load_channels, outbox_lag
 from weatherwyze.service import Service
 from weatherwyze.watching import Watcher
 from weatherwyze.watching.leadership import lead_when_elected
 
 _LAST_SENDS_SECONDS = 15
+
+log = structlog.get_logger()
 
 
 def check_background_settings() -> None:
@@ -25,12 +28,15 @@ def check_background_settings() -> None:
 
 @asynccontextmanager
 async def background_work(service: Service) -> AsyncIterator[None]:
-    sends = not service.checker.invented and bool(load_channels())
+    channels = [] if service.invented else load_channels()
+    if not (channels or service.invented):
+        log.warning("nobody_is_notified", hint="set WEATHERWYZE_NOTIFY_URLS")
+    courier = Courier(service.database, service.clock, service.settings.language, channels)
     jobs = tenant_jobs(service)
-    async with _running(deliver_forever(service)):
+    async with _running(courier.run()):
         async with _running(lead_when_elected(service, lambda: [Watcher(service).run, *jobs])):
             yield
-        if sends:
+        if channels:
             await _let_the_outbox_empty(service)
 
 
