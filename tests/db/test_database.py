@@ -9,6 +9,7 @@ from pathlib import Path
 from uuid import UUID, uuid4
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import select
@@ -17,7 +18,7 @@ import weatherwyze
 from tests.support.harness import NOW
 from weatherwyze.bookings.edits import put_work_orders
 from weatherwyze.bookings.queries import orders_by_id
-from weatherwyze.bookings.tables import work_orders
+from weatherwyze.bookings.tables import bookings, work_orders
 from weatherwyze.db.columns import metadata
 from weatherwyze.db.database import Database, DatabaseError
 from weatherwyze.domain.booking import WorkOrder
@@ -60,8 +61,8 @@ def test_migrations_build_the_tables_that_the_code_declares(database):
 
 
 def test_an_acknowledged_write_survives_a_kill_and_an_unfinished_one_does_not(database_url):
-    command = [sys.executable, "-c", WRITE_THEN_HANG, database_url]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer:
+    arguments = [sys.executable, "-c", WRITE_THEN_HANG, database_url]
+    with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer:
         assert writer.stdout.readline()
         writer.kill()
         assert writer.wait() == -signal.SIGKILL
@@ -116,3 +117,18 @@ def test_an_unusable_url_is_named_and_not_repeated(url):
     with pytest.raises(DatabaseError, match="WEATHERWYZE_DATABASE_URL") as refusal:
         Database(url)
     assert "hunter2" not in str(refusal.value)
+
+
+def test_the_upgrade_marks_the_verdicts_that_name_an_alert(database_url, monkeypatch):
+    upgrade = command.upgrade
+    with monkeypatch.context() as last_release:
+        last_release.setattr(command, "upgrade", lambda config, _: upgrade(config, "5"))
+        with closing(Database(database_url)) as old, old.writing() as connection:
+            row = dict.fromkeys(("start", "end", "modified"), NOW)
+            row |= {"progress": "scheduled", "version": 1, "question_version": 1}
+            texts = ['{"verdict": {"alerts": [["Tornado Warning"]]}}', '{"verdict": {"alerts": []}}', None]
+            for number, text in enumerate(texts):
+                connection.execute(bookings.insert().values(row | {"id": UUID(int=number), "verdict": text}))
+    with closing(Database(database_url)) as database, database.reading() as connection:
+        marks = connection.scalars(select(bookings.c.has_alerts).order_by(bookings.c.id)).all()
+    assert marks == [True, False, False]

@@ -83,9 +83,8 @@ def soonest_first(connection: Connection, selection: Selection) -> list[Listed]:
 
 
 def alerted_or_far(connection: Connection, selection: Selection, far: datetime) -> list[StoredBooking]:
-    """Those with a verdict that may name an alert, or that is not checked and ends after `far`."""
-    # Only a saving: if the text's form changes, more verdicts are read and none is missed.
-    alerted = and_(bookings.c.status != "go", ~bookings.c.verdict.contains('"alerts":[]'))
+    """Those with a verdict that names an alert, or that is not checked and ends after `far`."""
+    alerted = and_(bookings.c.status != "go", bookings.c.has_alerts)
     query = select_bookings().where(
         selection.condition(),
         is_shown(selection.policy_digest, selection.now),

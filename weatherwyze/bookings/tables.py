@@ -68,6 +68,7 @@ bookings = Table(
     Column("work", Text),  # the kind that it was judged as
     Column("summary", Text),
     Column("verdict", Text),  # JSON; kept through an edit, so that changes can be told
+    Column("has_alerts", Boolean, nullable=False, server_default=false()),
     Index(None, "start", "id"),
     Index(None, "end"),
     Index(None, "work_order_id"),

@@ -97,7 +97,7 @@ def save_verdicts(connection: Connection, results: Sequence[Result], now: dateti
     # A renewal is written every time. Skipping most would be cheaper, but a slow older check could
     # then pass for the newer.
     renewed = [_stamps(result) for result, held in accepted if result.renews(held)]
-    replaced = [{"key": r.booking_id, **held_of(r)._asdict()} for r, held in accepted if not r.renews(held)]
+    replaced = [_whole(result) for result, held in accepted if not result.renews(held)]
     for changes in filter(None, (renewed, replaced)):
         connection.execute(update(bookings).where(bookings.c.id == bindparam("key")), changes)
     return {result.booking_id: held for result, held in accepted}
@@ -112,6 +112,10 @@ def _stamps(result: Result) -> dict[str, object]:
         "valid_until": verdict.valid_until,
         "shown_until": standing.shown_until(verdict),
     }
+
+
+def _whole(result: Result) -> dict[str, object]:
+    return {"key": result.booking_id, "has_alerts": bool(result.verdict.alerts), **held_of(result)._asdict()}
 
 
 def _supersedes(result: Result, held: Held, now: datetime) -> bool:
