@@ -1,21 +1,26 @@
 """What the speed benchmark runs on: one grid, 2,000 cells of bookings, and national lists of 600 alerts."""
 
+import itertools
 import json
 import random
-from datetime import datetime
+from collections import Counter
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 from uuid import UUID
 
 import httpx
 
 from tests.support.captures import CAPTURES
-from tests.support.harness import DETROIT, HOUR, NOW
+from tests.support.harness import DETROIT, HOUR, MINUTE, NOW
 from weatherwyze.demo.scenario import demo_world
 from weatherwyze.demo.services import InventedServices, classify
 from weatherwyze.demo.weather import Box, InventedAlert, World
 from weatherwyze.domain.booking import Booking, WorkOrder
 
-CELLS, SITES_PER_CELL, ALERTS = 2000, 5, 600
+CELLS, SITES_PER_CELL, ALERTS, NEW_ALERTS = 2000, 5, 600, 30
+COUNTRY, TERRITORY = Box(26, -123, 48, -70), Box(32, -104.5, 42, -92)
+DUE_AFTER = {"alerts": MINUTE / 2, "grid": 30 * MINUTE, "point": 20 * HOUR}
+_TRANSIT = timedelta(seconds=1)  # a request is timed here when it arrives, and by the server when it is begun
 REAL_GRID = CAPTURES / "nws/bmx_2024-02_thunder/grid.json"
 KINDS = ("roofing", "outdoor", "aerial_lift", "tower", "overhead_line", "excavation", "indoor")
 EVENTS = ("Small Craft Advisory",) * 4 + (
@@ -24,6 +29,19 @@ EVENTS = ("Small Craft Advisory",) * 4 + (
     "Wind Advisory",
     "High Wind Warning",
 )
+
+
+class Clock:
+    """Stands still, so that nothing falls due while bookings are being stored, until it is told to run."""
+
+    def __init__(self, now):
+        self.now, self.behind = now, None
+
+    def run(self, behind=None):
+        self.behind = behind or datetime.now(UTC) - self.now
+
+    def __call__(self):
+        return datetime.now(UTC) - self.behind if self.behind else self.now
 
 
 class Grid(NamedTuple):
@@ -46,55 +64,71 @@ def load_grid():
 
 def site(number):
     """Cells a quarter of a degree apart across the central US, with a few sites in each."""
-    within, cell = divmod(number % (CELLS * SITES_PER_CELL), CELLS)
+    cell, within = divmod(number % (CELLS * SITES_PER_CELL), SITES_PER_CELL)
     return round(32.01 + cell // 50 / 4 + within / 1000, 4), round(-104.49 + cell % 50 / 4, 4)
 
 
-def bookings(count, now):
-    """Four-hour jobs over the next six days, each with a work order of its own."""
-    chance, hour = random.Random(1), now.replace(minute=0, second=0, microsecond=0)
-    for number in range(count):
-        latitude, longitude = site(number)
+def bookings(numbers, now):
+    """Four-hour jobs over six days, each with a work order of its own. Those that have begun are on site."""
+    hour = now.replace(minute=0, second=0, microsecond=0)
+    for number in numbers:
+        chance, (latitude, longitude) = random.Random(number), site(number)
         order = WorkOrder(UUID(int=number), latitude=latitude, longitude=longitude, work=chance.choice(KINDS))
-        start = hour + chance.randrange(1, 144) * HOUR
-        yield order, Booking(UUID(int=number), start, start + 4 * HOUR, f"Job {number}", order.id)
+        start = hour + chance.randrange(-2, 144) * HOUR
+        progress = "on_site" if start <= now else "scheduled"
+        yield order, Booking(order.id, start, start + 4 * HOUR, f"Job {number}", order.id, progress=progress)
 
 
-def alerts(generation, now):
-    """Scattered over the whole country. No alert is in two generations."""
+def alerts(generation, count, now, over, degrees):
+    """No alert is in two generations."""
     chance = random.Random(generation)
     return [
         InventedAlert(
             f"{generation}.{number}",
             "US",
             chance.choice(EVENTS),
-            Box.around(chance.uniform(26, 48), chance.uniform(-123, -70)),
+            Box.around(chance.uniform(over.south, over.north), chance.uniform(over.west, over.east), degrees),
             now,
             now + chance.randrange(3, 36) * HOUR,
             text="This alert is invented. " * 40,
+            issued=now,
+            expires=now + 3 * HOUR,
             sent_as=chance.choice(("polygon", *("forecast",) * 5)),
         )
-        for number in range(ALERTS)
+        for number in range(count)
     ]
 
 
 class Upstream:
-    """The invented NWS, with the one grid served for every cell."""
+    """The invented NWS, with the one grid served for every cell. It counts requests that come early."""
 
     def __init__(self, grid):
-        self.world = World(lambda: grid.now)
-        self._services, self._generation = InventedServices(self.world), 0
+        self.clock = Clock(grid.now)
+        self.world = World(self.clock)
+        self.requests, self.early, self._last_asked = Counter(), Counter(), {}
+        self._services, self._generations = InventedServices(self.world), itertools.count()
         self._grid = json.dumps({"properties": json.loads(grid.content)["properties"]}, indent=4).encode()
-        self.issue_new_alerts()
+        self.replace_every_alert()
 
-    def issue_new_alerts(self):
-        self._generation += 1
-        self.world.alerts = alerts(self._generation, self.world.clock())
+    def replace_every_alert(self):
+        self._list(alerts(next(self._generations), ALERTS, self.clock(), COUNTRY, 0.2))
+
+    def replace_some_alerts(self):
+        """The new ones are wide, and all lie over the bookings, as when a storm crosses the territory."""
+        new = alerts(next(self._generations), NEW_ALERTS, self.clock(), TERRITORY, 0.6)
+        self._list(self.world.alerts[NEW_ALERTS:] + new)
+
+    def _list(self, listed):
+        self.world.alerts = listed
         asked = httpx.Request("GET", "http://127.0.0.1/alerts/active", headers={"User-Agent": "benchmark"})
         self._alerts = self._services.handle(asked).content
 
     def handle(self, request):
-        kind = classify(request)[1]
+        kind, path, now = classify(request)[1], request.url.path, self.clock()
+        self.requests[kind] += 1
+        if path in self._last_asked and now < self._last_asked[path] + DUE_AFTER[kind] - _TRANSIT:
+            self.early[kind] += 1
+        self._last_asked[path] = now
         if kind == "grid":  # each cell's body differs, as real ones do
             return httpx.Response(200, content=b'{"id": "%s",' % request.url.raw_path + self._grid[1:])
         return (
