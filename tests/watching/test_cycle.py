@@ -38,7 +38,7 @@ async def test_crews_under_way_come_first_then_the_soonest_across_pages(
     harness_on_each_database, monkeypatch
 ):
     h, names = harness_on_each_database, []
-    monkeypatch.setattr("weatherwyze.watching.watcher.PAGE", 2)
+    monkeypatch.setattr("weatherwyze.watching.sweep.PAGE", 2)
     monkeypatch.setattr("weatherwyze.watching.lane._WIDEST", 1)
     h.book(name="later", start=SOON + DAY)
     h.book(name="travelling", start=SOON + HOUR, progress="travelling")

@@ -9,7 +9,7 @@ from tests.support.harness import CHICAGO, DETROIT, MINUTE, MONTREAL, SOON, runn
 from tests.watching.support import another_process, held, in_background, shown, until, warning
 from weatherwyze.bookings.edits import put_work_orders
 from weatherwyze.bookings.queries import orders_by_id
-from weatherwyze.watching import Watcher, watcher
+from weatherwyze.watching import Watcher, sweep, watcher
 from weatherwyze.watching.lane import FetchLane, lane_width
 from weatherwyze.watching.watch_state import load_watch_state
 
@@ -107,7 +107,7 @@ async def test_it_carries_on_after_the_database_fails(harness, monkeypatch):
     booking, faults, page = (
         harness.book(),
         [OperationalError("", None, Exception())] * 2,
-        watcher.watched_page,
+        sweep.watched_page,
     )
 
     def failing_twice(*args, **kwargs):
@@ -115,7 +115,7 @@ async def test_it_carries_on_after_the_database_fails(harness, monkeypatch):
             raise faults.pop()
         return page(*args, **kwargs)
 
-    monkeypatch.setattr(watcher, "watched_page", failing_twice)
+    monkeypatch.setattr(sweep, "watched_page", failing_twice)
     async with in_background(Watcher(harness.service).run()):
         await until(lambda: state(harness).swept and shown(harness, booking) == "go")
 

@@ -21,10 +21,14 @@ FORMAT = 2
 _STAMPS = {"checked_at", "valid_until", "alerts_confirmed"}
 
 
-def verdict_text(verdict: Verdict, voice: str = "") -> str:
-    """The `verdict` column. `voice` is whatever else decides the summary: equal texts have equal ones."""
+def verdict_text(verdict: Verdict, wording: str = "") -> str:
+    """The `verdict` column.
+
+    `wording` names all else that the summary depends on, such as its language. So while this text stays
+    the same, the stored summary need not be written again.
+    """
     content = orjson.Fragment(VERDICT_JSON.dump_json(verdict, exclude=_STAMPS))
-    return orjson.dumps({"format": FORMAT, "voice": voice, "verdict": content}).decode()
+    return orjson.dumps({"format": FORMAT, "wording": wording, "verdict": content}).decode()
 
 
 class Held(NamedTuple):
@@ -96,17 +100,39 @@ def save_verdicts(connection: Connection, results: Sequence[Result], now: dateti
     ]
     # A renewal is written every time. Skipping most would be cheaper, but a slow older check could
     # then pass for the newer.
-    renewed = [_stamps(result) for result, held in accepted if result.renews(held)]
     replaced = [_whole(result) for result, held in accepted if not result.renews(held)]
+    renewed = [_stamps(result.booking_id, result.verdict) for result, held in accepted if result.renews(held)]
     for changes in filter(None, (renewed, replaced)):
         connection.execute(update(bookings).where(bookings.c.id == bindparam("key")), changes)
     return {result.booking_id: held for result, held in accepted}
 
 
-def _stamps(result: Result) -> dict[str, object]:
-    verdict = result.verdict
+class Renewal(NamedTuple):
+    booking_id: UUID
+    question_version: int
+    last_checked_at: datetime
+    verdict: Verdict  # the one that was saved then, with later stamps
+
+
+def renew_verdicts(connection: Connection, renewals: Sequence[Renewal], policy_digest: str) -> None:
+    """Passes over a booking that has been edited since, or given another verdict."""
+    unchanged = update(bookings).where(
+        bookings.c.id == bindparam("key"),
+        bookings.c.question_version == bindparam("question"),
+        bookings.c.checked_at == bindparam("last_checked_at"),
+        bookings.c.status == bindparam("last_status"),
+        bookings.c.policy_digest == policy_digest,
+    )
+    rows = [
+        _stamps(key, verdict) | {"question": version, "last_checked_at": last, "last_status": verdict.status}
+        for key, version, last, verdict in renewals
+    ]
+    connection.execute(unchanged, rows)
+
+
+def _stamps(booking_id: UUID, verdict: Verdict) -> dict[str, object]:
     return {
-        "key": result.booking_id,
+        "key": booking_id,
         "checked_at": verdict.checked_at,
         "alerts_confirmed": verdict.alerts_confirmed,
         "valid_until": verdict.valid_until,

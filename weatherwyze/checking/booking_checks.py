@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import NamedTuple
 from uuid import UUID
 
@@ -50,6 +51,11 @@ def question_of(booking: Booking, order: WorkOrder | None, policy: Policy) -> Qu
     )
 
 
+def day_at_the_site(verdict: Verdict) -> date:
+    """A summary leaves today unnamed, so it must be worded again when this changes."""
+    return verdict.checked_at.astimezone(zone_named(verdict.site.time_zone)).date()
+
+
 def unshown_summary(stored: StoredBooking, language: Language) -> str:
     """What to say in place of a verdict that is missing, void or expired."""
     return (phrases.LAPSED if stored.held.status else phrases.NOT_YET).say(language)
@@ -87,24 +93,27 @@ class BookingChecks:
             question_of(stored.booking, stored.order, policy), deadline, earlier
         )
         verdict, held = checked.verdict, stored.held
-        text = verdict_text(verdict, self._voice(verdict))
+        text = verdict_text(verdict, self._wording(verdict))
         words = held.summary if held.summary and text == held.verdict else self.summary(verdict)
         result = Result(stored.booking.id, stored.question_version, policy.digest, verdict, words, text)
         return Outcome(stored, checked, result)
 
-    def _voice(self, verdict: Verdict) -> str:
-        """A summary leaves today unnamed, so it is worded again after the site's midnight."""
-        today = verdict.checked_at.astimezone(zone_named(verdict.site.time_zone)).date()
-        return f"{__version__} {self.settings.language} {self.settings.units or 'local'} {today}"
+    def _wording(self, verdict: Verdict) -> str:
+        """Everything besides the verdict that decides the words of its summary."""
+        language, units = self.settings.language, self.settings.units or "local"
+        return f"{__version__} {language} {units} {day_at_the_site(verdict)}"
 
     def summary(self, verdict: Verdict) -> str:
         return summary(speaker_for(verdict, self.settings.language, self.settings.units))
 
-    async def keep(self, outcomes: Sequence[Outcome]) -> None:
-        """Saves up to MOST_AT_ONCE verdicts in one transaction, with their history and notices."""
-        await self.database.write(self._keep, outcomes)
+    async def keep(self, outcomes: Sequence[Outcome]) -> set[UUID]:
+        """Saves up to MOST_AT_ONCE verdicts in one transaction, with their history and notices.
 
-    def _keep(self, connection: Connection, outcomes: Sequence[Outcome]) -> None:
+        Returns the bookings for which it did: an edit or a later check turns a verdict away.
+        """
+        return await self.database.write(self._keep, outcomes)
+
+    def _keep(self, connection: Connection, outcomes: Sequence[Outcome]) -> set[UUID]:
         by_time = sorted(outcomes, key=lambda outcome: outcome.result.verdict.checked_at)
         newest = {outcome.result.booking_id: outcome for outcome in by_time}
         results = [outcome.result for outcome in newest.values()]
@@ -115,3 +124,4 @@ class BookingChecks:
             if key in replaced
         ]
         note_changes(connection, saved, self.checker, self.settings)
+        return set(replaced)

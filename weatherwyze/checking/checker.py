@@ -43,22 +43,28 @@ class Checker:
         self, question: Question, deadline: Deadline | None = None, earlier: Verdict | None = None
     ) -> Checked:
         """With `Deadline(0)` it judges from what is already held, and makes no request."""
-        site, now = question.site, self.clock()
-        window = question.to_come(now)
-        bodies: tuple[Body, ...] = ()
-        if window and site.position and site.country:
-            reachable = Span(window.start, min(window.end, now + HORIZON))
-            need = Need(site.position, site.reach_km, zone_named(site.time_zone), reachable, question.limits)
-            source = self.sources.by_country[site.country]
-            forecasts, alerts, bodies = await source.weather_at(need, deadline or Deadline())
-            if earlier and earlier.alerts and (listed := await source.alert_list(Deadline(0))):
-                missed = _missed(question, earlier, alerts, listed, now)
-                alerts = replace(alerts, alerts=(*alerts.alerts, *missed))
-            weather = Weather(forecasts, alerts, self.invented)
-        else:
-            weather = Weather(invented=self.invented)
+        weather, bodies = await self._gather(question, deadline or Deadline(), earlier)
         # The time is read again: data can expire while a source is awaited.
         return Checked(judge(question, weather, self.clock(), earlier), question, weather, earlier, bodies)
+
+    async def weather(self, question: Question, deadline: Deadline) -> Weather:
+        return (await self._gather(question, deadline, None))[0]
+
+    async def _gather(
+        self, question: Question, deadline: Deadline, earlier: Verdict | None
+    ) -> tuple[Weather, tuple[Body, ...]]:
+        site, now = question.site, self.clock()
+        window = question.to_come(now)
+        if not (window and site.position and site.country):
+            return Weather(invented=self.invented), ()
+        reachable = Span(window.start, min(window.end, now + HORIZON))
+        need = Need(site.position, site.reach_km, zone_named(site.time_zone), reachable, question.limits)
+        source = self.sources.by_country[site.country]
+        forecasts, alerts, bodies = await source.weather_at(need, deadline)
+        if earlier and earlier.alerts and (listed := await source.alert_list(Deadline(0))):
+            missed = _missed(question, earlier, alerts, listed, now)
+            alerts = replace(alerts, alerts=(*alerts.alerts, *missed))
+        return Weather(forecasts, alerts, self.invented), bodies
 
 
 def _missed(

@@ -7,19 +7,20 @@ measure, a looser limit or a move lifts a Stop.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from math import inf
 from typing import Protocol
 
 from weatherwyze.domain import coverage, rules
-from weatherwyze.domain.alerts import LIST_LIFE, LIST_REFRESH, Alert, AlertAnswer
+from weatherwyze.domain.alerts import LIST_LIFE, LIST_REFRESH, VANISHED_HOLD, Alert, AlertAnswer
 from weatherwyze.domain.derived import UNLIKELY
 from weatherwyze.domain.findings import AlertFinding, Breach
 from weatherwyze.domain.forecast import MEMORY, Forecast, Kind, Origin, Series, Values
 from weatherwyze.domain.hazards import Hazards, SeenAlert, SeenReading
 from weatherwyze.domain.measures import LOW_IS_WORSE, SURFACES, TOTALS, Measure
 from weatherwyze.domain.policy import Limit, folded
-from weatherwyze.domain.question import BOOKING_LIFE, Position, Question
+from weatherwyze.domain.question import BOOKING_LIFE, OUTLOOK_AFTER, Position, Question
 from weatherwyze.domain.spans import MINUTE, Span, merged
 from weatherwyze.domain.surface import DEPOSITS
 from weatherwyze.domain.verdict import WORST_FIRST, Contribution, Status, Verdict
@@ -81,6 +82,33 @@ def is_valid(stored: Stored, policy_digest: str, now: datetime) -> bool:
     )
 
 
+def steady_until(verdict: Verdict, forecasts: Iterable[Forecast], alerts: Sequence[Alert]) -> datetime:
+    """Until then, the same inputs give the same verdict. They are all that it was judged from."""
+    now, window = verdict.checked_at, verdict.window
+    # A window that has begun, an alert with no start or end, and the horizon's gap all move with the clock.
+    rolls = window.start <= now or not all(alert.start and alert.end for alert in alerts)
+    if rolls or any(gap.blocking for gap in verdict.gaps):
+        return now
+    changes = [window.start, window.end - OUTLOOK_AFTER, *(each.origin.expires for each in forecasts)]
+    changes += [alert.vanished + VANISHED_HOLD for alert in alerts if alert.vanished]
+    for _, readings, seen in verdict.hazards:
+        changes += [end for each in readings for end in (each.span.end, each.span.end + MEMORY)]
+        changes += [each.until for each in seen]
+    return min(change for change in changes if change > now)
+
+
+def renewed(
+    verdict: Verdict, question: Question, answers: Sequence[AlertAnswer], now: datetime
+) -> Verdict | None:
+    """A steady verdict whose alert lists and booking have been confirmed again. None if one is too old."""
+    if question.confirmed and now >= question.confirmed + BOOKING_LIFE:
+        return None
+    if not all(answer.confirmed and now < answer.confirmed + LIST_LIFE for answer in answers):
+        return None
+    until = valid_until(question, answers, verdict.sources, now)
+    return replace(verdict, checked_at=now, valid_until=until, alerts_confirmed=answers[0].confirmed)
+
+
 # ---- Which of two verdicts on one question stands ----
 
 
@@ -140,12 +168,13 @@ def unrefuted(
     """What is left of earlier readings where the hazard has not ended and nothing newer speaks of it."""
     fresh, left = coverage.clearing(forecasts, now), []
     for reading in seen:
-        if reading.span.end + MEMORY * (reading.measure in _LEAVES_A_DEPOSIT) <= now:
+        forgotten = now - MEMORY * (reading.measure in _LEAVES_A_DEPOSIT)
+        if reading.span.end <= forgotten:
             continue
         own = [limit for limit in limits if limit.measure is reading.measure] or [Limit(reading.measure, ())]
         parts = merged(part for limit in own for part in coverage.unanswered(fresh, limit, reading.span))
         replaced = merged(_replacing(reading, forecasts, now))
-        parts = [rest for part in parts for rest in part.without(replaced)]
+        parts = [rest for part in parts for rest in part.without(replaced) if rest.end > forgotten]
         left += [reading._replace(span=part) for part in parts[: 1 if reading.measure in TOTALS else None]]
     return left
 

@@ -14,7 +14,7 @@ from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.service import Service
 from weatherwyze.watching import shielded
 from weatherwyze.watching.triage import is_worth_keeping
-from weatherwyze.watching.watched import still_watched
+from weatherwyze.watching.watched import WatchedRow, still_watched
 
 # A booking at the horizon gives way to sooner ones for this long. Strictly soonest first would let
 # a few hundred hanging cells, queued again each minute, starve all the rest.
@@ -41,7 +41,7 @@ class FetchLane:
     def __len__(self) -> int:
         return len(self._waiting)
 
-    def add(self, booking: Booking, *, first: bool = False) -> None:
+    def add(self, booking: Booking | WatchedRow, *, first: bool = False) -> None:
         if booking.id in self._waiting and not first:
             return
         now = self._service.clock()

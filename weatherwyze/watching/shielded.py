@@ -1,6 +1,7 @@
 """Steps of the watch that outlive their own faults. A booking that is skipped has its Go lapse."""
 
 from collections.abc import Sequence
+from uuid import UUID
 
 import structlog
 from sqlalchemy.exc import OperationalError
@@ -29,16 +30,14 @@ async def try_to_check(checks: BookingChecks, stored: StoredBooking, deadline: D
         return None
 
 
-async def try_to_keep(checks: BookingChecks, outcomes: Sequence[Outcome]) -> None:
-    if not outcomes:
-        return
+async def try_to_keep(checks: BookingChecks, outcomes: Sequence[Outcome]) -> set[UUID]:
+    """The bookings whose verdicts were saved. A batch that fails is halved until the bad one is alone."""
     try:
-        await checks.keep(outcomes)
+        return await checks.keep(outcomes) if outcomes else set()
     except OperationalError:
         raise  # the database's fault, and no booking's
     except Exception:
         if half := len(outcomes) // 2:
-            await try_to_keep(checks, outcomes[:half])
-            await try_to_keep(checks, outcomes[half:])
-        else:
-            log.exception("verdict_not_kept", booking=str(outcomes[0].stored.booking.id))
+            return await try_to_keep(checks, outcomes[:half]) | await try_to_keep(checks, outcomes[half:])
+        log.exception("verdict_not_kept", booking=str(outcomes[0].stored.booking.id))
+        return set()

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import datetime
+from typing import NamedTuple
 from uuid import UUID
 
 from sqlalchemy import Connection, Index, func, literal, select, tuple_
@@ -10,7 +11,9 @@ from weatherwyze.bookings.queries import StoredBooking, fetch_bookings, is_watch
 from weatherwyze.bookings.tables import bookings, work_orders
 from weatherwyze.bookings.verdicts import shown_status
 from weatherwyze.db.columns import Utc
-from weatherwyze.domain.booking import UNDER_WAY
+from weatherwyze.domain.booking import UNDER_WAY, Progress
+from weatherwyze.domain.verdict import Status
+from weatherwyze.notifying.tables import announced
 
 _UNCHECKED = bookings.c.status.is_(None)
 
@@ -20,17 +23,31 @@ Index(None, work_orders.c.modified)
 Index("ix_bookings_unchecked", bookings.c.modified, sqlite_where=_UNCHECKED, postgresql_where=_UNCHECKED)
 
 
+class WatchedRow(NamedTuple):
+    """As much of a booking as it takes to tell whether its verdict can be renewed."""
+
+    id: UUID
+    start: datetime
+    progress: Progress
+    confirmed: datetime | None
+    question_version: int
+    status: Status | None
+    checked_at: datetime | None
+    review_at: datetime | None  # when the clock alone may call for a message
+
+
 def watched_page(
-    connection: Connection, now: datetime, *, under_way: bool, after: StoredBooking | None, size: int
-) -> list[StoredBooking]:
+    connection: Connection, now: datetime, *, under_way: bool, after: WatchedRow | None, size: int
+) -> list[WatchedRow]:
     """Soonest first, of the crews that are under way or of those that are not."""
     progress = bookings.c.progress.in_(UNDER_WAY) if under_way else bookings.c.progress == "scheduled"
-    query = select_bookings().where(progress, is_watched(now))
+    columns = (*(bookings.c[name] for name in WatchedRow._fields[:-1]), announced.c.review_at)
+    query = select(*columns).select_from(bookings.outerjoin(announced)).where(progress, is_watched(now))
     order = (bookings.c.start, bookings.c.id)
     if after:
-        last = (literal(after.booking.start, Utc), literal(after.booking.id, bookings.c.id.type))
+        last = (literal(after.start, Utc), literal(after.id, bookings.c.id.type))
         query = query.where(tuple_(*order) > tuple_(*last))
-    return fetch_bookings(connection, query.order_by(*order).limit(size))
+    return [WatchedRow(*row) for row in connection.execute(query.order_by(*order).limit(size))]
 
 
 def still_watched(connection: Connection, ids: Collection[UUID], now: datetime) -> list[StoredBooking]:

@@ -1,0 +1,151 @@
+"""One pass over the watched bookings: it judges those whose inputs have changed, and renews the rest."""
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator, Collection, Iterable, Mapping, Sequence
+from time import monotonic
+from typing import NamedTuple, TypeVar
+from uuid import UUID
+
+import structlog
+
+from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
+from weatherwyze.bookings.verdicts import Renewal, renew_verdicts
+from weatherwyze.domain.checked import Checked
+from weatherwyze.domain.question import Country, Position
+from weatherwyze.feeds.deadline import Deadline
+from weatherwyze.geo.sites import site_of_booking
+from weatherwyze.service import Service
+from weatherwyze.watching.lane import FetchLane
+from weatherwyze.watching.renewal import Renewable, renewable
+from weatherwyze.watching.shielded import try_to_check, try_to_keep
+from weatherwyze.watching.triage import is_worth_keeping, wants_a_fetch
+from weatherwyze.watching.watched import WatchedRow, watched_page
+
+PAGE = 500
+NOWHERE: Country = ""
+_LONGEST_TURN = 0.001  # seconds for which a sweep keeps the event loop from a dispatcher's check
+
+Item = TypeVar("Item")
+
+log = structlog.get_logger()
+
+
+class _Known(NamedTuple):
+    """What is remembered of a booking until it is edited."""
+
+    question_version: int
+    country: Country
+    renewable: Renewable | None = None
+
+
+class Sweeper:
+    """Its memory only saves work: a new one judges every booking."""
+
+    def __init__(self, service: Service, lanes: Mapping[Country, FetchLane]) -> None:
+        self._service, self._lanes = service, lanes
+        self._known: dict[UUID, _Known] = {}
+        self.us_sites: set[Position] = set()
+        self.booked: set[Country] = set()  # where the watched bookings are
+        self.gaps: dict[Country, Counter[str]] = {}  # bookings with a blocking gap, by cause
+
+    async def sweep(self, countries: Collection[Country]) -> None:
+        """Brings the bookings in `countries` up to date with no request, and queues those due a fetch."""
+        began, judged = monotonic(), 0
+        watched: set[UUID] = set()
+        gaps = {country: Counter[str]() for country in countries}
+        async for page in self._pages():
+            watched.update(row.id for row in page)
+            await self._locate(page)
+            rows = [row for row in page if (known := self._known.get(row.id)) and known.country in countries]
+            renewals = {row.id: found async for row in _politely(rows) if (found := await self._renewal(row))}
+            changed = [row.id for row in rows if row.id not in renewals]
+            await self._judge(changed, gaps)
+            if renewals:
+                digest = self._service.policy.digest
+                await self._service.database.write(renew_verdicts, list(renewals.values()), digest)
+            judged += len(changed)
+        self._known = {key: known for key, known in self._known.items() if key in watched}
+        self.booked = {known.country for known in self._known.values()}
+        self.gaps = {
+            country: tally for country, tally in (self.gaps | gaps).items() if country in self.booked
+        }
+        swept = sorted(self.booked.intersection(countries))
+        log.info("swept", countries=swept, judged=judged, seconds=round(monotonic() - began, 3))
+
+    async def _pages(self) -> AsyncIterator[list[WatchedRow]]:
+        read, now = self._service.database.read, self._service.clock()
+        for under_way in (True, False):
+            after = None
+            while page := await read(watched_page, now, under_way=under_way, after=after, size=PAGE):
+                yield page
+                after = page[-1]
+
+    async def _locate(self, page: Sequence[WatchedRow]) -> None:
+        """Finds the country of each booking that is new or edited."""
+        unknown = [
+            row.id
+            for row in page
+            if not (known := self._known.get(row.id)) or known.question_version != row.question_version
+        ]
+        async for stored in _politely(await self._load(unknown)):
+            self._known[stored.booking.id] = _Known(stored.question_version, country := country_of(stored))
+            self.booked.add(country)
+            if country == "US" and (position := site_of_booking(stored.booking, stored.order).position):
+                self.us_sites.add(position)
+
+    async def _renewal(self, row: WatchedRow) -> Renewal | None:
+        version, country, last = self._known[row.id]
+        if not last or (row.status, row.checked_at) != (last.verdict.status, last.verdict.checked_at):
+            return None  # it cannot be renewed, or another verdict has been saved since
+        try:
+            weather = await self._service.checker.weather(last.question, Deadline(0))
+        except Exception:  # its check fails in the same way, and logs why
+            return None
+        now = self._service.clock()
+        renewed = last.renewed(weather, row.confirmed, now)
+        if renewed is None or (row.review_at and row.review_at <= now):
+            return None
+        if wants_a_fetch(Checked(renewed.verdict, renewed.question, weather, None, ())):
+            self._lanes[country].add(row)
+        # If the renewal is not saved after all, the row's `checked_at` tells the next sweep so.
+        self._known[row.id] = _Known(version, country, renewed)
+        return Renewal(row.id, version, last.verdict.checked_at, renewed.verdict)
+
+    async def _judge(self, ids: Sequence[UUID], gaps: dict[Country, Counter[str]]) -> None:
+        checks, outcomes = self._service.bookings, []
+        async for stored in _politely(await self._load(ids)):
+            country = country_of(stored)
+            self._known[stored.booking.id] = _Known(stored.question_version, country)
+            if outcome := await try_to_check(checks, stored, Deadline(0)):
+                if wants_a_fetch(outcome.checked):
+                    self._lanes[country].add(stored.booking)
+                if is_worth_keeping(outcome, fetched=False):
+                    outcomes.append(outcome)
+                    causes = {gap.cause for gap in outcome.checked.verdict.gaps if gap.blocking}
+                    gaps.get(country, Counter()).update(causes)
+        saved = await try_to_keep(checks, outcomes)
+        async for stored, checked, _ in _politely(outcomes):
+            if (key := stored.booking.id) in saved:
+                self._known[key] = self._known[key]._replace(renewable=renewable(checked))
+
+    async def _load(self, ids: Sequence[UUID]) -> list[StoredBooking]:
+        found = await self._service.database.read(bookings_by_id, ids) if ids else {}
+        return [found[key] for key in ids if key in found]
+
+
+def country_of(stored: StoredBooking) -> Country:
+    try:
+        return site_of_booking(stored.booking, stored.order).country
+    except Exception:  # its check fails in the same way, and logs why
+        return NOWHERE
+
+
+async def _politely(items: Iterable[Item]) -> AsyncIterator[Item]:
+    """Lets the event loop run between items, once it has waited long enough."""
+    turn_ends = monotonic() + _LONGEST_TURN
+    for item in items:
+        yield item
+        if monotonic() > turn_ends:
+            await asyncio.sleep(0)
+            turn_ends = monotonic() + _LONGEST_TURN
