@@ -27,6 +27,7 @@ FRENCH_WORDS = {
     Measure.FREEZING_RAIN: re.compile(r"verglaçante"),
 }
 WET = re.compile(r"^(periods of )?(rain|showers|snow)")  # with no "chance of"
+WORDS = {Measure.FALLING_SNOW: re.compile(r"^(periods of )?snow"), Measure.SLEET: re.compile(r"ice pellets")}
 ICONS = range(49)
 LISTED_AFTER_ITS_END = 2 * HOUR
 # Each model speaks for its own days of the week, so a sound HRDPS vouches for none of the others.
@@ -54,7 +55,11 @@ def modelled(survey, measure, cases, model=HRDPS):
             by_town.setdefault(page.city, (time, rest))
     for city, (time, rest) in islice(by_town.items(), MOST_COMPARED):
         answers = {layer: survey.value(survey.ask_for(model, layer, city.position, time)) for layer in layers}
-        given = [convert(v, layer.unit, BASE_UNIT[measure]) for layer, v in answers.items() if v is not None]
+        given = [
+            convert(v, layer.unit, BASE_UNIT[measure]) if layer.unit else v
+            for layer, v in answers.items()
+            if v is not None
+        ]
         yield city, max(given, default=None), *rest
 
 
@@ -144,7 +149,7 @@ def test_no_icon_is_new(survey, saw):
 @EACH_LAYER_THAT_CLEARS_WHEN_EMPTY
 def test_a_model_is_not_empty_where_forecasters_expect(survey, saw, model, measure):
     """We read an empty answer as nil, so a layer that was always empty would clear every storm."""
-    words = HAZARDS[measure].words if measure in HAZARDS else WET
+    words = HAZARDS[measure].words if measure in HAZARDS else WORDS.get(measure, WET)
     expected = [
         (page, row.timestamp)
         for page, row, _ in hourly_rows(survey)

@@ -9,14 +9,14 @@ from defusedxml.ElementTree import fromstring
 from live_checks.outcomes import fail_on
 from live_checks.places import CANADA
 from weatherwyze.domain.forecast import LIFE_AFTER_MODEL_RUN
-from weatherwyze.domain.measures import BASE_UNIT, Measure
+from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.question import HORIZON
 from weatherwyze.domain.spans import HOUR
-from weatherwyze.domain.units import convert
 from weatherwyze.feeds.errors import SourceError
-from weatherwyze.feeds.fields import moment, possible
+from weatherwyze.feeds.fields import moment
 from weatherwyze.feeds.geomet.filling import LONGEST_STEP
 from weatherwyze.feeds.geomet.layers import MODELS, Layer
+from weatherwyze.feeds.geomet.values import is_possible
 
 # From the start of a run. The last must cover the horizon even when its run is as old as we accept.
 REACHES = (48 * HOUR, 84 * HOUR, 144 * HOUR, HORIZON + LIFE_AFTER_MODEL_RUN)
@@ -39,12 +39,15 @@ def problem_with(survey, model, layer, measure):
     except SourceError as error:
         return str(error)
     if value is not None:
-        believable = possible(convert(value, layer.unit, BASE_UNIT[measure]), measure) is not None
-        return None if believable else f"{layer.name} gives {value} {layer.unit}"
+        return None if is_possible(value, layer, measure) else f"{layer.name} gives {value} {layer.unit}"
     if not (layer.witness or layer.warns_only):
         return f"{layer.name} is empty at Montréal"
     title = node_of(survey, layer).findtext("{*}Title", "")  # an empty answer names no unit
-    return None if f"[{layer.unit}]" in title else f"{layer.name}: {title!r} is not in {layer.unit}"
+    return (
+        None
+        if not layer.unit or f"[{layer.unit}]" in title
+        else f"{layer.name}: {title!r} is not in {layer.unit}"
+    )
 
 
 @pytest.mark.parametrize("model", MODELS, ids=NAMES)
@@ -76,6 +79,17 @@ def test_the_run_that_we_read_is_the_newest(survey, saw, model):
         if (lag := newest_listed(survey, layer) - started).total_seconds() > 0
     )
     saw(f"{len(layers)} layers")
+
+
+def test_an_earlier_run_still_gives_the_hours_before_the_newest(survey, saw):
+    """A first check reads last night's ice from it."""
+    model = MODELS[0]
+    layer = model.layers[Measure.TEMPERATURE][0]
+    run = survey.run(layer.name)
+    assert run.earlier, f"{layer.name} lists no earlier run"
+    ask = survey.ask_for(model, layer, CANADA["Montréal"], run.started)._replace(run=run.earlier[-1])
+    assert survey.value(ask) is not None, f"{layer.name} is empty for its earlier run"
+    saw(f"runs go back {(run.started - run.earlier[0]) / HOUR:.0f} h")
 
 
 def reach_of(run, now):

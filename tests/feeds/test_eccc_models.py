@@ -54,13 +54,12 @@ async def test_a_crew_on_site_is_checked_for_the_current_hour(harness):
     assert (await harness.verdict(TORONTO, NOW - HOUR)).status == "go"
 
 
-async def test_requests_are_spent_only_on_open_required_hours_and_only_once(harness):
+async def test_requests_are_spent_only_on_open_hours_and_only_once(harness):
     await harness.verdict(TORONTO, SOON + 6 * HOUR)
-    await harness.verdict(REMOTE, work="indoor")
     assert values_read(harness) == 0
     await harness.verdict(REMOTE)
-    # 5 times of wind, two gusts and temperature; thunder looks back 1 more, and freezing rain 4.
-    assert values_read(harness) == 5 * 4 + 6 + 9 + 1  # one more temperature vouches for empty thunder
+    # 5 times of wind, two gusts and temperature; thunder looks back 1 more, precipitation 2, freezing rain 4.
+    assert values_read(harness) == 5 * 4 + 6 + 7 + 9 + 1  # one more temperature vouches for empty thunder
     before = values_read(harness)
     harness.clock.advance(31 * MINUTE)
     await harness.verdict((REMOTE[0] + 0.001, REMOTE[1]), SOON + HOUR, 2)

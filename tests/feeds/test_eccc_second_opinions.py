@@ -1,11 +1,15 @@
 """A weaker or older forecast must not lift what a better one has called."""
 
+import re
+from datetime import datetime
+
 import httpx
 import pytest
 
-from tests.support.faults import always, breached, canadian_alert, editing, unchecked
-from tests.support.harness import DAY, HOUR, MINUTE, NOW, REMOTE, SOON, TORONTO
+from tests.support.faults import always, at_hours, breached, canadian_alert, editing, unchecked
+from tests.support.harness import DAY, HOUR, MINUTE, NOW, REMOTE, SOON, TORONTO, running
 from weatherwyze.demo.services import classify
+from weatherwyze.demo.weather import zulu
 from weatherwyze.domain.question import Position
 from weatherwyze.feeds.eccc.cities import City, CityList
 
@@ -122,7 +126,8 @@ async def test_a_coarser_model_lifts_no_wind_chill_while_the_new_run_is_unreadab
     )
     harness.clock.advance(31 * MINUTE)
     assert breached(await harness.verdict(REMOTE, SOON + DAY, 3, "outdoor")) == {
-        ("wind_chill", "stop", -52.1)
+        ("wind_chill", "stop", -52.1),
+        ("temperature", "caution", -35),
     }
 
 
@@ -147,3 +152,74 @@ async def test_an_older_copy_of_an_alert_does_not_replace_the_newer(harness):
     )
     harness.clock.advance(2 * MINUTE)
     assert (await harness.verdict(REMOTE)).status == "stop"
+
+
+async def test_a_finer_models_stop_outlasts_runs_that_were_not_read(harness, monkeypatch):
+    start = SOON + 68 * HOUR
+    harness.upstream.tamper = gale_in("LAYERS", "RDPS")
+    assert (await harness.verdict(REMOTE, start)).status == "stop"
+    monkeypatch.setattr("weatherwyze.feeds.geomet.service.SPARE_SHARE", 0)
+    harness.upstream.tamper = lambda _, response: response
+    for _ in range(4):
+        harness.clock.advance(6 * HOUR)
+        assert (await harness.verdict(REMOTE, start)).status == "stop"
+    harness.clock.advance(DAY)  # near enough for the finer models to be asked again
+    assert (await harness.verdict(REMOTE, start)).status == "go"
+
+
+def listing_only_six_hours(prefix):
+    """New runs of these layers list only their first six hours, as if the rest had not arrived."""
+
+    def shorten(found):
+        return f"{found[1]}/{zulu(datetime.fromisoformat(found[1]) + 5 * HOUR)}/PT1H"
+
+    return lambda request, response: (
+        httpx.Response(200, text=re.sub(r"([\dT:-]+Z)/[\dT:-]+Z/PT1H", shorten, response.text))
+        if request.url.params.get("LAYER", "").startswith(prefix)
+        else response
+    )
+
+
+async def test_a_run_that_lists_only_some_hours_lifts_no_stop_in_the_others(harness):
+    harness.upstream.tamper = gale_in("LAYERS", "HRDPS")
+    assert (await harness.verdict(REMOTE, SOON + DAY)).status == "stop"
+    harness.upstream.tamper = listing_only_six_hours("HRDPS")
+    for _ in range(2):
+        harness.clock.advance(6 * HOUR)
+        assert (await harness.verdict(REMOTE, SOON + DAY)).status == "stop"
+    harness.upstream.tamper = lambda _, response: response
+    harness.clock.advance(HOUR)
+    assert (await harness.verdict(REMOTE, SOON + DAY)).status == "go"
+
+
+@pytest.fixture
+async def digging(tmp_path):
+    policy = '[work.dig.limits]\nrain = { stop_above = "10 mm", lookback = "12 h" }'
+    (tmp_path / "policy.toml").write_text(policy)
+    async with running(policy=tmp_path / "policy.toml") as harness:
+        yield harness
+
+
+@pytest.mark.parametrize(("coarse_rain", "total"), [(0, 18), (3, 18), (4, 24)])
+async def test_blocks_that_a_new_run_dropped_count_once(digging, coarse_rain, total):
+    digging.world.weather = always(rain_mm=3)
+    assert breached(await digging.verdict(REMOTE, SOON + DAY, 6, "dig")) == {("rain", "stop", 18)}
+    digging.world.weather, digging.upstream.tamper = (
+        always(rain_mm=coarse_rain),
+        listing_only_six_hours("RDPS"),
+    )
+    digging.clock.advance(12 * HOUR)
+    assert breached(await digging.verdict(REMOTE, SOON + DAY, 6, "dig")) == {("rain", "stop", total)}
+
+
+async def test_rain_that_has_fallen_is_remembered_when_no_run_has_its_hours(digging):
+    digging.world.weather = at_hours({SOON: {"rain_mm": 15}})
+    await digging.verdict(REMOTE, SOON, 2, "dig")
+    digging.world.weather = always()
+    digging.clock.advance(12 * HOUR)
+    digging.upstream.tamper = lambda request, response: (  # only the newest run is listed
+        httpx.Response(200, text=re.sub(r">[\dT:-]+Z/([\dT:-]+Z)/PT(6|12)H<", r">\1<", response.text))
+        if classify(request) == ("geomet", "capabilities")
+        else response
+    )
+    assert breached(await digging.verdict(REMOTE, SOON + 11 * HOUR, 2, "dig")) == {("rain", "caution", 15)}

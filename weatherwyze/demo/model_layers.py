@@ -1,11 +1,13 @@
 """The GeoMet layers that are served: their models, units, runs and valid times."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
-from weatherwyze.demo.weather import HOUR, Box, World
+from weatherwyze.demo.weather import HOUR, Box, Conditions, World
 
 LAST_HOURLY_STEP = 84  # later steps are three hours apart
+LIKELY = 70  # percent; the chance given to rain or snow that the weather has
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ GDPS = Model(12, 6, 240, 0.15, Box(-90, -180, 90, 180))
 @dataclass(frozen=True)
 class Quantity:
     title: str  # ends with the unit, in brackets
-    parts: dict[str, float]  # fields of Conditions, each with the factor that gives this unit
+    # Fields of Conditions, each with the factor that gives this unit; or a function of them.
+    parts: dict[str, float] | Callable[[Conditions], float]
     empty_when_nil: bool = False
     total_of_hours: int = 0  # an amount is the total of the hours that end at the valid time
 
@@ -53,11 +56,24 @@ class Layer:
         total = 0.0
         for back in hours_back:
             conditions = world.weather(latitude, longitude, valid - back * HOUR)
+            if callable(self.quantity.parts):
+                return self.quantity.parts(conditions)
             for name, factor in self.quantity.parts.items():
                 if (part := getattr(conditions, name)) is None:
                     return None
                 total += part * factor
         return None if total == 0 and self.quantity.empty_when_nil else round(total, 6)
+
+
+def _precipitation_chance(hour: Conditions) -> float:
+    falling = LIKELY * bool(hour.rain_mm or hour.snow_mm)
+    return max(hour.thunder_percent or 0, hour.freezing_rain_percent or 0, falling)
+
+
+def _intensity(hour: Conditions) -> float:
+    """0 is none, 1 low, 2 moderate and 3 high."""
+    melted = (hour.rain_mm or 0) + (hour.snow_mm or 0) / 10
+    return sum(melted > edge for edge in (0, 2.5, 7.5))
 
 
 GUST = Quantity("Gust [m/s]", {"gust_kmh": 1 / 3.6})
@@ -75,6 +91,10 @@ WEONG_QUANTITIES = {
     "FreezingPrecip-Prob": Quantity(
         "Probability of freezing precipitation [%]", {"freezing_rain_percent": 1}
     ),
+    "Precip-Prob": Quantity("Probability of precipitation [%]", _precipitation_chance),
+    "Snow-Prob": Quantity("Probability of snow [%]", lambda hour: LIKELY * bool(hour.snow_mm)),
+    "IcePellets-Prob": Quantity("Probability of ice pellets [%]", lambda _: 0),
+    "TotalPrecipIntensityIndex": Quantity("Total precipitation intensity index", _intensity),
     "LiquidFogVisibility": Quantity("Visibility through liquid fog [m]", {"visibility_m": 1}),
 }
 

@@ -1,7 +1,10 @@
-"""Fills the hours that a city page leaves open from GeoMet's models, best model first."""
+"""Fills the hours that a city page leaves open from GeoMet's models, best model first.
+
+A model's last word on an hour counts until the same model or a finer one gives another. Where that word
+is not from its newest run, the next model is asked as well, and the worse of the two counts.
+"""
 
 import asyncio
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -11,25 +14,27 @@ from typing import NamedTuple
 
 from weatherwyze.domain.body import Body
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.derived import INGREDIENTS
-from weatherwyze.domain.forecast import LIFE_AFTER_CONFIRMATION, Forecast, Origin, Series, Shortfall, Values
-from weatherwyze.domain.measures import BASE_UNIT, Measure
+from weatherwyze.domain.forecast import (
+    LIFE_AFTER_CONFIRMATION,
+    Forecast,
+    Origin,
+    Reading,
+    Series,
+    Shortfall,
+    Values,
+)
+from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.question import Position
 from weatherwyze.domain.spans import HOUR, Span, merged
-from weatherwyze.domain.units import convert
-from weatherwyze.feeds.cache import Entry
 from weatherwyze.feeds.deadline import Deadline
-from weatherwyze.feeds.errors import SourceError
-from weatherwyze.feeds.fields import possible
 from weatherwyze.feeds.geomet.layers import MODELS, Layer, Model
-from weatherwyze.feeds.geomet.service import Answer, GeoMet
+from weatherwyze.feeds.geomet.service import GeoMet
+from weatherwyze.feeds.geomet.values import Requests, in_base_unit
+from weatherwyze.feeds.geomet.wanted import Detail, Wanted
 from weatherwyze.feeds.geomet.wms import Ask, Run
 
 LONGEST_STEP = 3 * HOUR  # model times further apart than this leave a gap between them
-MOST_AT_ONCE = 12  # requests; with all of a long check's in the queue, every other check would time out
-_REFUSED = Entry[Answer](error=SourceError(Cause.BUDGET_SPENT, "the daily request budget is spent"))
-
-Row = tuple[Span, float, float]
+_OF_INDICES = (Measure.TEMPERATURE, Measure.WIND_SPEED, Measure.DEW_POINT)
 
 
 class Step(NamedTuple):
@@ -38,183 +43,146 @@ class Step(NamedTuple):
 
 
 class Filling:
-    """One check's reading of the models at one position."""
+    """One check's reading of the models at one position. `sustained` is the forecaster's wind there."""
 
     def __init__(
         self, geomet: GeoMet, position: Position, sustained: Series, now: datetime, deadline: Deadline
     ) -> None:
-        self._sustained = sustained  # the forecaster's wind
-        self._geomet, self._position, self._now, self._deadline = geomet, position, now, deadline
-        self._rows: dict[tuple[str, datetime], dict[Measure, list[Row]]] = defaultdict(
-            lambda: defaultdict(list)
-        )
-        self._confirmed: dict[tuple[str, datetime], datetime] = {}
-        self._slots = asyncio.Semaphore(MOST_AT_ONCE)
+        self._geomet, self._position, self._sustained = geomet, position, sustained
+        self._now, self._deadline, self._requests = now, deadline, Requests(geomet, deadline)
+        self._asked: dict[Measure, list[Span]] = defaultdict(list)
+        self._readings: dict[Measure, list[tuple[Origin, Reading]]] = defaultdict(list)
+        self.oldest_look = now  # at any layer's newest run
         self.shortfalls: list[Shortfall] = []
-        self.bodies: dict[Ask, Body] = {}
+        self.bodies: set[Body] = set()
 
-    async def fill(self, wanted: Mapping[Measure, Sequence[Span]]) -> list[Forecast]:
-        fills = [self._fill_measure(measure, spans) for measure, spans in wanted.items()]
-        if self._deadline.left:
-            await asyncio.gather(*fills)
-        else:  # nothing will be waited for, so tasks would be pure cost
-            for fill in fills:
-                await fill
-        return [
-            Forecast(
-                Origin("ECCC", "model", name, started, self._confirmed[name, started]),
-                Values({measure: Series.of(rows) for measure, rows in by_measure.items()}),
-            )
-            for (name, started), by_measure in sorted(self._rows.items())
-        ]
+    async def fill(self, wanted: Wanted) -> list[Forecast]:
+        for detail, asked in wanted.rounds(lambda measure: [r for _, r in self._readings[measure]]):
+            hours: dict[Measure, list[Span]] = defaultdict(list)
+            for measure, spans in asked:
+                hours[measure] += (part for span in spans for part in span.without(self._asked[measure]))
+            fills = [self._fill(measure, merged(spans), detail) for measure, spans in hours.items() if spans]
+            if self._deadline.left:
+                await asyncio.gather(*fills)
+            else:  # nothing will be waited for, so tasks would be pure cost
+                for fill in fills:
+                    await fill
+        return _forecasts(self._readings, self._now)
 
-    async def _fill_measure(self, measure: Measure, spans: Sequence[Span]) -> None:
-        left = list(spans)
+    async def _fill(self, measure: Measure, left: list[Span], detail: Detail) -> None:
+        self._asked[measure] = merged(self._asked[measure] + left)
         for model in MODELS:
-            # Hours already past matter only to a lookback, which is not worth a second model.
-            if measure in model.layers and left and (model is MODELS[0] or left[-1].end > self._now):
-                done = merged(await self._ask_model(model, measure, left))
+            if left and measure in model.layers:
+                done = merged(await self._ask_model(model, measure, left, detail))
                 left = [rest for span in left for rest in span.without(done)]
 
-    async def _ask_model(self, model: Model, measure: Measure, spans: list[Span]) -> list[Span]:
+    async def _ask_model(
+        self, model: Model, measure: Measure, spans: list[Span], detail: Detail
+    ) -> list[Span]:
         """Records what the model says in `spans`, and returns the parts that need no other model."""
-        layers = model.layers[measure]
-        runs = await self._runs(layers, measure, spans)
-        used = [run for run in runs if run]
-        if not used:
-            return []
-        # A step that one layer does not reach is left whole to the next model.
-        steps = sorted(set.intersection(*(set(_steps(layers[0], run, spans)) for run in used)))
-        fresh = all(self._now < _origin(model, run).expires for run in used)
-        cell = _cell(model, self._position)
+        layers, cell = model.layers[measure], _cell(model, self._position)
+        runs = {} if detail == "remembered" else await self._runs(layers, measure, spans)
+        offers = {layer: run.offers() for layer, run in runs.items()}
+        times = [{*offers.get(layer, ()), *self._geomet.said(layer.name, cell)} for layer in layers]
+        # A time that one layer does not reach is left to the next model.
+        shared = set.intersection(*filter(None, times)) if any(times) else set()
+        if detail == "sparse":
+            free = {*self._geomet.said(layers[0].name, cell), *(edge for span in spans for edge in span)}
+            shared = {time for time in shared if time in free or not time.hour % (LONGEST_STEP // HOUR)}
+        steps = _steps(layers[0], sorted(shared), spans)
         asks = {
-            (layer, time): Ask(layer.name, layer.unit, cell, model.reach_km, run.started, time)
-            for layer, run in zip(layers, runs, strict=True)
-            if run
-            for step in steps
-            for time in step.times
+            (layer, time): Ask(layer.name, layer.unit, cell, model.reach_km, offered[time], time)
+            for time in sorted({time for step in steps for time in step.times})
+            for layer, offered in offers.items()
+            if time in offered
+            and not ((said := self._geomet.said(layer.name, cell).get(time)) and said.run >= offered[time])
         }
-        values = await self._values(asks, measure)
+        failed = await self._requests.send([(layer, ask) for (layer, _), ask in asks.items()], measure)
         done = []
         for step in steps:
-            answers = [
-                values.get((layer, time), Cause.UNAVAILABLE) for layer in layers for time in step.times
-            ]
-            failures = [answer for answer in answers if isinstance(answer, Cause)]
-            parts = [step.span] if layers[0].block else [p for span in spans if (p := span.within(step.span))]
-            if fresh or not layers[0].block:
-                self._record(model, used, measure, parts, answers, layers[0])
-            if failures and not layers[0].block:  # totals would be counted twice
-                self._recall(model, measure, step, parts)
-            if set(failures) == {Cause.BUDGET_SPENT} and self._geomet.is_dispensable(
-                layers[0].name, step.times[-1]
-            ):
-                continue  # no shortfall: the next model answers, or gives its own cause
-            if failures or not fresh:
-                self.shortfalls.append(
-                    Shortfall(failures[0] if failures else Cause.STALE, step.span, measure)
-                )
-            else:
-                done.append(step.span)
+            keys = [(layer, time) for layer in layers for time in step.times]
+            causes = [failed[asks[key]] for key in keys if asks.get(key) in failed]
+            numbers, origins, newest = [], [], not causes
+            for layer, time in keys:
+                number = in_base_unit(self._geomet, model, cell, measure, layer, time)
+                if number is None:
+                    newest = False
+                    continue
+                said = self._geomet.said(layer.name, cell)[time]
+                # No later run will speak of a past hour that the newest has dropped.
+                is_last = said.run >= offers.get(layer, {}).get(time, said.run if time <= self._now else time)
+                newest &= is_last
+                numbers.append(number)
+                origins.append((said.run, _confirmed(said.run, runs.get(layer), is_last=is_last)))
+                self.bodies.update(said.bodies)
+            if numbers:
+                started, confirmed = map(min, zip(*origins, strict=True))
+                origin = Origin("ECCC", "model", model.name, started, confirmed)
+                partial = layers[0].warns_only or len(numbers) < len(keys)
+                self._record(origin, measure, step, spans, numbers, partial=partial)
+                if newest and (self._now < origin.expires or step.span.end <= self._now):
+                    done.append(step.span)
+                    continue
+            saved = self._geomet.is_dispensable(layers[0].name, step.times[-1])
+            # What was refused to save requests is no shortfall: the next model answers, or gives its cause.
+            if newest or (causes and not (saved and set(causes) == {Cause.BUDGET_SPENT})):
+                self.shortfalls.append(Shortfall(causes[0] if causes else Cause.STALE, step.span, measure))
         return done
 
-    def _recall(self, model: Model, measure: Measure, step: Step, parts: Sequence[Span]) -> None:
-        """Until the new run is read, the last one still warns, or a coarser model would lift its Stop."""
-        # A mere bound gives no wind chill or heat index. Exact values can clear too, until they expire.
-        exact = any(measure in ingredients for ingredients in INGREDIENTS.values())
-        for layer in model.layers[measure]:
-            if run := self._geomet.superseded.get(layer.name):
-                cell = _cell(model, self._position)
-                asks = [Ask(layer.name, layer.unit, cell, model.reach_km, run.started, t) for t in step.times]
-                held = {ask: answer for ask in asks if (answer := self._geomet.values.held(ask).value)}
-                self.bodies |= {ask: answer.body for ask, answer in held.items()}
-                values = [_in_base_unit(answer.value, layer, measure) for answer in held.values()]
-                bound = not exact or len(held) < len(asks)
-                self._record(model, [run], measure, parts, values, layer._replace(warns_only=bound))
-
-    async def _runs(self, layers: Sequence[Layer], measure: Measure, spans: list[Span]) -> list[Run | None]:
+    async def _runs(self, layers: Sequence[Layer], measure: Measure, spans: list[Span]) -> dict[Layer, Run]:
         for layer in layers:
             self._geomet.runs.start(layer.name, self._deadline)
-        runs = []
+        runs = {}
         for layer in layers:
             entry = await self._geomet.runs.get(layer.name, self._deadline)
             if entry.value is None or self._now >= entry.value.confirmed + LIFE_AFTER_CONFIRMATION:
                 self.shortfalls += [Shortfall(entry.failure, span, measure) for span in spans]
-            runs.append(entry.value)
+            if entry.value:
+                runs[layer] = entry.value
+                self.oldest_look = min(self.oldest_look, entry.value.confirmed)
         return runs
-
-    async def _values(
-        self, asks: Mapping[tuple[Layer, datetime], Ask], measure: Measure
-    ) -> dict[tuple[Layer, datetime], float | Cause]:
-        values = dict(zip(asks, await self._answers(list(asks.values())), strict=True))
-        empty = {
-            key: asks[key]._replace(layer=witness, unit="degC")
-            for key, value in values.items()
-            if value is None and (witness := key[0].witness)
-        }
-        for key, temperature in zip(empty, await self._answers(list(empty.values())), strict=True):
-            # Our assumption: with a temperature at the same cell, run and time, empty means nil.
-            values[key] = (
-                0.0 if possible(temperature, Measure.TEMPERATURE) is not None else _cause(temperature)
-            )
-        return {key: _in_base_unit(value, key[0], measure) for key, value in values.items()}
-
-    async def _answers(self, asks: Sequence[Ask]) -> list[float | Cause | None]:
-        entries = {ask: self._geomet.values.held(ask) for ask in asks}
-        missing = sorted((ask for ask in asks if not entries[ask].value), key=lambda ask: ask.time)
-        # Refused here, since a refusal in the cache would cost a task and push a real value out.
-        entries |= {ask: _REFUSED for ask in missing if not self._geomet.can_afford(ask)}
-        missing = [ask for ask in missing if entries[ask] is not _REFUSED]
-        if missing and self._deadline.left:
-            entries.update(zip(missing, await asyncio.gather(*map(self._fetch, missing)), strict=True))
-        self.bodies |= {ask: entry.value.body for ask, entry in entries.items() if entry.value}
-        return [
-            entry.value.value if entry.value else entry.failure for entry in map(entries.__getitem__, asks)
-        ]
-
-    async def _fetch(self, ask: Ask) -> Entry[Answer]:
-        async with self._slots:
-            return await self._geomet.values.get(ask, self._deadline)
 
     def _record(
         self,
-        model: Model,
-        runs: Sequence[Run],
+        origin: Origin,
         measure: Measure,
-        parts: Sequence[Span],
-        answers: Sequence[float | Cause],
-        layer: Layer,
+        step: Step,
+        spans: list[Span],
+        numbers: list[float],
+        *,
+        partial: bool,
     ) -> None:
-        numbers = [answer for answer in answers if not isinstance(answer, Cause)]
-        if not numbers:
-            return
-        key = (model.name, min(run.started for run in runs))
-        self._confirmed[key] = min(self._confirmed.get(key, self._now), *(run.confirmed for run in runs))
-        partial = layer.warns_only or len(numbers) < len(answers)
+        parts = [part for span in spans if (part := span.within(step.span))]
+        if len(step.times) == 1:
+            # A total keeps its whole block, less what a finer model has already put in that block.
+            counted = sum(r.low for _, r in self._readings[measure] if r.span.overlaps(step.span))
+            parts, numbers = [step.span], [max(0.0, numbers[0] - counted)]
         for part in parts:
             # A model whose gust is under the forecaster's sustained wind has missed that wind.
             disputed = measure is Measure.WIND_GUST and any(
                 wind.low > max(numbers) for wind in self._sustained.touching(part)
             )
-            self._rows[key][measure] += [
-                (part, *bounds) for bounds in _bounds(measure, numbers, partial or disputed)
-            ]
+            found = [Reading(part, *bounds) for bounds in _bounds(measure, numbers, partial or disputed)]
+            self._readings[measure] += [(origin, reading) for reading in found]
+            if measure is Measure.TEMPERATURE and not partial and min(numbers) > 0:
+                self._readings[Measure.FREEZING_FOG].append((origin, Reading(part, 0.0, 0.0)))
 
 
 def _cell(model: Model, position: Position) -> Position:
     return Position(*(round(round(d / model.snap_degrees) * model.snap_degrees, 4) for d in position))
 
 
-def _origin(model: Model, run: Run) -> Origin:
-    return Origin("ECCC", "model", model.name, run.started, run.confirmed)
+def _confirmed(started: datetime, newest: Run | None, *, is_last: bool) -> datetime:
+    """When a value of the run that started then was last known to be the model's last word."""
+    if newest and is_last:
+        return newest.confirmed
+    return newest.previous[1] if newest and newest.previous and newest.previous[0] == started else started
 
 
-def _steps(layer: Layer, run: Run, spans: Sequence[Span]) -> list[Step]:
-    first = bisect_left(run.times, spans[0].start - LONGEST_STEP)
-    times = run.times[first : bisect_right(run.times, spans[-1].end + LONGEST_STEP)]
-    if layer.block:
-        ends = (time for time in times if not (time - run.started) % layer.block)
-        steps = (Step(Span(end - layer.block, end), (end,)) for end in ends)
+def _steps(layer: Layer, times: Sequence[datetime], spans: Sequence[Span]) -> list[Step]:
+    times = [time for time in times if spans[0].start - LONGEST_STEP <= time <= spans[-1].end + LONGEST_STEP]
+    if block := layer.block:  # blocks that end at other hours would overlap these
+        steps = (Step(Span(end - block, end), (end,)) for end in times if not end.hour % (block // HOUR))
     else:
         steps = (Step(Span(a, b), (a, b)) for a, b in pairwise(times) if b - a <= LONGEST_STEP)
     return [step for step in steps if any(map(step.span.overlaps, spans))]
@@ -230,12 +198,29 @@ def _bounds(measure: Measure, numbers: Sequence[float], partial: bool) -> list[t
     return [(most, inf if partial else most)]
 
 
-def _cause(answer: float | Cause | None) -> Cause:
-    return answer if isinstance(answer, Cause) else Cause.NOT_FORECAST if answer is None else Cause.UNREADABLE
-
-
-def _in_base_unit(answer: float | Cause | None, layer: Layer, measure: Measure) -> float | Cause:
-    if answer is None or isinstance(answer, Cause):
-        return _cause(answer)
-    value = possible(convert(answer, layer.unit, BASE_UNIT[measure]), measure)
-    return Cause.UNREADABLE if value is None else value
+def _forecasts(readings: Mapping[Measure, Sequence[tuple[Origin, Reading]]], now: datetime) -> list[Forecast]:
+    """One for each run of each model. What has expired is kept apart, so that the rest can still clear."""
+    groups: dict[tuple[str, datetime, bool], list[tuple[Measure, Origin, Reading]]] = defaultdict(list)
+    for measure, found in readings.items():
+        for origin, reading in found:
+            groups[origin.name, origin.issued, now < origin.expires].append((measure, origin, reading))
+    forecasts = []
+    for key, own in sorted(groups.items()):
+        # An index needs its measures in one forecast, so a half-replaced run borrows those that are newer.
+        hours = merged(reading.span for measure, _, reading in own if measure in _OF_INDICES)
+        newer = (
+            each for other, group in groups.items() if other[0] == key[0] and other > key for each in group
+        )
+        borrowed = [
+            e
+            for e in newer
+            if e[0] in _OF_INDICES and now < e[1].expires and any(map(e[2].span.overlaps, hours))
+        ]
+        rows: dict[Measure, list[Reading]] = defaultdict(list)
+        for measure, _, reading in own + borrowed:
+            rows[measure].append(reading)
+        origin = min((origin for _, origin, _ in own), key=lambda origin: origin.confirmed)
+        forecasts.append(
+            Forecast(origin, Values({measure: Series.of(each) for measure, each in rows.items()}))
+        )
+    return forecasts

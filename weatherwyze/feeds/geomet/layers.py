@@ -7,10 +7,15 @@ from typing import NamedTuple
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.spans import HOUR
 
+HEAVY = 3  # the intensity index runs from 0 (none) through low and moderate to this
+FOG_BELOW = 1000.0  # metres of visibility
+# A model gives no chance of fog, and often misplaces it. Under the shipped limits this is a Caution.
+CHANCE_OF_MODELLED_FOG = 50.0
+
 
 class Layer(NamedTuple):
     name: str
-    unit: str
+    unit: str  # empty for an index
     block: timedelta | None = None  # a total over this long, up to its valid time
     witness: str | None = None  # an empty answer is nil when this layer answers for the same cell
     warns_only: bool = False  # it shows only part of the measure
@@ -24,7 +29,7 @@ class Model(NamedTuple):
 
 
 def _weong(prefix: str, raw_gust: str) -> dict[Measure, tuple[Layer, ...]]:
-    temperature = f"{prefix}_AirTemp"
+    temperature, fog = f"{prefix}_AirTemp", Layer(f"{prefix}_LiquidFogVisibility", "m", warns_only=True)
     return {
         Measure.WIND_SPEED: (Layer(f"{prefix}_WindSpeed", "m/s"),),
         # The WEonG gust often just repeats the sustained wind.
@@ -33,7 +38,12 @@ def _weong(prefix: str, raw_gust: str) -> dict[Measure, tuple[Layer, ...]]:
         Measure.DEW_POINT: (Layer(f"{prefix}_DewPointTemp", "degC"),),
         Measure.THUNDER: (Layer(f"{prefix}_Thunderstorm-Prob", "%", witness=temperature),),
         Measure.FREEZING_RAIN: (Layer(f"{prefix}_FreezingPrecip-Prob", "%", witness=temperature),),
-        Measure.VISIBILITY: (Layer(f"{prefix}_LiquidFogVisibility", "m", warns_only=True),),
+        Measure.PRECIPITATION: (Layer(f"{prefix}_Precip-Prob", "%", witness=temperature),),
+        Measure.FALLING_SNOW: (Layer(f"{prefix}_Snow-Prob", "%", witness=temperature),),
+        Measure.SLEET: (Layer(f"{prefix}_IcePellets-Prob", "%", witness=temperature),),
+        Measure.HEAVY_PRECIPITATION: (Layer(f"{prefix}_TotalPrecipIntensityIndex", "", witness=temperature),),
+        Measure.VISIBILITY: (fog,),
+        Measure.FREEZING_FOG: (fog._replace(witness=temperature),),
     }
 
 

@@ -1,11 +1,15 @@
 """GeoMet's runs and values, cached, within the daily budget."""
 
+from collections import OrderedDict
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
 from weatherwyze.domain.body import Body
 from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.forecast import MEMORY
+from weatherwyze.domain.question import Position
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Clock
 from weatherwyze.feeds.cache import Cache
 from weatherwyze.feeds.errors import SourceError
@@ -31,15 +35,34 @@ class Answer(NamedTuple):
     body: Body
 
 
+class Said(NamedTuple):
+    run: datetime
+    value: float | None  # in the layer's unit; None is nil
+    bodies: tuple[Body, ...]
+
+
 class GeoMet:
     def __init__(self, fetcher: Fetcher, clock: Clock) -> None:
         self._fetcher, self._clock = fetcher, clock
         # All the far hours come due at once, and must not spend what the day's later runs will need.
         self._far = replace(fetcher, allowance=fetcher.allowance and fetcher.allowance.leftovers())
         self.runs = Cache(self._load_run, RUN_REFRESH, MOST_LAYERS, clock, fetcher.health)
-        self.superseded: dict[str, Run] = {}  # each layer's run before its newest
         # One run's value for one time never changes.
         self.values = Cache(self._load_value, 2 * DAY, MOST_VALUES, clock, fetcher.health)
+        self._said: OrderedDict[tuple[str, Position], dict[datetime, Said]] = OrderedDict()
+
+    def said(self, layer: str, cell: Position) -> Mapping[datetime, Said]:
+        """For each valid time, the last usable answer, from whichever run."""
+        return self._said.get((layer, cell), {})
+
+    def remember(self, ask: Ask, said: Said) -> None:
+        oldest = self._clock() - MEMORY
+        times = {t: each for t, each in self._said.pop((ask.layer, ask.cell), {}).items() if t >= oldest}
+        if ask.time not in times or times[ask.time].run <= said.run:
+            times[ask.time] = said
+        self._said[ask.layer, ask.cell] = times
+        if len(self._said) > MOST_VALUES:
+            self._said.popitem(last=False)
 
     def is_dispensable(self, layer: str, time: datetime) -> bool:
         """Whether a cheaper model is asked when this is refused."""
@@ -58,9 +81,11 @@ class GeoMet:
         run = wms.parse_run(await self._fetcher.get("", wms.capabilities_query(layer)), layer, now)
         if held and run.started < held.started:
             raise SourceError(Cause.STALE, f"{layer} lists a run older than the one already held")
-        if held and run.started > held.started:
-            self.superseded[layer] = held
-        return run
+        if held is None:
+            return run
+        return run._replace(
+            previous=held.previous if run.started == held.started else (held.started, held.confirmed)
+        )
 
     async def _load_value(self, ask: Ask, _: Answer | None) -> Answer:
         fetcher, share = self._terms(ask)

@@ -11,7 +11,7 @@ from pydantic import AliasPath, BaseModel, Field, FiniteFloat, TypeAdapter
 
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.question import Position
-from weatherwyze.domain.spans import HOUR
+from weatherwyze.domain.spans import DAY, HOUR
 from weatherwyze.feeds.errors import SourceError, reading
 from weatherwyze.feeds.fetch import Reply
 from weatherwyze.feeds.fields import Moment, moment
@@ -30,6 +30,14 @@ class Run(NamedTuple):
     started: datetime
     times: tuple[datetime, ...]
     confirmed: datetime
+    earlier: tuple[datetime, ...] = ()  # the starts of the older runs that are still served
+    previous: tuple[datetime, datetime] | None = None  # the run that it replaced: started, last confirmed
+
+    def offers(self) -> dict[datetime, datetime]:
+        """For each valid time, the start of the newest run that has it. Older runs have the hours before."""
+        leads = [time - self.started for time in self.times]
+        before = {old + lead: old for old in self.earlier for lead in leads if old + lead <= self.started}
+        return before | dict.fromkeys(self.times, self.started)
 
 
 class Ask(NamedTuple):
@@ -113,7 +121,9 @@ def parse_run(reply: Reply, layer: str, now: datetime) -> Run:
         started = moment(runs.get("default")) if runs.get("default") else _times(runs.text)[-1]
         if started > now + HOUR:
             raise ValueError("its run lies in the future")
-        return Run(started, _times(dimensions["time"].text), now - reply.age)
+        listed = _times(runs.text) if (runs.text or "").strip() else ()
+        earlier = tuple(old for old in listed if started - 2 * DAY <= old < started)
+        return Run(started, _times(dimensions["time"].text), now - reply.age, earlier)
 
 
 def _times(text: str | None) -> tuple[datetime, ...]:
@@ -141,7 +151,7 @@ def parse_value(reply: Reply, ask: Ask) -> float | None:
         feature = features[0]
         if (feature.time, feature.run) != (ask.time, ask.run):
             raise ValueError(f"it is for {_stamp(feature.time)} of the run of {_stamp(feature.run)}")
-        if _UNIT_IN_TITLE.get(ask.unit, ask.unit) not in _BRACKETS.findall(feature.title):
+        if ask.unit and _UNIT_IN_TITLE.get(ask.unit, ask.unit) not in _BRACKETS.findall(feature.title):
             raise ValueError(f"{feature.title!r} is not in {ask.unit}")
         if (distance := Position(feature.latitude, feature.longitude).km_to(ask.cell)) > ask.reach_km:
             raise ValueError(f"its cell lies {distance:.0f} km away")
