@@ -27,7 +27,7 @@ FRENCH_WORDS = {
     Measure.FREEZING_RAIN: re.compile(r"verglaçante"),
 }
 WET = re.compile(r"^(periods of )?(rain|showers|snow)")  # with no "chance of"
-WORDS = {Measure.FALLING_SNOW: re.compile(r"^(periods of )?snow"), Measure.SLEET: re.compile(r"ice pellets")}
+SNOWY = re.compile(r"^(periods of )?snow")
 ICONS = range(49)
 LISTED_AFTER_ITS_END = 2 * HOUR
 # Each model speaks for its own days of the week, so a sound HRDPS vouches for none of the others.
@@ -38,7 +38,8 @@ EACH_LAYER_THAT_CLEARS_WHEN_EMPTY = pytest.mark.parametrize(
         for model in MODELS
         for measure, layers in model.layers.items()
         for layer in layers
-        if layer.witness and not layer.warns_only
+        # Pages name ice pellets too seldom for a comparison.
+        if layer.witness and not layer.warns_only and measure is not Measure.SLEET
     ],
 )
 
@@ -149,7 +150,9 @@ def test_no_icon_is_new(survey, saw):
 @EACH_LAYER_THAT_CLEARS_WHEN_EMPTY
 def test_a_model_is_not_empty_where_forecasters_expect(survey, saw, model, measure):
     """We read an empty answer as nil, so a layer that was always empty would clear every storm."""
-    words = HAZARDS[measure].words if measure in HAZARDS else WORDS.get(measure, WET)
+    words = (
+        HAZARDS[measure].words if measure in HAZARDS else SNOWY if measure is Measure.FALLING_SNOW else WET
+    )
     expected = [
         (page, row.timestamp)
         for page, row, _ in hourly_rows(survey)

@@ -23,6 +23,8 @@ EVERY_KIND_OF_HOUR = (
     Conditions(temperature_c=22),
     Conditions(rain_mm=1),
     Conditions(thunder_percent=5),
+    Conditions(-3, -5, snow_mm=5),
+    Conditions(),
 )
 
 

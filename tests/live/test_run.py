@@ -29,7 +29,7 @@ def test_every_check_passes_against_sound_services(live, services):
     assert run.with_outcome("passed")["the city list is whole"] == "844 matched, 844 returned"
     assert f"{len(run.rows)} passed, 0 failed, 0 with nothing to look at" in run.output
     assert f"{services.requests.total()} requests of at most 600" in run.output
-    assert services.requests.total() < 400  # which leaves room for retries
+    assert services.requests.total() < 500  # which leaves room for retries
 
 
 def test_a_quiet_day_is_counted_apart_from_the_passes(live, services):
