@@ -178,7 +178,7 @@ async def p99_while(client, grid, work):
 
 def new_list(installation, client, count, change):
     """Changes the national list, and has the watch read it and bring every booking up to date."""
-    installation.upstream.clock.now += timedelta(seconds=31)
+    installation.upstream.clock.now += timedelta(seconds=61)
     change()
     return partial(installation.cycle, client, count)
 

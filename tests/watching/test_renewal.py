@@ -52,7 +52,10 @@ async def test_a_new_list_judges_the_crews_that_are_out_then_what_it_touches(
     harness_on_each_database, judged
 ):
     h = harness_on_each_database
-    touched, spared = h.book(name="touched"), [h.book(CHICAGO), h.book(MONTREAL)]
+    touched, spared = (
+        h.book(name="touched"),
+        [h.book(CHICAGO), h.book(MONTREAL), h.book(start=SOON + 2 * DAY)],
+    )
     h.book(CHICAGO, start=SOON + HOUR, name="out", progress="travelling")
     watcher = await settled(h)
     judged.clear()

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from weatherwyze.checking.booking_checks import day_at_the_site
 from weatherwyze.domain import standing
+from weatherwyze.domain.alerts import AlertAnswer, judge_alerts
 from weatherwyze.domain.checked import Checked
 from weatherwyze.domain.judge import Weather
 from weatherwyze.domain.question import Question
@@ -21,36 +22,49 @@ class Renewable(NamedTuple):
 
     verdict: Verdict
     question: Question
-    weather: Weather  # without the times at which its alert lists were read
+    inputs: list[Weather]  # at each of the site's places
     until: datetime  # from then on, the clock alone may change the verdict
 
     def renewed(self, weather: Weather, confirmed: datetime | None, now: datetime) -> "Renewable | None":
         """None when it must be judged again. `confirmed` is when Dynamics last confirmed the booking."""
-        if not self.verdict.checked_at <= now < self.until or _undated(weather) != self.weather:
+        last, question, inputs, until = self
+        if not last.checked_at <= now < until or _inputs(weather, question, last, now) != inputs:
             return None
-        question = self.question
         if confirmed != question.confirmed:
             question = replace(question, confirmed=confirmed)
-        verdict = standing.renewed(self.verdict, question, [each.alerts for each in _places(weather)], now)
-        if verdict is None or day_at_the_site(verdict) != day_at_the_site(self.verdict):
+        verdict = standing.renewed(last, question, [each.alerts for each in _places(weather)], now)
+        if verdict is None or day_at_the_site(verdict) != day_at_the_site(last):
             return None
-        return Renewable(verdict, question, self.weather, self.until)
+        return Renewable(verdict, question, inputs, until)
 
 
 def renewable(checked: Checked) -> Renewable | None:
-    verdict, places = checked.verdict, _places(checked.weather)
-    forecasts = [part for each in places for part in each.forecasts.parts]
-    alerts = [alert for each in places for alert in each.alerts.alerts]
-    until = standing.steady_until(verdict, forecasts, alerts)
-    if until <= verdict.checked_at:
-        return None
-    return Renewable(verdict, checked.question, _undated(checked.weather), until)
+    verdict, question = checked.verdict, checked.question
+    inputs = _inputs(checked.weather, question, verdict, verdict.checked_at)
+    forecasts = [part for each in inputs for part in each.forecasts.parts]
+    until = standing.steady_until(verdict, forecasts, [a for each in inputs for a in each.alerts.alerts])
+    return Renewable(verdict, question, inputs, until) if until > verdict.checked_at else None
 
 
 def _places(weather: Weather) -> list[Weather]:
     return [weather, weather.second_place] if weather.second_place else [weather]
 
 
-def _undated(weather: Weather) -> Weather:
-    second = weather.second_place and _undated(weather.second_place)
-    return replace(weather, alerts=replace(weather.alerts, confirmed=None), second_place=second)
+def _inputs(weather: Weather, question: Question, verdict: Verdict, now: datetime) -> list[Weather]:
+    """The weather without the time at which its alert list was read, and without alerts that do not count."""
+    inputs = []
+    for place in _places(weather):
+        answer = place.alerts
+        alerts = answer.alerts if answer.alerts and _alerts_count(answer, question, verdict, now) else ()
+        inputs.append(
+            replace(place, alerts=replace(answer, alerts=alerts, confirmed=None), second_place=None)
+        )
+    return inputs
+
+
+def _alerts_count(answer: AlertAnswer, question: Question, verdict: Verdict, now: datetime) -> bool:
+    """Most of the alerts over a site are for other hours than the job's, or are hidden."""
+    if verdict.alerts or any(each.alerts for each in verdict.hazards):
+        return True
+    asked = (question.work, question.policy, verdict.window, now)
+    return judge_alerts(answer, *asked) != judge_alerts(replace(answer, alerts=()), *asked)
