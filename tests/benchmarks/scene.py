@@ -90,7 +90,7 @@ def alerts(generation, count, now, over, degrees):
             Box.around(chance.uniform(over.south, over.north), chance.uniform(over.west, over.east), degrees),
             now,
             now + chance.randrange(3, 36) * HOUR,
-            text="This alert is invented. " * 40,
+            text="This alert is invented, and is about as long as a real one, with gusts up to 20 mph. " * 11,
             issued=now,
             expires=now + 3 * HOUR,
             sent_as=chance.choice(("polygon", *("forecast",) * 5)),

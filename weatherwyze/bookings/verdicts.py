@@ -1,5 +1,6 @@
 """Each booking's last verdict: saved so that a slow check loses, and read so that a Go expires."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from sqlalchemy import ColumnElement, Connection, and_, bindparam, case, select,
 
 from weatherwyze.bookings.tables import bookings
 from weatherwyze.domain import standing
+from weatherwyze.domain.standing import Stamps
 from weatherwyze.domain.verdict import Status, Verdict
 
 VERDICT_JSON = TypeAdapter(Verdict)
@@ -101,7 +103,7 @@ def save_verdicts(connection: Connection, results: Sequence[Result], now: dateti
     # A renewal is written every time. Skipping most would be cheaper, but a slow older check could
     # then pass for the newer.
     replaced = [_whole(result) for result, held in accepted if not result.renews(held)]
-    renewed = [_stamps(result.booking_id, result.verdict) for result, held in accepted if result.renews(held)]
+    renewed = [_stamps(result) for result, held in accepted if result.renews(held)]
     for changes in filter(None, (renewed, replaced)):
         connection.execute(update(bookings).where(bookings.c.id == bindparam("key")), changes)
     return {result.booking_id: held for result, held in accepted}
@@ -109,30 +111,34 @@ def save_verdicts(connection: Connection, results: Sequence[Result], now: dateti
 
 class Renewal(NamedTuple):
     booking_id: UUID
+    # These three are as the row had them when its verdict was found to be steady.
     question_version: int
+    status: Status
     last_checked_at: datetime
-    verdict: Verdict  # the one that was saved then, with later stamps
+    stamps: Stamps
 
 
 def renew_verdicts(connection: Connection, renewals: Sequence[Renewal], policy_digest: str) -> None:
-    """Passes over a booking that has been edited since, or given another verdict."""
-    unchanged = update(bookings).where(
-        bookings.c.id == bindparam("key"),
-        bookings.c.question_version == bindparam("question"),
-        bookings.c.checked_at == bindparam("last_checked_at"),
-        bookings.c.status == bindparam("last_status"),
-        bookings.c.policy_digest == policy_digest,
-    )
-    rows = [
-        _stamps(key, verdict) | {"question": version, "last_checked_at": last, "last_status": verdict.status}
-        for key, version, last, verdict in renewals
-    ]
-    connection.execute(unchanged, rows)
+    """For up to 1,000. It passes over a booking that has been edited since, or given another verdict."""
+    alike: dict[tuple[Status, Stamps], list[Renewal]] = defaultdict(list)
+    for renewal in renewals:
+        alike[renewal.status, renewal.stamps].append(renewal)
+    for (status, stamps), group in alike.items():
+        # Versions are random and a later check has a later time, so no row can match on another's values.
+        unchanged = update(bookings).where(
+            bookings.c.id.in_([each.booking_id for each in group]),
+            bookings.c.question_version.in_([each.question_version for each in group]),
+            bookings.c.checked_at.in_({each.last_checked_at for each in group}),
+            bookings.c.status == status,
+            bookings.c.policy_digest == policy_digest,
+        )
+        connection.execute(unchanged, stamps._asdict())
 
 
-def _stamps(booking_id: UUID, verdict: Verdict) -> dict[str, object]:
+def _stamps(result: Result) -> dict[str, object]:
+    verdict = result.verdict
     return {
-        "key": booking_id,
+        "key": result.booking_id,
         "checked_at": verdict.checked_at,
         "alerts_confirmed": verdict.alerts_confirmed,
         "valid_until": verdict.valid_until,

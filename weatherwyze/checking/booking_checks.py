@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import UTC, datetime, time
 from typing import NamedTuple
 from uuid import UUID
 
@@ -19,7 +19,7 @@ from weatherwyze.domain.booking import UNDER_WAY, Booking, WorkOrder
 from weatherwyze.domain.checked import Checked
 from weatherwyze.domain.policy import Language, Policy
 from weatherwyze.domain.question import Question
-from weatherwyze.domain.spans import Span
+from weatherwyze.domain.spans import DAY, Span
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.geo.sites import site_of_booking
@@ -51,9 +51,10 @@ def question_of(booking: Booking, order: WorkOrder | None, policy: Policy) -> Qu
     )
 
 
-def day_at_the_site(verdict: Verdict) -> date:
-    """A summary leaves today unnamed, so it must be worded again when this changes."""
-    return verdict.checked_at.astimezone(zone_named(verdict.site.time_zone)).date()
+def worded_until(verdict: Verdict) -> datetime:
+    """The site's next midnight. A summary leaves today unnamed, so it must be worded again then."""
+    zone = zone_named(verdict.site.time_zone)
+    return datetime.combine(verdict.checked_at.astimezone(zone).date() + DAY, time(), zone).astimezone(UTC)
 
 
 def unshown_summary(stored: StoredBooking, language: Language) -> str:
@@ -101,7 +102,7 @@ class BookingChecks:
     def _wording(self, verdict: Verdict) -> str:
         """Everything besides the verdict that decides the words of its summary."""
         language, units = self.settings.language, self.settings.units or "local"
-        return f"{__version__} {language} {units} {day_at_the_site(verdict)}"
+        return f"{__version__} {language} {units} {worded_until(verdict)}"
 
     def summary(self, verdict: Verdict) -> str:
         return summary(speaker_for(verdict, self.settings.language, self.settings.units))

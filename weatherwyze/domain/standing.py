@@ -7,10 +7,9 @@ measure, a looser limit or a move lifts a Stop.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from datetime import datetime
 from math import inf
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from weatherwyze.domain import coverage, rules
 from weatherwyze.domain.alerts import LIST_LIFE, LIST_REFRESH, VANISHED_HOLD, Alert, AlertAnswer
@@ -97,16 +96,25 @@ def steady_until(verdict: Verdict, forecasts: Iterable[Forecast], alerts: Sequen
     return min(change for change in changes if change > now)
 
 
+class Stamps(NamedTuple):
+    """All that changes when a verdict is renewed."""
+
+    checked_at: datetime
+    alerts_confirmed: datetime | None
+    valid_until: datetime
+    shown_until: datetime
+
+
 def renewed(
     verdict: Verdict, question: Question, answers: Sequence[AlertAnswer], now: datetime
-) -> Verdict | None:
-    """A steady verdict whose alert lists and booking have been confirmed again. None if one is too old."""
+) -> Stamps | None:
+    """For a steady verdict whose alert lists and booking are confirmed again. None if one is too old."""
     if question.confirmed and now >= question.confirmed + BOOKING_LIFE:
         return None
     if not all(answer.confirmed and now < answer.confirmed + LIST_LIFE for answer in answers):
         return None
-    until = valid_until(question, answers, verdict.sources, now)
-    return replace(verdict, checked_at=now, valid_until=until, alerts_confirmed=answers[0].confirmed)
+    until, shown = valid_until(question, answers, verdict.sources, now), shown_until(verdict)
+    return Stamps(now, answers[0].confirmed, until, max(until, shown) if verdict.status == "stop" else until)
 
 
 # ---- Which of two verdicts on one question stands ----

@@ -3,6 +3,8 @@
 import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
 from time import monotonic
 from typing import NamedTuple, TypeVar
 from uuid import UUID
@@ -17,7 +19,7 @@ from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.geo.sites import site_of_booking
 from weatherwyze.service import Service
 from weatherwyze.watching.lane import FetchLane
-from weatherwyze.watching.renewal import Renewable, renewable
+from weatherwyze.watching.renewal import Renewable
 from weatherwyze.watching.shielded import try_to_check, try_to_keep
 from weatherwyze.watching.triage import is_worth_keeping, wants_a_fetch
 from weatherwyze.watching.watched import WatchedRow, watched_page
@@ -58,7 +60,8 @@ class Sweeper:
             watched.update(row.id for row in page)
             await self._locate(page)
             rows = [row for row in page if (known := self._known.get(row.id)) and known.country in countries]
-            renewals = {row.id: found async for row in _politely(rows) if (found := await self._renewal(row))}
+            now = self._service.clock()  # one time for the page, so that its renewals are written together
+            renewals = {r.id: found async for r in _politely(rows) if (found := await self._renewal(r, now))}
             changed = [row.id for row in rows if row.id not in renewals]
             await self._judge(changed, gaps)
             if renewals:
@@ -94,23 +97,21 @@ class Sweeper:
             if country == "US" and (position := site_of_booking(stored.booking, stored.order).position):
                 self.us_sites.add(position)
 
-    async def _renewal(self, row: WatchedRow) -> Renewal | None:
+    async def _renewal(self, row: WatchedRow, now: datetime) -> Renewal | None:
         version, country, last = self._known[row.id]
-        if not last or (row.status, row.checked_at) != (last.verdict.status, last.verdict.checked_at):
-            return None  # it cannot be renewed, or another verdict has been saved since
+        if not (last and last.is_steady_at(now)) or (row.review_at and row.review_at <= now):
+            return None
+        status, checked_at = last.verdict.status, last.checked_at
+        if (row.status, row.checked_at) != (status, checked_at):
+            return None  # another verdict has been saved since, or the last renewal was not
         try:
             weather = await self._service.checker.weather(last.question, Deadline(0))
         except Exception:  # its check fails in the same way, and logs why
             return None
-        now = self._service.clock()
-        renewed = last.renewed(weather, row.confirmed, now)
-        if renewed is None or (row.review_at and row.review_at <= now):
-            return None
-        if wants_a_fetch(Checked(renewed.verdict, renewed.question, weather, None, ())):
+        if wants_a_fetch(Checked(replace(last.verdict, checked_at=now), last.question, weather, None, ())):
             self._lanes[country].add(row)
-        # If the renewal is not saved after all, the row's `checked_at` tells the next sweep so.
-        self._known[row.id] = _Known(version, country, renewed)
-        return Renewal(row.id, version, last.verdict.checked_at, renewed.verdict)
+        stamps = last.renew(weather, row.confirmed, now)
+        return Renewal(row.id, version, status, checked_at, stamps) if stamps else None
 
     async def _judge(self, ids: Sequence[UUID], gaps: dict[Country, Counter[str]]) -> None:
         checks, outcomes = self._service.bookings, []
@@ -127,7 +128,7 @@ class Sweeper:
         saved = await try_to_keep(checks, outcomes)
         async for stored, checked, _ in _politely(outcomes):
             if (key := stored.booking.id) in saved:
-                self._known[key] = self._known[key]._replace(renewable=renewable(checked))
+                self._known[key] = self._known[key]._replace(renewable=Renewable(checked))
 
     async def _load(self, ids: Sequence[UUID]) -> list[StoredBooking]:
         found = await self._service.database.read(bookings_by_id, ids) if ids else {}
