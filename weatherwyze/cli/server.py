@@ -1,10 +1,8 @@
 """Runs the API, the board and the background work in one process."""
 
 import asyncio
-import gc
 import signal
 import socket
-import sys
 from contextlib import aclosing
 
 import uvicorn
@@ -52,7 +50,6 @@ def run_server(service: Service, listener: socket.socket) -> None:
     )
     server = uvicorn.Server(config)
     find_site(45, -93)  # loads the polygons now, and not inside the first check's deadline
-    _favour_quick_answers()
 
     # uvicorn raises the signal again once it has stopped, which would cut the clean-up short.
     for stop in (signal.SIGINT, signal.SIGTERM):
@@ -64,11 +61,3 @@ def run_server(service: Service, listener: socket.socket) -> None:
 
     with asyncio.Runner(loop_factory=config.get_loop_factory()) as runner:
         runner.run(run())
-
-
-def _favour_quick_answers() -> None:
-    # By default, a database thread can keep a check waiting 5 ms at each of its socket calls.
-    sys.setswitchinterval(0.0005)
-    # A full collection walks every forecast held, and stops every check. They hold no cycles.
-    gc.freeze()
-    gc.set_threshold(2000, 10, 100)
