@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from weatherwyze.domain.policy import Phrase, Threshold
 from weatherwyze.policy.export import export_policy
 from weatherwyze.policy.load import load_policy, parse_policy
-from weatherwyze.policy.table import quoted
+from weatherwyze.policy.problems import quoted
 
 POLICY = """
 default_work = "reroof"

@@ -3,17 +3,18 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib.resources import files
 from string import capwords
 from typing import get_args
 
 from weatherwyze.domain.policy import AlertLevel, AlertRule, Exposure, Phrase, folded
-from weatherwyze.policy.table import Table
+from weatherwyze.policy.problems import KeyPath, Problems, dotted
+from weatherwyze.policy.schema import AlertTable
+from weatherwyze.policy.values import is_name
 
 EXPOSURES: tuple[Exposure, ...] = get_args(Exposure)
-_KEYS = (*EXPOSURES, "name_fr", "advice", "advice_fr", "stop_advice", "stop_advice_fr")
 _LIFE_THREATENING = re.compile(
     r"(tornado|hurricane|typhoon|tsunami|extremewind|stormsurge).*warning|evacuation"
 )
@@ -39,68 +40,62 @@ def titled(name: str) -> str:
     return capwords(name) if folded(capwords(name)) == name else name
 
 
-def read_alert_table(changes: Table) -> dict[str, AlertRule]:
-    rules = dict(shipped_alerts())
-    distinct = set(_distinct_names(changes))
-    for name, entry in changes.tables():
-        if name in distinct:
-            rules[folded(name)] = _read_rule(entry, name)
-    return rules
+def read_alert_table(changes: Mapping[str, AlertTable], problems: Problems) -> dict[str, AlertRule]:
+    names = _distinct_names(changes, ("alerts",), problems)
+    return {**shipped_alerts(), **{folded(name): _read_rule(changes[name], name, problems) for name in names}}
 
 
-def read_own_levels(table: Table, rules: Mapping[str, AlertRule]) -> dict[str, AlertLevel]:
+def read_own_levels(
+    given: Mapping[str, AlertLevel | None], rules: Mapping[str, AlertRule], path: KeyPath, problems: Problems
+) -> dict[str, AlertLevel]:
     """The levels that one kind of work sets for itself."""
-    levels = {}
-    for name in _distinct_names(table):
+    for name in _distinct_names(given, path, problems):
         if folded(name) not in rules:
-            table.refuse(
-                name,
-                f"is not in the alert table.{table.suggestion(name, rules)} "
-                "Correct the name, or add it under [alerts] first.",
-            )
-        if level := _read_level(table, name, name):
-            levels[folded(name)] = level
-    return levels
+            fix = f"{problems.suggestion(name, rules)} Correct the name, or add it under [alerts] first."
+            problems.add((*path, name), f"is not in the alert table.{fix}")
+        _refuse_lowering(name, given[name], (*path, name), problems)
+    return {folded(name): level for name, level in given.items() if level}
 
 
-def _read_rule(entry: Table, name: str) -> AlertRule:
-    entry.allow_only(_KEYS)
-    shipped = shipped_alerts().get(folded(name), AlertRule({}))
-    if missing := [column for column in EXPOSURES if column not in entry and column not in shipped.levels]:
-        entry.refuse(
-            None,
-            f"is not in the shipped table.{entry.suggestion(name, shipped_alerts())} "
+def _read_rule(table: AlertTable, name: str, problems: Problems) -> AlertRule:
+    path, shipped = ("alerts", name), shipped_alerts().get(folded(name), AlertRule({}))
+    levels = {
+        **shipped.levels,
+        **{column: level for column in EXPOSURES if (level := getattr(table, column))},
+    }
+    if missing := [
+        column for column in EXPOSURES if column not in levels and (*path, column) not in problems
+    ]:
+        problems.add(
+            path,
+            f"is not in the shipped table.{problems.suggestion(name, shipped_alerts())} "
             f"A new name needs all four columns: add {', '.join(missing)}.",
         )
-    levels = {column: level for column in EXPOSURES if (level := _read_level(entry, column, name))}
+    for column, level in levels.items():
+        _refuse_lowering(name, level, (*path, column), problems)
     return AlertRule(
-        {**shipped.levels, **levels},
-        entry.text("name_fr") or shipped.french_name,
-        _reworded(shipped.advice, entry.phrase("advice")),
-        _reworded(shipped.stop_advice, entry.phrase("stop_advice")),
+        levels,
+        table.name_fr or shipped.french_name,
+        _reworded(shipped.advice, table.advice, table.advice_fr),
+        _reworded(shipped.stop_advice, table.stop_advice, table.stop_advice_fr),
     )
 
 
-def _reworded(shipped: Phrase, given: Phrase) -> Phrase:
+def _reworded(shipped: Phrase, english: str, french: str) -> Phrase:
     """New English drops the shipped French too, or the two languages would disagree."""
-    return given if given.en else Phrase(shipped.en, given.fr or shipped.fr)
+    return Phrase(english, french) if english else Phrase(shipped.en, french or shipped.fr)
 
 
-def _read_level(table: Table, key: str, name: str) -> AlertLevel | None:
-    level: AlertLevel | None = table.choice(key, get_args(AlertLevel))
+def _refuse_lowering(name: str, level: AlertLevel | None, path: KeyPath, problems: Problems) -> None:
     letters = re.sub("[^a-z]", "", unicodedata.normalize("NFKD", name).casefold())
-    if level not in (None, "stop") and _LIFE_THREATENING.search(letters):
-        table.refuse(key, 'this warning stops all work and cannot be lowered. Use "stop", or remove it.')
-    return level
+    if level != "stop" and _LIFE_THREATENING.search(letters):
+        problems.add(path, 'this warning stops all work and cannot be lowered. Use "stop", or remove it.')
 
 
-def _distinct_names(table: Table) -> Iterator[str]:
+def _distinct_names(names: Iterable[str], path: KeyPath, problems: Problems) -> Iterator[str]:
     seen: dict[str, str] = {}
-    for name in table:
-        if not table.is_name(name):
-            continue
-        first = seen.setdefault(folded(name), name)
-        if first == name:
+    for name in names:
+        if (first := seen.setdefault(folded(name), name)) != name:
+            problems.add((*path, name), f"is the same alert as {dotted(*path, first)}. Keep one.")
+        elif is_name((*path, name), problems):
             yield name
-        else:
-            table.refuse(name, f"is the same alert as {table.path(first)}. Keep one.")

@@ -11,8 +11,7 @@ from weatherwyze.domain.alerts import Alert, level_of
 from weatherwyze.domain.policy import RANK, AlertLevel, Level, Limit, Phrase, Policy, Work
 from weatherwyze.domain.units import convert
 from weatherwyze.policy.alert_table import EXPOSURES, titled
-from weatherwyze.policy.limits import written
-from weatherwyze.policy.quantities import write_lookback
+from weatherwyze.policy.values import write_lookback, written
 
 _STYLES = {"stop": "bold red", "caution": "yellow", "note": "", "hide": "dim"}
 

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from weatherwyze.domain.policy import AlertRule, Limit, Policy, Work
 from weatherwyze.policy.alert_table import EXPOSURES, titled
-from weatherwyze.policy.limits import key_of, written
-from weatherwyze.policy.quantities import write_lookback, write_quantity
-from weatherwyze.policy.table import quoted, spelled
+from weatherwyze.policy.problems import dotted, quoted
+from weatherwyze.policy.values import key_of, write_lookback, write_quantity, written
 
 Value = str | bool | tuple[str, ...] | None
 
@@ -68,11 +67,11 @@ def _alert_section(name: str, rule: AlertRule) -> str:
 
 
 def _section(path: tuple[str, ...], values: Mapping[str, Value]) -> str:
-    return f"[{'.'.join(map(spelled, path))}]\n{_assignments(values)}"
+    return f"[{dotted(*path)}]\n{_assignments(values)}"
 
 
 def _assignments(values: Mapping[str, Value]) -> str:
-    return "".join(f"{spelled(key)} = {_literal(value)}\n" for key, value in values.items() if value)
+    return "".join(f"{dotted(key)} = {_literal(value)}\n" for key, value in values.items() if value)
 
 
 def _literal(value: str | bool | tuple[str, ...]) -> str:

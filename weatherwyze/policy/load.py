@@ -1,4 +1,4 @@
-"""Turns a policy file into a Policy, or says everything that is wrong with it."""
+"""Turns a policy file or dict into a Policy, or says everything that is wrong with it."""
 
 import re
 import tomllib
@@ -6,11 +6,13 @@ from dataclasses import replace
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from weatherwyze.domain.policy import Policy
 from weatherwyze.policy.alert_table import read_alert_table
 from weatherwyze.policy.export import policy_text
-from weatherwyze.policy.table import Table, quoted
+from weatherwyze.policy.problems import Problems, dotted, quoted
+from weatherwyze.policy.schema import read_tables
 from weatherwyze.policy.works import read_works
 
 MAX_BYTES = 1_000_000
@@ -22,6 +24,15 @@ _LONG_DOTTED_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[
 
 class PolicyError(ValueError):
     """Its message has one line for each problem."""
+
+
+class InvalidPolicy(PolicyError):
+    """Its keys could be read, so `problems` says which of them are at fault."""
+
+    def __init__(self, problems: Problems) -> None:
+        lines = (f"{dotted(*path)}: {message}" for path in sorted(problems) for message in problems[path])
+        super().__init__("\n".join(lines))
+        self.problems = problems
 
 
 def load_policy(path: Path | None) -> Policy:
@@ -36,16 +47,22 @@ def load_policy(path: Path | None) -> Policy:
 
 
 def parse_policy(text: str) -> Policy:
-    problems: list[str] = []
-    root = Table(_parse_toml(text), problems)
-    root.allow_only(("default_work", "work", "alerts"))
-    alerts = read_alert_table(root.table("alerts"))
-    policy = Policy(read_works(root.table("work"), alerts), alerts, digest="")
-    if not policy.works:
-        root.refuse("work", "the policy has no kind of work. Add one, such as [work.roofing].")
-    policy = replace(policy, default_work=_default_work(root, policy))
+    return validate_policy(_parse_toml(text))
+
+
+def validate_policy(values: dict[str, Any]) -> Policy:
+    """The policy in a dict shaped like the file. A key with no value is left out, not set to None."""
+    problems = Problems()
+    table = read_tables(values, problems)
+    alerts = read_alert_table(table.alerts, problems)
+    policy = Policy(read_works(table.work, alerts, problems), alerts, digest="")
+    if default := table.default_work and policy.find(table.default_work):
+        policy = replace(policy, default_work=default.name)
+    elif name := table.default_work:
+        fix = f"{problems.suggestion(name, policy.works)} Name one from this file, or remove the key."
+        problems.add(("default_work",), f"no kind of work is called {quoted(name)}.{fix}")
     if problems:
-        raise PolicyError("\n".join(problems))
+        raise InvalidPolicy(problems)
     return replace(policy, digest=sha256(policy_text(policy).encode()).hexdigest()[:16])
 
 
@@ -73,17 +90,3 @@ def _parse_toml(text: str) -> dict[str, object]:
         raise PolicyError(_TOO_DEEP) from None
     except ValueError as error:
         raise PolicyError(f"The policy is not valid TOML: {error}.") from None
-
-
-def _default_work(root: Table, policy: Policy) -> str | None:
-    name = root.text("default_work")
-    if not name:
-        return None
-    if work := policy.find(name):
-        return work.name
-    root.refuse(
-        "default_work",
-        f"no kind of work is called {quoted(name)}.{root.suggestion(name, policy.works)} "
-        "Name one from this file, or remove the key.",
-    )
-    return None

@@ -1,68 +1,78 @@
-"""Reads the kinds of work."""
+"""Builds the kinds of work, and refuses any that could not mean what its author wanted."""
 
 from collections.abc import Mapping
+from itertools import permutations
 
 from weatherwyze.domain.measures import LIMITABLE, Measure
 from weatherwyze.domain.policy import AlertRule, Limit, Phrase, Work, folded
-from weatherwyze.policy.alert_table import EXPOSURES, read_own_levels
-from weatherwyze.policy.limits import read_limit
-from weatherwyze.policy.quantities import parse_height
-from weatherwyze.policy.table import Table, as_text, quoted
-
-_KEYS = ("exposure", "height", "label", "label_fr", "aliases", "limits_from", "limits", "alerts")
+from weatherwyze.policy.alert_table import read_own_levels
+from weatherwyze.policy.problems import KeyPath, Problems, dotted, quoted
+from weatherwyze.policy.schema import LimitTable, WorkTable
+from weatherwyze.policy.values import THRESHOLDS, is_name, key_of, threshold_keys, written
 
 
-def read_works(tables: Table, rules: Mapping[str, AlertRule]) -> dict[str, Work]:
+def read_works(
+    tables: Mapping[str, WorkTable], rules: Mapping[str, AlertRule], problems: Problems
+) -> dict[str, Work]:
     works: dict[str, Work] = {}
     owners: dict[str, str] = {}
-    for name, table in tables.tables():
-        if not tables.is_name(name):
+    for name, table in tables.items():
+        path = ("work", name)
+        if not is_name(path, problems):
             continue
-        work = works[name] = _read_work(table, name, works, rules)
-        for key, claimed in ((None, name), *(("aliases", alias) for alias in work.aliases)):
-            owner = owners.setdefault(folded(claimed), name)
-            if owner != name:
-                table.refuse(key, f"{quoted(claimed)} already belongs to {tables.path(owner)}. Keep one.")
+        label = table.label or " ".join(name.split())
+        works[name] = Work(
+            name,
+            Phrase(label, table.label_fr or label),
+            table.exposure,
+            _read_limits(table, works, path, problems),
+            table.aliases,
+            read_own_levels(table.alerts, rules, (*path, "alerts"), problems),
+            height=table.height,
+        )
+        for key, claimed in ((path, name), *(((*path, "aliases"), alias) for alias in table.aliases)):
+            if (owner := owners.setdefault(folded(claimed), name)) != name:
+                problems.add(key, f"{quoted(claimed)} already belongs to {dotted('work', owner)}. Keep one.")
+    if not works:
+        problems.add(("work",), "the policy has no kind of work. Add one, such as [work.roofing].")
     return works
 
 
-def _read_work(table: Table, name: str, earlier: Mapping[str, Work], rules: Mapping[str, AlertRule]) -> Work:
-    table.allow_only(_KEYS)
-    exposure = table.choice("exposure", EXPOSURES) or "aloft"
-    limits = _borrowed_limits(table, earlier) | _own_limits(table.table("limits"))
-    if exposure != "indoor" and all(limit.optional or limit.country for limit in limits.values()):
-        table.refuse(
-            "limits",
+def _read_limits(
+    table: WorkTable, earlier: Mapping[str, Work], path: KeyPath, problems: Problems
+) -> tuple[Limit, ...]:
+    limits: dict[Measure, Limit] = {}
+    if table.limits_from in earlier:
+        limits = {limit.measure: limit for limit in earlier[table.limits_from].limits}
+    elif table.limits_from is not None:
+        hint = problems.suggestion(table.limits_from, earlier)
+        problems.add((*path, "limits_from"), f"must name a kind of work higher up in this file.{hint}")
+    for measure in LIMITABLE:
+        if own := getattr(table.limits, measure):
+            limits[measure] = _read_limit(own, measure, (*path, "limits", measure.value), problems)
+    if table.exposure != "indoor" and all(limit.optional or limit.country for limit in limits.values()):
+        problems.add(
+            (*path, "limits"),
             "outdoor work needs a required limit, or it would be a Go with no forecast at all. "
             "Add a limit that is not optional, and applies in both countries.",
         )
-    label = table.text("label") or as_text(name)
-    return Work(
-        name,
-        Phrase(label, table.text("label_fr") or label),
-        exposure,
-        tuple(limits[measure] for measure in LIMITABLE if measure in limits),
-        table.texts("aliases"),
-        read_own_levels(table.table("alerts"), rules),
-        height=table.parsed("height", parse_height) or 0.0,
+    return tuple(limits[measure] for measure in LIMITABLE if measure in limits)
+
+
+def _read_limit(table: LimitTable, measure: Measure, path: KeyPath, problems: Problems) -> Limit:
+    thresholds = tuple(filter(None, (getattr(table, key) for key in THRESHOLDS)))
+    if not thresholds and not any((*path, key) in problems for key in THRESHOLDS):
+        problems.add(path, f"has no threshold. Add {' or '.join(threshold_keys(measure))}.")
+    for first, second in permutations(thresholds, 2):
+        key, other = (*path, key_of(first)), f"{key_of(second)} ({written(second)})"
+        if first.direction == second.direction:
+            beyond = first.value > second.value if first.direction == "above" else first.value < second.value
+            if first.level == "caution" and beyond:
+                problems.add(key, f"{written(first)} lies beyond {other}. Put the caution before the stop.")
+        elif first.direction == "below" and first.value >= second.value:
+            fix = "Put the minimum under the maximum."
+            problems.add(key, f"{written(first)} with {other} leaves no weather to work in. {fix}")
+    advice = Phrase(table.advice, table.advice_fr)
+    return Limit(
+        measure, thresholds, table.optional, table.lookback, table.basis, table.source, advice, table.country
     )
-
-
-def _own_limits(tables: Table) -> dict[Measure, Limit]:
-    tables.allow_only(LIMITABLE)
-    return {
-        Measure(key): read_limit(table, Measure(key)) for key, table in tables.tables() if key in LIMITABLE
-    }
-
-
-def _borrowed_limits(table: Table, earlier: Mapping[str, Work]) -> dict[Measure, Limit]:
-    if "limits_from" not in table:
-        return {}
-    name = table.text("limits_from")
-    if name not in earlier:
-        table.refuse(
-            "limits_from",
-            f"must name a kind of work higher up in this file.{table.suggestion(name, earlier)}",
-        )
-        return {}
-    return {limit.measure: limit for limit in earlier[name].limits}

@@ -1,0 +1,143 @@
+"""The keys of a policy and their values. Rules that span several keys are in `works` and `alert_table`."""
+
+from datetime import timedelta
+from functools import partial
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import BaseModel, BeforeValidator, PlainValidator, ValidationError, create_model
+from pydantic_core import ErrorDetails
+
+from weatherwyze.domain.measures import LIMITABLE, Measure
+from weatherwyze.domain.policy import AlertLevel, Basis, Exposure, folded
+from weatherwyze.policy.problems import KeyPath, Problems, dotted, quoted
+from weatherwyze.policy.values import THRESHOLDS, as_text, parse_height, parse_lookback, parse_threshold
+
+
+def _choice(words: object) -> BeforeValidator:
+    """One of a Literal's words, in any case."""
+    by_folded = {folded(word): word for word in get_args(words)}
+
+    def choose(value: object) -> object:
+        text = as_text(value)
+        if folded(text) not in by_folded:
+            raise ValueError(f"{quoted(text)} is not allowed. Use one of: {', '.join(get_args(words))}.")
+        return by_folded[folded(text)]
+
+    return BeforeValidator(choose)
+
+
+def _as_names(value: object) -> tuple[str, ...]:
+    if not isinstance(value, list) or not all(isinstance(item, str) and item.strip() for item in value):
+        raise ValueError('must be a list of names, none empty, such as ["Roof repair", "Reroof"].')
+    return tuple(map(as_text, value))
+
+
+Country = Literal["US", "CA"]
+Text = Annotated[str, BeforeValidator(as_text)]
+ChosenLevel = Annotated[AlertLevel | None, _choice(AlertLevel)]
+
+
+class _Table(BaseModel, extra="forbid", strict=True, frozen=True):
+    """Every key has a default, so that a table still reads after its faulty keys are left out."""
+
+
+class LimitTable(_Table):
+    """`_limit_table` adds the thresholds, whose units depend on the measure."""
+
+    optional: bool = False
+    lookback: Annotated[timedelta, BeforeValidator(parse_lookback)] = timedelta()
+    country: Annotated[Country | None, _choice(Country)] = None
+    basis: Annotated[Basis | None, _choice(Basis)] = None
+    source: Text = ""
+    advice: Text = ""
+    advice_fr: Text = ""
+
+
+def _limit_table(measure: Measure) -> type[LimitTable]:
+    thresholds: dict[str, Any] = {
+        key: (Annotated[Any, PlainValidator(partial(parse_threshold, measure, key))], None)
+        for key in THRESHOLDS
+    }
+    return create_model(measure.value, __base__=LimitTable, **thresholds)
+
+
+_LIMITS: dict[str, Any] = {measure.value: (_limit_table(measure), None) for measure in LIMITABLE}
+LimitsTable = create_model("LimitsTable", __base__=_Table, **_LIMITS)
+
+
+class WorkTable(_Table):
+    exposure: Annotated[Exposure, _choice(Exposure)] = "aloft"
+    height: Annotated[float, BeforeValidator(parse_height)] = 0.0
+    label: Text = ""
+    label_fr: Text = ""
+    aliases: Annotated[tuple[str, ...], BeforeValidator(_as_names)] = ()
+    limits_from: Text | None = None
+    limits: LimitsTable = LimitsTable()  # type: ignore[valid-type]
+    alerts: dict[str, ChosenLevel] = {}
+
+
+class AlertTable(_Table):
+    aloft: ChosenLevel = None
+    ground: ChosenLevel = None
+    driving: ChosenLevel = None
+    indoor: ChosenLevel = None
+    name_fr: Text = ""
+    advice: Text = ""
+    advice_fr: Text = ""
+    stop_advice: Text = ""
+    stop_advice_fr: Text = ""
+
+
+class PolicyTable(_Table):
+    default_work: Text = ""
+    work: dict[str, WorkTable] = {}
+    alerts: dict[str, AlertTable] = {}
+
+
+def read_tables(values: dict[str, Any], problems: Problems) -> PolicyTable:
+    """Adds each faulty key to `problems` and leaves it out, so that the rules can be checked on the rest."""
+    try:
+        return PolicyTable.model_validate(values)
+    except ValidationError as invalid:
+        for error in invalid.errors():
+            path = tuple(map(str, error["loc"]))
+            problems.add(path, _message(path, error, problems))
+    try:
+        return PolicyTable.model_validate(_without(values, problems))
+    except ValidationError:  # a key that is not text has no path to be left out by
+        return PolicyTable()
+
+
+def _without(table: dict[str, Any], faulty: Problems, path: KeyPath = ()) -> dict[str, Any]:
+    return {
+        key: _without(value, faulty, (*path, key)) if isinstance(value, dict) else value
+        for key, value in table.items()
+        if (*path, key) not in faulty
+    }
+
+
+def _message(path: KeyPath, error: ErrorDetails, problems: Problems) -> str:
+    match error["type"]:
+        case "value_error":
+            return str(error["ctx"]["error"])
+        case "bool_type":
+            return "must be true or false, without quotes."
+        case "dict_type" | "model_type":
+            return f"must be a table. Write [{dotted(*path)}] with its keys below."
+        case "extra_forbidden":
+            keys = _keys_of(path[:-1])
+            return "unknown key." + (
+                problems.suggestion(path[-1], keys) or f" Use one of: {', '.join(keys)}."
+            )
+    return f"{error['msg']}."
+
+
+def _keys_of(table: KeyPath) -> list[str]:
+    match table:
+        case ("work", _, "limits", _):
+            return [*THRESHOLDS, *LimitTable.model_fields]
+        case ("work", _, "limits"):
+            return list(_LIMITS)
+        case ("work", _):
+            return list(WorkTable.model_fields)
+    return list((AlertTable if table else PolicyTable).model_fields)
