@@ -1,8 +1,13 @@
+import asyncio
+
 import pytest
+from structlog.testing import capture_logs
 from typer.testing import CliRunner
 
 from weatherwyze.cli.policy import app
+from weatherwyze.cli.serve import serve
 from weatherwyze.policy.load import load_policy
+from weatherwyze.policy.protections import lacking
 
 
 def run(*arguments):
@@ -32,6 +37,50 @@ def test_one_kind_is_shown_with_basis_and_source():
     assert "wind_gust above 26 mph above 35 mph practice [1]" in text
     assert "[1] Roofing trade guidance" in text
     assert "crane" not in text
+
+
+def test_one_kind_is_shown_with_the_limits_of_the_drive_and_whose_each_is(own_policy):
+    own_policy.write_text("""
+        [work.mast]
+        height = "90 ft"
+        limits.wind_gust.stop_above = "30 mph"
+        limits.humidex = { stop_above = "45 C", country = "CA" }
+        [work.driving]
+        exposure = "driving"
+        limits.wind_gust.stop_above = "60 mph"
+        limits.sleet.caution_above = "54 %"
+    """)
+    text = words(run("show", "mast"))
+    assert "the wind estimated at 90 ft" in text
+    assert "wind_gust above 30 mph not stated mast" in text
+    assert "humidex above 45 degC not stated mast (CA only)" in text
+    assert "sleet above 54 % not stated driving" in text
+    assert "60 mph" not in text  # the mast's own limit is stricter
+    assert "The limits of driving also apply" in words(run())
+
+
+def test_validate_lists_what_a_file_lacks(own_policy, monkeypatch, tmp_path):
+    assert "- limits on what has fallen (icy_surface, snowy_surface), for [/red]sign" in words(
+        run("validate", own_policy)
+    )
+    assert "also apply" not in words(run())  # it has no drive
+    monkeypatch.delenv("WEATHERWYZE_POLICY")
+    run("export", tmp_path / "new.toml")
+    assert "lacks" not in words(run("validate", tmp_path / "new.toml"))
+
+
+def test_the_service_logs_what_its_file_lacks(own_policy, monkeypatch, tmp_path):
+    def stop(service, listener):
+        listener.close()
+        asyncio.run(service.close())
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("weatherwyze.cli.server.run_server", stop)
+    with capture_logs() as logs:
+        serve(port=0)
+    logged = [(log["log_level"], log["lacks"]) for log in logs if log["event"] == "policy_lacks_a_protection"]
+    assert logged == [("warning", protection) for protection in lacking(load_policy(own_policy))]
+    assert len(logged) == 5
 
 
 def test_the_alert_table():

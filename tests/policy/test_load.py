@@ -1,3 +1,4 @@
+import tomllib
 from datetime import timedelta
 
 import pytest
@@ -6,7 +7,7 @@ from hypothesis import strategies as st
 
 from weatherwyze.domain.policy import Phrase, Threshold
 from weatherwyze.policy.export import export_policy
-from weatherwyze.policy.load import load_policy, parse_policy
+from weatherwyze.policy.load import load_policy, parse_policy, validate_policy
 from weatherwyze.policy.problems import quoted
 
 POLICY = """
@@ -135,6 +136,58 @@ def test_an_export_loads_back_the_same():
         again = parse_policy(export_policy(policy))
         assert (again.digest, again.alerts) == (policy.digest, policy.alerts)
         assert all(again.works[name].limits == work.limits for name, work in policy.works.items())
+
+
+def test_a_dict_reads_as_its_file_does():
+    assert validate_policy(tomllib.loads(POLICY)) == parse_policy(POLICY)
+
+
+@pytest.mark.parametrize(
+    ("given", "metres", "exported"),
+    [("60 feet", 18.288, "60 ft"), ("30m", 30, "30 m"), ("40.5 ft", 12.3444, "12.3444 m")],
+)
+def test_height_and_country_survive_an_export(given, metres, exported):
+    policy = parse_policy(
+        f'[work.x]\nheight = "{given}"\nlimits.precipitation.stop_above = "54 %"\n'
+        'limits.humidex = { stop_above = "45 C", country = "ca" }'
+    )
+    work, text = policy.works["x"], export_policy(policy)
+    assert (work.height, [limit.country for limit in work.limits]) == (metres, ["CA", None])
+    assert f'height = "{exported}"' in text
+    assert parse_policy(text) == policy
+
+
+def test_an_export_of_the_first_release_loads_with_its_own_crane_basket():
+    policy = parse_policy("""
+        [work.crane]
+        exposure = "aloft"
+        label = "crane"
+        label_fr = "grue"
+        aliases = ["Crane lift"]
+        [work.crane.limits.thunder]
+        stop_above = "30 %"
+        lookback = "30 min"
+        basis = "default"
+        [work.crane.alerts]
+        "Fog Warning" = "stop"
+        [alerts."Storm Surge Warning"]
+        aloft = "stop"
+        ground = "stop"
+        driving = "stop"
+        indoor = "stop"
+        name_fr = "Onde de tempête"
+        advice = "Leave."
+        advice_fr = "Partez."
+        [work.crane_basket]
+        limits_from = "crane"
+        limits.wind_gust = { caution_above = "20 mph", stop_above = "24 mph" }
+    """)
+    gust, thunder = policy.work_for("crane_basket").limits
+    assert ([each.written for each in gust.thresholds], gust.height) == ([20, 24], 0)
+    assert thunder.lookback == timedelta(minutes=30)
+    surge = policy.alerts["storm surge warning"]
+    assert surge.advice == Phrase("Leave.", "Partez.")
+    assert surge.stop_advice == load_policy(None).alerts["storm surge warning"].stop_advice
 
 
 @given(

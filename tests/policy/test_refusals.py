@@ -1,6 +1,13 @@
 import pytest
 
-from weatherwyze.policy.load import MAX_BYTES, PolicyError, load_policy, parse_policy
+from weatherwyze.policy.load import (
+    MAX_BYTES,
+    InvalidPolicy,
+    PolicyError,
+    load_policy,
+    parse_policy,
+    validate_policy,
+)
 
 ROOF = '[work.roof]\nlimits.wind_gust.stop_above = "35 mph"\n'
 
@@ -41,6 +48,11 @@ def problems(text):
         ("thunder", 'stop_above = "30 %", basis = "OSHA"', ".basis", "law, standard"),
         ("thunder", 'stop_above = "30 %", source = "\\u001b[2J"', ".source", "control character"),
         ("thunder", 'stop_above = "30 %", stop_abov = "1 %"', ".stop_abov", 'Did you mean "stop_above"?'),
+        ("thunder", 'stop_above = "30 %", country = "MX"', ".country", "Use one of: US, CA"),
+        ("icy_surface", 'stop_above = "2 mm"', ".stop_above", "not a unit of icy_surface. Use %"),
+        ("precipitation", 'stop_below = "30 %"', ".stop_below", "Use stop_above"),
+        ("hail", 'stop_above = "100 %"', ".stop_above", "can never be breached"),
+        ("hail", f'stop_above = "30 %", advice = "{"a" * 2001}"', ".advice", "2000 characters"),
     ],
     ids=lambda value: value[:50],
 )
@@ -53,6 +65,13 @@ def test_a_bad_limit_is_refused_under_its_key(measure, body, key, words):
 @pytest.mark.parametrize(
     ("text", "key", "words"),
     [
+        (ROOF + "height = 60", "work.roof.height", "has no unit. Add ft or m"),
+        (ROOF + 'height = "3 storeys"', "work.roof.height", "not a unit of height"),
+        (ROOF + 'height = "-1 m"', "work.roof.height", "0 to 700 m"),
+        (ROOF + 'height = "2300 ft"', "work.roof.height", "0 to 700 m"),
+        (ROOF + 'hieght = "9 m"', "work.roof.hieght", '"height"?'),
+        (ROOF + 'limits.ice.stop_above = "1 mm"', "work.roof.limits.ice", "unknown key"),
+        (ROOF + 'limits.wind_gust.country = "CA"', "work.roof.limits", "both countries"),
         ("", "work", "no kind of work"),
         ("version = 2\n" + ROOF, "version", "unknown key. Use one of: default_work, work, alerts"),
         ('default_work = "rof"\n' + ROOF, "default_work", 'Did you mean "roof"?'),
@@ -120,6 +139,31 @@ def test_every_problem_is_listed_at_once():
         "work.a.limits.rain.stop_above",
         "work.b.limits",
     ]
+
+
+def test_a_dict_gives_each_problem_under_its_path_and_one_fault_hides_no_other():
+    gust = {"caution_above": "40 mph", "stop_above": "30 mph", "basis": "ours"}
+    work = {"limits": {"wind_gust": gust, "rain": {"stop_above": None}}, "limits_from": "x"}
+    with pytest.raises(InvalidPolicy) as caught:
+        validate_policy(
+            {"work": {"a.b": work}, "alerts": {"Tornado Warning": {"aloft": "note", "ground": 1}}}
+        )
+    assert {path: message.split(".")[0] for path, [message] in caught.value.problems.items()} == {
+        ("work", "a.b", "limits", "wind_gust", "basis"): '"ours" is not allowed',
+        ("work", "a.b", "limits", "wind_gust", "caution_above"): "40 mph lies beyond stop_above (30 mph)",
+        ("work", "a.b", "limits", "rain", "stop_above"): "must be text",
+        ("work", "a.b", "limits_from"): "must name a kind of work higher up in this file",
+        ("alerts", "Tornado Warning", "aloft"): "this warning stops all work and cannot be lowered",
+        ("alerts", "Tornado Warning", "ground"): "must be text",
+    }
+    assert gust["basis"] == "ours"  # a form shows again what was typed
+
+
+@pytest.mark.parametrize("key", [1, "\ud800"], ids=["number", "surrogate"])
+def test_a_dict_whose_key_no_file_could_hold_is_refused(key):
+    for values in ({key: 1}, {"work": {key: {"exposure": "indoor"}}}, {"work": {key: {"exposure": 1}}}):
+        with pytest.raises(InvalidPolicy):
+            validate_policy(values)
 
 
 @pytest.mark.parametrize(

@@ -41,9 +41,13 @@ def show(
     if alerts:
         parts = display.alerts_for(chosen, policy) if chosen else display.alert_table(policy)
     else:
-        parts = display.limit_tables([chosen] if chosen else policy.works.values())
+        parts = display.limit_tables([policy.work_for(chosen.name)] if chosen else policy.works.values())
     typer.echo(f"{path or 'The shipped policy'}: {_summary(policy)}")
     console().print(Group(*parts))
+    if policy.drive and not (chosen or alerts):
+        typer.echo(
+            f"\nThe limits of {policy.drive.name} also apply to all other work. Name a kind to see both."
+        )
 
 
 @app.command()
@@ -72,8 +76,9 @@ def validate(file: Annotated[Path, typer.Argument(help="A policy file.")]) -> No
         policy = load_policy(file)
     typer.echo(f"Valid: {_summary(policy)}")
     if missing := lacking(policy):
-        typer.echo("It lacks these protections of the shipped policy, which `policy export` shows:")
+        typer.echo("It lacks these protections of the shipped policy:")
         typer.echo("\n".join(f"- {protection}" for protection in missing))
+        typer.echo("To copy them, run `weatherwyze policy export` with WEATHERWYZE_POLICY unset.")
 
 
 def _summary(policy: "Policy") -> str:

@@ -8,10 +8,9 @@ from rich.table import Table
 from rich.text import Text
 
 from weatherwyze.domain.alerts import Alert, level_of
-from weatherwyze.domain.policy import RANK, AlertLevel, Level, Limit, Phrase, Policy, Work
-from weatherwyze.domain.units import convert
+from weatherwyze.domain.policy import FORECAST_HEIGHT, RANK, AlertLevel, Level, Limit, Phrase, Policy, Work
 from weatherwyze.policy.alert_table import EXPOSURES, titled
-from weatherwyze.policy.values import write_lookback, written
+from weatherwyze.policy.values import write_height, write_lookback, written
 
 _STYLES = {"stop": "bold red", "caution": "yellow", "note": "", "hide": "dim"}
 
@@ -21,16 +20,14 @@ def limit_tables(works: Iterable[Work]) -> Iterator[RenderableType]:
     notes: dict[str, int] = {}
     for work in works:
         yield Text.assemble("\n", (work.name, "bold"), f" (exposure: {work.exposure})")
-        if work.height:
-            feet = convert(work.height, "m", "ft")
-            yield Text(f"Its wind limits apply at {feet:.0f} ft ({work.height:.0f} m), to an estimate.")
+        if work.height > FORECAST_HEIGHT and work.exposure != "driving":
+            yield Text(f"Its own wind limits apply to the wind estimated at {write_height(work.height)}.")
         if work.aliases:
             yield Text(f"Also called: {', '.join(work.aliases)}")
         if work.alerts:
             own = ", ".join(f"{titled(name)} ({level})" for name, level in work.alerts.items())
             yield Text(f"Own alert levels: {own}")
         yield (_limit_table(work, notes) if work.limits else Text("No forecast limits of its own."))
-    yield Text("\nThe limits of the kind called driving also apply to all other work.")
     if notes:
         yield Text("\nSources and advice", "bold")
         grid = Table.grid(padding=(0, 1))
@@ -56,18 +53,20 @@ def alerts_for(work: Work, policy: Policy) -> Iterator[RenderableType]:
 
 
 def _limit_table(work: Work, notes: dict[str, int]) -> Table:
-    table = _table("Measure", "Caution", "Stop", "Lookback", "Basis")
+    table = _table("Measure", "Caution", "Stop", "Lookback", "Basis", "Whose")
+    table.columns[0].no_wrap = True
     for limit in work.limits:
         basis: str = limit.basis or "not stated"
         if note := _note(limit):
             basis += f" [{notes.setdefault(note, len(notes) + 1)}]"
-        only_in = f" ({limit.country} only)" if limit.country else ""
+        only_in = f"\n({limit.country} only)" if limit.country else ""
         table.add_row(
-            Text(f"{limit.measure}{' (optional)' if limit.optional else ''}{only_in}"),
+            Text(limit.measure + ("\n(optional)" if limit.optional else "") + only_in),
             _thresholds(limit, "caution"),
             _thresholds(limit, "stop"),
             write_lookback(limit.lookback) if limit.lookback else "",
             Text(basis),
+            Text(limit.owner.en or work.label.en),
         )
     return table
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from weatherwyze.domain.policy import AlertRule, Limit, Policy, Work
 from weatherwyze.policy.alert_table import EXPOSURES, titled
 from weatherwyze.policy.problems import dotted, quoted
-from weatherwyze.policy.values import key_of, write_lookback, write_quantity, written
+from weatherwyze.policy.values import key_of, write_height, write_lookback, written
 
 Value = str | bool | tuple[str, ...] | None
 
@@ -34,7 +34,7 @@ def _work_sections(work: Work) -> Iterator[str]:
         path,
         {
             "exposure": work.exposure,
-            "height": write_quantity(work.height, "m") if work.height else None,
+            "height": write_height(work.height) if work.height else None,
             "label": work.label.en,
             "label_fr": work.label.fr,
             "aliases": tuple(sorted(work.aliases)),

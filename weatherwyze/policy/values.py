@@ -105,6 +105,12 @@ def write_quantity(number: float, unit: str) -> str:
     return f"{Decimal(repr(number)).normalize():f} {unit}"
 
 
+def write_height(metres: float) -> str:
+    """In feet when it is a whole number of them. A kind of work does not keep the unit that was written."""
+    feet = round(convert(metres, "m", "ft"))
+    return f"{feet} ft" if convert(feet, "ft", "m") == metres else write_quantity(metres, "m")
+
+
 def write_lookback(lookback: timedelta) -> str:
     minutes = lookback / timedelta(minutes=1)
     return write_quantity(minutes, "min") if minutes % 60 else write_quantity(minutes / 60, "h")
