@@ -1,5 +1,3 @@
-import asyncio
-
 import pytest
 from structlog.testing import capture_logs
 from typer.testing import CliRunner
@@ -72,7 +70,7 @@ def test_validate_lists_what_a_file_lacks(own_policy, monkeypatch, tmp_path):
 def test_the_service_logs_what_its_file_lacks(own_policy, monkeypatch, tmp_path):
     def stop(service, listener):
         listener.close()
-        asyncio.run(service.close())
+        service.database.close()
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("weatherwyze.cli.server.run_server", stop)

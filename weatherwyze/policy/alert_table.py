@@ -14,6 +14,8 @@ from weatherwyze.policy.problems import KeyPath, Problems, dotted
 from weatherwyze.policy.schema import AlertTable
 from weatherwyze.policy.values import is_name
 
+Rules = Mapping[str, AlertRule]  # by `folded` name
+
 EXPOSURES: tuple[Exposure, ...] = get_args(Exposure)
 _LIFE_THREATENING = re.compile(
     r"(tornado|hurricane|typhoon|tsunami|extremewind|stormsurge).*warning|evacuation"
@@ -21,7 +23,7 @@ _LIFE_THREATENING = re.compile(
 
 
 @cache
-def shipped_alerts() -> Mapping[str, AlertRule]:
+def shipped_alerts() -> Rules:
     text = files("weatherwyze.policy").joinpath("shipped/alerts.toml").read_text(encoding="utf-8")
     return {
         folded(name): AlertRule(
@@ -40,13 +42,13 @@ def titled(name: str) -> str:
     return capwords(name) if folded(capwords(name)) == name else name
 
 
-def read_alert_table(changes: Mapping[str, AlertTable], problems: Problems) -> dict[str, AlertRule]:
+def read_alert_table(changes: Mapping[str, AlertTable], problems: Problems) -> Rules:
     names = _distinct_names(changes, ("alerts",), problems)
     return {**shipped_alerts(), **{folded(name): _read_rule(changes[name], name, problems) for name in names}}
 
 
 def read_own_levels(
-    given: Mapping[str, AlertLevel | None], rules: Mapping[str, AlertRule], path: KeyPath, problems: Problems
+    given: Mapping[str, AlertLevel | None], rules: Rules, path: KeyPath, problems: Problems
 ) -> dict[str, AlertLevel]:
     """The levels that one kind of work sets for itself."""
     for name in _distinct_names(given, path, problems):
@@ -59,13 +61,8 @@ def read_own_levels(
 
 def _read_rule(table: AlertTable, name: str, problems: Problems) -> AlertRule:
     path, shipped = ("alerts", name), shipped_alerts().get(folded(name), AlertRule({}))
-    levels = {
-        **shipped.levels,
-        **{column: level for column in EXPOSURES if (level := getattr(table, column))},
-    }
-    if missing := [
-        column for column in EXPOSURES if column not in levels and (*path, column) not in problems
-    ]:
+    levels = {**shipped.levels, **{key: level for key in EXPOSURES if (level := getattr(table, key))}}
+    if missing := [key for key in EXPOSURES if key not in levels and (*path, key) not in problems]:
         problems.add(
             path,
             f"is not in the shipped table.{problems.suggestion(name, shipped_alerts())} "

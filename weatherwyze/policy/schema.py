@@ -54,11 +54,9 @@ class LimitTable(_Table):
 
 
 def _limit_table(measure: Measure) -> type[LimitTable]:
-    thresholds: dict[str, Any] = {
-        key: (Annotated[Any, PlainValidator(partial(parse_threshold, measure, key))], None)
-        for key in THRESHOLDS
-    }
-    return create_model(measure.value, __base__=LimitTable, **thresholds)
+    readers = {key: PlainValidator(partial(parse_threshold, measure, key)) for key in THRESHOLDS}
+    fields: dict[str, Any] = {key: (Annotated[Any, reader], None) for key, reader in readers.items()}
+    return create_model(measure.value, __base__=LimitTable, **fields)
 
 
 _LIMITS: dict[str, Any] = {measure.value: (_limit_table(measure), None) for measure in LIMITABLE}
@@ -72,7 +70,7 @@ class WorkTable(_Table):
     label_fr: Text = ""
     aliases: Annotated[tuple[str, ...], BeforeValidator(_as_names)] = ()
     limits_from: Text | None = None
-    limits: LimitsTable = LimitsTable()  # type: ignore[valid-type]
+    limits: LimitsTable = LimitsTable()
     alerts: dict[str, ChosenLevel] = {}
 
 
@@ -126,9 +124,8 @@ def _message(path: KeyPath, error: ErrorDetails, problems: Problems) -> str:
             return f"must be a table. Write [{dotted(*path)}] with its keys below."
         case "extra_forbidden":
             keys = _keys_of(path[:-1])
-            return "unknown key." + (
-                problems.suggestion(path[-1], keys) or f" Use one of: {', '.join(keys)}."
-            )
+            fix = problems.suggestion(path[-1], keys) or f" Use one of: {', '.join(keys)}."
+            return f"unknown key.{fix}"
     return f"{error['msg']}."
 
 

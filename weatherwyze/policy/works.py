@@ -1,19 +1,16 @@
 """Builds the kinds of work, and refuses any that could not mean what its author wanted."""
 
-from collections.abc import Mapping
 from itertools import permutations
 
 from weatherwyze.domain.measures import LIMITABLE, Measure
-from weatherwyze.domain.policy import AlertRule, Limit, Phrase, Work, folded
-from weatherwyze.policy.alert_table import read_own_levels
+from weatherwyze.domain.policy import Limit, Phrase, Work, folded
+from weatherwyze.policy.alert_table import Rules, read_own_levels
 from weatherwyze.policy.problems import KeyPath, Problems, dotted, quoted
 from weatherwyze.policy.schema import LimitTable, WorkTable
 from weatherwyze.policy.values import THRESHOLDS, is_name, key_of, threshold_keys, written
 
 
-def read_works(
-    tables: Mapping[str, WorkTable], rules: Mapping[str, AlertRule], problems: Problems
-) -> dict[str, Work]:
+def read_works(tables: dict[str, WorkTable], rules: Rules, problems: Problems) -> dict[str, Work]:
     works: dict[str, Work] = {}
     owners: dict[str, str] = {}
     for name, table in tables.items():
@@ -39,7 +36,7 @@ def read_works(
 
 
 def _read_limits(
-    table: WorkTable, earlier: Mapping[str, Work], path: KeyPath, problems: Problems
+    table: WorkTable, earlier: dict[str, Work], path: KeyPath, problems: Problems
 ) -> tuple[Limit, ...]:
     limits: dict[Measure, Limit] = {}
     if table.limits_from in earlier:
