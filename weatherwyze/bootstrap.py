@@ -2,6 +2,7 @@
 
 import httpx
 
+from weatherwyze.bookings.heartbeat import Heartbeat
 from weatherwyze.checking.booking_checks import BookingChecks
 from weatherwyze.checking.checker import Checker
 from weatherwyze.db.database import Database
@@ -36,4 +37,5 @@ def open_checker(
 def open_service(settings: Settings, checker: Checker) -> Service:
     database = Database(settings.database_url.get_secret_value())
     keys = Keys(database, settings.api_key.get_secret_value() if settings.api_key else None, checker.clock)
-    return Service(settings, checker, database, keys, BookingChecks(checker, database, settings))
+    checks = BookingChecks(checker, database, settings)
+    return Service(settings, checker, database, keys, checks, Heartbeat(database, checker.clock))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from weatherwyze.bookings.heartbeat import Heartbeat
 from weatherwyze.checking.booking_checks import BookingChecks
 from weatherwyze.checking.checker import Checker
 from weatherwyze.db.database import Database
@@ -19,6 +20,7 @@ class Service:
     database: Database
     keys: Keys
     bookings: BookingChecks
+    heartbeat: Heartbeat
 
     @property
     def clock(self) -> Clock:

@@ -40,14 +40,15 @@ async def test_a_booking_that_is_edited_throughout_is_judged_as_it_now_stands(ha
     harness.world.weather = lambda *at: gale(*at) if at[2] > SOON + 12 * HOUR else Conditions()
     client, booking, starts = harness.client(), harness.book(), [SOON + HOUR, SOON + DAY]
     checks = type(harness.service.bookings)
-    keep = checks.keep
+    keep = checks.keep_unless_busy
 
     async def keep_then_move(self, outcomes):
-        await keep(self, outcomes)
+        saved = await keep(self, outcomes)
         start = starts.pop(0)
         await self.database.write(put_bookings, [replace(booking, start=start, end=start + HOUR)], NOW)
+        return saved
 
-    monkeypatch.setattr(checks, "keep", keep_then_move)
+    monkeypatch.setattr(checks, "keep_unless_busy", keep_then_move)
     verdict = (await client.get(verdict_url(booking.id))).json()
     assert (verdict["status"], verdict["start"]) == ("stop", "2027-03-03T10:00:00-05:00")
 

@@ -64,6 +64,12 @@ async def test_a_go_is_renewed_before_it_expires_and_no_more_often(link, tenant,
     assert [values["wwz_status"] for _, values in tenant.writes] == ["go"] * 4  # minutes 0, 7, 15, 23
 
 
+async def test_a_go_is_withdrawn_when_the_watch_falls_silent(link, key):
+    await link.harness.service.heartbeat.during(link.write)
+    link.clock.advance(MINUTE / 2)
+    assert await link.write() == [(key, "unknown")]
+
+
 async def test_a_lapsed_go_is_withdrawn_once(link, tenant, key):
     link.clock.advance(10 * MINUTE)
     assert await link.write() == [(key, "unknown")]

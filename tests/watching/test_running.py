@@ -49,7 +49,7 @@ async def test_a_restart_saves_nothing_over_a_go_before_it_has_fetched(harness):
         in_background(Watcher(restarted.service).run()),
     ):
         await until(lambda: shown(harness, stormy) == "stop", PROMPTLY)
-    assert held(harness, calm) == before
+    assert (held(harness, calm).last_verdict(), shown(harness, calm)) == (before.last_verdict(), "go")
 
 
 @pytest.mark.parametrize(

@@ -28,10 +28,9 @@ async def brief(service: Service, booking_id: UUID) -> Briefing | None:
     if not before.is_open:
         return Briefing(before._replace(standing="unknown", verdict=None))
     outcome = await service.bookings.check(before.stored, Deadline())
-    await service.bookings.keep([outcome])
-    # Read back, since an edit or a newer check may have beaten this one.
-    after = await find_entry(service, booking_id)
-    if after is None:
+    stored = (await service.bookings.keep_and_read([outcome], [booking_id])).get(booking_id)
+    if stored is None:
         return None
+    after = entry_of(stored, service.policy, service.clock())
     same_question = after.stored.question_version == before.stored.question_version
     return Briefing(after, outcome.checked.weather.forecasts.parts if same_question else ())

@@ -9,14 +9,13 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, Connection, Select, and_, or_, select
 
 from weatherwyze.bookings.tables import bookings, work_orders
-from weatherwyze.bookings.verdicts import Held
+from weatherwyze.bookings.verdicts import HELD_COLUMNS, Held
 from weatherwyze.domain.booking import CLOSED, UNDER_WAY, Booking, WorkOrder
 from weatherwyze.domain.question import HORIZON
 
 _BOOKING = [bookings.c[field.name] for field in fields(Booking)]
 _ORDER = [work_orders.c[field.name] for field in fields(WorkOrder)]
 _VERSIONS = [bookings.c.version, bookings.c.modified, bookings.c.question_version]
-_HELD = [bookings.c[name] for name in Held._fields]
 _ORDER_VERSIONS = [work_orders.c.version, work_orders.c.modified]
 
 
@@ -33,6 +32,7 @@ class StoredBooking(NamedTuple):
     question_version: int
     held: Held
     stored_order: StoredOrder | None
+    unsaved: bool = False  # `held` was just judged, and the database would not take it
 
     @property
     def order(self) -> WorkOrder | None:
@@ -41,7 +41,7 @@ class StoredBooking(NamedTuple):
 
 def select_bookings() -> Select[Any]:
     """Add conditions, an order and a limit, then pass it to `fetch_bookings`."""
-    columns = (*_BOOKING, *_VERSIONS, *_HELD, *_ORDER, *_ORDER_VERSIONS)
+    columns = (*_BOOKING, *_VERSIONS, *HELD_COLUMNS, *_ORDER, *_ORDER_VERSIONS)
     return select(*columns).select_from(bookings.outerjoin(work_orders))
 
 
@@ -52,7 +52,7 @@ def select_orders() -> Select[Any]:
 def fetch_bookings(connection: Connection, query: Select[Any]) -> list[StoredBooking]:
     versions = len(_BOOKING)
     held = versions + len(_VERSIONS)
-    order = held + len(_HELD)
+    order = held + len(HELD_COLUMNS)
     return [
         StoredBooking(
             Booking(*row[:versions]),

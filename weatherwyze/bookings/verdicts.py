@@ -8,8 +8,9 @@ from uuid import UUID
 
 import orjson
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Connection, and_, bindparam, case, select, update
+from sqlalchemy import ColumnElement, Connection, and_, bindparam, case, or_, select, update
 
+from weatherwyze.bookings import heartbeat
 from weatherwyze.bookings.tables import bookings
 from weatherwyze.domain import standing
 from weatherwyze.domain.standing import Stamps
@@ -45,6 +46,9 @@ class Held(NamedTuple):
     work: str | None
     summary: str | None
     verdict: str | None
+    # Read with them, from the heartbeat's table.
+    heartbeat_since: datetime | None = None
+    heartbeat_until: datetime | None = None
 
     def is_shown(self, policy_digest: str, now: datetime) -> bool:
         return standing.is_shown(self, policy_digest, now)
@@ -63,11 +67,24 @@ class Held(NamedTuple):
         return VERDICT_JSON.validate_python(orjson.loads(self.verdict)["verdict"] | stamps)
 
 
+_OWN_FIELDS = Held._fields[:-2]
+HELD_COLUMNS = (*(bookings.c[name] for name in _OWN_FIELDS), heartbeat.SINCE, heartbeat.UNTIL)
+
+
 def is_shown(policy_digest: str, now: datetime) -> ColumnElement[bool]:
     """`standing.is_shown`, in SQL."""
     columns = bookings.c
+    vouched_for = or_(
+        columns.status.not_in(("go", "caution")),
+        heartbeat.UNTIL.is_(None),
+        columns.checked_at > now - standing.HEARTBEAT_LIFE,
+        and_(columns.checked_at >= heartbeat.SINCE, now < heartbeat.UNTIL),
+    )
     return and_(
-        columns.status.is_not(None), columns.policy_digest == policy_digest, columns.shown_until > now
+        columns.status.is_not(None),
+        columns.policy_digest == policy_digest,
+        columns.shown_until > now,
+        vouched_for,
     )
 
 
@@ -91,14 +108,14 @@ class Result(NamedTuple):
 
 def save_verdicts(connection: Connection, results: Sequence[Result], now: datetime) -> dict[UUID, Held]:
     """Saves those that are still wanted, and returns what each of them replaced. For up to 1,000."""
-    columns = (bookings.c.id, bookings.c.question_version, *(bookings.c[name] for name in Held._fields))
+    columns = (bookings.c.id, bookings.c.question_version, *HELD_COLUMNS)
     rows = connection.execute(select(*columns).where(bookings.c.id.in_([r.booking_id for r in results])))
     current = {(row[0], row[1]): Held(*row[2:]) for row in rows}
     accepted = [
         (result, held)
         for result in results
         if (held := current.get((result.booking_id, result.question_version)))
-        and _supersedes(result, held, now)
+        and supersedes(result, held, now)
     ]
     # A renewal is written every time. Skipping most would be cheaper, but a slow older check could
     # then pass for the newer.
@@ -147,10 +164,11 @@ def _stamps(result: Result) -> dict[str, object]:
 
 
 def _whole(result: Result) -> dict[str, object]:
-    return {"key": result.booking_id, "has_alerts": bool(result.verdict.alerts), **held_of(result)._asdict()}
+    own = dict(zip(_OWN_FIELDS, held_of(result), strict=False))
+    return {"key": result.booking_id, "has_alerts": bool(result.verdict.alerts), **own}
 
 
-def _supersedes(result: Result, held: Held, now: datetime) -> bool:
+def supersedes(result: Result, held: Held, now: datetime) -> bool:
     new = result.verdict
     if not (held.status and held.checked_at and held.policy_digest == result.policy_digest):
         return True
@@ -173,3 +191,9 @@ def held_of(result: Result) -> Held:
         result.summary,
         result.text or verdict_text(verdict),
     )
+
+
+def withdraw_go(connection: Connection, booking_id: UUID) -> None:
+    """Voids a Go or a Caution whose successor cannot be saved."""
+    sends_a_crew = and_(bookings.c.id == booking_id, bookings.c.status.in_(("go", "caution")))
+    connection.execute(update(bookings).where(sends_a_crew).values(status=None))

@@ -14,6 +14,7 @@ from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
 from weatherwyze.bookings.verdicts import Result, save_verdicts, verdict_text
 from weatherwyze.checking.changes import Saved, note_changes
 from weatherwyze.checking.checker import Checker
+from weatherwyze.checking.unsaved import with_unsaved
 from weatherwyze.db.database import Database
 from weatherwyze.domain.booking import UNDER_WAY, Booking, WorkOrder
 from weatherwyze.domain.checked import Checked
@@ -82,9 +83,22 @@ class BookingChecks:
             if not due:
                 break
             due.sort(key=lambda stored: stored.booking.start)
-            await self.keep(await asyncio.gather(*(self.check(stored, deadline) for stored in due)))
-            found = await self.database.read(bookings_by_id, ids)
+            outcomes = await asyncio.gather(*(self.check(stored, deadline) for stored in due))
+            found = await self.keep_and_read(outcomes, ids)
         return found
+
+    async def keep_and_read(
+        self, outcomes: Sequence[Outcome], ids: Sequence[UUID]
+    ) -> dict[UUID, StoredBooking]:
+        """Read back, since an edit or a newer check may have won. What cannot be saved is still shown."""
+        saved = await self.keep_unless_busy(outcomes)
+        found = await self.database.read(bookings_by_id, ids)
+        return (
+            found if saved else with_unsaved(found, [each.result for each in outcomes], self.checker.clock())
+        )
+
+    async def keep_unless_busy(self, outcomes: Sequence[Outcome]) -> bool:
+        return await self.database.write_unless_busy(lambda connection: self._keep(connection, outcomes))
 
     async def check(self, stored: StoredBooking, deadline: Deadline) -> Outcome:
         """Saves nothing; see `keep`."""

@@ -21,7 +21,7 @@ from sqlalchemy import (
 
 from weatherwyze.bookings.queries import is_open
 from weatherwyze.bookings.tables import bookings, work_orders
-from weatherwyze.bookings.verdicts import Held, is_shown
+from weatherwyze.bookings.verdicts import HELD_COLUMNS, Held, is_shown
 from weatherwyze.dataverse.synced import tenant_rows, update_rows
 from weatherwyze.domain.booking import UNDER_WAY
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE
@@ -92,9 +92,8 @@ def due_tiles(
         (live, 2),
         else_=3,
     )
-    held = (bookings.c[name] for name in Held._fields)
     query = (
-        select(tenant_rows.c.id, tenant_rows.c.etag, _EDITION, wanted, is_open(now), *held)
+        select(tenant_rows.c.id, tenant_rows.c.etag, _EDITION, wanted, is_open(now), *HELD_COLUMNS)
         .select_from(
             tenant_rows.outerjoin(bookings, bookings.c.id == tenant_rows.c.id).outerjoin(work_orders)
         )

@@ -23,6 +23,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 TURN_SECONDS = 15.0  # the longest that a write waits for other writers
+BUSY_SECONDS = 2.0  # the same, for a write that a reader has set off
 ANSWER_SECONDS = 30.0  # the longest that a caller waits for a database that has frozen
 _READERS = 8
 _WRITE_LOCK = 0x57575A  # any number that every replica agrees on
@@ -97,6 +98,26 @@ class Database:
     ) -> Result:
         writing = partial(self.writing, monotonic())
         return await _in_thread(self._writer, writing, lambda connection: work(connection, *args, **kwargs))
+
+    async def write_unless_busy(self, work: Callable[[Connection], object]) -> bool:
+        """For a write that an answer can do without. False if it fails, or its turn does not come soon."""
+        begun = threading.Event()
+
+        def begin(connection: Connection) -> None:
+            begun.set()
+            work(connection)
+
+        task = asyncio.create_task(self.write(begin))
+        try:
+            await asyncio.wait([task], timeout=BUSY_SECONDS)
+            if not (task.done() or begun.is_set()):
+                return False
+            await task
+        except OperationalError:
+            return False
+        finally:
+            task.cancel()
+        return True
 
     def close(self) -> None:
         for threads in (self._readers, self._writer):

@@ -7,7 +7,7 @@ measure, a looser limit or a move lifts a Stop.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from math import inf
 from typing import NamedTuple, Protocol
 
@@ -27,6 +27,8 @@ from weatherwyze.domain.verdict import WORST_FIRST, Contribution, Status, Verdic
 # Correcting a site's coordinates by less than this is no move: it has the same weather.
 SAME_PLACE_KM = 5.0
 CLOCKS_AGREE_WITHIN = MINUTE
+# Longer than a hand-over between leaders, and short enough for an open board to say so within 30 seconds.
+HEARTBEAT_LIFE = timedelta(seconds=25)
 _LEAVES_A_DEPOSIT = {measure for each in DEPOSITS.values() for measure in (*each.left_by, each.amount)}
 
 
@@ -67,11 +69,29 @@ class Stored(Protocol):
     def valid_until(self) -> datetime | None: ...
     @property
     def shown_until(self) -> datetime | None: ...
+    @property
+    def checked_at(self) -> datetime | None: ...
+    @property
+    def heartbeat_since(self) -> datetime | None: ...
+    @property
+    def heartbeat_until(self) -> datetime | None: ...
+
+
+def is_vouched_for(stored: Stored, now: datetime) -> bool:
+    """A Go or a Caution stands only if it was just judged, or a working watch has looked after it since.
+
+    Where no watch has ever run, nobody was promised one, and its own expiry is all that applies.
+    """
+    since, until, checked_at = stored.heartbeat_since, stored.heartbeat_until, stored.checked_at
+    if stored.status not in ("go", "caution") or not (since and until and checked_at):
+        return True
+    return now < checked_at + HEARTBEAT_LIFE or (since <= checked_at and now < until)
 
 
 def is_shown(stored: Stored, policy_digest: str, now: datetime) -> bool:
     current = stored.status is not None and stored.policy_digest == policy_digest
-    return current and stored.shown_until is not None and now < stored.shown_until
+    in_date = stored.shown_until is not None and now < stored.shown_until
+    return current and in_date and is_vouched_for(stored, now)
 
 
 def is_valid(stored: Stored, policy_digest: str, now: datetime) -> bool:

@@ -38,6 +38,16 @@ _LOST_MEANS = Phrase(
     "Bookings that need it become Not checked. Known Stops stay.",
     "Les réservations touchées passent à Non vérifié. Les arrêts connus restent.",
 )
+_WATCH_STOPPED_TITLE = Phrase("WeatherWyze: do not trust the board", "WeatherWyze : tableau non fiable")
+_WATCH_STOPPED = Phrase(
+    "No verdict has been kept current since {time}. Check each job before its crew goes.",
+    "Aucun verdict à jour depuis {time}. Vérifiez chaque travail avant le départ.",
+)
+_WATCH_BACK_TITLE = Phrase("WeatherWyze: the board is back", "WeatherWyze : tableau rétabli")
+_WATCH_BACK = Phrase(
+    "Verdicts are current again since {time}. A Stop sent meanwhile may come twice.",
+    "Verdicts à jour depuis {time}. Un arrêt envoyé entre-temps peut arriver deux fois.",
+)
 _SOURCES = {
     "nws_alerts": Phrase("US alerts", "Alertes des É.-U."),
     "nws_forecasts": Phrase("US forecasts", "Prévisions des É.-U."),
@@ -153,6 +163,12 @@ def compose(notices: Sequence[Notice], language: Language, room: int, true_at: d
 
 def trial_message(language: Language) -> Message:
     return Message("WeatherWyze", [_TRIAL.say(language)], "news")
+
+
+def watch_message(stopped: bool, since: datetime, language: Language, room: int) -> Message:
+    title = (_WATCH_STOPPED_TITLE if stopped else _WATCH_BACK_TITLE).say(language)
+    line = (_WATCH_STOPPED if stopped else _WATCH_BACK).say(language).format(time=_moment(since, language))
+    return Message(title, [_cut(line, room - _length([title, ""]))], "stop" if stopped else "news")
 
 
 def _of_bookings(notices: list[BookingNotice], language: Language, room: int, late: list[str]) -> Message:

@@ -14,6 +14,7 @@ from weatherwyze.notifying import Courier, load_channels, outbox_lag
 from weatherwyze.service import Service
 from weatherwyze.watching import Watcher
 from weatherwyze.watching.leadership import lead_when_elected
+from weatherwyze.watching.lookout import Lookout
 
 _LAST_SENDS_SECONDS = 15
 
@@ -34,7 +35,10 @@ async def background_work(service: Service) -> AsyncIterator[None]:
     courier = Courier(service.database, service.clock, service.settings.language, channels)
     jobs = tenant_jobs(service)
     async with _running(courier.run()):
-        async with _running(lead_when_elected(service, lambda: [Watcher(service).run, *jobs])):
+        async with (
+            _running(Lookout(service, channels).run()),
+            _running(lead_when_elected(service, lambda: [Watcher(service).run, *jobs])),
+        ):
             yield
         if channels:
             await _let_the_outbox_empty(service)

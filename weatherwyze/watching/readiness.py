@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
+from weatherwyze.bookings.heartbeat import heartbeat_until
 from weatherwyze.dataverse.sync_state import SyncState, sync_state
 from weatherwyze.domain.spans import MINUTE
 from weatherwyze.feeds.health import Feed, Health
@@ -32,10 +33,12 @@ class Readiness:
     loop_age: timedelta | None  # since the last pass over the bookings ended; None before the first
     feeds: Mapping[Feed, FeedState]
     sync: SyncState | None  # None with no tenant. Its `last_error` is only for those who hold a key.
+    heartbeat_stopped: bool = False  # so no stored Go or Caution is shown
 
     @property
     def loop_alive(self) -> bool:
-        return self.loop_age is not None and abs(self.loop_age) < STALLED_AFTER
+        swept_lately = self.loop_age is not None and abs(self.loop_age) < STALLED_AFTER
+        return swept_lately and not self.heartbeat_stopped
 
     @property
     def sources(self) -> dict[str, FeedState]:
@@ -56,7 +59,8 @@ async def readiness(service: Service) -> Readiness:
 def read_readiness(connection: Connection, now: datetime) -> Readiness:
     state = load_watch_state(connection)
     feeds = {feed: feed_state(state.feeds.get(feed, FeedRecord()), now) for feed in Feed}
-    return Readiness(now - state.swept if state.swept else None, feeds, sync_state(connection))
+    stopped = (until := heartbeat_until(connection)) is not None and until <= now
+    return Readiness(now - state.swept if state.swept else None, feeds, sync_state(connection), stopped)
 
 
 def feed_state(record: FeedRecord, now: datetime) -> FeedState:

@@ -7,6 +7,7 @@ import structlog
 from sqlalchemy.exc import OperationalError
 
 from weatherwyze.bookings.queries import StoredBooking
+from weatherwyze.bookings.verdicts import withdraw_go
 from weatherwyze.checking.booking_checks import BookingChecks, Outcome
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.loops import Step, repeat
@@ -40,4 +41,5 @@ async def try_to_keep(checks: BookingChecks, outcomes: Sequence[Outcome]) -> set
         if half := len(outcomes) // 2:
             return await try_to_keep(checks, outcomes[:half]) | await try_to_keep(checks, outcomes[half:])
         log.exception("verdict_not_kept", booking=str(outcomes[0].stored.booking.id))
+        await checks.database.write(withdraw_go, outcomes[0].stored.booking.id)
         return set()

@@ -68,6 +68,7 @@ class Sweeper:
                 digest = self._service.policy.digest
                 await self._service.database.write(renew_verdicts, list(renewals.values()), digest)
             judged += len(changed)
+            await self._service.heartbeat.beat()
         self._known = {key: known for key, known in self._known.items() if key in watched}
         self.booked = {known.country for known in self._known.values()}
         self.gaps = {

@@ -50,7 +50,7 @@ class Watcher:
         """The same steps side by side, so that none waits for another, until it is cancelled."""
         steps: tuple[Step, ...] = (
             *(partial(self._poll_alerts, country) for country in _EVERYWHERE),
-            self._sweep_what_is_due,
+            partial(self._service.heartbeat.during, self._sweep_what_is_due),
             self._notice_edits,
             self._probe,
             *(lane.drain for lane in self._lanes.values()),

@@ -28,7 +28,8 @@ def banners_of(visit: Visit, ready: Readiness) -> Iterator[Banner]:
     if not ready.loop_alive:
         last_pass = None if ready.loop_age is None else visit.service.clock() - ready.loop_age
         headline = "banner.stalled" if last_pass else "banner.starting"
-        yield Banner(visit.say(headline), visit.say("banner.watch_detail"), last_pass)
+        detail = "banner.heartbeat_detail" if ready.heartbeat_stopped else "banner.watch_detail"
+        yield Banner(visit.say(headline), visit.say(detail), last_pass)
     for country, feeds in _FEEDS.items():
         if failing := {word: ready.failing[feed] for word, feed in feeds.items() if feed in ready.failing}:
             headline = visit.say(f"banner.{country}", feeds=", ".join(map(visit.say, failing)))

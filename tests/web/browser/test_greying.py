@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 from playwright.async_api import expect
 
+from tests.support.broken_database import gone
 from tests.support.harness import CHICAGO, HOUR, MINUTE, NOW, SOON
 from tests.support.pages import PLACES, mixed_weather
 from weatherwyze.bookings.edits import put_bookings
@@ -116,3 +117,18 @@ async def test_the_sites_of_other_pages_are_on_the_map_and_grey_too(desk, monkey
     await desk.stop_the_server()
     await page.clock.fast_forward("10:00")
     await expect(page.locator(".pin [data-status=unknown]")).to_have_count(2)
+
+
+async def test_an_open_board_greys_within_seconds_of_losing_the_database(desk):
+    page, harness = desk.page, desk.harness
+    for status in ("go", "caution", "stop"):
+        harness.book(PLACES[status])
+    await page.clock.install(time=NOW)
+    await desk.open()
+    await page.clock.pause_at(NOW + timedelta(seconds=20))
+    await page.route("/readyz", lambda route: route.fulfill(json={"status": "database_unavailable"}))
+    with gone(harness.service.database):
+        await page.clock.run_for(4000)
+        await expect(page.locator(".row .badge")).to_have_text(["Stop", "Not checked", "Not checked"])
+    await expect(page.locator(".counts b")).to_have_text(["1", "2", "0", "0", "0"])
+    await expect(page.locator(CLEARED)).to_have_count(0)

@@ -54,10 +54,17 @@ def _reading_routes(service: Service, table: Table) -> APIRouter:
     async def read_row(request: Request, key: Key) -> Response:
         """A booking is checked first if it holds no valid verdict."""
         shape = shape_of(table, options_in(request.query_params, ROW_OPTIONS))
-        if table is BOOKINGS:
-            await service.bookings.current([key])
+        checked = (await service.bookings.current([key])).get(key) if table is BOOKINGS else None
         with as_http_errors():
             record, version = await service.database.read(read_one, shape, key, _reading(service))
+        if checked and checked.unsaved and checked.version == version:
+            held = checked.held
+            judged = {
+                "wwz_status": held.status,
+                "wwz_summary": held.summary,
+                "wwz_validuntil": held.valid_until,
+            }
+            record |= {name: value for name, value in judged.items() if name in record}
         # A booking's ETag follows edits and not the weather, so that a check never fails an If-Match.
         # The price is that it cannot be answered with a 304, which would keep an old Go alive.
         if table is not BOOKINGS and expected_in(request.headers).rules_out(version):

@@ -89,6 +89,22 @@
     if (expired.length || sitesExpired.length) document.dispatchEvent(new Event("verdicts:expired"));
   }
 
+  // With its database gone, the server can vouch for no Go or Caution that is on the page.
+  document.addEventListener("htmx:responseError", ({ detail }) => {
+    if (detail.xhr.status !== 503) return;
+    const ending = (status, until) => (status === "stop" || !until ? until : 1); // 1 is long past
+    for (const { dataset } of all("[data-until]")) dataset.until = ending(dataset.status, dataset.until);
+    for (const { dataset } of all("[data-fresh-until]")) dataset.freshUntil = 1;
+    for (const { dataset } of all("[data-lapses]")) {
+      const lapses = JSON.parse(dataset.lapses).map(([at, status, count]) => [ending(status, at), status, count]);
+      dataset.lapses = JSON.stringify(lapses);
+    }
+    for (const { sites } of all("[data-other-sites]")) {
+      for (const site of sites) site.until = ending(site.status, site.until);
+    }
+    tick();
+  });
+
   tick();
   setInterval(tick, 1000);
   for (const event of ["htmx:afterSwap", "visibilitychange", "resume"]) document.addEventListener(event, tick);

@@ -1,6 +1,7 @@
 // Keeps a page fresh, says when it cannot, and does the few small things that need a script.
 (() => {
   const REFRESH_MS = 30_000;
+  const READY_MS = 4_000;
   const byId = (id) => document.getElementById(id);
 
   // The board's days are the reader's, and a first visit is drawn before the server knows their zone.
@@ -12,6 +13,20 @@
     if (byId("live")) htmx.trigger(byId("live"), "refresh");
   }
   setInterval(refresh, REFRESH_MS);
+
+  // A watch that stops must show sooner than the next refresh, and this question costs far less than one.
+  let readiness = "ready";
+  async function askIfReady() {
+    if (!byId("live") || document.hidden) return;
+    try {
+      const { status } = await (await fetch("/readyz", { cache: "no-store" })).json();
+      if (status !== readiness) refresh();
+      readiness = status;
+    } catch {
+      // The next refresh says that the server cannot be reached.
+    }
+  }
+  setInterval(askIfReady, READY_MS);
   window.addEventListener("online", refresh);
   window.addEventListener("pageshow", (event) => event.persisted && refresh());
   document.addEventListener("visibilitychange", () => document.hidden || refresh());

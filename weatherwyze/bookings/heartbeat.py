@@ -1,0 +1,70 @@
+"""The watch's word that a stored Go would have been replaced by now, had the weather changed.
+
+It is written every few seconds while sweeps succeed. A full disk, a lock or a dead watch silences it,
+and every replica sees that without a write. `standing.is_vouched_for` says what follows.
+"""
+
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import Column, Connection, Table, delete, insert, select
+
+from weatherwyze.db.columns import Utc, metadata
+from weatherwyze.db.database import Database
+from weatherwyze.domain.spans import Clock
+from weatherwyze.domain.standing import HEARTBEAT_LIFE
+from weatherwyze.loops import Step
+
+_BEAT_EVERY = timedelta(seconds=3)
+_ALWAYS = datetime(2000, 1, 1, tzinfo=UTC)
+
+heartbeat = Table(
+    "heartbeat",  # there is at most one row, since writers take turns
+    metadata,
+    Column("since", Utc, primary_key=True),  # it vouches for no verdict that was checked before this
+    Column("until", Utc, nullable=False),
+)
+SINCE = select(heartbeat.c.since).scalar_subquery()
+UNTIL = select(heartbeat.c.until).scalar_subquery()
+
+
+def heartbeat_until(connection: Connection) -> datetime | None:
+    """None until a watch has run."""
+    until: datetime | None = connection.scalar(select(heartbeat.c.until))
+    return until
+
+
+class Heartbeat:
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self._database, self._clock = database, clock
+        self._running = self._failing = False
+        self.last_beat: datetime | None = None  # of this process
+
+    async def during(self, sweep: Step) -> None:
+        """Runs the watch's sweep step. After a failure, it is silent until a whole sweep has succeeded."""
+        self._running = True
+        try:
+            await self.beat()
+            try:
+                await sweep()
+            except Exception:
+                self._failing = True
+                raise
+            self._failing = False
+            await self.beat()
+        finally:
+            self._running = False
+
+    async def beat(self) -> None:
+        """A long sweep calls this as it goes. A single pass, outside `during`, promises nothing."""
+        recent = self.last_beat and self.last_beat <= self._clock() < self.last_beat + _BEAT_EVERY
+        if self._running and not self._failing and not recent:
+            self.last_beat = await self._database.write(self._extend)
+
+    def _extend(self, connection: Connection) -> datetime:
+        now, last = self._clock(), connection.execute(select(heartbeat)).first()
+        since = now - HEARTBEAT_LIFE  # after a silence, an older Go may have missed a warning
+        if last is None or now < last.until:
+            since = min(since, last.since if last else _ALWAYS)
+        connection.execute(delete(heartbeat))
+        connection.execute(insert(heartbeat).values(since=since, until=now + HEARTBEAT_LIFE))
+        return now
