@@ -68,7 +68,8 @@ def load_channels() -> list[Channel]:
             )
         kind = type(service).__name__.removeprefix("Notify").lower()
         kinds[kind] += 1
-        services[url] = service, f"{kind}-{_digest(service.url(privacy=True))}"
+        masked: str = service.url(privacy=True)  # type: ignore[no-untyped-call]
+        services[url] = service, f"{kind}-{_digest(masked)}"
         by_place.setdefault(url, kind if kinds[kind] == 1 else f"{kind}-{kinds[kind]}")
     channels = []
     for url, (service, label) in services.items():

@@ -58,8 +58,9 @@ class Courier:
 
     async def run(self) -> None:
         """When it is cancelled, a send in flight stays unmarked and is made again."""
+        steps: list[Step] = [self._gather, *(partial(self._drain, channel) for channel in self.channels)]
         async with asyncio.TaskGroup() as tasks:
-            for step in (self._gather, *(partial(self._drain, channel) for channel in self.channels)):
+            for step in steps:
                 attempt = partial(self._attempt, step)
                 tasks.create_task(repeat("delivery", attempt, POLL_SECONDS, expected=(OperationalError,)))
 
