@@ -5,8 +5,9 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from tests.simulation.limits import CAUTION, STOP
+from tests.simulation.memory import Memory
 from tests.simulation.oracle import LIST_LIFE, Oracle, case_of
-from tests.simulation.virtual_time import BEGINS, HOUR, MINUTE, now
+from tests.simulation.virtual_time import BEGINS, DAY, HOUR, MINUTE, now
 
 # News that another booking's check fetched waits for the next sweep: a minute, a stall and a few ticks.
 TO_REACT = 2.5 * MINUTE
@@ -33,6 +34,9 @@ class Audit:
     def __init__(self, seed, truth, this_process, every_process, counts):
         self._seed, self._counts = seed, counts
         self._oracle, self._lifelong = Oracle(truth, this_process), Oracle(truth, every_process)
+        self._sources, self._memories = (truth, this_process, every_process), {}  # by booking
+        self._lifted_since = {}  # by job: the board has lacked a remembered Stop since
+        self.is_serving = False
         self.violations = {}  # the first of each kind for each booking
         self._wrong_since = {}  # by job: the board has contradicted the oracle since
         self._stop_since = {}  # by job and hazard
@@ -51,6 +55,8 @@ class Audit:
         """A check that waited need not have seen what other checks fetched meanwhile."""
         self._counts["verdicts"][status] += 1
         self._counts["verdicts by country"][job.place.country] += 1
+        if status != "stop" and (standing := self._standing(job)):
+            self.violated("stop lifted", job.name, f"{_described(job)}: {status} despite {sorted(standing)}")
         if level := DENIES.get(status):
             at = now()
             case = case_of(job, at)
@@ -77,6 +83,34 @@ class Audit:
             kind = f"unearned {status} shown" if level else "stop not shown"
             self.violated(kind, job.name, f"{_described(job)}: {', '.join(sorted(missed))}")
         self._note_stops(job, stops)
+        self._remember(job, case, status)
+
+    def rests_on(self, job):
+        """Why no current data shows any Stop that the job must keep. None if some does, or it has none."""
+        bases = set(self._standing(job).values())
+        return min(bases) if bases and None not in bases else None
+
+    def _standing(self, job):
+        memory = self._memories.get(job.id)
+        return memory.standing(case_of(job, now())) if memory else {}
+
+    def _remember(self, job, case, status):
+        if job.id not in self._memories:
+            self._memories[job.id] = Memory(case.place, *self._sources)
+        memory, soon = self._memories[job.id], case._replace(end=min(case.end, now() + DAY))
+        if not self.is_serving:
+            memory.interrupt()
+        memory.learn(case, self._oracle.alerts(soon, STOP, now(), held=False), TO_REACT)
+        if self.is_serving and (basis := self.rests_on(job)):
+            self._counts["readings of a Stop that rests on"][f"{basis} in {job.place.country}"] += 1
+        standing = self._standing(job)
+        # An edit or a new policy leaves the board at Not checked until the next check.
+        if not standing or status == "stop" or (status == "unknown" and not self.is_serving):
+            self._lifted_since.pop(job, None)
+        elif status != "unknown" or now() >= self._lifted_since.setdefault(job, now()) + TO_REACT:
+            self.violated(
+                "stop lifted", job.name, f"{_described(job)}: shows {status} despite {sorted(standing)}"
+            )
 
     def _note_stops(self, job, stops):
         """A Stop that has been plain for TO_REACT is owed a message, even if it then goes away."""
@@ -95,8 +129,14 @@ class Audit:
     def edited(self, job):
         self._wrong_since.pop(job, None)
         self._stop_since.pop(job, None)
+        self._lifted_since.pop(job, None)
+        if job.id in self._memories:
+            self._memories[job.id].interrupt()
 
     def restarted(self):
+        for memory in self._memories.values():
+            memory.interrupt()
+        self._lifted_since.clear()
         self._wrong_since.clear()
         self._stop_since.clear()
 

@@ -5,6 +5,7 @@ import random
 from collections import Counter, defaultdict
 from contextlib import aclosing, closing, suppress
 from dataclasses import dataclass, fields, replace
+from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from tests.simulation.audit import Audit, Violation
 from tests.simulation.faults import Faults
 from tests.simulation.ledger import Ledger
 from tests.simulation.limits import policy_file
+from tests.simulation.memory import DROPPED_LAYER, FAILED_SOURCE
 from tests.simulation.office import Office, job_of
 from tests.simulation.truth import Truth
 from tests.simulation.upstream import Upstream
@@ -32,6 +34,8 @@ from weatherwyze.watching import Watcher
 
 TICK = 15  # seconds; at the service's own 1, idle polling would be most of the work
 EDITED_SHARE = {True: 0.01, False: 0.0005}  # of checks that may wait for a source, and of a sweep's
+# Made in turn to bookings whose Stop no current data shows.
+TRYING_EDITS = ("set out", "lengthened", "put off", "second kind", "nudged", "policy", "site")
 CHANNEL = ("channel", "send")
 _MEMORY = Path("/dev/shm")  # where a commit waits for no disk
 
@@ -41,15 +45,18 @@ class Result(NamedTuple):
     violations: list[Violation]
 
 
-def simulate(seed, hours, bookings, *, until_violated=False):
-    """The same arguments give the same run, and a shorter run is the start of a longer one."""
+def simulate(seed, hours, bookings, *, script=None, until=None):
+    """The same arguments give the same run, and a shorter run is the start of a longer one.
+
+    It ends early at a violation whose text holds `until`.
+    """
     with (
         TemporaryDirectory(dir=_MEMORY if _MEMORY.is_dir() else None) as folder,
         capture_logs() as logs,
         patch("weatherwyze.watching.shielded.TICK", TICK),
     ):
-        episode = Episode(seed, BEGINS + hours * HOUR, Path(folder), logs)
-        virtual_time.run(episode.run(bookings, until_violated), seed)
+        episode = Episode(seed, Faults(seed, script), BEGINS + hours * HOUR, Path(folder), logs)
+        virtual_time.run(episode.run(bookings, until), seed)
     return Result(episode.counts, list(episode.audit.violations.values()))
 
 
@@ -80,29 +87,36 @@ class _Channel:
 
 
 class Episode:
-    def __init__(self, seed, ends, folder, logs):
+    def __init__(self, seed, faults, ends, folder, logs):
         self._seed, self._ends, self._logs = seed, ends, logs
         self._dice, self.counts = random.Random(f"episode {seed}"), defaultdict(Counter)
-        truth, self._faults = Truth(seed), Faults(seed)
+        truth, self._faults = Truth(seed), faults
+        self._truth = truth
         self._this_process, every_process = Ledger(truth), Ledger(truth)
         self.audit = Audit(seed, truth, self._this_process, every_process, self.counts)
         self._upstream = Upstream(seed, truth, self._faults, (self._this_process, every_process), self.counts)
-        (policy := folder / "policy.toml").write_text(policy_file())
-        self._digest, self._url = load_policy(policy).digest, f"sqlite:///{folder}/simulation.db"
+        policy, self._url = folder / "policy.toml", f"sqlite:///{folder}/simulation.db"
         self._settings = Settings(
             policy=policy, database_url=self._url, requests_per_second=400, language="en"
         )
-        self._service = None
+        self._service, self._life, self._unrelated_kinds = None, None, 0
+        self._write_policy()
 
-    async def run(self, bookings, until_violated):
+    def _write_policy(self):
+        self._settings.policy.write_text(policy_file(self._unrelated_kinds))
+        self._digest = load_policy(self._settings.policy).digest
+
+    async def run(self, bookings, until):
         with closing(Database(self._url)) as self._database:
-            self._office = Office(self._seed, self._database, bookings, self.counts)
+            self._office = Office(self._seed, self._truth, self._database, bookings, self.counts)
             async with asyncio.TaskGroup() as group:
-                tasks = [group.create_task(work) for work in (self._crash_and_restart(), self._dispatch())]
+                trying = map(self._edit_stops_that_rest_on, (DROPPED_LAYER, FAILED_SOURCE))
+                works = (self._crash_and_restart(), self._dispatch(), *trying)
+                tasks = [group.create_task(work) for work in works]
                 while now() < self._ends or self.audit.is_owed_messages:
                     await asyncio.sleep(self._dice.uniform(10, 110))
                     self._inspect()
-                    if until_violated and self.audit.violations:
+                    if until and any(until in str(each) for each in self.audit.violations.values()):
                         break
                 for task in tasks:
                     task.cancel()
@@ -123,26 +137,30 @@ class Episode:
         dice = random.Random(f"restarts {self._seed}")
         mean_life = dice.choice((1, 3, 12)) * HOUR
         while True:
+            kinds = self._unrelated_kinds
             with suppress(TimeoutError):
-                async with asyncio.timeout(dice.expovariate(1 / mean_life)):
+                async with asyncio.timeout(dice.expovariate(1 / mean_life)) as self._life:
                     await self._serve()
             self._this_process.forget()
             self.audit.restarted()
+            self._write_policy()
             self.counts["restarts"]["with empty caches"] += 1
-            await asyncio.sleep(dice.choice((1, 20, 3 * MINUTE, 15 * MINUTE)))
+            on_purpose = self._unrelated_kinds > kinds
+            await asyncio.sleep(1 if on_purpose else dice.choice((1, 20, 3 * MINUTE, 15 * MINUTE)))
 
     async def _serve(self):
         checker = open_checker(self._settings, lambda: moment(now()), self._upstream.transport)
         async with aclosing(open_service(self._settings, checker)) as plain:
             parts = {field.name: getattr(plain.bookings, field.name) for field in fields(BookingChecks)}
             self._service = replace(plain, bookings=_WitnessedChecks(**parts, episode=self))
+            self.audit.is_serving = True
             try:
                 async with asyncio.TaskGroup() as group:
                     group.create_task(Watcher(self._service).run())
                     group.create_task(self._deliver(self._service))
                     group.create_task(self._ask(self._service))
             finally:
-                self._service = None
+                self._service, self.audit.is_serving = None, False
 
     async def _deliver(self, service):
         courier = courier_of(service, [_Channel(self._faults, self.audit, self.counts)])
@@ -164,8 +182,47 @@ class Episode:
             self._office.move_crews()
             self._edit(self._office.any_job())
 
-    def _edit(self, job):
-        if changed := self._office.edit(job):
+    async def _edit_stops_that_rest_on(self, basis):
+        """Chance alone would seldom edit a booking while its Stop rests on memory."""
+        dice = random.Random(f"trying edits {self._seed} {basis}")
+        for kind in cycle(TRYING_EDITS):
+            done = False
+            while not done:
+                await asyncio.sleep(dice.uniform(20, 100))
+                done = self._service and await self._try_edit(kind, basis, dice)
+
+    async def _try_edit(self, kind, basis, dice):
+        jobs = self._office.jobs
+        self._look_at([job.id for job in jobs.values() if self.audit.rests_on(job)])
+        if not (found := [job for job in jobs.values() if self.audit.rests_on(job) == basis]):
+            return False
+        if kind == "policy":
+            # Ever more seldom, or restarts would take up a long run.
+            if not self._life.expired() and dice.random() * self._unrelated_kinds < 1:
+                self._unrelated_kinds += 1
+                self._life.reschedule(now())
+                for job in jobs.values():
+                    self._count_edit(kind, self.audit.rests_on(job))
+            return True
+        job = dice.choice(found)
+        changed = self._edit(job, kind)
+        if kind == "put off":
+            away = jobs[job.id]
+            await asyncio.sleep(dice.uniform(1, 3) * MINUTE)
+            if jobs.get(job.id) == away:
+                self._edit(away, "brought back")
+                self._count_edit("brought back", self.audit.rests_on(jobs[job.id]))
+        return changed
+
+    def _count_edit(self, kind, basis):
+        if basis:
+            self.counts[f"edits of a Stop that rests on {basis}"][kind] += 1
+
+    def _edit(self, job, kind=None):
+        self._look_at([job.id])
+        kind, basis = kind or self._office.any_edit(), self.audit.rests_on(job)
+        if changed := self._office.edit(job, kind):
+            self._count_edit(kind, basis)
             self.audit.edited(job)
             self._look_at([job.id])
         return changed

@@ -35,9 +35,15 @@ class Fault(NamedTuple):
 
 
 class Faults:
-    def __init__(self, seed):
+    def __init__(self, seed, script=None):
+        """A script replaces chance for the feeds that it names, with (from minute, to minute, kind)."""
         self._dice = random.Random(f"faults {seed}")
         self._by_feed = {feed: list(self._plan(*plan)) for feed, plan in FEEDS.items()}
+        for feed, rows in (script or {}).items():
+            self._by_feed[feed] = [
+                Fault(BEGINS + start * MINUTE, BEGINS + end * MINUTE, kind, 1, 0.5)
+                for start, end, kind in rows
+            ]
 
     def during(self, feed, at):
         faults = self._by_feed[feed]

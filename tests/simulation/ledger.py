@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tests.simulation.virtual_time import HOUR, MINUTE, now
 
 KEPT_FOR = 2 * HOUR  # no forecast is good for longer after it was received
+LIST_LIFE = 10 * MINUTE
 STORED_WITHIN = 3 * MINUTE
 
 
@@ -39,6 +40,9 @@ class Ledger:
         self.listed = defaultdict(dict)  # by place and alert: the time of the newest list that held it
         self.missed = {}  # by alert: when a newer whole list first lacked it
         self._pages, self._totals, self._first_page = set(), set(), -inf
+
+    def has_fresh_list(self, place):
+        return now() < self.list_complete[place.country] + LIST_LIFE
 
     def edition(self, place, edition):
         newest, *older = sorted([edition, *self.editions[place]], key=lambda e: e[:2], reverse=True)

@@ -8,17 +8,27 @@ MEASURES = {
     "temperature": ("temperature_c", "degC", "below", "temperature"),
     "thunder": ("thunder_percent", "%", "above", "chance of thunder"),
     "freezing_rain": ("freezing_rain_percent", "%", "above", "chance of freezing rain"),
+    "visibility": ("visibility_m", "m", "below", "visibility"),
 }
-# The caution and the stop. Each kind of work is named for its exposure.
+# The caution and the stop. Each kind of work is named for its exposure. The first is the stricter in all.
 LIMITS = {
     "aloft": {
         "wind_gust": (42, 55),
         "temperature": (-10, -20),
         "thunder": (14, 30),
         "freezing_rain": (None, 30),
+        "visibility": (800, 400),
     },
-    "ground": {"wind_gust": (55, 75), "temperature": (None, -25), "thunder": (None, 30)},
+    "ground": {
+        "wind_gust": (55, 75),
+        "temperature": (None, -25),
+        "thunder": (None, 30),
+        "freezing_rain": (None, 30),
+        "visibility": (None, 150),
+    },
 }
+# Canada's pages give no visibility, so freezing rain is the optional limit that can be lost there.
+OPTIONAL = {"aloft": {"visibility"}, "ground": {"visibility", "freezing_rain"}}
 UNMAPPED_WORK = "juggling"
 # Levels aloft and on the ground.
 ALERTS = {
@@ -49,7 +59,7 @@ def level_of_alert(work, country, event):
     return ALERTS[country][event][work == "ground"]
 
 
-def policy_file():
+def policy_file(unrelated_kinds=0):
     lines, words = [], ("note", "caution", "stop")
     for work, limits in LIMITS.items():
         lines += [f"[work.{work}]", f'exposure = "{work}"']
@@ -60,6 +70,9 @@ def policy_file():
                 for level, figure in zip(words[1:], figures, strict=True)
                 if figure is not None
             ]
+        lines += [f"limits.{measure}.optional = true" for measure in sorted(OPTIONAL[work])]
+    for number in range(unrelated_kinds):
+        lines += [f"[work.unrelated{number}]", 'limits.wind_gust.stop_above = "90 km/h"']
     for event, (aloft, ground) in (ALERTS["US"] | ALERTS["CA"]).items():
         lines += [f'[alerts."{event.title()}"]', f'aloft = "{words[aloft]}"', f'ground = "{words[ground]}"']
         lines += [f'{column} = "{words[ground]}"' for column in ("driving", "indoor")]

@@ -5,23 +5,40 @@ from typing import NamedTuple
 from uuid import UUID
 
 from tests.simulation.limits import LIMITS, UNMAPPED_WORK
-from tests.simulation.truth import PLACES, Place
+from tests.simulation.truth import NUDGED, PLACES, Place, home_of
 from tests.simulation.virtual_time import HOUR, MINUTE, moment, now, seconds_at
 from weatherwyze.bookings.local_edits import Expected, delete_booking, save_booking, save_work_order
 
 # Hours ahead. Canada's stop where its models still have hourly steps, which the oracle counts on.
 _LEADS = {"US": (1, 3, 6, 12, 24, 30, 72, 180), "CA": (1, 3, 6, 12, 24, 30, 44)}
 _SITES = [*PLACES, *(place for place in PLACES if place.country == "US")]  # a fifth are Canadian
-_BY_LATITUDE = {place.latitude: place for place in PLACES}
+_BY_LATITUDE = {place.latitude: place for place in (*PLACES, *NUDGED.values())}
+_EDITS = (
+    "window",
+    "window",
+    "site",
+    "site",
+    "work",
+    "left early",
+    "cancelled",
+    "deleted",
+    "nudged",
+    "second kind",
+)
 
 
 class Job(NamedTuple):
     id: UUID
     place: Place
-    work: str
+    kinds: tuple[str, ...]
     start: float
     end: float
     under_way: bool = False
+
+    @property
+    def work(self):
+        """The strictest of its kinds."""
+        return next((kind for kind in LIMITS if kind in self.kinds), UNMAPPED_WORK)
 
     @property
     def name(self):
@@ -32,18 +49,22 @@ def job_of(stored):
     """What a check was asked about, which the office may have changed since."""
     booking, order = stored.booking, stored.order
     place, start, end = _BY_LATITUDE[order.latitude], seconds_at(booking.start), seconds_at(booking.end)
-    return Job(booking.id, place, order.work, start, end, booking.progress == "on_site")
+    kinds = tuple(filter(None, (order.work, order.incident_type)))
+    return Job(booking.id, place, kinds, start, end, booking.progress == "on_site")
 
 
 class Office:
-    def __init__(self, seed, database, size, counts):
+    def __init__(self, seed, truth, database, size, counts):
         self._dice, self._database, self._counts = random.Random(f"office {seed}"), database, counts
-        self.jobs, self._made = {}, 0
+        self._truth, self.jobs, self._made = truth, {}, 0
         for _ in range(size):
             self._open()
 
     def any_job(self):
         return self._dice.choice(list(self.jobs.values()))
+
+    def any_edit(self):
+        return self._dice.choice(_EDITS)
 
     def move_crews(self):
         """Half of the crews report that they have arrived, and those run an hour late."""
@@ -53,19 +74,29 @@ class Office:
             elif now() >= job.start and not job.under_way and job.id.int % 2:
                 self._save(job._replace(under_way=True))
 
-    def edit(self, job):
+    def edit(self, job, kind):
         """Whether anything changed."""
         dice = self._dice
-        kind = dice.choice(("window", "window", "site", "site", "work", "left early", "cancelled", "deleted"))
         if kind == "window":
-            self._save(Job(job.id, job.place, job.work, *self._window(job.place)))
+            self._save(Job(job.id, job.place, job.kinds, *self._window(job.place)))
         elif kind == "site":
             near = job.end < now() + max(_LEADS["CA"]) * HOUR
             self._save(job._replace(place=dice.choice([p for p in _SITES if near or p.country == "US"])))
         elif kind == "work":
-            self._save(job._replace(work=self._work()))
+            self._save(job._replace(kinds=self._kinds()))
         elif kind == "left early":
             self._save(job._replace(under_way=job.under_way or job.start < now() + 6 * HOUR))
+        elif kind == "set out":
+            self._save(job._replace(under_way=True))
+        elif kind == "lengthened":
+            self._save(job._replace(end=job.end + HOUR))
+        elif kind in ("put off", "brought back"):
+            shift = 8 * HOUR if kind == "put off" else -8 * HOUR
+            self._save(job._replace(start=job.start + shift, end=job.end + shift, under_way=False))
+        elif kind == "second kind":
+            self._save(job._replace(kinds=(job.kinds[0], next(k for k in LIMITS if k != job.kinds[0]))))
+        elif kind == "nudged":
+            self._save(job._replace(place=NUDGED.get(job.place, home_of(job.place))))
         else:
             self._close(job, kind)
         changed = self.jobs.get(job.id) != job
@@ -75,7 +106,12 @@ class Office:
     def _open(self):
         self._made += 1
         place = self._dice.choice(_SITES)
-        self._save(Job(UUID(int=self._made), place, self._work(), *self._window(place)))
+        start, end = self._window(place)
+        # A quarter are booked into fog, so that many Stops depend on the optional layer.
+        if self._made % 4 == 0 and (fogs := self._truth.fogs_ahead(now())):
+            place, fog = self._dice.choice(fogs)
+            start, end = fog, fog + end - start
+        self._save(Job(UUID(int=self._made), place, self._kinds(), start, end))
 
     def _close(self, job, how):
         del self.jobs[job.id]
@@ -88,7 +124,8 @@ class Office:
 
     def _save(self, job):
         self.jobs[job.id] = job
-        order = {"latitude": job.place.latitude, "longitude": job.place.longitude, "work": job.work}
+        order = {"latitude": job.place.latitude, "longitude": job.place.longitude}
+        order["work"], order["incident_type"] = (*job.kinds, None)[:2]
         booking = {
             "name": job.name,
             "start": moment(job.start),
@@ -100,8 +137,8 @@ class Office:
             save_work_order(connection, job.id, order, Expected(), moment(now()))
             save_booking(connection, job.id, booking, Expected(), moment(now()))
 
-    def _work(self):
-        return UNMAPPED_WORK if self._dice.random() < 0.02 else self._dice.choice(list(LIMITS))
+    def _kinds(self):
+        return (UNMAPPED_WORK if self._dice.random() < 0.02 else self._dice.choice(list(LIMITS)),)
 
     def _window(self, place):
         dice, quarter = self._dice, 15 * MINUTE

@@ -5,11 +5,12 @@ It never reads a reply: it knows which edition was handed over, and the truth sa
 
 from typing import NamedTuple
 
-from tests.simulation.limits import LIMITS, MEASURES, STOP, level_of_alert
-from tests.simulation.truth import Place, hours_touching
+from tests.simulation.ledger import LIST_LIFE
+from tests.simulation.limits import LIMITS, MEASURES, OPTIONAL, STOP, level_of_alert
+from tests.simulation.truth import Place, home_of, hours_touching, served_as
 from tests.simulation.virtual_time import DAY, HOUR, MINUTE
 
-LIST_LIFE = VANISHED_HOLD = 10 * MINUTE
+VANISHED_HOLD = 10 * MINUTE
 LIFE_AFTER_RECEIPT, LIFE_AFTER_ISSUE, LIFE_AFTER_RUN = 2 * HOUR, 18 * HOUR, 30 * HOUR
 HORIZON = 168 * HOUR
 
@@ -24,8 +25,8 @@ class Case(NamedTuple):
 def case_of(job, at, since=None):
     """The part still to come. A crew that is out stays out for an hour beyond the check, made at `since`."""
     if job.under_way:
-        return Case(job.place, job.work, at, max(job.end, (since or at) + HOUR))
-    return Case(job.place, job.work, max(job.start, at), job.end)
+        return Case(served_as(job.place), job.work, at, max(job.end, (since or at) + HOUR))
+    return Case(served_as(job.place), job.work, max(job.start, at), job.end)
 
 
 class Oracle:
@@ -44,8 +45,8 @@ class Oracle:
         if place.country == "US" and at >= ledger.zones_complete[place] + DAY:
             return "its zones are unknown"
         window = hours_touching(case.start, case.end)
-        editions = [(e, self._breaches(case, e)) for e in ledger.editions[place] if _is_fresh(e, at)]
-        for measure in LIMITS[case.work]:
+        editions = [(e, self._breaches(case, e)) for e in ledger.editions[place] if is_fresh(e, at)]
+        for measure in (measure for measure in LIMITS[case.work] if measure not in OPTIONAL[case.work]):
             left = window
             for edition, breaches in editions:
                 left &= ~(edition.hours[measure] & ~breaches[measure][level])
@@ -62,7 +63,7 @@ class Oracle:
             return set()
         editions = self._ledger.editions[case.place]
         found = self._alerts(case, level, at, held=True)
-        return found | self._forecast(case, level, at, [e for e in editions if _is_fresh(e, at)], True)
+        return found | self._forecast(case, level, at, [e for e in editions if is_fresh(e, at)], True)
 
     def stops_to_announce(self, case, at):
         """Fewer than `dangers`: only what the very latest copy says, within the next day."""
@@ -74,24 +75,28 @@ class Oracle:
         return found | self._forecast(case, STOP, at, latest, case.place.remote)
 
     def _alerts(self, case, level, at, *, held):
+        return {alert.event.lower() for alert in self.alerts(case, level, at, held=held)}
+
+    def alerts(self, case, level, at, *, held):
         ledger, place, found = self._ledger, case.place, set()
-        for alert in ledger.listed[place]:
+        for alert in ledger.listed[home_of(place)] if case.work in LIMITS else ():
             own, missed = level_of_alert(case.work, place.country, alert.event), ledger.missed.get(alert)
             standing = missed is None or (held and own == STOP and at < missed + VANISHED_HOLD)
             placed = alert.sent_as == "polygon" or alert.sent_as in ledger.zones.get(place, ())
             if own >= level and standing and placed and alert.start < case.end and case.start < alert.end:
-                found.add(alert.event.lower())
+                found.add(alert)
         return found
 
     def _forecast(self, case, level, at, editions, with_models):
         window, found = hours_touching(case.start, case.end), set()
         editions = [(edition, self._breaches(case, edition)) for edition in editions]
         for measure in LIMITS[case.work]:
-            left, bad = window, 0
-            for edition, breaches in editions:
+            # What an optional limit has lost binds only the bookings that it stopped. See memory.py.
+            left, bad, optional = window, 0, measure in OPTIONAL[case.work]
+            for edition, breaches in editions[: 1 if optional else None]:
                 bad |= left & edition.hours[measure] & breaches[measure][level]
                 left &= ~edition.hours[measure]
-            if left and with_models:
+            if left and with_models and not optional:
                 bad |= left & self._models_agree(case, measure, level, at)
             if bad:
                 found.add(MEASURES[measure][3])
@@ -122,5 +127,5 @@ class Oracle:
         return self._truth.breaches(case.place, edition.issued, case.work, case.place.country == "CA")
 
 
-def _is_fresh(edition, at):
+def is_fresh(edition, at):
     return at < edition.received + LIFE_AFTER_RECEIPT and at < edition.issued * HOUR + LIFE_AFTER_ISSUE

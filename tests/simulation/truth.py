@@ -32,6 +32,9 @@ PLACES = (
     Place("Calgary", "CA", 51.05, -114.06),
     Place("James Bay", "CA", 52.70, -76.08, remote=True),
 )
+# A corrected address: in the US the next cell of the grid, 4.4 km off, and in Canada the same page and cells.
+NUDGED = {p: p._replace(latitude=p.latitude + (0.04 if p.country == "US" else 0.0005)) for p in PLACES}
+_HOMES = {nudged: place for place, nudged in NUDGED.items()}
 # Some lie exactly on a limit, and some just past one.
 VALUES = {
     "wind_gust": (42, 48, 55, 56, 70, 76, 95),
@@ -39,6 +42,7 @@ VALUES = {
     "thunder": (20, 70, 90),
     "freezing_rain": (20, 80),
 }
+FOGS = (800, 600, 400, 300, 300, 100, 100, 100)
 ECCC_MENTIONS_FROM_PERCENT = 30
 
 
@@ -59,8 +63,17 @@ class Alert(NamedTuple):
     sent_as: str  # a polygon, or a type of zone
 
 
+def home_of(place):
+    return _HOMES.get(place, place)
+
+
+def served_as(place):
+    """The place whose replies it gets."""
+    return place if place.country == "US" else home_of(place)
+
+
 def place_near(country, latitude, longitude):
-    places = (place for place in PLACES if place.country == country)
+    places = (served_as(place) for place in (*PLACES, *_HOMES) if place.country == country)
     return min(places, key=lambda place: math.dist(place[2:4], (latitude, longitude)))
 
 
@@ -78,16 +91,33 @@ class Truth:
         dice = random.Random(f"weather {seed}")
         self._spells = {place: list(_spells(dice)) for place in PLACES}
         self.alerts = {alert.id: alert for place in PLACES for alert in _alerts(dice, place)}
+        for place in PLACES:
+            self._spells[place] += _fogs(dice) if place.country == "US" else ()
+        self._seed = seed
         self.forecast, self.breaches = cache(self._forecast), cache(self._breaches)
 
     def listed(self, country, at):
         alerts = self.alerts.values()
         return [a for a in alerts if a.listed[0] <= at < a.listed[1] and a.place.country == country]
 
+    def hours_of_visibility(self, place, at):
+        """How far ahead a grid has this layer. It may be missing for one half hour, and back in the next."""
+        dice = random.Random(f"layer {self._seed} {place.name} {at // (30 * MINUTE):.0f}")
+        return dice.choice((0, 0, 3, 36, 36))
+
+    def fogs_ahead(self, at):
+        """The place and start of each that is forecast for the coming day."""
+        return [
+            (place, spell.hours[0] * HOUR)
+            for place, spells in self._spells.items()
+            for spell in spells
+            if spell.measure == "visibility" and at < spell.hours[0] * HOUR < at + DAY
+        ]
+
     def _forecast(self, place, edition):
         """By hour, the measures that are not fair."""
         hours = {}
-        for spell in self._spells[place]:
+        for spell in self._spells[home_of(place)]:
             for hour in spell.hours if edition in spell.editions else ():
                 hours.setdefault(hour, {})[spell.measure] = spell.value
         return hours
@@ -113,6 +143,15 @@ def _spells(dice):
         withdrawn = dice.randint(appears + 1, first + 1) if dice.random() < 0.3 else first + 24
         hours = range(first, first + dice.randint(1, 5))
         yield Spell(measure, dice.choice(VALUES[measure]), hours, range(appears, withdrawn))
+
+
+def _fogs(dice):
+    first = BEGINS // HOUR - 6
+    while (first := first + dice.randint(4, 18)) < (BEGINS + LONGEST_RUN + 2 * DAY) // HOUR:
+        withdrawn = first - dice.randint(0, 6) if dice.random() < 0.3 else first + 24
+        yield Spell(
+            "visibility", dice.choice(FOGS), range(first, first + dice.randint(1, 4)), range(withdrawn)
+        )
 
 
 def _alerts(dice, place):

@@ -82,15 +82,16 @@ class Upstream:
         return _reply(body), lambda ledger: ledger.point(place, set(zones))
 
     def _nws_grid(self, request, kind, severity):
-        x, y = (int(n) / nws.CELLS_PER_DEGREE for n in request.url.path.rpartition("/")[2].split(","))
+        x, y = ((int(n) + 0.5) / nws.CELLS_PER_DEGREE for n in request.url.path.rpartition("/")[2].split(","))
         place, at = place_near("US", y - 90, x - 180), _served_from(kind, severity)
         issued = int(at // HOUR)
         first, stop = issued - nws_grid.HOURS_BEFORE_ISSUE, issued + nws_grid.HOURS_AFTER_ISSUE
         hours = dict.fromkeys(MEASURES, hours_from(first, stop))
-        cut = None
+        ahead = self._truth.hours_of_visibility(place, at)
+        cut = {"visibility": issued + ahead if ahead else first}
         if kind == "shorten":
-            cut = self._dice.choice(_CAN_BE_CUT), issued + int(severity * 30)
-            hours[cut[0]] = hours_from(first, cut[1])
+            cut[self._dice.choice(_CAN_BE_CUT)] = issued + int(severity * 30)
+        hours |= {measure: hours_from(first, end) for measure, end in cut.items()}
         body = _body(request, self._world("US", at, self._weather(place, issued, cut), alerts=False))
         for layer in body["properties"].values() if kind == "reorder" else ():
             if isinstance(layer, dict) and "values" in layer:
@@ -128,7 +129,7 @@ class Upstream:
             del rows[int(severity * len(rows)) :]
         if kind == "reorder":
             self._dice.shuffle(rows)
-        hours = dict.fromkeys(MEASURES, hours_from(updated + 1, updated + 1 + len(rows)))
+        hours = dict.fromkeys(MEASURES, hours_from(updated + 1, updated + 1 + len(rows))) | {"visibility": 0}
         return _reply(body), lambda ledger: ledger.edition(place, Edition(issued, now(), hours))
 
     def _geomet_capabilities(self, request, kind, severity):
@@ -152,12 +153,12 @@ class Upstream:
         when, listed = moment(at), self._truth.listed(country, at) if alerts else ()
         return World(lambda: when, weather, list(map(_invented, listed)), list(TOWNS), list(US_PLACES))
 
-    def _weather(self, place, edition, cut=None):
+    def _weather(self, place, edition, cut=()):
         forecast = self._truth.forecast(place, edition)
 
         def weather(_latitude, _longitude, when):
             hour = int(seconds_at(when) // HOUR)
-            values = forecast.get(hour, {}) | ({cut[0]: None} if cut and hour >= cut[1] else {})
+            values = forecast.get(hour, {}) | {measure: None for measure in cut if hour >= cut[measure]}
             return (
                 _FAIR
                 if not values
