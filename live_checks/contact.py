@@ -12,21 +12,20 @@ from weatherwyze.bootstrap import open_checker
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.checked import Checked
 from weatherwyze.domain.question import Position
-from weatherwyze.feeds.cache import LOAD_SECONDS
+from weatherwyze.feeds.deadline import PATIENCE
 from weatherwyze.feeds.errors import SourceError
 from weatherwyze.feeds.fetch import Fetcher, Reply
-from weatherwyze.feeds.health import Feed
 from weatherwyze.geo.sites import find_site
 from weatherwyze.settings import Settings
 
 T = TypeVar("T")
 
 SOURCE_OF = {
-    Feed.NWS_ALERTS: "NWS",
-    Feed.NWS_FORECASTS: "NWS",
-    Feed.ECCC_ALERTS: "ECCC",
-    Feed.ECCC_CITIES: "ECCC",
-    Feed.ECCC_MODELS: "GeoMet",
+    "nws_alerts": "NWS",
+    "nws_forecasts": "NWS",
+    "eccc_alerts": "ECCC",
+    "eccc_cities": "ECCC",
+    "eccc_models": "GeoMet",
 }
 
 
@@ -44,7 +43,7 @@ class Contact:
         self._loop.run(self.checker.sources.aclose())
         self._loop.close()
 
-    def ask(self, feed: Feed, request: Callable[[Fetcher], Awaitable[T]]) -> T:
+    def ask(self, feed: str, request: Callable[[Fetcher], Awaitable[T]]) -> T:
         """Waits as long as the product would. A source that has never answered is tried only once."""
         source, fetcher = SOURCE_OF[feed], self.checker.sources.fetchers[feed]
         if source not in self._unreachable:
@@ -56,7 +55,7 @@ class Contact:
                 self._unreachable.add(source)
         pytest.fail(f"no contact with {source} at {fetcher.root.netloc.decode()}")
 
-    def get(self, feed: Feed, path: str, query: Mapping[str, str | int] | None = None) -> Reply:
+    def get(self, feed: str, path: str, query: Mapping[str, str | int] | None = None) -> Reply:
         return self.ask(feed, lambda fetcher: fetcher.get(path, query))
 
     def check(self, position: Position, start: datetime, end: datetime, work: str) -> Checked:
@@ -66,6 +65,6 @@ class Contact:
 
 async def _in_time(request: Awaitable[T], source: str) -> T:
     try:
-        return await asyncio.wait_for(request, LOAD_SECONDS)
+        return await asyncio.wait_for(request, PATIENCE)
     except TimeoutError:
-        raise SourceError(Cause.TIMED_OUT, f"{source} gave no answer in {LOAD_SECONDS:.1f} s") from None
+        raise SourceError(Cause.TIMED_OUT, f"{source} gave no answer in {PATIENCE:.1f} s") from None

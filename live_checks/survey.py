@@ -24,7 +24,6 @@ from weatherwyze.feeds.errors import SourceError, reading
 from weatherwyze.feeds.fetch import Reply
 from weatherwyze.feeds.geomet import wms
 from weatherwyze.feeds.geomet.layers import MODELS, Layer, Model
-from weatherwyze.feeds.health import Feed
 from weatherwyze.feeds.nws import alerts as nws_alerts
 from weatherwyze.feeds.nws.grid import Grid, parse_grid
 from weatherwyze.feeds.nws.points import parse_point, point_path
@@ -101,14 +100,14 @@ class Survey:
 
     @_once
     def point_reply(self, place: str) -> Reply:
-        return self.contact.get(Feed.NWS_FORECASTS, point_path(US[place]))
+        return self.contact.get("nws_forecasts", point_path(US[place]))
 
     @_once
     def grid_reply(self, place: str) -> Reply:
         path = parse_point(self.point_reply(place), self.began).cell
         if path is None:
             raise SourceError(Cause.NOT_FORECAST, f"{place} has no grid cell")
-        return self.contact.get(Feed.NWS_FORECASTS, path)
+        return self.contact.get("nws_forecasts", path)
 
     @_once
     def cells(self) -> list[Cell]:
@@ -117,7 +116,7 @@ class Survey:
 
     @_once
     def nws_alerts_reply(self) -> Reply:
-        return self.contact.get(Feed.NWS_ALERTS, nws_alerts.PATH, nws_alerts.QUERY)
+        return self.contact.get("nws_alerts", nws_alerts.PATH, nws_alerts.QUERY)
 
     @_once
     def alerts(self, agency: str) -> list[Message]:
@@ -139,12 +138,12 @@ class Survey:
 
     def read_cities(self, page_size: int = PAGE_SIZE, **more: str) -> Listing:
         return self.contact.ask(
-            Feed.ECCC_CITIES, lambda f: read_collection(f, cities.COLLECTION, cities.QUERY | more, page_size)
+            "eccc_cities", lambda f: read_collection(f, cities.COLLECTION, cities.QUERY | more, page_size)
         )
 
     def read_eccc_alerts(self, page_size: int = PAGE_SIZE, **more: str) -> Listing:
         return self.contact.ask(
-            Feed.ECCC_ALERTS, lambda f: read_collection(f, eccc_alerts.COLLECTION, more, page_size)
+            "eccc_alerts", lambda f: read_collection(f, eccc_alerts.COLLECTION, more, page_size)
         )
 
     @_once
@@ -162,7 +161,7 @@ class Survey:
     @_once
     def page_reply(self, city: cities.City) -> Reply:
         path = f"/collections/{cities.COLLECTION}/items/{city.id}"
-        return self.contact.get(Feed.ECCC_CITIES, path, {"f": "json"})
+        return self.contact.get("eccc_cities", path, {"f": "json"})
 
     def named_towns(self) -> list[cities.City]:
         return [self.city_list().nearest(position)[0] for position in CANADA.values()]
@@ -186,7 +185,7 @@ class Survey:
 
     @_once
     def capabilities(self, layer: str) -> Reply:
-        return self.contact.get(Feed.ECCC_MODELS, "", wms.capabilities_query(layer))
+        return self.contact.get("eccc_models", "", wms.capabilities_query(layer))
 
     @_once
     def run(self, layer: str) -> wms.Run:
@@ -202,7 +201,7 @@ class Survey:
 
     @_once
     def value_reply(self, ask: wms.Ask) -> Reply:
-        return self.contact.get(Feed.ECCC_MODELS, "", wms.value_query(ask))
+        return self.contact.get("eccc_models", "", wms.value_query(ask))
 
     def value(self, ask: wms.Ask) -> float | None:
         return wms.parse_value(self.value_reply(ask), ask)

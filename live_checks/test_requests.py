@@ -14,7 +14,6 @@ from weatherwyze.domain.spans import HOUR, MINUTE, Span
 from weatherwyze.feeds.alert_list import AlertList, area_of
 from weatherwyze.feeds.eccc.alerts import lacking
 from weatherwyze.feeds.eccc.cities import TOWN_REACH_KM
-from weatherwyze.feeds.health import Feed
 from weatherwyze.feeds.nws import alerts as nws_alerts
 from weatherwyze.geo.countries import country_at
 
@@ -65,7 +64,7 @@ def test_an_alert_is_found_again_in_its_polygon(survey, saw, agency):
 @pytest.mark.parametrize("kind", ["forecast", "county", "fire"])
 def test_an_nws_alert_is_found_again_in_its_zone(survey, saw, kind):
     def shape(zone):
-        area = area_of(json_of(survey.contact.get(Feed.NWS_FORECASTS, f"/zones/{zone}")).get("geometry"))
+        area = area_of(json_of(survey.contact.get("nws_forecasts", f"/zones/{zone}")).get("geometry"))
         assert area is not None, f"the zone {zone} has no shape"
         return area
 
@@ -85,13 +84,13 @@ def test_the_nws_alert_list_is_not_empty(survey, saw):
 
 def test_our_nws_filter_drops_no_real_alert(survey, saw):
     ours = {message.alert.id for message in survey.alerts("NWS")}
-    unfiltered, _ = nws_alerts.parse_alerts(survey.contact.get(Feed.NWS_ALERTS, nws_alerts.PATH))
+    unfiltered, _ = nws_alerts.parse_alerts(survey.contact.get("nws_alerts", nws_alerts.PATH))
     settled = [m for m in unfiltered if m.live and m.issued and m.issued < survey.began - LIST_LIFE]
     if not settled:
         nothing_to_look_at("the unfiltered list has no alert old enough to be in both")
     if any(message.alert.id not in ours for message in settled):  # alerts flicker out of the list
         again, _ = nws_alerts.parse_alerts(
-            survey.contact.get(Feed.NWS_ALERTS, nws_alerts.PATH, nws_alerts.QUERY)
+            survey.contact.get("nws_alerts", nws_alerts.PATH, nws_alerts.QUERY)
         )
         ours |= {message.alert.id for message in again}
     fail_on(f"our request lacks a {m.alert.event.en}" for m in settled if m.alert.id not in ours)

@@ -27,7 +27,6 @@ from weatherwyze.demo import nws
 from weatherwyze.demo.nws_grid import grid_properties
 from weatherwyze.demo.services import classify
 from weatherwyze.evidence.tables import bodies
-from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.watching import Watcher
 
 
@@ -82,7 +81,7 @@ class Watching:
         """The alert lists are read each minute, as the service reads them. No booking is judged."""
         for _ in range(span // MINUTE):
             for country in self._countries:
-                await self._service.checker.sources.by_country[country].alert_list(Deadline())
+                await self._service.checker.sources.fetch_alerts(country)
             self.clock.advance(MINUTE)
 
     def board(self):

@@ -8,6 +8,7 @@ from weatherwyze.feeds.cache import RETRY_AFTER, Cache
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.feeds.errors import SourceError
 from weatherwyze.feeds.health import Health
+from weatherwyze.feeds.snapshots import Snapshots
 
 pytestmark = pytest.mark.anyio
 
@@ -17,7 +18,7 @@ class Scene:
         self.clock, self.health, self.loads = SettableClock(), Health(), []
         self.fault, self.gate = None, asyncio.Event()
         self.gate.set()
-        self.cache = Cache(self.load, MINUTE, 2, self.clock, self.health)
+        self.cache = Cache("counts", self.load, MINUTE, 2, Snapshots(self.clock), self.health)
 
     async def load(self, key, earlier):
         self.loads.append(key)
@@ -87,7 +88,7 @@ async def test_a_caller_who_gives_up_does_not_cancel_the_fetch_for_others(scene)
 
 
 async def test_a_fetch_that_never_ends_is_cut_off(scene, monkeypatch):
-    monkeypatch.setattr("weatherwyze.feeds.cache.LOAD_SECONDS", 0.01)
+    monkeypatch.setattr("weatherwyze.feeds.cache.BACKGROUND_SECONDS", 0.01)
     scene.gate.clear()
     entry = await scene.get()
     assert (entry.error.cause, entry.loading) == ("source_timed_out", None)

@@ -7,10 +7,11 @@ import pytest
 
 from tests.support.harness import DAY, HOUR, MINUTE, SettableClock
 from weatherwyze.feeds import pacing
-from weatherwyze.feeds.connect import Addresses, connect
+from weatherwyze.feeds.connect import Connections
 from weatherwyze.feeds.errors import SourceError
-from weatherwyze.feeds.health import Feed
 from weatherwyze.feeds.pacing import Allowance, Pacer
+from weatherwyze.feeds.snapshots import Snapshots
+from weatherwyze.settings import Settings
 
 pytestmark = pytest.mark.anyio
 ROOT = "http://127.0.0.1:9/proxy"
@@ -18,10 +19,9 @@ ROOT = "http://127.0.0.1:9/proxy"
 
 @pytest.fixture
 async def fetcher():
-    addresses = Addresses(ROOT + "/", ROOT, ROOT)
-    sources = connect(addresses, SettableClock(), contact="ops@example.com", per_second=1e6, eccc_per_day=100)
-    yield sources.fetchers[Feed.NWS_FORECASTS]
-    await sources.aclose()
+    connections = Connections(Settings(contact="ops@example.com", requests_per_second=1e6), SettableClock())
+    yield connections.fetcher("forecasts", "nws", ROOT + "/")
+    await connections.aclose()
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ async def test_a_request_names_us_and_keeps_the_proxys_prefix(fetcher, respx_moc
 
 
 @pytest.mark.parametrize(
-    "fault", [httpx.Response(500), httpx.Response(429), httpx.ConnectError, httpx.ReadError]
+    "fault", [httpx.Response(500), httpx.Response(408), httpx.ConnectError, httpx.ReadError]
 )
 async def test_a_passing_fault_is_retried_three_times_in_all(fetcher, respx_mock, fault):
     route = respx_mock.get(f"{ROOT}/a").mock(side_effect=[fault, fault, httpx.Response(200), *[fault] * 3])
@@ -70,7 +70,7 @@ async def test_any_other_status_fails_at_once(fetcher, respx_mock, status):
 
 async def test_retries_back_off_with_jitter_and_honour_retry_after(fetcher, respx_mock, sleeps, monkeypatch):
     monkeypatch.setattr("weatherwyze.feeds.fetch.FIRST_BACKOFF", 0.25)
-    respx_mock.get(f"{ROOT}/a").respond(429, headers={"Retry-After": "2"})
+    respx_mock.get(f"{ROOT}/a").respond(503, headers={"Retry-After": "2"})
     await failure(fetcher)
     first, second = (wait for wait in sleeps if wait > 0.01)
     assert 2.125 <= first <= 2.375 and 2.25 <= second <= 2.75
@@ -115,7 +115,7 @@ async def test_requests_are_evenly_spaced_and_an_urgent_one_jumps_the_queue(slee
 
 def test_an_allowance_covers_any_24_hours():
     clock = SettableClock()
-    allowance = Allowance(4, clock)
+    allowance = Allowance("a", 4, Snapshots(clock))
     for _ in range(3):
         allowance.spend()
     assert (allowance.has_room(), allowance.has_room(0.75)) == (True, False)
@@ -135,13 +135,13 @@ def spend_all(allowance, share=1.0):
 
 
 def test_claims_share_one_limit():
-    first = Allowance(100, SettableClock())
+    first = Allowance("a", 100, Snapshots(SettableClock()))
     assert [spend_all(first.leftovers(), 0.6), spend_all(first), spend_all(first.leftovers())] == [60, 40, 0]
 
 
 def test_a_greedy_lesser_claim_leaves_those_ahead_a_day_at_their_pace():
     clock = SettableClock()
-    pages = Allowance(1000, clock, cycle=HOUR)
+    pages = Allowance("a", 1000, Snapshots(clock), cycle=HOUR)
     near = pages.leftovers(6 * HOUR)
     far, taken = near.leftovers(), 0
     for hour in range(24):
@@ -155,7 +155,7 @@ def test_a_greedy_lesser_claim_leaves_those_ahead_a_day_at_their_pace():
 
 def test_a_busy_cycle_keeps_nothing_more_once_a_whole_day_is_known():
     clock = SettableClock()
-    near = Allowance(1000, clock, cycle=6 * HOUR)
+    near = Allowance("a", 1000, Snapshots(clock), cycle=6 * HOUR)
     for count in (100, 50, 50, 200):
         clock.advance(6 * HOUR)
         for _ in range(count):

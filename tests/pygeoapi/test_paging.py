@@ -8,7 +8,6 @@ from weatherwyze.bootstrap import open_checker
 from weatherwyze.domain.question import Position
 from weatherwyze.feeds.eccc import alerts, cities
 from weatherwyze.feeds.eccc.paging import read_collection
-from weatherwyze.feeds.health import Feed
 from weatherwyze.geo.sites import find_site
 from weatherwyze.settings import Settings
 
@@ -31,7 +30,7 @@ async def checker(pygeoapi):
 
 @pytest.fixture
 def fetcher(checker):
-    return checker.sources.fetchers[Feed.ECCC_CITIES]
+    return checker.sources.fetchers["eccc_cities"]
 
 
 def test_one_page_of_50_would_choose_the_wrong_town(pygeoapi):

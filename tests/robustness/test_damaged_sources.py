@@ -23,16 +23,23 @@ from weatherwyze.checking.checker import Checker
 from weatherwyze.demo.places import TOWNS, US_PLACES
 from weatherwyze.demo.services import InventedServices, classify
 from weatherwyze.demo.weather import World
-from weatherwyze.feeds.connect import Addresses, connect
+from weatherwyze.feeds.connect import Connections
+from weatherwyze.feeds.registry import Sources
 from weatherwyze.geo.sites import find_site
 from weatherwyze.policy.load import parse_policy
+from weatherwyze.settings import Settings
 from weatherwyze.text.report import report
 from weatherwyze.text.speaker import speaker_for
 
 pytestmark = pytest.mark.anyio
 
 SAMPLE = int(os.environ.get("WEATHERWYZE_TEST_EXAMPLES", "25"))
-ADDRESSES = Addresses("http://nws.test", "http://eccc.test", "http://geomet.test/geomet")
+SETTINGS = Settings(
+    nws_url="http://nws.test",
+    eccc_url="http://eccc.test",
+    geomet_url="http://geomet.test/geomet",
+    requests_per_second=1e6,
+)
 POLICY = parse_policy("""
     [work.roofing.limits]
     wind_gust = { stop_above = "56 km/h" }
@@ -78,9 +85,7 @@ class Scene:
             return httpx.Response(200, content=replacement if spoiled else self.replies[request.url])
 
         transport = httpx.MockTransport(answer)
-        sources = connect(
-            ADDRESSES, self.clock, contact="", per_second=1e6, eccc_per_day=10_000, transport=transport
-        )
+        sources = Sources(Connections(SETTINGS, self.clock, transport))
         async with aclosing(sources):
             checker = Checker(POLICY, sources, self.clock)
             verdict = (await checker.check(checker.question(self.site, SOON, SOON + HOUR, "roofing"))).verdict

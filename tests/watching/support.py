@@ -10,6 +10,7 @@ from weatherwyze.bookings.queries import bookings_by_id
 from weatherwyze.bootstrap import open_checker, open_service
 from weatherwyze.demo.services import classify
 from weatherwyze.demo.weather import Box, InventedAlert
+from weatherwyze.feeds.tables import snapshots
 
 
 def warning(place=DETROIT, start=NOW, event="High Wind Warning", country="US", **fields):
@@ -33,14 +34,21 @@ def fail(harness, which):
 
 
 @asynccontextmanager
-async def another_process(harness, hangs=lambda source, kind: False):
-    """A service with empty caches on the same database. Requests that `hangs` picks never get an answer."""
+async def another_process(harness, hangs=lambda source, kind: False, *, cold=False):
+    """Another service on the same database. Requests that `hangs` picks never get an answer.
+
+    A `cold` one finds no snapshots, as when they could not be saved.
+    """
 
     async def handle(request):
         if hangs(*classify(request)):
             await asyncio.Event().wait()
         return harness.upstream.handle(request)
 
+    await harness.service.checker.sources.save()
+    if cold:
+        with harness.service.database.writing() as connection:
+            connection.execute(snapshots.delete())
     settings = harness.service.settings
     checker = open_checker(settings, harness.clock, httpx.MockTransport(handle))
     async with aclosing(open_service(settings, checker)) as service:

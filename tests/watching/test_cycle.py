@@ -55,13 +55,13 @@ async def test_crews_under_way_come_first_then_the_soonest_across_pages(
     assert names == ["travelling", "soon", "soon", "soon", "later"] * 2  # the sweep, then the fetches
 
 
-async def test_one_list_a_minute_and_one_forecast_a_cell_serve_every_booking(harness):
+async def test_one_us_list_in_30_seconds_and_one_forecast_a_cell_serve_every_booking(harness):
     for hours in range(5):
         harness.book(start=SOON + hours * HOUR)
     watcher = Watcher(harness.service)
     for _ in range(6):
         await watcher.cycle()
-        harness.clock.advance(MINUTE / 2)
+        harness.clock.advance(MINUTE / 4)
     assert harness.upstream.requests == {("nws", "alerts"): 3, ("nws", "point"): 1, ("nws", "grid"): 1}
 
 
@@ -113,7 +113,7 @@ async def test_a_restart_during_an_outage_leaves_a_go_until_it_runs_out(harness)
     booking = harness.book()
     await Watcher(harness.service).cycle()
     fail(harness, lambda source, kind, _: kind == "grid")
-    async with another_process(harness) as restarted:
+    async with another_process(harness, cold=True) as restarted:
         watcher = Watcher(restarted.service)
         harness.clock.advance(MINUTE)
         await watcher.cycle()
@@ -128,7 +128,7 @@ async def test_a_caution_withdraws_a_go_even_when_the_forecast_is_lost(harness):
     await Watcher(harness.service).cycle()
     fail(harness, lambda source, kind, _: kind == "grid")
     harness.world.alerts.append(warning(event="High Wind Watch"))
-    async with another_process(harness) as restarted:
+    async with another_process(harness, cold=True) as restarted:
         await Watcher(restarted.service).cycle()
     assert shown(harness, booking) == "unknown"
 

@@ -7,9 +7,7 @@ import pytest
 from tests.support.faults import always, answering, causes, editing
 from tests.support.harness import DAY, DETROIT, HOUR, MINUTE, MONTREAL, NOW, SOON
 from tests.watching.support import another_process, fail, held, in_background, shown, until, warning
-from weatherwyze.bookings.edits import delete_bookings
 from weatherwyze.watching import Watcher
-from weatherwyze.watching.points import load_points
 
 pytestmark = pytest.mark.anyio
 
@@ -27,7 +25,7 @@ async def test_a_successor_matches_a_zone_warning_before_it_has_fetched_anything
         in_background(Watcher(successor.service).run()),
     ):
         await until(lambda: shown(h, booking) == "stop", 7)
-    assert causes(held(h, booking).last_verdict()) == {"not_fetched"}
+    assert causes(held(h, booking).last_verdict()) == set()
 
 
 async def test_a_restart_asks_for_no_zones_that_are_in_date(harness):
@@ -54,18 +52,6 @@ async def test_zones_from_over_a_day_ago_can_stop_work_and_not_clear_it(harness)
     assert shown(harness, booking) == "stop"
 
 
-async def test_only_watched_sites_are_stored_and_for_a_week(harness):
-    booking, watcher, database = harness.book(), Watcher(harness.service), harness.service.database
-    await harness.verdict((41.88, -87.63))
-    await watcher.cycle()
-    assert [point.position for point in await database.read(load_points)] == [(42.36, -83.07)]
-    await database.write(delete_bookings, [booking.id])
-    harness.clock.advance(8 * DAY)
-    harness.book((40, -90), start=SOON + 8 * DAY)
-    await watcher.cycle()
-    assert [point.position for point in await database.read(load_points)] == [(40, -90)]
-
-
 def lose_the_zones(alert):
     alert.update(affectedZones=[], geocode={}, senderName="NWS Invented MI")
 
@@ -78,7 +64,7 @@ async def test_an_alert_that_may_cover_the_site_withdraws_a_go_though_the_foreca
     unplaced = editing("nws", "alerts", lambda body: lose_the_zones(body["features"][0]["properties"]))
     no_grid = answering("nws", "grid", 404)
     harness.upstream.tamper = lambda request, response: no_grid(request, unplaced(request, response))
-    async with another_process(harness) as restarted:
+    async with another_process(harness, cold=True) as restarted:
         await Watcher(restarted.service).cycle()
     assert shown(harness, booking) == "unknown"
     assert "alert_unreadable" in causes(held(harness, booking).last_verdict())
@@ -90,7 +76,7 @@ async def test_the_leaders_older_forecast_does_not_undo_a_replicas_stop(harness,
     await watcher.cycle()
     harness.clock.advance(MINUTE)
     harness.world.weather = always(wind_kmh=70, gust_kmh=100)
-    async with another_process(harness) as replica:
+    async with another_process(harness, cold=True) as replica:
         await replica.service.bookings.current([booking.id], again=True)
     assert shown(harness, booking) == "stop"
     harness.clock.advance(MINUTE)

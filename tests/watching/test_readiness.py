@@ -10,7 +10,6 @@ from tests.watching.support import another_process, fail, warning
 from weatherwyze.bookings.edits import delete_bookings
 from weatherwyze.dataverse.sync_state import record_failure
 from weatherwyze.demo.services import classify
-from weatherwyze.feeds.health import Feed
 from weatherwyze.notifying.tables import notices
 from weatherwyze.text.messages import NOTICE_JSON, OutageNotice
 from weatherwyze.watching import Watcher
@@ -94,7 +93,7 @@ async def test_an_alert_list_that_is_never_complete_is_failing(harness):
 
     harness.upstream.tamper = one_short
     await watch_for(harness, watcher, 3)
-    assert await failing(harness) == {Feed.ECCC_ALERTS: NOW + MINUTE}
+    assert await failing(harness) == {"eccc_alerts": NOW + MINUTE}
     harness.upstream.tamper = None
     await watch_for(harness, watcher, 1)
     assert await failing(harness) == {}
@@ -135,9 +134,9 @@ def refuse(harness, source, kind):
 @pytest.mark.parametrize(
     ("place", "source", "kind", "feed"),
     [
-        (DETROIT, "nws", "grid", Feed.NWS_FORECASTS),
-        (MONTREAL, "eccc", "page", Feed.ECCC_CITIES),
-        (REMOTE, "geomet", "capabilities", Feed.ECCC_MODELS),
+        (DETROIT, "nws", "grid", "nws_forecasts"),
+        (MONTREAL, "eccc", "page", "eccc_cities"),
+        (REMOTE, "geomet", "capabilities", "eccc_models"),
     ],
 )
 async def test_a_lost_forecast_feed_is_announced_though_no_refresh_is_due(harness, place, source, kind, feed):
@@ -182,7 +181,7 @@ async def test_an_outage_and_its_end_are_each_announced_once_across_a_failover(h
     async with another_process(harness) as successor:
         watcher = Watcher(successor.service)
         await watch_for(harness, watcher, 4)
-        assert (await failing(harness), outages(harness)) == ({Feed.NWS_ALERTS: NOW + MINUTE}, [])
+        assert (await failing(harness), outages(harness)) == ({"nws_alerts": NOW + MINUTE}, [])
         await watch_for(harness, watcher, 1)
         assert outages(harness) == [("nws_alerts", True)]
         harness.upstream.tamper = None

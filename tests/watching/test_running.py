@@ -152,7 +152,7 @@ async def test_a_far_booking_is_not_starved_by_sooner_ones(harness):
 
 async def test_many_cold_cells_do_not_time_out_in_our_own_queue(monkeypatch):
     # All at once, the last of these 240 requests would wait 2.4 s for its turn.
-    monkeypatch.setattr("weatherwyze.feeds.cache.LOAD_SECONDS", 2)
+    monkeypatch.setattr("weatherwyze.feeds.fetch.PATIENCE", 2)
     monkeypatch.setattr("weatherwyze.watching.lane._WIDEST", 10)
     async with running(requests_per_second=100) as h:
         bookings = [h.book((40 + n / 40, -90.0)) for n in range(120)]

@@ -8,7 +8,6 @@ import shapely
 
 from weatherwyze.domain.alerts import Alert, level_of
 from weatherwyze.domain.policy import RANK, Language, Phrase, Policy, Work, folded
-from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.service import Service
 
 _TOLERANCE_DEGREES = 0.005  # about 500 m
@@ -18,7 +17,8 @@ _WORK_ALOFT = Work("", Phrase())
 async def alert_areas(service: Service, language: Language) -> bytes:
     """Each has the level that it would have for work aloft. The worst come last, to be drawn on top."""
     now = service.clock()
-    lists = [await source.alert_list(Deadline(0)) for source in service.checker.sources.by_country.values()]
+    await service.checker.sources.snapshots.catch_up()
+    lists = [source.alerts.held(None).value for source in service.checker.sources.all if source.alerts]
     drawn = [
         (message.alert, message.area)
         for listed in filter(None, lists)

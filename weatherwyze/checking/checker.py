@@ -1,11 +1,12 @@
 """The one use case that every other builds on: a question goes in, and a verdict comes out."""
 
-from collections.abc import Iterator
+import asyncio
 from dataclasses import dataclass, replace
 from datetime import datetime
 from difflib import get_close_matches
+from typing import NamedTuple
 
-from weatherwyze.domain.alerts import VANISHED_HOLD, Alert, AlertAnswer, level_of
+from weatherwyze.domain.alerts import AlertAnswer
 from weatherwyze.domain.body import Body
 from weatherwyze.domain.checked import Checked
 from weatherwyze.domain.judge import Weather, judge
@@ -13,11 +14,18 @@ from weatherwyze.domain.policy import Policy, Work
 from weatherwyze.domain.question import HORIZON, BadQuestion, Question, Site, window_of
 from weatherwyze.domain.spans import Clock, Span
 from weatherwyze.domain.verdict import Verdict
-from weatherwyze.feeds.alert_list import AlertList
-from weatherwyze.feeds.connect import Sources
 from weatherwyze.feeds.deadline import Deadline
+from weatherwyze.feeds.registry import Sources
 from weatherwyze.feeds.source import Need
 from weatherwyze.geo.time_zones import zone_named
+
+
+class Gathered(NamedTuple):
+    """What the snapshots say about one question."""
+
+    weather: Weather
+    bodies: tuple[Body, ...] = ()
+    due: bool = False  # a fetch could bring something newer, alert lists aside
 
 
 @dataclass(frozen=True)
@@ -42,44 +50,42 @@ class Checker:
     async def check(
         self, question: Question, deadline: Deadline | None = None, earlier: Verdict | None = None
     ) -> Checked:
-        """With `Deadline(0)` it judges from what is already held, and makes no request."""
-        weather, bodies = await self._gather(question, deadline or Deadline(), earlier)
-        # The time is read again: data can expire while a source is awaited.
+        """Fetches what is due, for as long as the deadline allows, and then judges."""
+        deadline, gathered = deadline or Deadline(), await self.read(question)
+        places = [site for site in (question.site, question.site.second_place) if site]
+        if deadline.left and (gathered.due or any(self.sources.alerts_are_due(p.country) for p in places)):
+            needs = [(place.country, need) for place in places if (need := self._need(question, place))]
+            await asyncio.gather(*(self.sources.fetch(country, need, deadline) for country, need in needs))
+            gathered = await self.read(question)
+        return self._judged(question, gathered, earlier)
+
+    async def judge(self, question: Question, earlier: Verdict | None = None) -> Checked:
+        """Judges from the snapshots in memory, with no request and no query."""
+        return self._judged(question, await self.read(question), earlier)
+
+    async def read(self, question: Question) -> Gathered:
+        """The inputs of `judge`, and whether they are due a fetch."""
+        here = await self._read_at(question, question.site)
+        if not question.site.second_place:
+            return here
+        there = await self._read_at(question, question.site.second_place)
+        weather = replace(here.weather, second_place=there.weather)
+        return Gathered(weather, tuple(dict.fromkeys(here.bodies + there.bodies)), here.due or there.due)
+
+    def _judged(self, question: Question, gathered: Gathered, earlier: Verdict | None) -> Checked:
+        weather, bodies, _ = gathered
         return Checked(judge(question, weather, self.clock(), earlier), question, weather, earlier, bodies)
 
-    async def weather(self, question: Question, deadline: Deadline) -> Weather:
-        return (await self._gather(question, deadline, None))[0]
+    async def _read_at(self, question: Question, place: Site) -> Gathered:
+        if not (need := self._need(question, place)):
+            return Gathered(Weather(invented=self.invented))
+        forecasts, alerts, bodies, due = await self.sources.read(place.country, need)
+        return Gathered(Weather(forecasts, alerts or AlertAnswer(), self.invented), bodies, due)
 
-    async def _gather(
-        self, question: Question, deadline: Deadline, earlier: Verdict | None
-    ) -> tuple[Weather, tuple[Body, ...]]:
-        site, now = question.site, self.clock()
-        window = question.to_come(now)
-        if not (window and site.position and site.country):
-            return Weather(invented=self.invented), ()
+    def _need(self, question: Question, place: Site) -> Need | None:
+        window = question.to_come(now := self.clock())
+        if not (window and place.position and place.country):
+            return None
         reachable = Span(window.start, min(window.end, now + HORIZON))
-        need = Need(site.position, site.reach_km, zone_named(site.time_zone), reachable, question.limits)
-        source = self.sources.by_country[site.country]
-        forecasts, alerts, bodies = await source.weather_at(need, deadline)
-        if earlier and earlier.alerts and (listed := await source.alert_list(Deadline(0))):
-            missed = _missed(question, earlier, alerts, listed, now)
-            alerts = replace(alerts, alerts=(*alerts.alerts, *missed))
-        return Weather(forecasts, alerts, self.invented), bodies
-
-
-def _missed(
-    question: Question, earlier: Verdict, answer: AlertAnswer, listed: AlertList, now: datetime
-) -> Iterator[Alert]:
-    """A stopping alert that vanishes during a restart is held like any other that vanishes."""
-    if earlier.fingerprint != question.fingerprint or now >= earlier.checked_at + VANISHED_HOLD:
-        return
-    present = {alert.id for alert in answer.alerts}
-    for old in earlier.alerts:
-        if old.level == "stop" and old.id not in present and (since := listed.missed_at(old.id)):
-            start, end = old.hazard
-            stated = None if old.open_ended else end
-            alert = Alert(
-                old.id, old.agency, old.event, old.text, "other", start, stated, end, vanished=since
-            )
-            # If its name does not stop this work, its colour did.
-            yield alert._replace(red=level_of(alert, question.work, question.policy) != "stop")
+        limits = question.work.limits_in(place.country)
+        return Need(place.position, place.reach_km, zone_named(place.time_zone), reachable, limits)

@@ -123,7 +123,7 @@ async def _try(
     """Makes no request for a window that the data already fetched rules out."""
     await asyncio.sleep(0)  # a check on held data never yields, and a search can make hundreds
     if refreshed:
-        held = (await checker.check(question, Deadline(0), earlier)).verdict
+        held = (await checker.judge(question, earlier)).verdict
         if _has_hazard(held):
             # Its gaps are only what was not asked for, and must not be reported as failures.
             return replace(held, gaps=())

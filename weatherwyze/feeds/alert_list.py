@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from math import cos, floor, radians
-from typing import NamedTuple
 
 import orjson
 import shapely
 from shapely.affinity import scale
 
-from weatherwyze.domain.alerts import LIST_LIFE, VANISHED_HOLD, Alert
+from weatherwyze.domain.alerts import VANISHED_HOLD, Alert
 from weatherwyze.domain.body import Body
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.policy import folded
 from weatherwyze.domain.question import Position
+from weatherwyze.domain.spans import DAY
 
 Bounds = Sequence[float]  # west, south, east, north
 
@@ -23,6 +23,8 @@ KM_PER_DEGREE = 111.2
 # An odd alert that names no place is mentioned everywhere and blocks nowhere; greying a country
 # for it would get the board ignored. More than this many means that the format has changed.
 MOST_PLACELESS = 3
+# After a longer break between lists, an alert that is missing left too long ago to be held.
+LONGEST_BREAK = DAY
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,25 +57,14 @@ def area_of(geometry: object) -> shapely.Geometry | None:
     return area
 
 
-class Beginning(NamedTuple):
-    """When this process began to follow a feed, and the ids that it met in its first minutes."""
-
-    at: datetime
-    heard_of: frozenset[str]
-
-
+@dataclass(eq=False)
 class AlertList:
-    def __init__(
-        self,
-        messages: Sequence[Message],
-        confirmed: datetime | None,
-        failure: Cause | None = None,
-        beginning: Beginning | None = None,
-    ) -> None:
-        self._beginning = beginning
-        self.messages = messages
-        self.confirmed = confirmed  # when a complete list was last read
-        self.failure = failure  # why this one is not complete
+    messages: Sequence[Message]
+    confirmed: datetime | None  # when a complete list was last read
+    failure: Cause | None = None  # why this one is not complete
+
+    def __post_init__(self) -> None:
+        messages = self.messages
         # A cancellation's polygon is the part that stays warned; its zones are what it cancels.
         drawn = [(m, m.area) for m in messages if m.area is not None and (m.live or not m.zones)]
         self._drawn = [message for message, _ in drawn]
@@ -101,6 +92,8 @@ class AlertList:
             # An older copy ends nothing, and rewrites nothing that is listed.
             listed = {old.alert.id for old in earlier.messages if not old.alert.vanished}
             return cls.partial(earlier, [m for m in messages if m.alert.id not in listed], Cause.STALE)
+        if earlier and earlier.confirmed and now >= earlier.confirmed + LONGEST_BREAK:
+            earlier = None
         ids = frozenset(message.alert.id for message in earlier.messages) if earlier else frozenset()
         gone = [
             replace(
@@ -111,7 +104,7 @@ class AlertList:
             for message in _absent(earlier, messages)
             if now < (message.alert.vanished or now) + VANISHED_HOLD
         ]
-        fresh = cls([*messages, *gone], confirmed, beginning=_beginning(earlier, messages, now))
+        fresh = cls([*messages, *gone], confirmed)
         if fresh.placeless > MOST_PLACELESS:
             return cls.partial(earlier, messages, Cause.UNREADABLE)
         return fresh
@@ -121,13 +114,7 @@ class AlertList:
         """Part of a list can add danger, and confirms nothing."""
         if earlier is None:
             return cls(messages, None, cause)
-        return cls([*messages, *_absent(earlier, messages)], earlier.confirmed, cause, earlier._beginning)
-
-    def missed_at(self, alert_id: str) -> datetime | None:
-        """When an alert that only an earlier process saw was first found missing, if that is recent."""
-        if self._beginning is None or self.confirmed is None or alert_id in self._beginning.heard_of:
-            return None
-        return self._beginning.at if self.confirmed < self._beginning.at + VANISHED_HOLD else None
+        return cls([*messages, *_absent(earlier, messages)], earlier.confirmed, cause)
 
     def at(self, position: Position, reach_km: float, zones: Sequence[str] = ()) -> list[Message]:
         """Every message that concerns the site, live or not."""
@@ -184,15 +171,6 @@ class AlertList:
             found = [(self._drawn[index], box) for index, box in zip(indices, bounds, strict=True)]
             self._by_square[west, south] = found
         return found
-
-
-def _beginning(earlier: AlertList | None, messages: Sequence[Message], now: datetime) -> Beginning:
-    unbroken = earlier and earlier.confirmed and now < earlier.confirmed + LIST_LIFE
-    began = (earlier._beginning if earlier and unbroken else None) or Beginning(now, frozenset())
-    if now >= began.at + VANISHED_HOLD:
-        return began
-    ids = (key for message in messages for key in (message.alert.id, *message.replaces))
-    return Beginning(began.at, began.heard_of.union(ids))
 
 
 def _absent(earlier: AlertList | None, messages: Sequence[Message]) -> list[Message]:

@@ -1,4 +1,4 @@
-"""A bounded cache that makes one fetch for concurrent callers, and keeps old data through a failure."""
+"""Snapshots of one kind, in memory. Concurrent callers share a fetch, and old data outlasts a failure."""
 
 import asyncio
 from collections import OrderedDict
@@ -11,10 +11,12 @@ from typing import Generic, TypeVar
 import structlog
 
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.spans import HOUR, MINUTE, Clock
-from weatherwyze.feeds.deadline import PATIENCE, Deadline
+from weatherwyze.domain.forecast import MEMORY
+from weatherwyze.domain.spans import HOUR, MINUTE
+from weatherwyze.feeds.deadline import BACKGROUND_SECONDS, Deadline
 from weatherwyze.feeds.errors import SourceError
 from weatherwyze.feeds.health import Health
+from weatherwyze.feeds.snapshots import Snapshots
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
@@ -22,8 +24,10 @@ Load = Callable[[Key, Value | None], Awaitable[Value]]
 
 # A failure is remembered per key, so one bad address neither gets hammered nor shuts off its host.
 RETRY_AFTER = timedelta(seconds=20)
-# Ends before the check that started it does, so that the check hears why it failed.
-LOAD_SECONDS = 0.95 * PATIENCE
+# Every replica's national lists fall due at the same moment. Those that did not fetch the last one
+# wait this much longer, so the watch gets there first. A claim in the database would need a write,
+# and an alert list must never wait for one.
+GRACE = timedelta(seconds=15)
 # Left to the next refresh, a lost forecast feed could go unnoticed for half an hour.
 PROBE_AFTER = 3 * MINUTE
 PROBED_KEYS = 3
@@ -38,6 +42,7 @@ class Entry(Generic[Value]):
     error: SourceError | None = None  # from the last attempt
     due: datetime | None = None  # when to fetch again
     attempted: datetime | None = None
+    fetched: datetime | None = None  # when `value` was
     loading: asyncio.Task[None] | None = None
     overdue: bool = False  # a caller has waited in vain for `loading`
 
@@ -49,15 +54,60 @@ class Entry(Generic[Value]):
         return Cause.TIMED_OUT if self.overdue else Cause.NOT_FETCHED
 
 
-class Cache(Generic[Key, Value]):
+class Memory(Generic[Key, Value]):
+    """The values most recently used, stored under the name `kind` and shared with other processes."""
+
+    def __init__(self, kind: str, size: int, snapshots: Snapshots, kept_for: timedelta = MEMORY) -> None:
+        self._kind, self._size, self._snapshots, self._clock = kind, size, snapshots, snapshots.clock
+        self._entries: OrderedDict[Key, Entry[Value]] = OrderedDict()
+        snapshots.register(kind, self._adopt, kept_for)
+
+    def held(self, key: Key) -> Entry[Value]:
+        """What is known now, with no fetch."""
+        if (entry := self._entries.get(key)) is None:
+            return Entry()
+        self._entries.move_to_end(key)
+        return entry
+
+    def put(self, key: Key, value: Value, fetched: datetime | None = None) -> None:
+        self._take(key, value, fetched := fetched or self._clock())
+        self._snapshots.put(self._kind, key, value, fetched)
+
+    def _entry(self, key: Key) -> Entry[Value]:
+        entry = self._entries[key] = self.held(key)
+        if len(self._entries) > self._size:
+            self._entries.popitem(last=False)
+        return entry
+
+    def _take(self, key: Key, value: Value, fetched: datetime) -> Entry[Value]:
+        entry = self._entry(key)
+        entry.value, entry.fetched = value, fetched
+        return entry
+
+    def _adopt(self, key: Key, value: Value, fetched: datetime) -> bool:
+        """Takes another process's value, unless ours is newer."""
+        ours = self.held(key).fetched
+        if ours and fetched < ours <= self._clock():
+            return False
+        self._take(key, value, fetched)
+        return True
+
+
+class Cache(Memory[Key, Value]):
     """`load` is given the key and the value held so far. Callers judge a value's age themselves."""
 
     def __init__(
-        self, load: Load[Key, Value], refresh: timedelta, size: int, clock: Clock, health: Health
+        self,
+        kind: str,
+        load: Load[Key, Value],
+        refresh: timedelta,
+        size: int,
+        snapshots: Snapshots,
+        health: Health,
+        kept_for: timedelta = MEMORY,
     ) -> None:
-        self._load, self._refresh, self._size = load, refresh, size
-        self._clock, self._health = clock, health
-        self._entries: OrderedDict[Key, Entry[Value]] = OrderedDict()
+        super().__init__(kind, size, snapshots, kept_for)
+        self._load, self.refresh, self._health = load, refresh, health
         self._tasks: set[asyncio.Task[None]] = set()
         self._answered: datetime | None = None  # when any key last was
         self._probed: datetime | None = None
@@ -66,35 +116,23 @@ class Cache(Generic[Key, Value]):
 
     async def get(self, key: Key, deadline: Deadline) -> Entry[Value]:
         entry = self.start(key, deadline)
-        if entry.loading and (left := deadline.left):
+        # Once one caller has waited in vain, the next make do with the old value.
+        if entry.loading and (left := deadline.left) and not (entry.overdue and entry.value):
             # Waiting does not own the fetch: a caller who gives up leaves it running for the others.
             await asyncio.wait([entry.loading], timeout=left)
             entry.overdue = entry.loading is not None
         return entry
 
-    def held(self, key: Key) -> Entry[Value]:
-        """What is known now, with no fetch."""
-        return self._entries.get(key) or Entry()
-
-    def restore(self, key: Key, value: Value, fetched: datetime) -> None:
-        """Takes what another process fetched, unless something is held."""
-        if self.held(key).value is None:
-            self._entries[key] = Entry(value, due=fetched + self._refresh, attempted=fetched)
-            self._answered = self._answered or fetched
+    def is_due(self, key: Key) -> bool:
+        entry = self._entries.get(key)
+        return entry is None or self._is_due(entry)
 
     def start(self, key: Key, deadline: Deadline) -> Entry[Value]:
         """Begins a fetch if one is due and the caller has any time to wait for it."""
-        entry = self._entries.get(key)
-        if entry is None:
-            entry = Entry()
-            if not deadline.left:
-                return entry
-            self._entries[key] = entry
-            if len(self._entries) > self._size:
-                self._entries.popitem(last=False)
-        else:
-            self._entries.move_to_end(key)
-        if entry.loading is None and self._is_due(entry) and deadline.left:
+        if not deadline.left:
+            return self.held(key)
+        entry = self._entry(key)
+        if entry.loading is None and self._is_due(entry):
             entry.loading = task = asyncio.create_task(self._fill(key, entry))
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
@@ -120,7 +158,7 @@ class Cache(Generic[Key, Value]):
         held = [(key, entry) for key, entry in self._entries.items() if entry.value is not None]
         for key, entry in nlargest(PROBED_KEYS, held, lambda item: (not item[1].error, item[1].attempted)):
             entry.due = now
-            error = (await self.get(key, Deadline())).error
+            error = (await self.get(key, Deadline(BACKGROUND_SECONDS + 1))).error
             if error is None or error.cause in _NOT_DOWN:
                 return
         if self._in_doubt:  # another key may have answered meanwhile
@@ -130,38 +168,64 @@ class Cache(Generic[Key, Value]):
         # With one key there is nothing to tell apart.
         if self._size == 1 or not self._answered or (self._probed and abs(now - self._probed) < MINUTE):
             return False
-        perishable = self._refresh <= HOUR
+        perishable = self.refresh <= HOUR
         return self._in_doubt or (perishable and now >= self._answered + PROBE_AFTER)
 
     def _is_due(self, entry: Entry[Value]) -> bool:
         # The lower bound notices a clock that was set back.
         return not (entry.attempted and entry.due and entry.attempted <= self._clock() < entry.due)
 
+    def _adopt(self, key: Key, value: Value, fetched: datetime) -> bool:
+        if not super()._adopt(key, value, fetched):
+            return False
+        entry = self._entries[key]
+        if not (entry.error and entry.attempted and fetched < entry.attempted):
+            self._succeeded(entry, fetched, fetched)
+            entry.due = fetched + self.refresh + (GRACE if self._size == 1 else timedelta())
+        return True
+
+    def _succeeded(self, entry: Entry[Value], began: datetime, ended: datetime) -> None:
+        entry.error, entry.attempted, entry.due = None, began, began + self.refresh
+        failed = self._health.last_failure
+        if not (failed and ended < failed <= self._clock()):  # an old snapshot ends no outage
+            self._answered, self._in_doubt = max(ended, min(self._answered or ended, self._clock())), False
+            self._health.succeeded(self, self._answered)
+
     async def _fill(self, key: Key, entry: Entry[Value]) -> None:
-        began = self._clock()
         try:
-            async with asyncio.timeout(LOAD_SECONDS):
-                entry.value = await self._load(key, entry.value)
+            known = entry.fetched
+            await self._snapshots.catch_up()
+            began = self._clock()
+            if (
+                entry.fetched != known
+                and entry.fetched
+                and entry.fetched <= began < entry.fetched + self.refresh
+            ):
+                return  # another process has fetched it
+            async with asyncio.timeout(BACKGROUND_SECONDS):
+                value = await self._load(key, entry.value)
         except SourceError as error:
-            self._failed(entry, SourceError(error.cause, str(error), error.status))  # drops the frames
+            # A copy, which does not keep the frames alive.
+            self._failed(entry, SourceError(error.cause, str(error), error.status, error.retry_at))
         except TimeoutError:
-            self._failed(entry, SourceError(Cause.TIMED_OUT, f"no answer in {LOAD_SECONDS:.1f} s"))
+            self._failed(entry, SourceError(Cause.TIMED_OUT, "no answer in time"))
         except Exception as error:  # a reply that no parser foresaw must still be a gap, never a crash
             log.exception("source_reply_unforeseen")
             self._failed(entry, SourceError(Cause.UNREADABLE, type(error).__name__))
         else:
-            entry.error, entry.attempted, entry.due = None, began, began + self._refresh
-            self._answered, self._in_doubt = self._clock(), False
-            self._health.succeeded(self, self._answered)
+            entry.value = value  # its callers read this entry, even if it has been pushed out meanwhile
+            self.put(key, value, began)
+            self._succeeded(entry, began, self._clock())
         finally:
             entry.loading, entry.overdue = None, False
 
     def _failed(self, entry: Entry[Value], error: SourceError) -> None:
         now = self._clock()
-        entry.error, entry.attempted, entry.due = error, now, now + RETRY_AFTER
+        entry.error, entry.attempted, entry.due = error, now, error.retry_at or now + RETRY_AFTER
         if error.cause is not Cause.BUDGET_SPENT:  # our own choice, and no fault of the source
             self._in_doubt = True
             self._health.failed(str(error))
-            if not self._answered or self._refresh < PROBE_AFTER:  # no probe could tell more
+            if not self._answered or self.refresh < PROBE_AFTER:  # no probe could tell more
                 self._health.found_down(self, now)
-            log.warning("source_failed", cause=error.cause.value, error=str(error))
+            if not error.retry_at:  # a pause is logged once
+                log.warning("source_failed", cause=error.cause.value, error=str(error))

@@ -1,82 +1,58 @@
-"""Builds both countries' adapters over shared, polite connections."""
-
-import ssl
-from dataclasses import dataclass, field, replace
+"""Gives each feed its fetcher. Feeds on one host share its pace and its pauses."""
 
 import httpx
 
 from weatherwyze import __version__
-from weatherwyze.domain.question import Country
-from weatherwyze.domain.spans import HOUR, Clock
-from weatherwyze.feeds.eccc.source import EcccSource
+from weatherwyze.domain.spans import Clock
 from weatherwyze.feeds.fetch import MEGABYTE, Fetcher
-from weatherwyze.feeds.geomet.layers import RUNS_APART
-from weatherwyze.feeds.health import Feed, Health
-from weatherwyze.feeds.nws.source import NwsSource
+from weatherwyze.feeds.health import Health
 from weatherwyze.feeds.pacing import Allowance, Pacer
-from weatherwyze.feeds.source import Source
+from weatherwyze.feeds.pause import Pause
+from weatherwyze.feeds.snapshots import Snapshots
+from weatherwyze.settings import Settings
 
 # Requests a second. GeoMet answers one value a request, so a booking needs dozens of them.
 POLITE_RATE, POLITE_GEOMET_RATE = 10.0, 20.0
-FORECAST_SHARE = 0.95  # of ECCC's daily budget; the rest is for alerts, which are never refused
-_GEOJSON = "application/geo+json, application/json"
 
 
-@dataclass(frozen=True)
-class Addresses:
-    nws: str
-    eccc: str
-    geomet: str
+class Connections:
+    def __init__(
+        self, settings: Settings, clock: Clock, transport: httpx.AsyncBaseTransport | None = None
+    ) -> None:
+        self.settings, self.clock, self.snapshots = settings, clock, Snapshots(clock)
+        self.fetchers: dict[str, Fetcher] = {}  # by the feed's name
+        self._transport, self._trust = transport, httpx.create_ssl_context()
+        self._hosts: dict[str, tuple[Pacer, Pause]] = {}
 
-
-@dataclass(frozen=True)
-class Sources:
-    by_country: dict[Country, Source]
-    fetchers: dict[Feed, Fetcher] = field(repr=False)
-
-    @property
-    def health(self) -> dict[Feed, Health]:
-        return {feed: fetcher.health for feed, fetcher in self.fetchers.items()}
-
-    async def aclose(self) -> None:
-        for source in self.by_country.values():
-            await source.close()
-        for fetcher in self.fetchers.values():
-            await fetcher.client.aclose()
-
-
-def connect(
-    addresses: Addresses,
-    clock: Clock,
-    *,
-    contact: str,
-    per_second: float | None,
-    eccc_per_day: int,
-    transport: httpx.AsyncBaseTransport | None = None,
-) -> Sources:
-    agent = f"WeatherWyze/{__version__}" + (f" ({contact})" if contact else "")
-    trust: ssl.SSLContext = httpx.create_ssl_context()
-
-    def fetcher(url: str, pacer: Pacer, accept: str = _GEOJSON) -> Fetcher:
+    def fetcher(
+        self,
+        feed: str,
+        host: str,
+        url: object,
+        *,
+        urgent: bool = False,
+        allowance: Allowance | None = None,
+        per_second: float = POLITE_RATE,
+        accept: str = "application/geo+json, application/json",
+    ) -> Fetcher:
+        if host not in self._hosts:
+            pacer = Pacer(self.settings.requests_per_second or per_second)
+            self._hosts[host] = pacer, Pause(host, self.snapshots)
+        contact = self.settings.contact
+        agent = f"WeatherWyze/{__version__}" + (f" ({contact})" if contact else "")
         # A pool each, so that alerts never wait for a connection. The cache's timeout bounds each call.
         client = httpx.AsyncClient(
-            headers={"User-Agent": agent}, timeout=None, verify=trust, transport=transport
+            headers={"User-Agent": agent}, timeout=None, verify=self._trust, transport=self._transport
         )
-        return Fetcher(client, httpx.URL(url), pacer, Health(), accept)
+        pacer, pause = self._hosts[host]
+        size_cap = (64 if urgent else 8) * MEGABYTE
+        root = httpx.URL(str(url))
+        self.fetchers[feed] = Fetcher(
+            client, root, pacer, pause, Health(), self.snapshots, accept, size_cap, urgent, allowance
+        )
+        return self.fetchers[feed]
 
-    def alert_feed(url: str, pacer: Pacer) -> Fetcher:
-        return replace(fetcher(url, pacer), urgent=True, size_cap=64 * MEGABYTE)
-
-    pages = Allowance(int(eccc_per_day * FORECAST_SHARE), clock, cycle=HOUR)
-    nws, eccc = Pacer(per_second or POLITE_RATE), Pacer(per_second or POLITE_RATE)
-    models = fetcher(addresses.geomet, Pacer(per_second or POLITE_GEOMET_RATE), "*/*")
-    feeds = {
-        Feed.NWS_ALERTS: alert_feed(addresses.nws, nws),
-        Feed.NWS_FORECASTS: fetcher(addresses.nws, nws),
-        Feed.ECCC_ALERTS: alert_feed(addresses.eccc, eccc),
-        Feed.ECCC_CITIES: replace(fetcher(addresses.eccc, eccc), allowance=pages),
-        Feed.ECCC_MODELS: replace(models, allowance=pages.leftovers(RUNS_APART)),
-    }
-    us = NwsSource(feeds[Feed.NWS_FORECASTS], feeds[Feed.NWS_ALERTS], clock)
-    canada = EcccSource(feeds[Feed.ECCC_CITIES], feeds[Feed.ECCC_ALERTS], feeds[Feed.ECCC_MODELS], clock)
-    return Sources({"US": us, "CA": canada}, feeds)
+    async def aclose(self) -> None:
+        for fetcher in self.fetchers.values():
+            await fetcher.aclose()
+        await self.snapshots.close()

@@ -4,6 +4,8 @@ from time import monotonic
 
 # A check answers within 10 s. The rest is for judging, wording and a busy machine.
 PATIENCE = 9.0
+# A fetch goes on for this long, whoever has stopped waiting for it.
+BACKGROUND_SECONDS = 60.0
 
 
 class Deadline:

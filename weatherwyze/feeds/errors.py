@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 
 from pydantic import ValidationError
 
@@ -11,10 +12,13 @@ from weatherwyze.domain.causes import Cause
 class SourceError(Exception):
     """`cause` is what the verdict says; the message is for the operator's log."""
 
-    def __init__(self, cause: Cause, message: str, status: int | None = None) -> None:
+    def __init__(
+        self, cause: Cause, message: str, status: int | None = None, retry_at: datetime | None = None
+    ) -> None:
         super().__init__(message)
         self.cause = cause
         self.status = status
+        self.retry_at = retry_at  # set when the host is paused, and no request was made
 
 
 @contextmanager

@@ -3,15 +3,6 @@
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
 from datetime import datetime
-from enum import StrEnum
-
-
-class Feed(StrEnum):
-    NWS_ALERTS = "nws_alerts"
-    NWS_FORECASTS = "nws_forecasts"
-    ECCC_ALERTS = "eccc_alerts"
-    ECCC_CITIES = "eccc_cities"
-    ECCC_MODELS = "eccc_models"
 
 
 @dataclass(slots=True)

@@ -117,9 +117,9 @@ async def _renewed(checker: Checker, question: Question, verdict: Verdict) -> Ve
     if not question.site.country or checker.clock() < verdict.checked_at + LIST_REFRESH:
         return verdict
     await asyncio.sleep(0)
-    await checker.sources.by_country[question.site.country].alert_list(Deadline())
+    await checker.sources.fetch_alerts(question.site.country, Deadline())
     # On the forecasts that are held: fetching them again would take as long as the first pass did.
-    renewed = (await checker.check(question, Deadline(0), verdict)).verdict
+    renewed = (await checker.judge(question, verdict)).verdict
     # Of two that are not checked, the first has the real cause, and not "nothing was asked".
     return verdict if renewed.status == verdict.status == "unknown" else renewed
 

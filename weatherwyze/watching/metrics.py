@@ -30,8 +30,8 @@ class _Scrape(Collector):
 
 async def metrics_text(service: Service) -> bytes:
     health = service.checker.sources.health
-    requests = {feed.value: counts.requests for feed, counts in health.items()}
-    failures = {feed.value: counts.failures for feed, counts in health.items()}
+    requests = {feed: counts.requests for feed, counts in health.items()}
+    failures = {feed: counts.failures for feed, counts in health.items()}
     own = [
         _by("source", requests, "source_requests", "Sent by this process, with retries.", counter=True),
         _by("source", failures, "source_failures", "This process's look-ups that failed.", counter=True),

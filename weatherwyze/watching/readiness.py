@@ -9,7 +9,8 @@ from sqlalchemy import Connection
 from weatherwyze.bookings.heartbeat import heartbeat_until
 from weatherwyze.dataverse.sync_state import SyncState, sync_state
 from weatherwyze.domain.spans import MINUTE
-from weatherwyze.feeds.health import Feed, Health
+from weatherwyze.feeds.health import Health
+from weatherwyze.feeds.registry import FEEDS
 from weatherwyze.service import Service
 from weatherwyze.watching.watch_state import FeedRecord, load_watch_state
 
@@ -31,7 +32,7 @@ class FeedState:
 @dataclass(frozen=True)
 class Readiness:
     loop_age: timedelta | None  # since the last pass over the bookings ended; None before the first
-    feeds: Mapping[Feed, FeedState]
+    feeds: Mapping[str, FeedState]
     sync: SyncState | None  # None with no tenant. Its `last_error` is only for those who hold a key.
     heartbeat_stopped: bool = False  # so no stored Go or Caution is shown
 
@@ -44,10 +45,10 @@ class Readiness:
     def sources(self) -> dict[str, FeedState]:
         """The feeds, and the sync if there is one, by name."""
         sync = {SYNC: FeedState(self.sync.last_success, self.sync.failing_since)} if self.sync else {}
-        return {feed.value: state for feed, state in self.feeds.items()} | sync
+        return {**self.feeds, **sync}
 
     @property
-    def failing(self) -> dict[Feed, datetime]:
+    def failing(self) -> dict[str, datetime]:
         """Each failing feed, and since when."""
         return {feed: state.failing_since for feed, state in self.feeds.items() if state.failing_since}
 
@@ -58,7 +59,7 @@ async def readiness(service: Service) -> Readiness:
 
 def read_readiness(connection: Connection, now: datetime) -> Readiness:
     state = load_watch_state(connection)
-    feeds = {feed: feed_state(state.feeds.get(feed, FeedRecord()), now) for feed in Feed}
+    feeds = {feed: feed_state(state.feeds.get(feed, FeedRecord()), now) for feed in FEEDS}
     stopped = (until := heartbeat_until(connection)) is not None and until <= now
     return Readiness(now - state.swept if state.swept else None, feeds, sync_state(connection), stopped)
 

@@ -8,48 +8,41 @@ from sqlalchemy import Connection
 
 from weatherwyze.domain.alerts import LIST_LIFE
 from weatherwyze.domain.question import Country
-from weatherwyze.feeds.connect import Sources
-from weatherwyze.feeds.deadline import Deadline
-from weatherwyze.feeds.health import Feed, Health
+from weatherwyze.feeds.health import Health
+from weatherwyze.feeds.registry import FEEDS, Sources
 from weatherwyze.notifying import note_outages
 from weatherwyze.watching.readiness import brought_up_to_date, is_idle, read_readiness
 from weatherwyze.watching.watch_state import FeedRecord, WatchState, load_watch_state, save_watch_state
 
-_ALERTS: dict[Country, Feed] = {"US": Feed.NWS_ALERTS, "CA": Feed.ECCC_ALERTS}
-_FORECASTS: dict[Country, tuple[Feed, ...]] = {
-    "US": (Feed.NWS_FORECASTS,),
-    "CA": (Feed.ECCC_CITIES, Feed.ECCC_MODELS),
-}
-
 
 async def probe_forecasts(sources: Sources, booked: Collection[Country]) -> None:
-    feeds = [feed for country in booked for feed in _FORECASTS.get(country, ())]
+    feeds = {feed.name for country in booked for source in sources.covering(country) for feed in source.feeds}
     await asyncio.gather(*(probe() for feed in feeds for probe in sources.health[feed].probes))
 
 
-async def feed_health(sources: Sources, booked: Collection[Country], now: datetime) -> dict[Feed, Health]:
+def feed_health(sources: Sources, booked: Collection[Country], now: datetime) -> dict[str, Health]:
     """Part of an alert list, or an old copy, is a success to its cache and a failure here: it earns no Go."""
     health = sources.health
-    for country, feed in _ALERTS.items():
-        listed, read = await sources.by_country[country].alert_list(Deadline(0)), health[feed].last_success
+    for source, feed in ((s, feed.name) for s in sources.all for feed in s.feeds if feed.is_alert_list):
+        listed, read = source.alerts and source.alerts.held(None).value, health[feed].last_success
         if listed and (
             listed.failure or (read and listed.confirmed and read >= listed.confirmed + LIST_LIFE)
         ):
             health[feed] = Health(last_success=listed.confirmed)
-            if country in booked:
+            if any(country in booked for country in source.countries):
                 health[feed].found_down(feed, now)
     return health
 
 
 def report_sweep(
     connection: Connection,
-    health: Mapping[Feed, Health],
+    health: Mapping[str, Health],
     gaps: Mapping[str, int],
     waiting: int,
     now: datetime,
 ) -> None:
     known = load_watch_state(connection).feeds
-    feeds = {feed.value: brought_up_to_date(known.get(feed, FeedRecord()), health[feed]) for feed in Feed}
+    feeds = {feed: brought_up_to_date(known.get(feed, FeedRecord()), health[feed]) for feed in FEEDS}
     save_watch_state(connection, WatchState(swept=now, feeds=feeds, gaps=dict(gaps), waiting=waiting))
     # A source that was failing when it was last needed has not returned; nothing is said of it.
     unknown = {name for name, record in feeds.items() if record.first_failure and is_idle(record, now)}

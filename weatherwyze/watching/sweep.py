@@ -3,7 +3,6 @@
 import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
 from datetime import datetime
 from time import monotonic
 from typing import NamedTuple, TypeVar
@@ -13,8 +12,7 @@ import structlog
 
 from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
 from weatherwyze.bookings.verdicts import Renewal, renew_verdicts
-from weatherwyze.domain.checked import Checked
-from weatherwyze.domain.question import Country, Position
+from weatherwyze.domain.question import Country
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.geo.sites import site_of_booking
 from weatherwyze.service import Service
@@ -47,7 +45,6 @@ class Sweeper:
     def __init__(self, service: Service, lanes: Mapping[Country, FetchLane]) -> None:
         self._service, self._lanes = service, lanes
         self._known: dict[UUID, _Known] = {}
-        self.us_sites: set[Position] = set()
         self.booked: set[Country] = set()  # where the watched bookings are
         self.gaps: dict[Country, Counter[str]] = {}  # bookings with a blocking gap, by cause
 
@@ -95,8 +92,6 @@ class Sweeper:
         async for stored in _politely(await self._load(unknown)):
             self._known[stored.booking.id] = _Known(stored.question_version, country := country_of(stored))
             self.booked.add(country)
-            if country == "US" and (position := site_of_booking(stored.booking, stored.order).position):
-                self.us_sites.add(position)
 
     async def _renewal(self, row: WatchedRow, now: datetime) -> Renewal | None:
         version, country, last = self._known[row.id]
@@ -106,10 +101,10 @@ class Sweeper:
         if (row.status, row.checked_at) != (status, checked_at):
             return None  # another verdict has been saved since, or the last renewal was not
         try:
-            weather = await self._service.checker.weather(last.question, Deadline(0))
+            weather, _, due = await self._service.checker.read(last.question)
         except Exception:  # its check fails in the same way, and logs why
             return None
-        if wants_a_fetch(Checked(replace(last.verdict, checked_at=now), last.question, weather, None, ())):
+        if due:
             self._lanes[country].add(row)
         stamps = last.renew(weather, row.confirmed, now)
         return Renewal(row.id, version, status, checked_at, stamps) if stamps else None

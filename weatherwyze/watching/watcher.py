@@ -11,7 +11,6 @@ from uuid import UUID
 from weatherwyze.domain.alerts import LIST_REFRESH
 from weatherwyze.domain.question import Country
 from weatherwyze.feeds.alert_list import AlertList
-from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.loops import Step
 from weatherwyze.service import Service
 from weatherwyze.watching.lane import FetchLane, lane_width
@@ -19,7 +18,6 @@ from weatherwyze.watching.report import feed_health, probe_forecasts, report_swe
 from weatherwyze.watching.shielded import each_tick
 from weatherwyze.watching.sweep import NOWHERE, Sweeper, country_of
 from weatherwyze.watching.watched import just_edited
-from weatherwyze.watching.zones import ZoneKeeper
 
 MOST_EDITS = 100  # more than this at once are left to a sweep
 _EVERYWHERE: tuple[Country, ...] = get_args(Country)
@@ -32,9 +30,10 @@ class Watcher:
         self._lanes = {country: FetchLane(service, lane_width(country, rate)) for country in _EVERYWHERE}
         self._sweeper = Sweeper(service, self._lanes)
         self._due: set[Country] = set()  # where bookings await a sweep
-        self._marked: dict[Country, tuple[AlertList | None, datetime]] = {}  # at the last time each fell due
+        self._marked: dict[
+            Country, tuple[tuple[AlertList, ...], datetime]
+        ] = {}  # at the last time each fell due
         self._edits: set[tuple[UUID, int]] = set()
-        self._zones = ZoneKeeper(service)
 
     async def cycle(self) -> None:
         """One complete pass, with no sleeping: every watched booking is checked and its verdict kept."""
@@ -45,6 +44,7 @@ class Watcher:
         await asyncio.gather(*(lane.drain() for lane in self._lanes.values()))
         await self._probe()
         await self._report()
+        await self._sources.save()
 
     async def run(self) -> None:
         """The same steps side by side, so that none waits for another, until it is cancelled."""
@@ -65,13 +65,13 @@ class Watcher:
             return
         listed, now = await self._alert_list(country), self._service.clock()
         seen, marked = self._marked.get(country, (None, None))
-        if listed is not seen or marked is None or not marked <= now < marked + LIST_REFRESH:
+        if listed != seen or marked is None or not marked <= now < marked + LIST_REFRESH:
             self._marked[country] = (listed, now)
             self._due.add(country)
 
-    async def _alert_list(self, country: Country) -> AlertList | None:
-        source = self._sources.by_country.get(country)
-        return await source.alert_list(Deadline()) if source else None
+    async def _alert_list(self, country: Country) -> tuple[AlertList, ...]:
+        await self._sources.fetch_alerts(country)
+        return self._sources.alert_lists(country)
 
     async def _probe(self) -> None:
         await probe_forecasts(self._sources, self._sweeper.booked)
@@ -100,11 +100,10 @@ class Watcher:
             self._due |= self._sweeper.booked
 
     async def _sweep(self, countries: Collection[Country]) -> None:
-        await self._zones.restore_once()
+        await self._sources.catch_up()
         await self._sweeper.sweep(countries)
 
     async def _report(self) -> None:
         gaps, waiting = sum(self._sweeper.gaps.values(), Counter[str]()), sum(map(len, self._lanes.values()))
-        health = await feed_health(self._sources, self._sweeper.booked, now := self._service.clock())
+        health = feed_health(self._sources, self._sweeper.booked, now := self._service.clock())
         await self._service.database.write(report_sweep, health, gaps, waiting, now)
-        await self._zones.save(self._sweeper.us_sites)

@@ -2,20 +2,13 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import product
 from typing import NamedTuple
 
-from weatherwyze.feeds.health import Feed
+from weatherwyze.domain.policy import Phrase
+from weatherwyze.feeds.registry import SOURCES
 from weatherwyze.watching.readiness import Readiness
 from weatherwyze.web.visit import Visit
-
-_FEEDS = {
-    "US": {"feed.alerts": Feed.NWS_ALERTS, "feed.forecasts": Feed.NWS_FORECASTS},
-    "CA": {
-        "feed.alerts": Feed.ECCC_ALERTS,
-        "feed.forecasts": Feed.ECCC_CITIES,
-        "feed.models": Feed.ECCC_MODELS,
-    },
-}
 
 
 class Banner(NamedTuple):
@@ -30,18 +23,21 @@ def banners_of(visit: Visit, ready: Readiness) -> Iterator[Banner]:
         headline = "banner.stalled" if last_pass else "banner.starting"
         detail = "banner.heartbeat_detail" if ready.heartbeat_stopped else "banner.watch_detail"
         yield Banner(visit.say(headline), visit.say(detail), last_pass)
-    for country, feeds in _FEEDS.items():
-        if failing := {word: ready.failing[feed] for word, feed in feeds.items() if feed in ready.failing}:
-            headline = visit.say(f"banner.{country}", feeds=", ".join(map(visit.say, failing)))
-            yield Banner(headline, visit.say("banner.source_detail"), min(failing.values()))
+    for source in SOURCES:
+        if failing := [feed for feed in source.feeds if feed.name in ready.failing]:
+            words = ", ".join(feed.word.say(visit.language) for feed in failing)
+            headline = source.failing.say(visit.language).format(feeds=words)
+            since = min(ready.failing[feed.name] for feed in failing)
+            yield Banner(headline, visit.say("banner.source_detail"), since)
     if ready.sync and ready.sync.failing_since:
         yield Banner(visit.say("banner.sync"), visit.say("banner.sync_detail"), ready.sync.failing_since)
 
 
-def fetches_of(ready: Readiness) -> dict[str, dict[str, datetime]]:
+def fetches_of(ready: Readiness) -> dict[str, dict[Phrase, datetime]]:
     """A feed that has never been needed is left out."""
-    fetches = {
-        country: {word: at for word, feed in feeds.items() if (at := ready.feeds[feed].last_success)}
-        for country, feeds in _FEEDS.items()
-    }
-    return {country: times for country, times in fetches.items() if times}
+    fetches: dict[str, dict[Phrase, datetime]] = {}
+    for source in SOURCES:
+        for country, feed in product(source.countries, source.feeds):
+            if at := ready.feeds[feed.name].last_success:
+                fetches.setdefault(country, {})[feed.word] = at
+    return fetches

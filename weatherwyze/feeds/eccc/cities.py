@@ -1,6 +1,7 @@
 """ECCC's forecast sites, and which of them speaks for a position."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -45,10 +46,13 @@ def _province(city_id: str) -> str:
     return city_id[:2].upper()
 
 
+@dataclass(eq=False)
 class CityList:
-    def __init__(self, cities: Sequence[City], incomplete_in: Collection[str] = ()) -> None:
-        self.cities = sorted(cities)  # some share coordinates; the choice must not follow the server's order
-        self.incomplete_in = incomplete_in  # provinces with a city that cannot be placed
+    cities: Sequence[City]
+    incomplete_in: Collection[str] = ()  # provinces with a city that cannot be placed
+
+    def __post_init__(self) -> None:
+        self.cities = sorted(self.cities)  # some share coordinates; the server's order must not choose
         self._directions = _directions(np.array([city.position for city in self.cities]))
 
     def nearest(self, position: Position) -> tuple[City, float]:

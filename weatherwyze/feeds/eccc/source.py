@@ -2,29 +2,48 @@
 
 from datetime import datetime, timedelta
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 from weatherwyze.domain.alerts import LIST_REFRESH, AlertAnswer
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.forecast import Forecast, Forecasts, Origin, Series, Shortfall
 from weatherwyze.domain.measures import Measure
+from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.question import HORIZON
-from weatherwyze.domain.spans import DAY, MINUTE, Clock, Span
+from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Span
 from weatherwyze.feeds.alert_list import AlertList, Message, standing
 from weatherwyze.feeds.cache import Cache, Entry
+from weatherwyze.feeds.connect import POLITE_GEOMET_RATE, Connections
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.feeds.eccc import alerts, cities
 from weatherwyze.feeds.eccc.cities import TOWN_REACH_KM, City, CityList
 from weatherwyze.feeds.eccc.city_page import CityPage, parse_page
 from weatherwyze.feeds.eccc.paging import read_collection
 from weatherwyze.feeds.errors import SourceError
-from weatherwyze.feeds.fetch import Fetcher
-from weatherwyze.feeds.geomet.models import Models
+from weatherwyze.feeds.geomet.layers import RUNS_APART
+from weatherwyze.feeds.geomet.models import Modelled, Models
+from weatherwyze.feeds.geomet.service import RUN_REFRESH
 from weatherwyze.feeds.geomet.wanted import open_hours
-from weatherwyze.feeds.source import Need, SiteWeather
+from weatherwyze.feeds.pacing import Allowance
+from weatherwyze.feeds.source import Feed, Need, SiteWeather, Source
+from weatherwyze.geo.time_zones import zone_named
 
 PAGE_REFRESH = 30 * MINUTE
 MOST_PAGES = 2000
+FORECAST_SHARE = 0.95  # of the daily budget; the rest is for alerts, which are never refused
+
+ALERTS = Feed(
+    "eccc_alerts", Phrase("Canadian alerts", "Alertes du Canada"), Phrase("alerts", "alertes"), True
+)
+CITIES = Feed(
+    "eccc_cities",
+    Phrase("Canadian town forecasts", "Prévisions des villes du Canada"),
+    Phrase("forecasts", "prévisions"),
+)
+MODELS = Feed(
+    "eccc_models",
+    Phrase("Canadian model forecasts", "Modèles de prévision du Canada"),
+    Phrase("models", "modèles"),
+)
 
 
 class Town(NamedTuple):
@@ -34,6 +53,7 @@ class Town(NamedTuple):
     page: CityPage | None = None
     forecasts: tuple[Forecast, ...] = ()
     failure: Cause | None = None  # why a page that should speak for the site does not
+    page_key: tuple[str, str] | None = None  # of the page that should speak for it
 
     @property
     def sustained_wind(self) -> Series:
@@ -53,42 +73,65 @@ class Town(NamedTuple):
         return Span(first, day.end) if rows.values.damaged else None
 
 
-class EcccSource:
-    def __init__(self, pages: Fetcher, alert_feed: Fetcher, models: Fetcher, clock: Clock) -> None:
-        self._page_feed, self._alert_feed, self._clock = pages, alert_feed, clock
-        self._cities = Cache(self._load_cities, DAY, 1, clock, pages.health)
-        self._pages = Cache(self._load_page, PAGE_REFRESH, MOST_PAGES, clock, pages.health)
-        self._alerts = Cache(self._load_alerts, LIST_REFRESH, 1, clock, alert_feed.health)
-        self._models = Models(models, clock)
+class EcccSource(Source):
+    countries = ("CA",)
+    feeds = (ALERTS, CITIES, MODELS)
+    failing = Phrase(
+        "Environment Canada is failing ({feeds}).", "Environnement Canada est en panne ({feeds})."
+    )
+    alerts: Cache[None, AlertList]
 
-    async def weather_at(self, need: Need, deadline: Deadline) -> SiteWeather:
-        self._alerts.start(None, deadline)
+    def __init__(self, connections: Connections) -> None:
+        super().__init__(connections)
+        settings, connect = connections.settings, connections.fetcher
+        per_day = int(settings.eccc_requests_per_day * FORECAST_SHARE)
+        budget = Allowance("eccc_requests", per_day, connections.snapshots, cycle=HOUR)
+        self._alert_feed = connect(ALERTS.name, "eccc", settings.eccc_url, urgent=True)
+        self._page_feed = connect(CITIES.name, "eccc", settings.eccc_url, allowance=budget)
+        models = connect(
+            MODELS.name,
+            "geomet",
+            settings.geomet_url,
+            allowance=budget.leftovers(RUNS_APART),
+            per_second=POLITE_GEOMET_RATE,
+            accept="*/*",
+        )
+        self.alerts = self._alert_feed.cache("eccc_alerts", self._load_alerts, LIST_REFRESH, 1)
+        self._cities = self._page_feed.cache("eccc_cities", self._load_cities, DAY, 1)
+        self._pages = self._page_feed.cache("eccc_pages", self._load_page, PAGE_REFRESH, MOST_PAGES)
+        self._models = Models(models, self._clock)
+
+    async def fetch(self, need: Need, deadline: Deadline) -> None:
         beyond_page = need.window.end > self._clock() + DAY
-        town = await self._town(need, deadline.share(0.5) if beyond_page else deadline)
+        for_the_page = deadline.share(0.5) if beyond_page else deadline
+        await self._cities.get(None, for_the_page)
+        if key := self._town(need).page_key:
+            await self._pages.get(key, for_the_page)
+        await self._modelled(need, self._town(need), deadline)
+
+    async def _modelled(self, need: Need, town: Town, deadline: Deadline) -> Modelled:
         now = self._clock()
         # The models do not stand in for a page that failed. That would keep the board green through
         # an outage, but could clear a gale that the forecaster has called and the model has not.
         withheld = [unread] if (unread := town.unread(now)) else []
         wanted = open_hours(need, town.forecasts, withheld, now)
-        modelled, model_bodies = await self._models.at(need.position, wanted, town.sustained_wind, deadline)
-        shortfalls = [Shortfall(town.failure, withheld[0])] if town.failure else []
-        answer, messages = self._alerts_at(need, town, await self._alerts.get(None, deadline))
+        return await self._models.at(need.position, wanted, town.sustained_wind, deadline)
+
+    async def read(self, need: Need) -> SiteWeather:
+        town, now = self._town(need), self._clock()
+        modelled, model_bodies = await self._modelled(need, town, Deadline(0))
+        shortfalls = [Shortfall(town.failure, town.unread(now))] if town.failure else []
+        answer, messages = self._alerts_at(need, town, self.alerts.held(None))
         bodies = [message.body for message in messages] + list(model_bodies)
         if page := town.page:
             used = (rows for rows in page.earlier if rows.values.reach[-1].end > need.window.start - DAY)
             bodies += [page.body, *(rows.body for rows in used)]
         forecasts = Forecasts((*town.forecasts, *modelled.parts), (*shortfalls, *modelled.shortfalls))
-        return SiteWeather(forecasts, answer, tuple(bodies))
+        page_due = self._cities.is_due(None) or bool(town.page_key and self._pages.is_due(town.page_key))
+        return SiteWeather(forecasts, answer, tuple(bodies), page_due or _models_due(modelled, now))
 
-    async def alert_list(self, deadline: Deadline) -> AlertList | None:
-        return (await self._alerts.get(None, deadline)).value
-
-    async def close(self) -> None:
-        for part in (self._cities, self._pages, self._alerts, self._models):
-            await part.close()
-
-    async def _town(self, need: Need, deadline: Deadline) -> Town:
-        listed = await self._cities.get(None, deadline)
+    def _town(self, need: Need) -> Town:
+        listed = self._cities.held(None)
         if listed.value is None:
             return Town(failure=listed.failure)
         city, distance = listed.value.nearest(need.position)
@@ -96,10 +139,10 @@ class EcccSource:
             return Town(city, failure=Cause.INCOMPLETE)
         if distance > TOWN_REACH_KM:
             return Town(city)
-        held = await self._pages.get((city.id, need.time_zone), deadline)
+        held = self._pages.held(key := (city.id, need.time_zone.key))
         page = held.value
         if page is None:
-            return Town(city, failure=held.failure)
+            return Town(city, failure=held.failure, page_key=key)
 
         def origin(issued: datetime, confirmed: datetime) -> Origin:
             return Origin("ECCC", "forecaster", city.name, issued, confirmed, round(distance, 1))
@@ -111,13 +154,15 @@ class EcccSource:
             if rows.values.reach[-1].end > need.window.start - lookback
         ]
         if page.current is None:
-            return Town(city, page, tuple(forecasts), Cause.UNREADABLE)
+            return Town(city, page, tuple(forecasts), Cause.UNREADABLE, key)
         current = origin(page.current.issued, page.current.confirmed)
         forecasts += [
             Forecast(current, page.current.values),
             Forecast(current._replace(kind="outlook"), page.outlook),
         ]
-        return Town(city, page, tuple(forecasts), Cause.STALE if self._clock() >= current.expires else None)
+        return Town(
+            city, page, tuple(forecasts), Cause.STALE if self._clock() >= current.expires else None, key
+        )
 
     def _alerts_at(self, need: Need, town: Town, held: Entry[AlertList]) -> tuple[AlertAnswer, list[Message]]:
         listed = held.value or AlertList([], None, held.failure)
@@ -141,10 +186,10 @@ class EcccSource:
     async def _load_cities(self, _: None, earlier: CityList | None) -> CityList:
         return cities.parse_cities(await read_collection(self._page_feed, cities.COLLECTION, cities.QUERY))
 
-    async def _load_page(self, key: tuple[str, ZoneInfo], earlier: CityPage | None) -> CityPage:
+    async def _load_page(self, key: tuple[str, str], earlier: CityPage | None) -> CityPage:
         (city_id, time_zone), now = key, self._clock()
         reply = await self._page_feed.get(f"/collections/{cities.COLLECTION}/items/{city_id}", {"f": "json"})
-        page = parse_page(reply, city_id, time_zone, now, earlier)
+        page = parse_page(reply, city_id, zone_named(time_zone), now, earlier)
         if earlier and earlier.current and page.current and page.current.issued < earlier.current.issued:
             raise SourceError(Cause.STALE, f"the page of {city_id} is older than the copy already held")
         return page
@@ -156,3 +201,8 @@ class EcccSource:
         if listing.error:
             return AlertList.partial(earlier, messages, listing.error.cause)
         return AlertList.following(earlier, messages, now, now - listing.age)
+
+
+def _models_due(modelled: Forecasts, now: datetime) -> bool:
+    confirmed = (part.origin.confirmed for part in modelled.parts)
+    return bool(modelled.shortfalls) or any(not time <= now < time + RUN_REFRESH for time in confirmed)

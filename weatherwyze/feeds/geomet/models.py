@@ -48,6 +48,3 @@ class Models:
             if len(self._kept) > MOST_KEPT:
                 self._kept.popitem(last=False)
         return modelled
-
-    async def close(self) -> None:
-        await self._geomet.close()

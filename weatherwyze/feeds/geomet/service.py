@@ -11,7 +11,6 @@ from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.forecast import MEMORY
 from weatherwyze.domain.question import Position
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Clock
-from weatherwyze.feeds.cache import Cache
 from weatherwyze.feeds.errors import SourceError
 from weatherwyze.feeds.fetch import Fetcher
 from weatherwyze.feeds.geomet import wms
@@ -46,9 +45,9 @@ class GeoMet:
         self._fetcher, self._clock = fetcher, clock
         # All the far hours come due at once, and must not spend what the day's later runs will need.
         self._far = replace(fetcher, allowance=fetcher.allowance and fetcher.allowance.leftovers())
-        self.runs = Cache(self._load_run, RUN_REFRESH, MOST_LAYERS, clock, fetcher.health)
+        self.runs = fetcher.cache("geomet_runs", self._load_run, RUN_REFRESH, MOST_LAYERS)
         # One run's value for one time never changes.
-        self.values = Cache(self._load_value, 2 * DAY, MOST_VALUES, clock, fetcher.health)
+        self.values = fetcher.cache("geomet_values", self._load_value, 2 * DAY, MOST_VALUES, kept_for=2 * DAY)
         self._said: OrderedDict[tuple[str, Position], dict[datetime, Said]] = OrderedDict()
 
     def said(self, layer: str, cell: Position) -> Mapping[datetime, Said]:
@@ -71,10 +70,6 @@ class GeoMet:
     def can_afford(self, ask: Ask) -> bool:
         fetcher, share = self._terms(ask)
         return fetcher.allowance is None or fetcher.allowance.has_room(share)
-
-    async def close(self) -> None:
-        await self.runs.close()
-        await self.values.close()
 
     async def _load_run(self, layer: str, held: Run | None) -> Run:
         now = self._clock()

@@ -1,72 +1,94 @@
 """The US adapter: /points, then the raw grid, and one national alert list."""
 
-from weatherwyze.domain.alerts import LIST_REFRESH, AlertAnswer
+from datetime import timedelta
+
+from weatherwyze.domain.alerts import AlertAnswer
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.forecast import Forecast, Forecasts, Origin, Shortfall
+from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.question import Position
-from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Clock
+from weatherwyze.domain.spans import DAY, HOUR, MINUTE
 from weatherwyze.feeds.alert_list import AlertList, Message, standing
 from weatherwyze.feeds.cache import RETRY_AFTER, Cache, Entry
+from weatherwyze.feeds.connect import Connections
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.feeds.errors import SourceError
-from weatherwyze.feeds.fetch import Fetcher
 from weatherwyze.feeds.nws import alerts
 from weatherwyze.feeds.nws.grid import Grid, parse_grid
 from weatherwyze.feeds.nws.points import Point, parse_point, point_path, rounded
-from weatherwyze.feeds.source import Need, SiteWeather
+from weatherwyze.feeds.source import Feed, Need, SiteWeather, Source
 
 POINT_LIFE = DAY
 POINT_REFRESH = 20 * HOUR
 NULL_LINK_RETRY = 5 * MINUTE  # links come back null at times, and for some points always
 GRID_REFRESH = 30 * MINUTE
+LIST_REFRESH = timedelta(seconds=30)  # the list's own cache lifetime
 MOST_POINTS = 150_000
 MOST_GRIDS = 12_000
 _NO_FORECASTS = Forecasts()
 
+ALERTS = Feed("nws_alerts", Phrase("US alerts", "Alertes des É.-U."), Phrase("alerts", "alertes"), True)
+FORECASTS = Feed(
+    "nws_forecasts", Phrase("US forecasts", "Prévisions des É.-U."), Phrase("forecasts", "prévisions")
+)
 
-class NwsSource:
-    def __init__(self, forecasts: Fetcher, alert_feed: Fetcher, clock: Clock) -> None:
-        self._forecasts, self._alert_feed, self._clock = forecasts, alert_feed, clock
-        self.points = Cache(self._load_point, POINT_REFRESH, MOST_POINTS, clock, forecasts.health)
-        self._grids = Cache(self._load_grid, GRID_REFRESH, MOST_GRIDS, clock, forecasts.health)
-        self._alerts = Cache(self._load_alerts, LIST_REFRESH, 1, clock, alert_feed.health)
 
-    async def weather_at(self, need: Need, deadline: Deadline) -> SiteWeather:
-        self._alerts.start(None, deadline)
+class NwsSource(Source):
+    countries = ("US",)
+    feeds = (ALERTS, FORECASTS)
+    failing = Phrase(
+        "The US National Weather Service is failing ({feeds}).",
+        "Le National Weather Service des É.-U. est en panne ({feeds}).",
+    )
+    alerts: Cache[None, AlertList]
+
+    def __init__(self, connections: Connections) -> None:
+        super().__init__(connections)
+        url = connections.settings.nws_url
+        self._alert_feed = connections.fetcher(ALERTS.name, "nws", url, urgent=True)
+        self._forecasts = connections.fetcher(FORECASTS.name, "nws", url)
+        self.alerts = self._alert_feed.cache("nws_alerts", self._load_alerts, LIST_REFRESH, 1)
+        self._points = self._forecasts.cache("nws_points", self._load_point, POINT_REFRESH, MOST_POINTS)
+        self._grids = self._forecasts.cache("nws_grids", self._load_grid, GRID_REFRESH, MOST_GRIDS)
+
+    async def fetch(self, need: Need, deadline: Deadline) -> None:
         position = rounded(need.position)
-        located = await self.points.get(position, deadline)
-        point = located.value
-        if point and not (point.cell and point.has_all_zones):
-            self.points.expire(position, NULL_LINK_RETRY)
+        for _ in range(2):  # the grid may show that the point has moved to another cell
+            point = (await self._points.get(position, deadline)).value
+            if point and point.cell and _needs_a_forecast(need):
+                await self._grids.get(point.cell, deadline)
+            self._doubt(position, point)
+
+    async def read(self, need: Need) -> SiteWeather:
+        position = rounded(need.position)
+        located = self._points.held(position)
+        point, forecasts = located.value, _NO_FORECASTS
         bodies = [point.body] if point else []
-        forecasts = _NO_FORECASTS
-        if need.limits and need.window.start < need.window.end:
-            forecasts, grid = await self._forecast(position, located, deadline)
+        self._doubt(position, point)
+        due = self._points.is_due(position)
+        if _needs_a_forecast(need):
+            forecasts, grid = self._forecast(position, located)
             bodies += [grid.body] if grid else []
-        answer, messages = self._alerts_at(need, located.value, await self._alerts.get(None, deadline))
-        return SiteWeather(forecasts, answer, (*bodies, *(message.body for message in messages)))
+            due = due or bool(point and point.cell and self._grids.is_due(point.cell))
+        answer, messages = self._alerts_at(need, point, self.alerts.held(None))
+        return SiteWeather(forecasts, answer, (*bodies, *(message.body for message in messages)), due)
 
-    async def alert_list(self, deadline: Deadline) -> AlertList | None:
-        return (await self._alerts.get(None, deadline)).value
+    def _doubt(self, position: Position, point: Point | None) -> None:
+        """Has a point fetched again early if it lacks a link, or if its cell is gone or lies elsewhere."""
+        if point and not (point.cell and point.has_all_zones):
+            self._points.expire(position, NULL_LINK_RETRY)
+        if point and point.cell:
+            held = self._grids.held(point.cell)
+            if (held.error and held.error.status == 404) or (held.value and not held.value.lies_at(position)):
+                self._points.expire(position, RETRY_AFTER)
 
-    async def close(self) -> None:
-        for cache in (self.points, self._grids, self._alerts):
-            await cache.close()
-
-    async def _forecast(
-        self, position: Position, located: Entry[Point], deadline: Deadline, *, moved: bool = False
-    ) -> tuple[Forecasts, Grid | None]:
+    def _forecast(self, position: Position, located: Entry[Point]) -> tuple[Forecasts, Grid | None]:
         point = located.value
         if point is None or point.cell is None:
             return Forecasts((), (Shortfall(Cause.NOT_FORECAST if point else located.failure),)), None
-        held = await self._grids.get(point.cell, deadline)
+        held = self._grids.held(point.cell)
         grid = held.value
         misplaced = grid is not None and not grid.lies_at(position)
-        if not moved and (misplaced or (held.error and held.error.status == 404)):
-            self.points.expire(position, RETRY_AFTER)
-            return await self._forecast(
-                position, await self.points.get(position, deadline), deadline, moved=True
-            )
         if grid is None or misplaced:
             return Forecasts((), (Shortfall(Cause.UNREADABLE if misplaced else held.failure),)), None
         origin = Origin("NWS", "forecaster", point.place, grid.issued, grid.confirmed)
@@ -112,3 +134,7 @@ class NwsSource:
         if not complete:
             return AlertList.partial(earlier, messages, Cause.INCOMPLETE)
         return AlertList.following(earlier, messages, now, now - reply.age)
+
+
+def _needs_a_forecast(need: Need) -> bool:
+    return bool(need.limits) and need.window.start < need.window.end

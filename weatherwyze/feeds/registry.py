@@ -1,0 +1,85 @@
+"""The one list of sources and their feeds, and the way to ask all that cover a site."""
+
+import asyncio
+from dataclasses import replace
+
+from weatherwyze.domain.forecast import Forecasts
+from weatherwyze.domain.question import Country
+from weatherwyze.feeds.alert_list import AlertList
+from weatherwyze.feeds.connect import Connections
+from weatherwyze.feeds.deadline import BACKGROUND_SECONDS, Deadline
+from weatherwyze.feeds.eccc.source import EcccSource
+from weatherwyze.feeds.health import Health
+from weatherwyze.feeds.nws.source import NwsSource
+from weatherwyze.feeds.source import Need, SiteWeather, Source
+
+# A country's own service comes before any that only adds findings.
+SOURCES: list[type[Source]] = [
+    NwsSource,
+    EcccSource,
+]
+FEEDS = {feed.name: feed for source in SOURCES for feed in source.feeds}
+
+
+class Sources:
+    def __init__(self, connections: Connections) -> None:
+        self._connections = connections
+        self.fetchers, self.snapshots = connections.fetchers, connections.snapshots
+        self.all = [source(connections) for source in SOURCES]
+
+    @property
+    def health(self) -> dict[str, Health]:
+        return {name: fetcher.health for name, fetcher in self.fetchers.items()}
+
+    def covering(self, country: Country) -> list[Source]:
+        return [source for source in self.all if country in source.countries]
+
+    async def read(self, country: Country, need: Need) -> SiteWeather:
+        weather, *others = [await source.read(need) for source in self.covering(country)]
+        for other in others:
+            weather = _joined(weather, other)
+        return weather
+
+    async def fetch(self, country: Country, need: Need, deadline: Deadline) -> None:
+        fetches = (source.fetch(need, deadline) for source in self.covering(country))
+        await asyncio.gather(self._fetch_alerts(country, deadline), *fetches)
+
+    def alerts_are_due(self, country: Country) -> bool:
+        return any(source.alerts.is_due(None) for source in self.covering(country) if source.alerts)
+
+    def alert_lists(self, country: Country) -> tuple[AlertList, ...]:
+        """With no request. A list that is new compares unequal to the last."""
+        caches = (source.alerts for source in self.covering(country) if source.alerts)
+        return tuple(filter(None, (cache.held(None).value for cache in caches)))
+
+    async def fetch_alerts(self, country: Country, deadline: Deadline | None = None) -> None:
+        """For the watch: it fetches as soon as a list is due, and waits for a slow one."""
+        for source in self.covering(country):
+            if source.alerts:
+                source.alerts.expire(None, source.alerts.refresh)
+        await self._fetch_alerts(country, deadline or Deadline(BACKGROUND_SECONDS))
+
+    async def catch_up(self) -> None:
+        """Takes in all that other processes have stored. After a restart that is every snapshot."""
+        await self.snapshots.catch_up(BACKGROUND_SECONDS)
+
+    async def save(self) -> None:
+        await self.snapshots.save()
+
+    async def aclose(self) -> None:
+        await self._connections.aclose()
+
+    async def _fetch_alerts(self, country: Country, deadline: Deadline) -> None:
+        caches = (source.alerts for source in self.covering(country) if source.alerts)
+        await asyncio.gather(*(cache.get(None, deadline) for cache in caches))
+
+
+def _joined(first: SiteWeather, other: SiteWeather) -> SiteWeather:
+    """Only the first source can confirm that a site has no alerts; the other can add some."""
+    alerts, ours, theirs = first.alerts, first.forecasts, other.forecasts
+    if alerts and other.alerts:
+        alerts = replace(
+            alerts, alerts=alerts.alerts + other.alerts.alerts, caveats=alerts.caveats + other.alerts.caveats
+        )
+    forecasts = Forecasts(ours.parts + theirs.parts, ours.shortfalls + theirs.shortfalls)
+    return SiteWeather(forecasts, alerts, first.bodies + other.bodies, first.due or other.due)

@@ -1,0 +1,133 @@
+"""The snapshots in the database. Each write takes the next version, so a reader can ask what is new."""
+
+import hashlib
+import json
+from collections.abc import Hashable, Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+from uuid import UUID
+
+import structlog
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Connection,
+    Index,
+    LargeBinary,
+    Table,
+    Text,
+    Uuid,
+    delete,
+    func,
+    select,
+    tuple_,
+)
+from sqlalchemy.dialects import postgresql, sqlite
+
+from weatherwyze.db.columns import Utc, metadata
+from weatherwyze.feeds.packing import pack, unpack
+
+log = structlog.get_logger()
+
+snapshots = Table(
+    "snapshots",
+    metadata,
+    Column("kind", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("version", BigInteger, nullable=False),
+    Column("writer", Uuid),  # the process
+    Column("fetched", Utc, nullable=False),
+    Column("digest", Text, nullable=False),  # of its replies
+    Column("readings", LargeBinary, nullable=False),
+    Index(None, "version"),
+    Index(None, "kind", "fetched"),
+)
+# A table apart, so that confirming a reply does not write it again.
+snapshot_replies = Table(
+    "snapshot_replies",
+    metadata,
+    Column("kind", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("replies", LargeBinary, nullable=False),
+)
+
+
+class Snapshot(NamedTuple):
+    kind: str
+    key: Hashable
+    value: Any
+    fetched: datetime
+
+
+def snapshots_after(connection: Connection, version: int, reader: UUID) -> tuple[list[Snapshot], int]:
+    """What other processes have written since `version`, oldest first, and the version to ask from next."""
+    newest, row, reply = _newest_version(connection), snapshots.c, snapshot_replies.c
+    if newest == version:
+        return [], newest
+    found = []
+    for kind, fetched, readings, replies in connection.execute(
+        select(row.kind, row.fetched, row.readings, reply.replies)
+        .join(snapshot_replies, (reply.kind == row.kind) & (reply.key == row.key))
+        .where(row.version > (version if version < newest else 0))  # a restored backup counts from lower
+        .where(row.writer.is_distinct_from(reader))
+        .order_by(row.version)
+    ):
+        try:
+            key, value = unpack(readings, replies)
+        except Exception as error:  # damaged, or of another release's shape: it is fetched again
+            log.warning("snapshot_unreadable", kind=kind, error=type(error).__name__)
+        else:
+            found.append(Snapshot(kind, key, value, fetched))
+    return found, newest
+
+
+def save_snapshots(connection: Connection, new: Sequence[Snapshot], writer: UUID, now: datetime) -> None:
+    by_name = {(each.kind, json.dumps(each.key, default=str)): each for each in new}
+    row, version = snapshots.c, _newest_version(connection) + 1
+    stored = {
+        (kind, key): (fetched, digest)
+        for kind in {each.kind for each in new}
+        for key, fetched, digest in connection.execute(
+            select(row.key, row.fetched, row.digest).where(
+                row.kind == kind, row.key.in_([key for its_kind, key in by_name if its_kind == kind])
+            )
+        )
+    }
+    rows, changed_replies = [], []
+    for (kind, key), snapshot in by_name.items():
+        stored_at, stored_digest = stored.get((kind, key), (snapshot.fetched, None))
+        if snapshot.fetched < stored_at <= now:
+            continue  # another replica has a newer one
+        try:
+            readings, replies = pack([snapshot.key, snapshot.value])
+        except Exception:  # one feed's fault must not keep the others' snapshots from being saved
+            log.exception("snapshot_not_packed", kind=kind)
+            continue
+        name, digest = {"kind": kind, "key": key}, hashlib.sha256(replies).hexdigest()
+        stamps = {"version": version, "writer": writer, "fetched": snapshot.fetched}
+        rows.append(name | stamps | {"digest": digest, "readings": readings})
+        if digest != stored_digest:
+            changed_replies.append(name | {"replies": replies})
+    _upsert(connection, snapshots, rows)
+    _upsert(connection, snapshot_replies, changed_replies)
+
+
+def prune_snapshots(connection: Connection, kept_for: Mapping[str, timedelta], now: datetime) -> None:
+    """The newest version stays, so that the count never starts again."""
+    row, reply, newest = snapshots.c, snapshot_replies.c, _newest_version(connection)
+    for kind, life in kept_for.items():
+        old = (row.kind == kind, row.fetched < now - life, row.version < newest)
+        names = select(row.kind, row.key).where(*old)
+        connection.execute(delete(snapshot_replies).where(tuple_(reply.kind, reply.key).in_(names)))
+        connection.execute(delete(snapshots).where(*old))
+
+
+def _newest_version(connection: Connection) -> int:
+    return connection.scalar(select(func.max(snapshots.c.version))) or 0
+
+
+def _upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    if rows:
+        insert = (sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert)(table)
+        changes = {column.name: insert.excluded[column.name] for column in table.c if not column.primary_key}
+        connection.execute(insert.on_conflict_do_update(index_elements=["kind", "key"], set_=changes), rows)
