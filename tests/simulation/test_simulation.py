@@ -41,7 +41,7 @@ def test_faults_bring_no_unearned_go_and_hide_no_stop():
 
 
 def test_a_seed_gives_the_same_run_again():
-    assert simulate(SEED, 0.2, 15) == simulate(SEED, 0.2, 15)
+    assert simulate(SEED, 0.1, 15) == simulate(SEED, 0.1, 15)
 
 
 def test_the_oracle_imports_nothing_of_the_product(pytestconfig):
