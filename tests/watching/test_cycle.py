@@ -44,13 +44,13 @@ async def test_crews_under_way_come_first_then_the_soonest_across_pages(
     h.book(name="travelling", start=SOON + HOUR, progress="travelling")
     for _ in range(3):
         h.book(name="soon")
-    check = BookingChecks.check
+    outcome = BookingChecks._outcome
 
-    async def noting(self, stored, deadline):
+    def noting(self, stored, checked):
         names.append(stored.booking.name)
-        return await check(self, stored, deadline)
+        return outcome(self, stored, checked)
 
-    monkeypatch.setattr(BookingChecks, "check", noting)
+    monkeypatch.setattr(BookingChecks, "_outcome", noting)
     await Watcher(h.service).cycle()
     assert names == ["travelling", "soon", "soon", "soon", "later"] * 2  # the sweep, then the fetches
 
@@ -109,18 +109,32 @@ async def test_a_site_whose_zones_have_expired_is_looked_up_again(harness):
     assert [shown(harness, booking) for booking in bookings] == ["go", "go"]
 
 
-async def test_a_restart_during_an_outage_leaves_a_go_until_it_runs_out(harness):
-    booking = harness.book()
+async def test_a_restart_brings_verdicts_back_with_only_what_is_due(harness_on_each_database):
+    h = harness_on_each_database
+    bookings = [h.book(), h.book(CHICAGO)]
+    await h.service.bookings.current([bookings[0].id])
+    h.clock.advance(20 * MINUTE)
+    await h.service.bookings.current([bookings[1].id])
+    await h.service.checker.sources.save()
+    h.clock.advance(15 * MINUTE)
+    h.upstream.requests.clear()
+    async with another_process(h) as restarted:
+        await Watcher(restarted.service).cycle()
+    assert [shown(h, booking) for booking in bookings] == ["go", "go"]
+    assert h.upstream.requests == {("nws", "alerts"): 1, ("nws", "grid"): 1}
+
+
+async def test_a_restart_during_an_outage_leaves_a_go_until_its_forecast_runs_out(harness):
+    booking, statuses = harness.book(), []
     await Watcher(harness.service).cycle()
     fail(harness, lambda source, kind, _: kind == "grid")
-    async with another_process(harness, cold=True) as restarted:
+    async with another_process(harness) as restarted:
         watcher = Watcher(restarted.service)
-        harness.clock.advance(MINUTE)
-        await watcher.cycle()
-        assert held(harness, booking).status == "go"
-        harness.clock.advance(9 * MINUTE)
-        await watcher.cycle()
-        assert held(harness, booking).status == "unknown"
+        for minutes in (119, 1):
+            harness.clock.advance(minutes * MINUTE)
+            await watcher.cycle()
+            statuses.append(held(harness, booking).status)
+    assert statuses == ["go", "unknown"]
 
 
 async def test_a_caution_withdraws_a_go_even_when_the_forecast_is_lost(harness):
@@ -143,20 +157,25 @@ async def test_an_edit_is_judged_afresh(harness):
     assert shown(harness, booking) == "go"
 
 
-@pytest.mark.parametrize("step", ["check", "keep"])
+@pytest.mark.parametrize("step", ["judge", "keep"])
 async def test_one_bad_booking_halts_no_other(harness, monkeypatch, logs, step):
     bookings = [
         harness.book(name=name, start=SOON + n * HOUR) for n, name in enumerate(["a", "bad", "c", "d"])
     ]
-    real = getattr(BookingChecks, step)
+    real, check = getattr(BookingChecks, step), BookingChecks.check
+
+    async def failing_like_judge(self, stored, deadline):
+        await self.judge(stored)
+        return await check(self, stored, deadline)
 
     async def faulty(self, subject, *rest):
-        concerned = [subject] if step == "check" else [outcome.stored for outcome in subject]
+        concerned = [subject] if step == "judge" else [outcome.stored for outcome in subject]
         if any(stored.booking.name == "bad" for stored in concerned):
             raise ValueError("planted")
         return await real(self, subject, *rest)
 
     monkeypatch.setattr(BookingChecks, step, faulty)
+    monkeypatch.setattr(BookingChecks, "check", failing_like_judge)
     watcher = Watcher(harness.service)
     await watcher.cycle()
     harness.world.alerts.append(warning())

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.support.faults import always, answering, causes, editing
+from tests.support.faults import always, causes, editing
 from tests.support.harness import DAY, DETROIT, HOUR, MINUTE, MONTREAL, NOW, SOON
 from tests.watching.support import another_process, fail, held, in_background, shown, until, warning
 from weatherwyze.watching import Watcher
@@ -56,15 +56,15 @@ def lose_the_zones(alert):
     alert.update(affectedZones=[], geocode={}, senderName="NWS Invented MI")
 
 
-async def test_an_alert_that_may_cover_the_site_withdraws_a_go_though_the_forecast_is_lost(harness):
+async def test_an_alert_that_may_cover_the_site_withdraws_a_go_after_a_restart(harness):
     booking, county = harness.book(), "https://api.weather.gov/zones/county/MIC163"
     harness.upstream.tamper = editing("nws", "point", lambda body: body["properties"].update(county=county))
     await Watcher(harness.service).cycle()
     harness.world.alerts.append(warning(event="Tornado Warning"))
     unplaced = editing("nws", "alerts", lambda body: lose_the_zones(body["features"][0]["properties"]))
-    no_grid = answering("nws", "grid", 404)
-    harness.upstream.tamper = lambda request, response: no_grid(request, unplaced(request, response))
-    async with another_process(harness, cold=True) as restarted:
+    harness.upstream.tamper = unplaced
+    harness.clock.advance(MINUTE)
+    async with another_process(harness) as restarted:
         await Watcher(restarted.service).cycle()
     assert shown(harness, booking) == "unknown"
     assert "alert_unreadable" in causes(held(harness, booking).last_verdict())

@@ -18,7 +18,6 @@ from weatherwyze.checking.booking_checks import BookingChecks
 from weatherwyze.demo.services import classify
 from weatherwyze.demo.weather import Box, Conditions, InventedAlert
 from weatherwyze.domain.booking import Booking, WorkOrder
-from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.notifying.tables import notices
 from weatherwyze.watching import Watcher
 
@@ -30,13 +29,13 @@ SECOND = timedelta(seconds=1)
 @pytest.fixture
 def judged(monkeypatch):
     """The names of the bookings that are judged, in order."""
-    names, check = [], BookingChecks.check
+    names, judge = [], BookingChecks.judge
 
-    async def noting(self, stored, deadline):
+    async def noting(self, stored):
         names.append(stored.booking.name)
-        return await check(self, stored, deadline)
+        return await judge(self, stored)
 
-    monkeypatch.setattr(BookingChecks, "check", noting)
+    monkeypatch.setattr(BookingChecks, "judge", noting)
     return names
 
 
@@ -230,7 +229,7 @@ async def test_every_renewal_is_what_judging_afresh_gives(harness, monkeypatch, 
             for stored in (
                 await database.read(bookings_by_id, [each.booking_id for each in args[0]])
             ).values():
-                afresh = (await harness.service.bookings.check(stored, Deadline(0))).result
+                afresh = (await harness.service.bookings.judge(stored)).result
                 assert stored.held.last_verdict() == afresh.verdict
                 assert stored.held == held_of(afresh)
                 renewed.append(afresh.verdict.status)

@@ -38,10 +38,9 @@ async def test_a_warning_does_not_wait_for_cold_and_hanging_forecasts(harness):
         await until(lambda: shown(harness, last) == "stop", PROMPTLY)
 
 
-async def test_a_restart_saves_nothing_over_a_go_before_it_has_fetched(harness):
+async def test_a_restart_judges_from_the_snapshots_while_forecasts_hang(harness):
     calm, stormy = harness.book(CHICAGO), harness.book(start=SOON + MINUTE)
     await Watcher(harness.service).cycle()
-    before = held(harness, calm)
     harness.world.alerts.append(warning(sent_as="polygon"))
     harness.clock.advance(MINUTE)
     async with (
@@ -49,7 +48,7 @@ async def test_a_restart_saves_nothing_over_a_go_before_it_has_fetched(harness):
         in_background(Watcher(restarted.service).run()),
     ):
         await until(lambda: shown(harness, stormy) == "stop", PROMPTLY)
-    assert (held(harness, calm).last_verdict(), shown(harness, calm)) == (before.last_verdict(), "go")
+    assert (held(harness, calm).checked_at, shown(harness, calm)) == (harness.clock(), "go")
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,6 @@ from weatherwyze.bookings.queries import StoredBooking
 from weatherwyze.checking.booking_checks import MOST_AT_ONCE
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.verdict import Verdict
-from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.service import Service
 from weatherwyze.text.quantities import Units
 from weatherwyze.text.report import VerdictReport, report
@@ -96,7 +95,7 @@ async def _verdict_in_force(service: Service, stored: StoredBooking) -> Verdict:
     if stored.held.is_shown(service.policy.digest, service.clock()) and (held := stored.held.last_verdict()):
         return held
     # Edited during its checks, or expired since. The time is spent, so judge it from what is in hand.
-    return (await service.bookings.check(stored, Deadline(0))).checked.verdict
+    return (await service.bookings.judge(stored)).checked.verdict
 
 
 def _reply(body: BookingReport | BatchReport) -> Response:

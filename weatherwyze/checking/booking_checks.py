@@ -101,13 +101,17 @@ class BookingChecks:
         return await self.database.write_unless_busy(lambda connection: self._keep(connection, outcomes))
 
     async def check(self, stored: StoredBooking, deadline: Deadline) -> Outcome:
-        """Saves nothing; see `keep`."""
-        policy = self.checker.policy
-        earlier = stored.held.last_verdict()
-        checked = await self.checker.check(
-            question_of(stored.booking, stored.order, policy), deadline, earlier
-        )
-        verdict, held = checked.verdict, stored.held
+        """Fetches what is due, and then judges. It saves nothing; see `keep`."""
+        question = question_of(stored.booking, stored.order, self.checker.policy)
+        return self._outcome(stored, await self.checker.check(question, deadline, stored.held.last_verdict()))
+
+    async def judge(self, stored: StoredBooking) -> Outcome:
+        """From the snapshots alone, with no request."""
+        question = question_of(stored.booking, stored.order, self.checker.policy)
+        return self._outcome(stored, await self.checker.judge(question, stored.held.last_verdict()))
+
+    def _outcome(self, stored: StoredBooking, checked: Checked) -> Outcome:
+        verdict, held, policy = checked.verdict, stored.held, self.checker.policy
         text = verdict_text(verdict, self._wording(verdict))
         words = held.summary if held.summary and text == held.verdict else self.summary(verdict)
         result = Result(stored.booking.id, stored.question_version, policy.digest, verdict, words, text)

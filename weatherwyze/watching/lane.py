@@ -13,7 +13,6 @@ from weatherwyze.feeds.connect import POLITE_GEOMET_RATE, POLITE_RATE
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.service import Service
 from weatherwyze.watching import shielded
-from weatherwyze.watching.triage import is_worth_keeping
 from weatherwyze.watching.watched import WatchedRow, still_watched
 
 # A booking at the horizon gives way to sooner ones for this long. Strictly soonest first would let
@@ -68,9 +67,7 @@ class FetchLane:
                     done, running = await asyncio.wait(
                         running, timeout=shielded.TICK, return_when=asyncio.FIRST_COMPLETED
                     )
-                    outcomes = filter(None, (task.result() for task in done))
-                    kept = [outcome for outcome in outcomes if is_worth_keeping(outcome, fetched=True)]
-                    await shielded.try_to_keep(checks, kept)
+                    await shielded.try_to_keep(checks, [each for task in done if (each := task.result())])
         finally:
             for task in running:
                 task.cancel()

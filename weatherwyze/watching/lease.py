@@ -7,7 +7,7 @@ from sqlalchemy import Column, Connection, Table, Uuid, delete, insert, select
 
 from weatherwyze.db.columns import Utc, metadata
 
-# With the minute between alert lists, this leaves a successor time to make a warning a Stop within 90 s.
+# With up to a minute between alert lists, this leaves a successor time to make a warning a Stop within 90 s.
 LEASE = timedelta(seconds=15)
 
 lease = Table(

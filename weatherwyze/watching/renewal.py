@@ -15,6 +15,7 @@ from weatherwyze.domain import standing
 from weatherwyze.domain.alerts import Alert, AlertAnswer, judge_alerts
 from weatherwyze.domain.checked import Checked
 from weatherwyze.domain.judge import Weather
+from weatherwyze.domain.spans import Span
 
 # Every field is compared but those named here, so one that is added later counts without a change here.
 _of_weather = attrgetter(*(f.name for f in fields(Weather) if f.name not in ("alerts", "second_place")))
@@ -69,6 +70,10 @@ class Renewable:
         verdict = self.verdict
         if not answer.alerts or verdict.alerts or any(each.alerts for each in verdict.hazards):
             return answer.alerts
+        if all(
+            a.start and a.end and not Span(a.start, a.end).overlaps(verdict.window) for a in answer.alerts
+        ):
+            return ()  # the usual case, and quicker to see
         found, gaps = judge_alerts(answer, self.question.work, self.question.policy, verdict.window, now)
         return answer.alerts if found or any(gap.blocking for gap in gaps) else ()
 

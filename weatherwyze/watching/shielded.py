@@ -23,9 +23,12 @@ async def each_tick(name: str, step: Step) -> None:
     await repeat(name, step, TICK, pause_after_failure=_TICKS_AFTER_A_FAULT * TICK)
 
 
-async def try_to_check(checks: BookingChecks, stored: StoredBooking, deadline: Deadline) -> Outcome | None:
+async def try_to_check(
+    checks: BookingChecks, stored: StoredBooking, deadline: Deadline | None
+) -> Outcome | None:
+    """With no deadline, it makes no request."""
     try:
-        return await checks.check(stored, deadline)
+        return await (checks.check(stored, deadline) if deadline else checks.judge(stored))
     except Exception:
         log.exception("booking_not_checked", booking=str(stored.booking.id))
         return None

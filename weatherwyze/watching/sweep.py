@@ -13,13 +13,11 @@ import structlog
 from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
 from weatherwyze.bookings.verdicts import Renewal, renew_verdicts
 from weatherwyze.domain.question import Country
-from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.geo.sites import site_of_booking
 from weatherwyze.service import Service
 from weatherwyze.watching.lane import FetchLane
 from weatherwyze.watching.renewal import Renewable
 from weatherwyze.watching.shielded import try_to_check, try_to_keep
-from weatherwyze.watching.triage import is_worth_keeping, wants_a_fetch
 from weatherwyze.watching.watched import WatchedRow, watched_page
 
 PAGE = 500
@@ -110,17 +108,20 @@ class Sweeper:
         return Renewal(row.id, version, status, checked_at, stamps) if stamps else None
 
     async def _judge(self, ids: Sequence[UUID], gaps: dict[Country, Counter[str]]) -> None:
-        checks, outcomes = self._service.bookings, []
+        checks, digest, outcomes = self._service.bookings, self._service.policy.digest, []
         async for stored in _politely(await self._load(ids)):
             country = country_of(stored)
             self._known[stored.booking.id] = _Known(stored.question_version, country)
-            if outcome := await try_to_check(checks, stored, Deadline(0)):
-                if wants_a_fetch(outcome.checked):
-                    self._lanes[country].add(stored.booking)
-                if is_worth_keeping(outcome, fetched=False):
-                    outcomes.append(outcome)
-                    causes = {gap.cause for gap in outcome.checked.verdict.gaps if gap.blocking}
-                    gaps.get(country, Counter()).update(causes)
+            if not (outcome := await try_to_check(checks, stored, deadline=None)):
+                continue
+            verdict = outcome.checked.verdict
+            if (await checks.checker.read(outcome.checked.question)).due:
+                self._lanes[country].add(stored.booking)
+                # It already reads Not checked. Saving that would keep a request for it from fetching first.
+                if verdict.status == "unknown" and not stored.held.is_shown(digest, verdict.checked_at):
+                    continue
+            outcomes.append(outcome)
+            gaps.get(country, Counter()).update({gap.cause for gap in verdict.gaps if gap.blocking})
         saved = await try_to_keep(checks, outcomes)
         async for stored, checked, _ in _politely(outcomes):
             if (key := stored.booking.id) in saved:

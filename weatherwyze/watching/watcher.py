@@ -30,16 +30,15 @@ class Watcher:
         self._lanes = {country: FetchLane(service, lane_width(country, rate)) for country in _EVERYWHERE}
         self._sweeper = Sweeper(service, self._lanes)
         self._due: set[Country] = set()  # where bookings await a sweep
-        self._marked: dict[
-            Country, tuple[tuple[AlertList, ...], datetime]
-        ] = {}  # at the last time each fell due
+        # The lists that were in use when each country last fell due, and the time.
+        self._marked: dict[Country, tuple[tuple[AlertList, ...], datetime]] = {}
         self._edits: set[tuple[UUID, int]] = set()
 
     async def cycle(self) -> None:
         """One complete pass, with no sleeping: every watched booking is checked and its verdict kept."""
         if not self._sweeper.booked:
             await self._sweep(())  # only finds where the bookings are
-        await asyncio.gather(*map(self._alert_list, self._sweeper.booked))
+        await asyncio.gather(*map(self._sources.fetch_alerts, self._sweeper.booked))
         await self._sweep(_EVERYWHERE)
         await asyncio.gather(*(lane.drain() for lane in self._lanes.values()))
         await self._probe()
@@ -48,33 +47,31 @@ class Watcher:
 
     async def run(self) -> None:
         """The same steps side by side, so that none waits for another, until it is cancelled."""
-        steps: tuple[Step, ...] = (
-            *(partial(self._poll_alerts, country) for country in _EVERYWHERE),
-            partial(self._service.heartbeat.during, self._sweep_what_is_due),
-            self._notice_edits,
-            self._probe,
-            *(lane.drain for lane in self._lanes.values()),
-        )
+        steps: dict[str, Step] = {
+            **{f"alerts {country}".strip(): partial(self._poll_alerts, country) for country in _EVERYWHERE},
+            "sweep": partial(self._service.heartbeat.during, self._sweep_what_is_due),
+            "edits": self._notice_edits,
+            "probe": self._probe,
+            **{f"fetches {country}".strip(): lane.drain for country, lane in self._lanes.items()},
+        }
         async with asyncio.TaskGroup() as group:
-            for step in steps:
-                group.create_task(each_tick("watch", step))
+            for name, step in steps.items():
+                group.create_task(each_tick(name, step))
 
     async def _poll_alerts(self, country: Country) -> None:
         # Sweeping for bookings in neither country also finds the first booking in either.
         if country not in self._sweeper.booked and country != NOWHERE:
             return
-        listed, now = await self._alert_list(country), self._service.clock()
+        await self._sources.fetch_alerts(country)
+        listed, now = self._sources.alert_lists(country), self._service.clock()
         seen, marked = self._marked.get(country, (None, None))
         if listed != seen or marked is None or not marked <= now < marked + LIST_REFRESH:
             self._marked[country] = (listed, now)
             self._due.add(country)
 
-    async def _alert_list(self, country: Country) -> tuple[AlertList, ...]:
-        await self._sources.fetch_alerts(country)
-        return self._sources.alert_lists(country)
-
     async def _probe(self) -> None:
-        await probe_forecasts(self._sources, self._sweeper.booked)
+        # Only where a sweep has ended: the fetches that it queued may show that a probe is needless.
+        await probe_forecasts(self._sources, self._sweeper.gaps.keys())
 
     async def _sweep_what_is_due(self) -> None:
         due, self._due = self._due, set()
