@@ -128,7 +128,7 @@ async def test_one_cell_that_turns_bad_is_no_failing_source(harness):
 
 
 def refuse(harness, source, kind):
-    harness.upstream.tamper = answering(source, kind, 403)  # not retried, which keeps these tests quick
+    harness.upstream.tamper = answering(source, kind, 400)  # not retried, which keeps these tests quick
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def _plain(value: Any, replies: bytearray) -> object:
     if kind is timedelta:
         return {"seconds": value.total_seconds()}
     if isinstance(value, shapely.Geometry):
-        return {"area": value.wkb_hex}
+        return {"area": shapely.to_wkb(value, hex=True)}
     if kind is list:
         return [_plain(item, replies) for item in value]
     if kind in (tuple, frozenset, set):

@@ -71,9 +71,12 @@ class Snapshots:
     async def close(self) -> None:
         await self.save()
         self.database = None
-        for pending in filter(None, (self._write_timer, self._reading, self._writing)):
-            pending.cancel()
-        await asyncio.gather(*filter(None, (self._reading, self._writing)), return_exceptions=True)
+        tasks = [task for task in (self._reading, self._writing) if task]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        if self._write_timer:
+            self._write_timer.cancel()
 
     async def _read(self, database: Database) -> None:
         try:

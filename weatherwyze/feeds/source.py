@@ -46,6 +46,8 @@ class Source:
     countries: ClassVar[tuple[Country, ...]]
     feeds: ClassVar[Sequence[Feed]]
     failing: ClassVar[Phrase]  # the board's banner; it names the {feeds}
+    credit: ClassVar[Phrase]
+    licence_url: ClassVar[Phrase | None] = None
     alerts: Cache[Any, AlertList] | None = None  # its national list, under the key None
 
     def __init__(self, connections: Connections) -> None:

@@ -13,6 +13,7 @@ from sqlalchemy.exc import OperationalError
 from weatherwyze.db.database import Database
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.spans import HOUR, MINUTE, Clock
+from weatherwyze.feeds.registry import FEEDS
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.loops import Step, repeat
 from weatherwyze.notifying import outbox
@@ -129,7 +130,8 @@ def worded(
     notices: Sequence[Notice], made: datetime, now: datetime, language: Language, room: int
 ) -> Message:
     zone = zone_named(notices[0].time_zone if isinstance(notices[0], BookingNotice) else "UTC")
-    return compose(notices, language, room, made.astimezone(zone) if now >= made + LATE_AFTER else None)
+    true_at = made.astimezone(zone) if now >= made + LATE_AFTER else None
+    return compose(notices, language, room, true_at, {name: feed.title for name, feed in FEEDS.items()})
 
 
 def _ripe_since(connection: Connection, labels: Sequence[str], now: datetime) -> datetime | None:

@@ -48,14 +48,7 @@ _WATCH_BACK = Phrase(
     "Verdicts are current again since {time}. A Stop sent meanwhile may come twice.",
     "Verdicts à jour depuis {time}. Un arrêt envoyé entre-temps peut arriver deux fois.",
 )
-_SOURCES = {
-    "nws_alerts": Phrase("US alerts", "Alertes des É.-U."),
-    "nws_forecasts": Phrase("US forecasts", "Prévisions des É.-U."),
-    "eccc_alerts": Phrase("Canadian alerts", "Alertes du Canada"),
-    "eccc_cities": Phrase("Canadian town forecasts", "Prévisions des villes du Canada"),
-    "eccc_models": Phrase("Canadian model forecasts", "Modèles de prévision du Canada"),
-    "dataverse_sync": Phrase("The Dynamics sync", "La synchronisation avec Dynamics"),
-}
+_SYNC = {"dataverse_sync": Phrase("The Dynamics sync", "La synchronisation avec Dynamics")}
 _TRIAL = Phrase(
     "This is a test. Weather changes will arrive here.", "Ceci est un essai. Les changements arriveront ici."
 )
@@ -153,12 +146,19 @@ def _urgency(notice: Notice) -> tuple[float, ...]:
     return (notice.eased, WORST_FIRST.index(notice.status), *exposed, notice.start.timestamp())
 
 
-def compose(notices: Sequence[Notice], language: Language, room: int, true_at: datetime | None) -> Message:
+def compose(
+    notices: Sequence[Notice],
+    language: Language,
+    room: int,
+    true_at: datetime | None,
+    feed_titles: Mapping[str, Phrase] | None = None,
+) -> Message:
     """`notices` are of one kind, and in order. A late message has `true_at`, in the reader's zone."""
     late = [_LATE.say(language).format(time=_moment(true_at, language))] if true_at else []
     if bookings := [notice for notice in notices if isinstance(notice, BookingNotice)]:
         return _of_bookings(bookings, language, room, late)
-    return _of_outages([n for n in notices if isinstance(n, OutageNotice)], language, room, late)
+    outages = [n for n in notices if isinstance(n, OutageNotice)]
+    return _of_outages(outages, {**_SYNC, **(feed_titles or {})}, language, room, late)
 
 
 def trial_message(language: Language) -> Message:
@@ -190,14 +190,16 @@ def _of_bookings(notices: list[BookingNotice], language: Language, room: int, la
     return Message(title, late + lines, "stop" if first.status == "stop" else "warning", named)
 
 
-def _of_outages(notices: list[OutageNotice], language: Language, room: int, late: list[str]) -> Message:
+def _of_outages(
+    notices: list[OutageNotice], titles: Mapping[str, Phrase], language: Language, room: int, late: list[str]
+) -> Message:
     lost = notices[0].lost
     title = (_LOST_TITLE if lost else _BACK_TITLE).say(language)
     said = [
         (_LOST if notice.lost else _BACK)
         .say(language)
         .format(
-            source=_SOURCES.get(notice.source, Phrase(notice.source)).say(language),
+            source=titles.get(notice.source, Phrase(notice.source)).say(language),
             time=_moment(notice.since, language),
         )
         for notice in notices

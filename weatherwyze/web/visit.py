@@ -14,6 +14,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.standing import shown_until
 from weatherwyze.domain.verdict import Verdict
+from weatherwyze.feeds.registry import SOURCES
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.people.callers import Caller
 from weatherwyze.people.sessions import form_token
@@ -48,6 +49,7 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.filters["epoch"] = epoch
+_TEMPLATES.globals["weather_sources"] = SOURCES
 _TEMPLATES.filters["shown_until"] = shown_until
 _TEMPLATES.filters["unbroken"] = lambda text: _NO_BREAK.sub("\u00a0", text)
 _TEMPLATES.filters["initial"] = lambda text: text[:1].upper() + text[1:]

@@ -15,8 +15,6 @@ WORDS: dict[str, Phrase] = {
         for name, pair in words.items()
     },
     **{f"status.{status}": word for status, word in phrases.STATUS.items()},
-    **{f"credit.{country}": credit for country, credit in phrases.CREDIT.items() if country},
-    "credit.licence_url": phrases.ECCC_LICENCE,
     "notice.lapsed": phrases.LAPSED,
     "notice.lightning": phrases.LIGHTNING,
 }

@@ -1,6 +1,6 @@
 """ECCC's forecast sites, and which of them speaks for a position."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
@@ -48,7 +48,7 @@ def _province(city_id: str) -> str:
 
 @dataclass(eq=False)
 class CityList:
-    cities: Sequence[City]
+    cities: list[City]
     incomplete_in: Collection[str] = ()  # provinces with a city that cannot be placed
 
     def __post_init__(self) -> None:

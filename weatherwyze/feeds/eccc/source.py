@@ -26,6 +26,7 @@ from weatherwyze.feeds.geomet.wanted import open_hours
 from weatherwyze.feeds.pacing import Allowance
 from weatherwyze.feeds.source import Feed, Need, SiteWeather, Source
 from weatherwyze.geo.time_zones import zone_named
+from weatherwyze.text import phrases
 
 PAGE_REFRESH = 30 * MINUTE
 MOST_PAGES = 2000
@@ -79,6 +80,7 @@ class EcccSource(Source):
     failing = Phrase(
         "Environment Canada is failing ({feeds}).", "Environnement Canada est en panne ({feeds})."
     )
+    credit, licence_url = phrases.CREDIT["CA"], phrases.ECCC_LICENCE
     alerts: Cache[None, AlertList]
 
     def __init__(self, connections: Connections) -> None:

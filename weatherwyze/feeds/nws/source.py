@@ -17,6 +17,7 @@ from weatherwyze.feeds.nws import alerts
 from weatherwyze.feeds.nws.grid import Grid, parse_grid
 from weatherwyze.feeds.nws.points import Point, parse_point, point_path, rounded
 from weatherwyze.feeds.source import Feed, Need, SiteWeather, Source
+from weatherwyze.text import phrases
 
 POINT_LIFE = DAY
 POINT_REFRESH = 20 * HOUR
@@ -40,6 +41,7 @@ class NwsSource(Source):
         "The US National Weather Service is failing ({feeds}).",
         "Le National Weather Service des É.-U. est en panne ({feeds}).",
     )
+    credit = phrases.CREDIT["US"]
     alerts: Cache[None, AlertList]
 
     def __init__(self, connections: Connections) -> None:
