@@ -37,7 +37,8 @@ def _plain(value: Any, replies: bytearray) -> object:
     if value is None or kind in (str, int, float, bool):
         return value
     if kind is Series:
-        return {"series": [list(map(_seconds, value.spans)), value.lows, value.highs]}
+        highs = () if value.highs == value.lows else value.highs
+        return {"series": [list(map(_seconds, value.spans)), value.lows, highs]}
     if kind is bytes:
         replies += value
         return {"bytes": [len(replies) - len(value), len(replies)]}
@@ -93,7 +94,7 @@ def _span(start: float, end: float) -> Span:
 
 def _series(columns: list[Any]) -> Series:
     spans, lows, highs = map(tuple, columns)
-    return Series(tuple([_span(*pair) for pair in spans]), lows, lows if highs == lows else highs)
+    return Series(tuple([_span(*pair) for pair in spans]), lows, highs or lows)
 
 
 def _area(wkb: str) -> shapely.Geometry:

@@ -21,7 +21,7 @@ from weatherwyze.feeds.tables import Snapshot, prune_snapshots, save_snapshots, 
 SECONDS_BETWEEN_WRITES = 1.0
 SECONDS_TO_LOOK = 1.0  # before a fetch; after that it goes ahead, though another replica may have made it
 SECONDS_TO_SAVE = 5.0
-MOST_IN_A_WRITE = 200  # verdicts wait for their turn meanwhile
+MOST_IN_A_WRITE = 100  # verdicts wait for their turn meanwhile
 MOST_UNSAVED = 20_000
 
 Adopt = Callable[[Any, Any, datetime], object]  # takes another process's key, value and time of fetching
