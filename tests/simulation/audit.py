@@ -31,10 +31,10 @@ class Violation(NamedTuple):
 
 
 class Audit:
-    def __init__(self, seed, truth, this_process, every_process, counts):
+    def __init__(self, seed, truth, ledger, counts):
         self._seed, self._counts = seed, counts
-        self._oracle, self._lifelong = Oracle(truth, this_process), Oracle(truth, every_process)
-        self._sources, self._memories = (truth, this_process, every_process), {}  # by booking
+        self._oracle = Oracle(truth, ledger)
+        self._sources, self._memories = (truth, ledger), {}  # by booking
         self._lifted_since = {}  # by job: the board has lacked a remembered Stop since
         self.is_serving = False
         self.violations = {}  # the first of each kind for each booking
@@ -73,8 +73,7 @@ class Audit:
         self._counts["board readings"][status] += 1
         case, level = case_of(job, at), DENIES.get(status)
         stops = self._oracle.stops_to_announce(case, at)
-        # A verdict outlives the process that made it, and so does the data that earned it.
-        if level and (why := self._lifelong.lacking(case_of(job, at, at - LIST_LIFE), level, at)):
+        if level and (why := self._oracle.lacking(case_of(job, at, at - LIST_LIFE), level, at)):
             self.violated(f"unearned {status} shown", job.name, f"{_described(job)}: {why}")
         missed = self._oracle.dangers(case, level, at) if level else stops if status != "stop" else ()
         if not missed:

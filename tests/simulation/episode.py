@@ -92,9 +92,9 @@ class Episode:
         self._dice, self.counts = random.Random(f"episode {seed}"), defaultdict(Counter)
         truth, self._faults = Truth(seed), faults
         self._truth = truth
-        self._this_process, every_process = Ledger(truth), Ledger(truth)
-        self.audit = Audit(seed, truth, self._this_process, every_process, self.counts)
-        self._upstream = Upstream(seed, truth, self._faults, (self._this_process, every_process), self.counts)
+        ledger = Ledger(truth)  # snapshots are stored, so it outlasts a restart
+        self.audit = Audit(seed, truth, ledger, self.counts)
+        self._upstream = Upstream(seed, truth, self._faults, ledger, self.counts)
         policy, self._url = folder / "policy.toml", f"sqlite:///{folder}/simulation.db"
         self._settings = Settings(
             policy=policy, database_url=self._url, requests_per_second=400, language="en"
@@ -141,10 +141,9 @@ class Episode:
             with suppress(TimeoutError):
                 async with asyncio.timeout(dice.expovariate(1 / mean_life)) as self._life:
                     await self._serve()
-            self._this_process.forget()
             self.audit.restarted()
             self._write_policy()
-            self.counts["restarts"]["with empty caches"] += 1
+            self.counts["restarts"]["from stored snapshots"] += 1
             on_purpose = self._unrelated_kinds > kinds
             await asyncio.sleep(1 if on_purpose else dice.choice((1, 20, 3 * MINUTE, 15 * MINUTE)))
 

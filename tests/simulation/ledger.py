@@ -8,7 +8,6 @@ from tests.simulation.virtual_time import HOUR, MINUTE, now
 
 KEPT_FOR = 2 * HOUR  # no forecast is good for longer after it was received
 LIST_LIFE = 10 * MINUTE
-STORED_WITHIN = 3 * MINUTE
 
 
 class Edition(NamedTuple):
@@ -24,15 +23,6 @@ class Ledger:
         self._truth = truth
         self.zones = {}  # by place: the types of zone that its last point gave
         self.zones_complete = defaultdict(lambda: -inf)  # by place: when a point last gave all three
-        self.forget()
-
-    def forget(self):
-        """As a restart does. Only zones outlast it, once there has been time to store them."""
-        self.zones = {
-            place: zones
-            for place, zones in self.zones.items()
-            if len(zones) == 3 and now() > self.zones_complete[place] + STORED_WITHIN
-        }
         self.editions = defaultdict(list)  # by place, the newest first
         self.values = defaultdict(dict)  # by place and measure, then by layer and run: the hours
         self.runs = defaultdict(dict)  # by layer and run: when it was last said to be the newest

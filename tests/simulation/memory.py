@@ -19,9 +19,9 @@ class Reading(NamedTuple):
 class Memory:
     """What one booking has been stopped by, at its present place."""
 
-    def __init__(self, place, truth, this_process, every_process):
+    def __init__(self, place, truth, ledger):
         self._place, self._truth = place, truth
-        self._this_process, self._every_process = this_process, every_process
+        self._ledger = ledger
         self._readings = {}  # with the hour in which each was issued
         self._alerts = set()
         self._plain_since = {}
@@ -34,7 +34,7 @@ class Memory:
         """A hazard must be remembered once the latest data has shown it for `to_react`."""
         self._follow(case)
         plain = dict.fromkeys(alerts)
-        for edition in self._this_process.editions[case.place][:1]:
+        for edition in self._ledger.editions[case.place][:1]:
             soon = case._replace(end=min(case.end, now() + DAY))
             for hour, values in self._truth.forecast(case.place, edition.issued).items():
                 for reading in (Reading(measure, hour, value) for measure, value in values.items()):
@@ -53,7 +53,7 @@ class Memory:
         if case.place != self._place or case.work not in LIMITS:
             return {}
         self._drop_the_refuted()
-        held = self._this_process
+        held = self._ledger
         latest = [edition for edition in held.editions[case.place][:1] if is_fresh(edition, now())]
         found = {}
         for reading in self._readings:
@@ -77,7 +77,7 @@ class Memory:
         self._drop_the_refuted()
         # While the forecast still has an hour, a booking that it does not stop need not remember it.
         # A Canadian page is read together with the copy before it.
-        editions = self._every_process.editions[case.place][: 1 if case.place.country == "US" else None]
+        editions = self._ledger.editions[case.place][: 1 if case.place.country == "US" else None]
         self._readings = {
             reading: issued
             for reading, issued in self._readings.items()
@@ -85,7 +85,7 @@ class Memory:
         }
 
     def _drop_the_refuted(self):
-        self._alerts = {a for a in self._alerts if now() < a.end and a not in self._every_process.missed}
+        self._alerts = {a for a in self._alerts if now() < a.end and a not in self._ledger.missed}
         self._readings = {
             reading: issued
             for reading, issued in self._readings.items()
@@ -94,12 +94,12 @@ class Memory:
 
     def _has_newer_word(self, reading, issued):
         place, (measure, hour, value) = self._place, reading
-        modelled = self._every_process.values[place, measure].values()
+        modelled = self._ledger.values[place, measure].values()
         return any(hours >> hour & 1 for hours in modelled) or any(
             edition.issued >= issued
             and _holds(edition, reading)
             and self._truth.forecast(place, edition.issued).get(hour, {}).get(measure) != value
-            for edition in self._every_process.editions[place]
+            for edition in self._ledger.editions[place]
         )
 
 

@@ -1,4 +1,4 @@
-"""The invented services, with faults. Whatever reaches the product in usable form is written in ledgers."""
+"""The invented services, with faults. Whatever reaches the product in usable form is written in a ledger."""
 
 import asyncio
 import random
@@ -34,8 +34,8 @@ _IN_LAYER_NAME = {
 
 
 class Upstream:
-    def __init__(self, seed, truth, faults, ledgers, counts):
-        self._truth, self._faults, self._ledgers, self._counts = truth, faults, ledgers, counts
+    def __init__(self, seed, truth, faults, ledger, counts):
+        self._truth, self._faults, self._ledger, self._counts = truth, faults, ledger, counts
         self._dice = random.Random(f"replies {seed}")
         self.transport = httpx.MockTransport(self._handle)
 
@@ -57,8 +57,8 @@ class Upstream:
         await asyncio.sleep(delay)
         if kind == "truncate":
             return httpx.Response(200, content=response.content[: dice.randrange(len(response.content))])
-        for ledger in self._ledgers if entry else ():
-            entry(ledger)
+        if entry:
+            entry(self._ledger)
         return response
 
     def _nws_alerts(self, request, kind, severity):
