@@ -176,7 +176,12 @@ def test_unmapped_work_is_never_a_go_and_still_hears_warnings():
     unmapped = replace(asked, work=asked.policy.work_for(None, " ", "Juggling"))
     assert unchecked(verdict(CALM, asked=unmapped)) == {("work", "unmapped_work")}
     assert verdict(CALM, asked=unmapped, alerts=[alert("High Wind Warning")]).status == "stop"
-    assert asked.policy.work_for("Juggling", " ROOFING ") is asked.work
+    assert asked.policy.work_for(None, "Juggling", " ROOFING ") is asked.work
+    beside_a_known_one = replace(asked, work=asked.policy.work_for("Juggling", "roofing"))
+    assert [(gap.blocking, gap.detail) for gap in verdict(CALM, asked=beside_a_known_one).gaps] == [
+        (True, "Juggling")
+    ]
+    assert verdict(GALE, asked=beside_a_known_one).status == "stop"
     assert replace(asked.policy, default_work="roofing").work_for("Juggling") == asked.work
 
 

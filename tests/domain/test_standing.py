@@ -180,3 +180,25 @@ def test_the_worse_of_two_places_counts_and_the_sentence_says_so(here, there, va
     found = judge(question(site=SITE._replace(second_place=second)), replace(first, second_place=other), NOW)
     assert found.status == status
     assert "The coordinates and the postal code (49601) disagree" in summary(speaker_for(found))
+
+
+@pytest.mark.parametrize(
+    "away",
+    [
+        {"window": hours(24, 28)},
+        {"limits": GUST_LIMIT},
+        {"site": SITE._replace(position=Position(42.6, -83.07))},
+    ],
+)
+def test_a_forecast_that_confirms_a_hazard_does_not_erase_it(away):
+    thicker = forecast(first=-2, visibility=[50] * 8 + [9000] * 4)
+    edited = verdict(
+        CALM, *([] if "site" in away else [thicker]), earlier=foggy(), **{"limits": FOG_LIMITS} | away
+    )
+    assert (edited.status, verdict(CALM, earlier=edited, limits=FOG_LIMITS).status) == ("go", "stop")
+
+
+def test_a_model_does_not_take_back_a_forecasters_stop():
+    calm_model = forecast(kind="model", wind_gust=[10] * 4)
+    assert verdict(calm_model, earlier=verdict(GALE)).status == "stop"
+    assert verdict(calm_model, earlier=verdict(forecast(kind="model", wind_gust=[90] * 4))).status == "go"

@@ -70,7 +70,7 @@ def test_a_slight_chance_leaves_a_caution_and_does_not_prolong_a_stop():
 
 
 def test_an_amount_counts_without_words_and_a_deep_one_whatever_its_chance():
-    assert judged(day(-4, ice=(0.2, -13, -7))).status == "stop"
+    assert judged(day(-4, ice=(1, -13, -7))).status == "stop"
     block = forecast(snow=Series.of([(hours(-12, -6), 30, 30)]))
     assert judged(day(-4, falling_snow=(30, -12, -6)), block).status == "caution"
     assert judged(day(-4, falling_snow=(30, -12, -6), snow=(1, -12, -6))).status == "go"
@@ -90,7 +90,9 @@ def test_precipitation_of_no_named_kind_is_snow_below_freezing():
 def test_rain_dries_in_two_hours_unless_it_freezes_first():
     assert lying(judged(day(10, precipitation=(80, -5, -1)))) == [("wet_surface", "caution", 1)]
     assert judged(day(10, precipitation=(80, -5, -2))).status == "go"
-    assert judged(day(lambda hour: 2 if hour < -6 else -3, precipitation=(80, -13, -7))).status == "stop"
+    frost, rain = (lambda hour: 2 if hour < -6 else -3), {"precipitation": (80, -13, -7)}
+    assert judged(day(frost, **rain)).status == "caution"
+    assert judged(day(frost, **rain, rain=(3, -13, -7))).status == "stop"
     assert judged(day(lambda hour: 2 if hour < -5 else -3, precipitation=(80, -13, -7))).status == "go"
 
 
@@ -117,3 +119,13 @@ def test_ice_is_remembered_when_a_new_forecast_begins_after_it():
 def test_an_unseen_night_is_named_on_a_cold_day(degrees, named):
     found = judged(forecast(temperature=[degrees] * 4, freezing_rain=[0] * 4, precipitation=[0] * 4))
     assert (found.status, {gap.subject for gap in found.gaps}) == ("go", named)
+
+
+def test_rain_at_the_freezing_point_is_ice_when_the_forecast_has_no_snow():
+    rain = {"precipitation": (100, -13, -7), "rain": (3, -13, -7), "snow": (0, 0, 0)}
+    assert lying(judged(day(lambda hour: 0 if hour < -7 else -8, **rain))) == [("icy_surface", "stop", 72)]
+
+
+@pytest.mark.parametrize("trace", [{"freezing_fog": (100, -13, -12)}, {"ice": (0.25, -13, -12)}])
+def test_a_trace_of_ice_is_a_caution(trace):
+    assert judged(day(-4, **trace)).status == "caution"

@@ -65,3 +65,16 @@ def test_the_end_in_a_headline(headline, end):
 )
 def test_the_last_day_named(text, end):
     assert end_of_last_day_named(text, TUESDAY) == (end and datetime.fromisoformat(end))
+
+
+@pytest.mark.parametrize(
+    ("text", "kmh"),
+    [
+        ("Gusts up to 80 km/h in the valleys and 120 km/h on ridges.", 80),
+        ("Gusts to 90 km/h near Oak Ridge.", 90),
+        ("Gusts to 90 km/h in Ridgecrest.", 90),
+        ("Gusts of 110 km/h were reported yesterday.", None),
+    ],
+)
+def test_a_gust_is_read_beside_a_ridge_and_not_from_yesterday(text, kmh):
+    assert stated_gust(text) == kmh

@@ -142,6 +142,8 @@ def test_heat_stops_work_outdoors(work):
         ("crane_basket", {"wind_gust": 37}, "stop"),
         ("outdoor", {"precipitation": 70, "temperature": 10}, "go"),
         ("outdoor", {"hail": 100}, "stop"),
+        ("tower", {"snow": 240}, "stop"),
+        ("indoor", {"ice": 20}, "caution"),
         *((work, {"precipitation": 70, "temperature": 10}, "caution") for work in ALOFT),
         *((work, {"falling_snow": 30}, "caution") for work in ALOFT),
         *(

@@ -105,7 +105,7 @@ class Diagnosis:
                 "Both places are checked, and the worse counts. If the address is right, geocode it again."
             )
             warnings.append(Finding("Coordinates", "warning", detail, advice))
-        works = (self.policy.work_for(o.incident_type, o.work_order_type) for _, o in jobs if o)
+        works = (self.policy.work_for(None, o.incident_type, o.work_order_type) for _, o in jobs if o)
         if unmapped := Counter(work.name or "no type" for work in works if not work.mapped):
             names = ", ".join(f"{name} ({count})" for name, count in unmapped.most_common(_MOST_NAMED))
             advice = "Add each to the `aliases` of a kind of work in the policy."

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from weatherwyze.domain.alerts import Alert
+from weatherwyze.domain.forecast import Kind
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.question import Position
 from weatherwyze.domain.spans import Span
@@ -14,7 +15,9 @@ class SeenReading(NamedTuple):
     span: Span
     value: float  # as it was forecast, before any estimate for a height
     or_worse: bool = False
-    from_outlook: bool = False
+    kind: Kind = "model"  # of the forecast that it came from
+    # The value past which it stopped work. A newer reading is remembered in its place if it is past this too.
+    limit: float = 0.0
 
 
 class SeenAlert(NamedTuple):

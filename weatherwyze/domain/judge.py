@@ -14,7 +14,7 @@ from weatherwyze.domain.forecast import Forecast, Forecasts
 from weatherwyze.domain.hazards import Hazards, SeenAlert
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.policy import RANK, Limit
-from weatherwyze.domain.question import BOOKING_LIFE, HORIZON, OUTLOOK_AFTER, Question, Site
+from weatherwyze.domain.question import BOOKING_LIFE, HORIZON, OUTLOOK_AFTER, Position, Question, Site
 from weatherwyze.domain.spans import MINUTE, Span
 from weatherwyze.domain.verdict import Contribution, Status, Verdict
 
@@ -36,6 +36,7 @@ class _Found:
     gaps: list[Gap] = field(default_factory=list)
     sources: list[Contribution] = field(default_factory=list)
     hazards: list[Hazards] = field(default_factory=list)
+    places: list[Position] = field(default_factory=list)  # those that were judged
 
 
 def judge(question: Question, weather: Weather, now: datetime, earlier: Verdict | None = None) -> Verdict:
@@ -49,9 +50,8 @@ def judge(question: Question, weather: Weather, now: datetime, earlier: Verdict 
             _add_second_place(found, _at_place(question, second, there, window, now, earlier), second)
             answers += [] if second.doubt else [there.alerts]
     else:
-        # The hazards wait: the job may be given back its place, or a time that is still to come.
-        found = _Found(hazards=list(standing.hazards_of(earlier)))
-        found.gaps = [] if to_come else _all_unchecked(question.limits, Cause.PAST, window)
+        found = _Found(gaps=[] if to_come else _all_unchecked(question.limits, Cause.PAST, window))
+    found.hazards += standing.seen_elsewhere(found.places, earlier, now)
     breaches, alerts, gaps = (
         found.breaches,
         found.alerts,
@@ -75,7 +75,7 @@ def judge(question: Question, weather: Weather, now: datetime, earlier: Verdict 
         thunder_judged=any(kind.exposure != "indoor" for kind in question.work.kinds or [question.work])
         and any(limit.measure is Measure.THUNDER for limit in question.work.limits),
         invented=weather.invented,
-        kinds=tuple(kind.name for kind in question.work.kinds),
+        kinds=question.work.asked_as,
         hazards=tuple(found.hazards),
     )
 
@@ -91,7 +91,7 @@ def _at_place(
     only = fresh[0].values if len(fresh) == len(warning) == 1 else None
     horizon = now + HORIZON
     near = window.within(Span(window.start, horizon))
-    found = _Found()
+    found = _Found(places=[site.position])
     for _, group in groupby(limits, key=attrgetter("measure")):
         own = list(group)
         if only and all(rules.is_quiet(only, limit, window) for limit in own):
@@ -104,9 +104,12 @@ def _at_place(
     if window.end > horizon:
         found.gaps += _all_unchecked(limits, Cause.TOO_EARLY, Span(max(window.start, horizon), window.end))
     found.sources = _contributions(forecasts, fresh, found.breaches, window)
+    readings += standing.confirming(seen.readings, forecasts, now)
     readings += standing.readings_behind(found.breaches, warning, limits, window)
     if readings or alerts:
-        found.hazards.append(Hazards(site.position, tuple(sorted(set(readings))), alerts))
+        # One reading can be behind two limits, and a total must be counted once.
+        distinct = {each._replace(limit=0): each for each in sorted(readings)}
+        found.hazards.append(Hazards(site.position, tuple(distinct.values()), alerts))
     return found
 
 
@@ -136,6 +139,7 @@ def _add_second_place(found: _Found, there: _Found, place: Site) -> None:
     named = {(alert.event, alert.level, alert.span) for alert in found.alerts}
     found.alerts += [alert for alert in there.alerts if (alert.event, alert.level, alert.span) not in named]
     found.hazards += there.hazards
+    found.places += there.places
     if not place.doubt:
         found.gaps += [gap for gap in there.gaps if gap not in found.gaps]
         found.sources += there.sources
@@ -159,7 +163,9 @@ def _question_gaps(question: Question, window: Span, now: datetime) -> Iterator[
     if site.second_place:
         yield Gap("location", Cause.PLACES_DISAGREE, window, False, site.second_place.postal_code)
     if not question.work.mapped:
-        yield Gap("work", Cause.UNMAPPED_WORK, window, detail=question.work.name)
+        yield Gap(
+            "work", Cause.UNMAPPED_WORK, window, detail=question.work.unknown_name or question.work.name
+        )
     if question.confirmed and now >= question.confirmed + BOOKING_LIFE:
         yield Gap("booking", Cause.BOOKING_UNCONFIRMED, window)
 

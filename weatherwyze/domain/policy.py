@@ -105,6 +105,14 @@ class Work:
     # For a booking that names several kinds, each of them. Its `limits` are then theirs together.
     kinds: tuple["Work", ...] = ()
 
+    unknown_name: str = ""  # a kind of work that the policy lacks, named beside one that it has
+
+    @property
+    def asked_as(self) -> tuple[str, ...]:
+        """The names from which `Policy.work_for` gives this again. Empty when its own name is enough."""
+        names = tuple(dict.fromkeys(filter(None, (self.unknown_name, *self.names))))
+        return names if len(names) > 1 else ()
+
     @property
     def names(self) -> list[str]:
         return [kind.name for kind in self.kinds or [self]]
@@ -133,7 +141,7 @@ class Policy:
     def work_for(self, *names: str | None) -> Work:
         """The work with every limit that applies: those of each name that maps, and the drive's.
 
-        When no name maps, alerts are still judged, as for work aloft.
+        The first name is the kind of work itself. When none maps, alerts are judged as for work aloft.
         """
         given = [name.strip() for name in names if name and name.strip()]
         mapped = tuple(dict.fromkeys(work.name for name in given if (work := self.find(name))))
@@ -143,6 +151,10 @@ class Policy:
         key = mapped or (self.default_work or "",)
         if key not in self._combined:
             self._combined[key] = _combine([self.works[name] for name in key], self.drive)
+        # An incident type may be too broad to map. The kind of work itself is meant to, and may be the
+        # strictest of them, so a mild one beside it must not give a Go.
+        if (own := names and (names[0] or "").strip()) and not (self.find(own) or self.default_work):
+            return replace(self._combined[key], mapped=False, unknown_name=own)
         return self._combined[key]
 
     @property

@@ -86,7 +86,7 @@ class Question:
     @property
     def fingerprint(self) -> str:
         position, _, _, located_by, postal_code, doubt, second_place = self.site
-        also = [*(kind.name for kind in self.work.kinds), *([second_place] if second_place else [])]
+        also = [*self.work.asked_as, *([second_place] if second_place else [])]
         text = (
             f"{self.window.start.timestamp()}|{self.window.end.timestamp()}|{self.under_way}|"
             f"{position and tuple(position)}|{located_by}|{postal_code}|{doubt}|"

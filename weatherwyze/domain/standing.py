@@ -13,7 +13,7 @@ from typing import NamedTuple, Protocol
 
 from weatherwyze.domain import coverage, rules
 from weatherwyze.domain.alerts import LIST_LIFE, LIST_REFRESH, VANISHED_HOLD, Alert, AlertAnswer
-from weatherwyze.domain.derived import UNLIKELY
+from weatherwyze.domain.derived import UNLIKELY, readings
 from weatherwyze.domain.findings import AlertFinding, Breach
 from weatherwyze.domain.forecast import MEMORY, Forecast, Kind, Origin, Series, Values
 from weatherwyze.domain.hazards import Hazards, SeenAlert, SeenReading
@@ -26,6 +26,7 @@ from weatherwyze.domain.verdict import WORST_FIRST, Contribution, Status, Verdic
 
 # Correcting a site's coordinates by less than this is no move: it has the same weather.
 SAME_PLACE_KM = 5.0
+_MOST_PLACES = 4
 CLOCKS_AGREE_WITHIN = MINUTE
 # Longer than a hand-over between leaders, and short enough for an open board to say so within 30 seconds.
 HEARTBEAT_LIFE = timedelta(seconds=25)
@@ -110,9 +111,9 @@ def steady_until(verdict: Verdict, forecasts: Iterable[Forecast], alerts: Sequen
         return now
     changes = [window.start, window.end - OUTLOOK_AFTER, *(each.origin.expires for each in forecasts)]
     changes += [alert.vanished + VANISHED_HOLD for alert in alerts if alert.vanished]
-    for _, readings, seen in verdict.hazards:
-        changes += [end for each in readings for end in (each.span.end, each.span.end + MEMORY)]
-        changes += [each.until for each in seen]
+    for hazards in verdict.hazards:
+        changes += [end for each in hazards.readings for end in (each.span.end, each.span.end + MEMORY)]
+        changes += [each.until for each in hazards.alerts]
     return min(change for change in changes if change > now)
 
 
@@ -174,20 +175,32 @@ def hazards_of(verdict: Verdict | None) -> tuple[Hazards, ...]:
     if verdict.hazards or verdict.status != "stop" or not verdict.site.position:
         return verdict.hazards
     # A verdict stored in format 1 has only its findings. It does not say which alerts were red.
-    readings = [
-        SeenReading(b.measure, b.span, b.value, b.or_worse) for b in verdict.breaches if b.level == "stop"
+    seen = [
+        SeenReading(b.measure, b.span, b.value, b.or_worse, limit=b.threshold.value)
+        for b in verdict.breaches
+        if b.level == "stop"
     ]
     alerts = [
         SeenAlert(Alert(a.id, a.agency, a.event, a.text, "warning", *a.hazard, red=True), a.hazard.end)
         for a in verdict.alerts
         if a.level == "stop"
     ]
-    return (Hazards(verdict.site.position, tuple(readings), tuple(alerts)),)
+    return (Hazards(verdict.site.position, tuple(seen), tuple(alerts)),)
 
 
 def seen_at(position: Position, earlier: Verdict | None) -> Hazards:
     near = [each for each in hazards_of(earlier) if each.position.km_to(position) <= SAME_PLACE_KM]
     return near[0] if near else Hazards(position)
+
+
+def seen_elsewhere(places: Sequence[Position], earlier: Verdict | None, now: datetime) -> Iterator[Hazards]:
+    """The hazards of places that the job has left wait until they end: it may be moved back."""
+    for position, seen, alerts in hazards_of(earlier)[:_MOST_PLACES]:
+        if all(position.km_to(place) > SAME_PLACE_KM for place in places):
+            seen = tuple(each for each in seen if each.span.end > _forgotten_before(each, now))
+            alerts = tuple(each for each in alerts if each.until > now)
+            if seen or alerts:
+                yield Hazards(position, seen, alerts)
 
 
 def unrefuted(
@@ -196,30 +209,52 @@ def unrefuted(
     """What is left of earlier readings where the hazard has not ended and nothing newer speaks of it."""
     fresh, left = coverage.clearing(forecasts, now), []
     for reading in seen:
-        forgotten = now - MEMORY * (reading.measure in _LEAVES_A_DEPOSIT)
+        forgotten = _forgotten_before(reading, now)
         if reading.span.end <= forgotten:
             continue
         own = [limit for limit in limits if limit.measure is reading.measure] or [Limit(reading.measure, ())]
-        parts = merged(part for limit in own for part in coverage.unanswered(fresh, limit, reading.span))
+        # A model does not take back what a forecaster called.
+        heard = [f for f in fresh if f.origin.kind != "model" or reading.kind != "forecaster"]
+        parts = merged(part for limit in own for part in coverage.unanswered(heard, limit, reading.span))
         replaced = merged(_replacing(reading, forecasts, now))
         parts = [rest for part in parts for rest in part.without(replaced) if rest.end > forgotten]
         left += [reading._replace(span=part) for part in parts[: 1 if reading.measure in TOTALS else None]]
     return left
 
 
+def _forgotten_before(reading: SeenReading, now: datetime) -> datetime:
+    return now - MEMORY if reading.measure in _LEAVES_A_DEPOSIT else now
+
+
+def confirming(
+    seen: Sequence[SeenReading], forecasts: Sequence[Forecast], now: datetime
+) -> Iterator[SeenReading]:
+    """Readings that say again what was seen. They are remembered even if today's question misses them."""
+    for measure, limit in {(reading.measure, reading.limit) for reading in seen}:
+        earlier = [each for each in seen if (each.measure, each.limit) == (measure, limit)]
+        hours, is_low = merged(each.span for each in earlier), earlier[0].value < limit
+        for origin, values in forecasts:
+            for span, low, high in readings(values, measure):
+                found = SeenReading(measure, span, high if is_low else low, high > low, origin.kind, limit)
+                is_past = found.value < limit if is_low else found.value > limit
+                if is_past and span.end > _forgotten_before(found, now) and any(map(span.overlaps, hours)):
+                    yield found
+
+
 def _replacing(reading: SeenReading, forecasts: Sequence[Forecast], now: datetime) -> Iterator[Span]:
     """Hours with a newer word that cannot itself clear a limit."""
+    from_outlook = reading.kind == "outlook"
     for origin, values in forecasts:
         outlook, in_date = origin.kind == "outlook", now < origin.expires
-        if outlook and reading.from_outlook and in_date:
+        if outlook and from_outlook and in_date:
             yield from values.reach
         if reading.measure in TOTALS:
-            if outlook == reading.from_outlook and values[reading.measure].touching(reading.span):
+            if outlook == from_outlook and values[reading.measure].touching(reading.span):
                 # An amount that is still in a forecast, however old, must not be counted twice.
                 yield from (
                     block.span for block in values[reading.measure].touching(reading.span) if block.low
                 )
-            if in_date and reading.from_outlook:
+            if in_date and from_outlook:
                 yield from (
                     span for span, _, high in values[Measure.PRECIPITATION].rows() if high <= UNLIKELY
                 )
@@ -228,11 +263,11 @@ def _replacing(reading: SeenReading, forecasts: Sequence[Forecast], now: datetim
 def as_forecasts(seen: Sequence[SeenReading], now: datetime) -> list[Forecast]:
     """For finding breaches alone: these never clear a limit, and are never named as a source."""
     rows: dict[Kind, dict[Measure, list[tuple[Span, float, float]]]] = defaultdict(lambda: defaultdict(list))
-    for measure, span, value, or_worse, from_outlook in seen:
+    for measure, span, value, or_worse, kind, _ in seen:
         bounds = (-inf, value) if measure in LOW_IS_WORSE else (value, inf)
         is_bound = or_worse and measure is not Measure.TEMPERATURE
         row = (span, *bounds) if is_bound else (span, value, value)
-        rows["outlook" if from_outlook else "forecaster"][measure].append(row)
+        rows[kind][measure].append(row)
     return [
         Forecast(
             Origin("NWS", kind, "", now, now), Values({m: Series.of(each) for m, each in series.items()})
@@ -253,17 +288,22 @@ def readings_behind(
             continue
         for origin, values in forecasts:
             if stop.measure in TOTALS:
-                found = [(s, low, high > low) for s, low, high in values[stop.measure].rows() if low > 0]
+                found = [(s, low, high > low, 0.0) for s, low, high in values[stop.measure].rows() if low > 0]
             else:
                 found = [
-                    (hit.span, round(hit.value / limit.growth, 9), hit.or_worse)
+                    (
+                        hit.span,
+                        round(hit.value / limit.growth, 9),
+                        hit.or_worse,
+                        hit.threshold.value / limit.growth,
+                    )
                     for limit in own
                     for hit in rules.scan(values, limit).hits
                     if hit.threshold.level == "stop"
                 ]
-            for span, value, or_worse in found:
+            for span, value, or_worse, edge in found:
                 if span.overlaps(stop.hazard):
-                    yield SeenReading(stop.measure, span, value, or_worse, origin.kind == "outlook")
+                    yield SeenReading(stop.measure, span, value, or_worse, origin.kind, edge)
 
 
 def unlisted(seen: Iterable[SeenAlert], answer: AlertAnswer, now: datetime) -> list[SeenAlert]:

@@ -18,7 +18,12 @@ from weatherwyze.domain.spans import Span, merged
 from weatherwyze.domain.units import RESOLUTION
 
 HOURS_TO_DRY = 2
-LIKELY = 54.0  # percent; only rain that is likelier than this is taken to freeze on a surface
+LIKELY = 54.0  # percent; precipitation of no named kind counts only when it is likelier than this
+# Ice that is thin or only inferred is given this chance at most, which the shipped policy makes a caution.
+# At its full chance, an hour of freezing fog would stop a roof for the rest of a cold week.
+DOUBTFUL = 54.0
+SOAKING_MM = 2.5  # of rain in one forecast block; when this much freezes, the ice is not in doubt
+THINNEST_MM = 1.0  # a smaller amount that no words explain is doubtful
 
 
 class Deposit(NamedTuple):
@@ -83,14 +88,15 @@ def _covers(forecasts: Sequence[Forecast], surface: Measure, above: float) -> li
         return list(_wet(forecasts, edge))
     deposit = DEPOSITS[surface]
     falling = _named_falls(forecasts, deposit, edge)
-    for hour, fall in _unnamed_falls(forecasts, surface, max(edge, LIKELY)):
-        falling.setdefault(hour, fall)
+    for hour, fall in _unnamed_falls(forecasts, surface):
+        if fall.chance > edge:
+            falling.setdefault(hour, fall)
     return list(_lying(falling, deposit, _Temperatures.of(forecasts))) if falling else []
 
 
 def _named_falls(forecasts: Sequence[Forecast], deposit: Deposit, edge: float) -> dict[int, _Falling]:
     worded: dict[int, SeenReading] = {}
-    for reading in sorted(_stated(forecasts, deposit.left_by, 0), key=lambda reading: reading.value):
+    for reading in sorted(_stated(forecasts, deposit.left_by, 0), key=_chance):
         worded |= dict.fromkeys(_hours(reading.span), reading)
     blocks = list(_stated(forecasts, (deposit.amount,), 0))
     if not (worded or blocks):
@@ -99,9 +105,11 @@ def _named_falls(forecasts: Sequence[Forecast], deposit: Deposit, edge: float) -
         span for f in forecasts for span, low, high in f.values[deposit.amount].rows() if low == high
     )
     falling = {
-        hour: _Falling(reading, reading.value, deposit.assumed_mm_an_hour * _lacks_amount(reading, measured))
+        hour: _Falling(
+            reading, _chance(reading), deposit.assumed_mm_an_hour * _lacks_amount(reading, measured)
+        )
         for hour, reading in worded.items()
-        if reading.value > edge
+        if _chance(reading) > edge
     }
     mm: dict[int, float] = defaultdict(float)
     for block in blocks:
@@ -109,7 +117,7 @@ def _named_falls(forecasts: Sequence[Forecast], deposit: Deposit, edge: float) -
         hours = [hour for hour in _hours(block.span) if hour in worded] or _hours(block.span)
         for hour in hours:
             words = worded.get(hour)
-            chance = words.value if words and block.value < deposit.certain_mm else 100.0
+            chance = _chance(words if words and block.value < deposit.certain_mm else block)
             if chance > edge:
                 # Two forecasts of one hour are not added together.
                 mm[hour] = max(mm[hour], block.value / len(hours))
@@ -119,6 +127,13 @@ def _named_falls(forecasts: Sequence[Forecast], deposit: Deposit, edge: float) -
     return falling
 
 
+def _chance(reading: SeenReading) -> float:
+    """That this leaves something on a surface."""
+    if reading.measure in _AMOUNTS:
+        return DOUBTFUL if reading.value < THINNEST_MM else 100.0
+    return min(reading.value, DOUBTFUL) if reading.measure is Measure.FREEZING_FOG else reading.value
+
+
 def _lacks_amount(reading: SeenReading, measured: Sequence[Span]) -> bool:
     # Sleet is not in the forecast's amount of ice, and freezing fog leaves only a thin layer.
     if reading.measure in (Measure.SLEET, Measure.FREEZING_FOG):
@@ -126,20 +141,30 @@ def _lacks_amount(reading: SeenReading, measured: Sequence[Span]) -> bool:
     return bool(reading.span.without(measured))
 
 
-def _unnamed_falls(
-    forecasts: Sequence[Forecast], surface: Measure, edge: float
-) -> Iterator[tuple[int, _Falling]]:
+def _unnamed_falls(forecasts: Sequence[Forecast], surface: Measure) -> Iterator[tuple[int, _Falling]]:
     """Precipitation of no named kind is snow below freezing. Rain is ice if it freezes before it dries."""
-    unnamed = _unnamed_precipitation(forecasts, edge)
-    hourly = _Temperatures.of(forecasts).hourly if unnamed else {}
+    if not (unnamed := _unnamed_precipitation(forecasts, LIKELY)):
+        return
+    hourly = _Temperatures.of(forecasts).hourly
+    soaked = {
+        hour for block in _stated(forecasts, (Measure.RAIN,), SOAKING_MM) for hour in _hours(block.span)
+    }
+    snowless = {
+        hour
+        for f in forecasts
+        for span, _, high in f.values[Measure.SNOW].rows()
+        if not high
+        for hour in _hours(span)
+    }
     for hour, reading in unnamed.items():
-        is_snow = hourly.get(hour, inf) <= 0
-        if surface is Measure.SNOWY_SURFACE and is_snow:
-            yield hour, _Falling(reading, reading.value, DEPOSITS[surface].assumed_mm_an_hour)
-        elif surface is Measure.ICY_SURFACE and not is_snow:
-            wet_hours = range(hour + 1, hour + 1 + HOURS_TO_DRY)
+        if hourly.get(hour, inf) <= 0 and hour not in snowless:
+            if surface is Measure.SNOWY_SURFACE:
+                yield hour, _Falling(reading, reading.value, DEPOSITS[surface].assumed_mm_an_hour)
+        elif surface is Measure.ICY_SURFACE:
+            wet_hours = range(hour, hour + 1 + HOURS_TO_DRY)
             if freezes := next((later for later in wet_hours if hourly.get(later, inf) < 0), None):
-                yield freezes, _Falling(reading._replace(span=_span(hour, hour + 1)), reading.value, 0)
+                chance = reading.value if hour in soaked else DOUBTFUL
+                yield freezes, _Falling(reading._replace(span=_span(hour, hour + 1)), chance, 0)
 
 
 def _unnamed_precipitation(forecasts: Sequence[Forecast], edge: float) -> dict[int, SeenReading]:
@@ -208,7 +233,7 @@ def _stated(forecasts: Sequence[Forecast], measures: Sequence[Measure], edge: fl
         for measure in measures:
             for span, low, high in forecast.values[measure].rows():
                 if low > edge and not (outlook and low == ELSEWHERE_IN_PERIOD and measure not in _AMOUNTS):
-                    yield SeenReading(measure, span, low, high > low, outlook)
+                    yield SeenReading(measure, span, low, high > low, forecast.origin.kind)
 
 
 _AMOUNTS = [deposit.amount for deposit in DEPOSITS.values()]

@@ -43,7 +43,7 @@ class Verdict:
     outlook: bool
     thunder_judged: bool
     invented: bool
-    kinds: tuple[str, ...] = ()  # every kind of work that was judged, when the booking names several
+    kinds: tuple[str, ...] = ()  # the names of its work, when the booking gives several
     hazards: tuple[Hazards, ...] = ()  # see `standing`
 
     def hours(self) -> list[tuple[Span, Status]]:

@@ -102,7 +102,7 @@ class Record(StoredWeather):
 
     def judged_again(self, policy: Policy) -> Verdict:
         verdict = self.verdict
-        work = policy.work_for(verdict.work, *verdict.kinds)
+        work = policy.work_for(*verdict.kinds or [verdict.work])
         question = Question(verdict.site, self.booked, work, policy, self.under_way, self.confirmed)
         second_place = self.second_place.weather(verdict.invented) if self.second_place else None
         weather = replace(self.weather(verdict.invented), second_place=second_place)

@@ -19,8 +19,14 @@ _GUSTS = re.compile(r"\bgust(?:s|ing)?\b|\bwinds in excess of\b")
 _GUSTS_AFTER = re.compile(r" (?:wind )?gusts\b")
 _NOT_WIND = re.compile(r"\b(?:moving|movement)\b")
 _HIGH_GROUND = re.compile(
-    r"\b(?:ridge\w*|crests?|summits?|peaks|(?:exposed|higher) (?:terrain|elevations))\b"
+    r"\b(?:on|over|along|across|at|near|above|in|for) (?:the |all |some )?"
+    r"(?:exposed |high\w* |mountain |\w+ (?=crest))?"
+    r"(?:ridge(?:s|tops?|lines?| tops?| lines?)|crests?|summits?|peaks)\b"
+    r"|\bridge ?tops?\b|\b(?:exposed|higher) (?:terrain|elevations)\b"
 )
+_PAST = re.compile(r"\b(?:were|was) (?:reported|recorded|observed|measured)\b.*\b(?:yesterday|last night)\b")
+# "Between 40 and 50 mph" is one range. "55 mph in the valleys and 70 mph on ridges" is two gusts.
+_CLAUSE_END = re.compile(r"[,;]|\band\b(?! \d)|(?<=[a-z])(?<!mph)(?<!km/h) and (?=\d)")
 _THUNDER = re.compile(r"thunderstorm|thundershower|lightning")
 _IN_PASSING = re.compile(
     r"\b(?:possib\w+|potential\w*|may|could|chance|risk|if|no|not|(?:in|with|under) (?:any )?thunder\w+)\b"
@@ -54,9 +60,9 @@ def stated_gust(text: str) -> float | None:
     """The highest, in km/h."""
     phrases = []
     for sentence in _sentences(text):
-        for clause in re.split(r"[,;]|\band\b(?! \d)", sentence):
+        for clause in _CLAUSE_END.split(sentence):
             # A gust on the ridges says nothing of the valley. A site up there has it in its own forecast.
-            if _HIGH_GROUND.search(clause):
+            if _HIGH_GROUND.search(clause) or _PAST.search(clause):
                 continue
             if said := _GUSTS.search(clause):
                 phrases.append(_NOT_WIND.split(clause[said.end() :])[0])
