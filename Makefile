@@ -1,7 +1,7 @@
 PYTHON ?= python3
 RUN := .venv/bin
 
-.PHONY: run demo test lint live bench contracts pins
+.PHONY: run demo test lint live bench contracts catalogue pins
 
 run: .venv/.run
 	$(RUN)/weatherwyze serve
@@ -27,6 +27,12 @@ bench: .venv/.dev
 
 contracts: .venv/.dev
 	$(RUN)/python -m weatherwyze.api.contracts contracts
+
+# Adds new sentences to fr.po and drops unused ones. Then write the French of each empty msgstr.
+catalogue: .venv/.dev
+	$(RUN)/pybabel -q extract -F pyproject.toml --add-location file --sort-by-file -o .venv/messages.pot weatherwyze
+	$(RUN)/pybabel -q update -i .venv/messages.pot -o weatherwyze/text/fr.po -l fr_CA \
+		--no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date -w 110
 
 # Needs uv.
 pins:

@@ -60,7 +60,7 @@ async def test_a_closed_booking_is_reported_and_reopens_when_a_file_gives_it_a_n
     closed = replace(stored(harness)[0].booking, progress="cancelled")
     await harness.service.database.write(put_bookings, [closed], NOW)
     same = await import_rows(harness.service, read(NUMBERED + line("B-17")))
-    assert "is not watched" in same.not_saved[2].en
+    assert "is not watched" in same.not_saved[2].text("en")
     assert (await import_rows(harness.service, read(NUMBERED + line("B-17", hour=12)))).updated == [key]
     assert stored(harness)[0].booking.progress == "scheduled"
 
@@ -70,7 +70,7 @@ async def test_rows_that_are_not_saved_are_each_reported(harness, read):
     rows = line(synced.id) + line(other, 12) + line(other, 12) + line(other, 13) + line(uuid4(), 25)
     imported = await import_rows(harness.service, read(EXPORT + rows))
     assert imported.added == [other]
-    assert [message.en[:34] for message in imported.not_saved.values()] == [
+    assert [message.text("en")[:34] for message in imported.not_saved.values()] == [
         "Row 2: This booking is synced from",
         "Row 4: It repeats row 3, so it was",
         "Row 5: It has the same booking ID ",

@@ -49,7 +49,7 @@ def test_a_pasted_list_is_read_by_its_own_header(read):
 @pytest.mark.parametrize("hours", ["8:00-9:00", "08:00-10:00", "11:00-1:00"])
 def test_a_range_of_hours_is_not_a_time_with_an_offset(read, hours):
     [row] = read(f"Date,Start,End\n2027-01-14,{hours},16:00")
-    assert f'"Start" holds "2027-01-14 {hours}", which could be a range' in row.problem.en
+    assert f'"Start" holds "2027-01-14 {hours}", which could be a range' in row.problem.text("en")
 
 
 def test_one_offset_that_settles_a_repeated_time_is_read(read):
@@ -62,7 +62,7 @@ def test_a_time_cell_that_hides_another_day_than_the_date_column_gets_a_message(
     times = [cell(1, 14, 8), cell(1, 14, 12)]
     same, other = read(xlsx(["Date", "Start", "End"], [cell(1, 14), *times], [cell(1, 15), *times]))
     assert (same.problem, same.start) == (None, EIGHT)
-    assert 'but "Date" holds "2027-01-15"' in other.problem.en
+    assert 'but "Date" holds "2027-01-15"' in other.problem.text("en")
 
 
 @pytest.mark.parametrize(("other_day", "doubted"), [(5, True), (26, False)])
@@ -77,7 +77,7 @@ def test_dates_that_excel_may_have_turned_round_get_a_message(read, xlsx, other_
         )
     )
     assert text.problem is None
-    assert ("Excel may have swapped" in (turned.problem.en if turned.problem else "")) == doubted
+    assert ("Excel may have swapped" in (turned.problem.text("en") if turned.problem else "")) == doubted
 
 
 @pytest.mark.parametrize("header", ["TZ", "Fuseau", "Site Time Zone"])

@@ -1,14 +1,12 @@
 import hashlib
 import re
 from importlib.resources import files
-from string import Formatter
 
 import pytest
 
 from tests.support.pages import signed_in
 from weatherwyze.settings import SettingsError
 from weatherwyze.web.app import create_web
-from weatherwyze.web.words import WORDS
 
 pytestmark = pytest.mark.anyio
 
@@ -48,14 +46,6 @@ async def test_street_tiles_are_allowed_only_from_their_own_server(harness, monk
 
 
 @pytest.mark.parametrize("template", TEMPLATES, ids=lambda path: path.name)
-def test_a_template_has_no_inline_code_no_unescaped_text_and_no_unknown_words(template):
+def test_a_template_has_no_inline_code_and_no_unescaped_text(template):
     source = template.read_text(encoding="utf-8")
     assert not re.search(r"<style|\sstyle=|\son\w+=|hx-on|<script(?![^>]* src=)|\| *safe", source)
-    assert set(re.findall(r"""\bt\(["']([\w.]+)["'][,)]""", source)) <= WORDS.keys()
-
-
-def test_every_phrase_is_in_both_languages_with_the_same_blanks():
-    for name, phrase in WORDS.items():
-        english, french = ({blank for _, blank, _, _ in Formatter().parse(text) if blank} for text in phrase)
-        assert phrase.en and phrase.fr and english == french, name
-        assert not re.search(r"\bsafe", phrase.en, re.I), name

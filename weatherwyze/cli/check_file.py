@@ -13,6 +13,7 @@ from weatherwyze.cli.terminal import EXIT_CODE, fail, refusing
 
 if TYPE_CHECKING:
     from weatherwyze.checking.checker import Checker
+    from weatherwyze.domain.policy import Language
     from weatherwyze.settings import Settings
     from weatherwyze.sheets import SheetRow
     from weatherwyze.sheets.checks import CheckedRow
@@ -84,7 +85,7 @@ def _refuse_bad_output(out: Path, file: Path) -> None:
 
 
 def _read(
-    file: Path, time_zone: str | None, order: DateOrderChoice | None, language: str
+    file: Path, time_zone: str | None, order: DateOrderChoice | None, language: "Language"
 ) -> list["SheetRow"]:
     from weatherwyze.sheets import MAX_FILE_BYTES, NoTimeZone, SheetError, read_bookings, zone_named
 

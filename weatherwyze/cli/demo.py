@@ -89,4 +89,4 @@ async def _tour(service: "Service") -> None:
             )
             console().rule(place.name, align="left")
             show_verdict(speaker_for((await service.checker.check(question)).verdict), brief=True)
-    console().print(LIGHTNING.en, style="dim")
+    console().print(LIGHTNING.english, style="dim")

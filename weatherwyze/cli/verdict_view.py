@@ -7,9 +7,9 @@ from rich.padding import Padding
 from rich.text import Text
 
 from weatherwyze.cli.terminal import console
-from weatherwyze.domain.policy import Phrase
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.text import phrases
+from weatherwyze.text.catalogue import Translatable
 from weatherwyze.text.report import report
 from weatherwyze.text.speaker import Speaker
 from weatherwyze.text.times import calendar_day
@@ -21,7 +21,7 @@ LOOK = {
     "caution": ("!", "bold black on gold1"),
     "go": ("o", "bold white on dark_green"),
 }
-_VALID_UNTIL = Phrase("Valid until {time} ({zone}).", "Valide jusqu’à {time} ({zone}).")
+_VALID_UNTIL = Translatable("Valid until {time} ({zone}).")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 

@@ -7,21 +7,22 @@ from zoneinfo import ZoneInfo
 from weatherwyze.domain.alerts import AlertAnswer
 from weatherwyze.domain.body import Body
 from weatherwyze.domain.forecast import Forecasts
-from weatherwyze.domain.policy import Limit, Phrase
+from weatherwyze.domain.policy import Limit
 from weatherwyze.domain.question import Country, Position
 from weatherwyze.domain.spans import Span
 from weatherwyze.feeds.alert_list import AlertList
 from weatherwyze.feeds.cache import Cache
 from weatherwyze.feeds.connect import Connections
 from weatherwyze.feeds.deadline import Deadline
+from weatherwyze.text.catalogue import Translatable
 
 
 class Feed(NamedTuple):
     """One kind of data that can fail on its own."""
 
     name: str  # in /readyz and the metrics
-    title: Phrase  # in messages
-    word: Phrase  # on the board, after the source's name
+    title: Translatable  # in messages
+    word: Translatable  # on the board, after the source's name
     is_alert_list: bool = False
 
 
@@ -45,9 +46,9 @@ class Source:
 
     countries: ClassVar[tuple[Country, ...]]
     feeds: ClassVar[Sequence[Feed]]
-    failing: ClassVar[Phrase]  # the board's banner; it names the {feeds}
-    credit: ClassVar[Phrase]
-    licence_url: ClassVar[Phrase | None] = None
+    failing: ClassVar[Translatable]  # the board's banner; it names the {feeds}
+    credit: ClassVar[Translatable]
+    licence_url: ClassVar[Translatable | None] = None
     alerts: Cache[Any, AlertList] | None = None  # its national list, under the key None
 
     def __init__(self, connections: Connections) -> None:

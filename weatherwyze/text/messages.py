@@ -12,46 +12,36 @@ from pydantic import TypeAdapter
 
 from weatherwyze.domain.booking import Booking, Progress
 from weatherwyze.domain.findings import AlertFinding, Breach, Gap
-from weatherwyze.domain.policy import Language, Phrase
+from weatherwyze.domain.policy import Language
 from weatherwyze.domain.verdict import WORST_FIRST, Status
 from weatherwyze.text import phrases
+from weatherwyze.text.catalogue import Translatable
 from weatherwyze.text.speaker import Speaker
 from weatherwyze.text.summary import summary
 from weatherwyze.text.times import calendar_day, clock_time
 
-_ONE = Phrase("{status}: 1 booking", "{status} : 1 réservation")
-_MANY = Phrase("{status}: {count} bookings", "{status} : {count} réservations")
-_EASED = Phrase("Eased", "Atténué")
-_NO_ALL_CLEAR = Phrase("Not an all-clear: confirm on site.", "Pas une fin d’alerte : vérifiez sur place.")
-_ENDED = Phrase("was {status}", "auparavant {status}")
-_NOTHING_NOW = Phrase(
-    "The latest check finds no limit exceeded.", "La dernière vérification ne relève aucun dépassement."
+_ONE = Translatable("{status}: 1 booking")
+_MANY = Translatable("{status}: {count} bookings")
+_EASED = Translatable("Eased")
+_NO_ALL_CLEAR = Translatable("Not an all-clear: confirm on site.")
+_ENDED = Translatable("was {status}")
+_NOTHING_NOW = Translatable("The latest check finds no limit exceeded.")
+_MORE = Translatable("and {count} more")
+_LATE = Translatable("Delayed; as of {time}.")
+_PROGRESS = {"on_site": Translatable("on site"), "travelling": Translatable("travelling")}
+_LOST_TITLE = Translatable("WeatherWyze has lost a source")
+_BACK_TITLE = Translatable("WeatherWyze has a source back")
+_LOST = Translatable("{source}: failing since {time}.")
+_BACK = Translatable("{source}: working since {time}.")
+_LOST_MEANS = Translatable("Bookings that need it become Not checked. Known Stops stay.")
+_WATCH_STOPPED_TITLE = Translatable("WeatherWyze: do not trust the board")
+_WATCH_STOPPED = Translatable(
+    "No verdict has been kept current since {time}. Check each job before its crew goes."
 )
-_MORE = Phrase("and {count} more", "et {count} de plus")
-_LATE = Phrase("Delayed; as of {time}.", "En retard; état du {time}.")
-_PROGRESS = {"on_site": Phrase("on site", "sur place"), "travelling": Phrase("travelling", "en route")}
-_LOST_TITLE = Phrase("WeatherWyze has lost a source", "WeatherWyze a perdu une source")
-_BACK_TITLE = Phrase("WeatherWyze has a source back", "WeatherWyze a retrouvé une source")
-_LOST = Phrase("{source}: failing since {time}.", "{source} : en panne depuis {time}.")
-_BACK = Phrase("{source}: working since {time}.", "{source} : de retour depuis {time}.")
-_LOST_MEANS = Phrase(
-    "Bookings that need it become Not checked. Known Stops stay.",
-    "Les réservations touchées passent à Non vérifié. Les arrêts connus restent.",
-)
-_WATCH_STOPPED_TITLE = Phrase("WeatherWyze: do not trust the board", "WeatherWyze : tableau non fiable")
-_WATCH_STOPPED = Phrase(
-    "No verdict has been kept current since {time}. Check each job before its crew goes.",
-    "Aucun verdict à jour depuis {time}. Vérifiez chaque travail avant le départ.",
-)
-_WATCH_BACK_TITLE = Phrase("WeatherWyze: the board is back", "WeatherWyze : tableau rétabli")
-_WATCH_BACK = Phrase(
-    "Verdicts are current again since {time}. A Stop sent meanwhile may come twice.",
-    "Verdicts à jour depuis {time}. Un arrêt envoyé entre-temps peut arriver deux fois.",
-)
-_SYNC = {"dataverse_sync": Phrase("The Dynamics sync", "La synchronisation avec Dynamics")}
-_TRIAL = Phrase(
-    "This is a test. Weather changes will arrive here.", "Ceci est un essai. Les changements arriveront ici."
-)
+_WATCH_BACK_TITLE = Translatable("WeatherWyze: the board is back")
+_WATCH_BACK = Translatable("Verdicts are current again since {time}. A Stop sent meanwhile may come twice.")
+_SYNC = {"dataverse_sync": Translatable("The Dynamics sync")}
+_TRIAL = Translatable("This is a test. Weather changes will arrive here.")
 
 _LONGEST_NAME = 60
 # apprise escapes markup, but Teams finds <at> after that, and Discord reads @everyone and [links]
@@ -151,7 +141,7 @@ def compose(
     language: Language,
     room: int,
     true_at: datetime | None,
-    feed_titles: Mapping[str, Phrase] | None = None,
+    feed_titles: Mapping[str, Translatable] | None = None,
 ) -> Message:
     """`notices` are of one kind, and in order. A late message has `true_at`, in the reader's zone."""
     late = [_LATE.say(language).format(time=_moment(true_at, language))] if true_at else []
@@ -191,7 +181,11 @@ def _of_bookings(notices: list[BookingNotice], language: Language, room: int, la
 
 
 def _of_outages(
-    notices: list[OutageNotice], titles: Mapping[str, Phrase], language: Language, room: int, late: list[str]
+    notices: list[OutageNotice],
+    titles: Mapping[str, Translatable],
+    language: Language,
+    room: int,
+    late: list[str],
 ) -> Message:
     lost = notices[0].lost
     title = (_LOST_TITLE if lost else _BACK_TITLE).say(language)
@@ -199,7 +193,7 @@ def _of_outages(
         (_LOST if notice.lost else _BACK)
         .say(language)
         .format(
-            source=titles.get(notice.source, Phrase(notice.source)).say(language),
+            source=titles[notice.source].say(language) if notice.source in titles else notice.source,
             time=_moment(notice.since, language),
         )
         for notice in notices

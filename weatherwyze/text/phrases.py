@@ -2,119 +2,97 @@
 
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import Phrase
+from weatherwyze.text.catalogue import Translatable
 
 STATUS = {
-    "stop": Phrase("Stop", "Arrêt"),
-    "unknown": Phrase("Not checked", "Non vérifié"),
-    "caution": Phrase("Caution", "Prudence"),
-    "go": Phrase("Go", "Feu vert"),
+    "stop": Translatable("Stop"),
+    "unknown": Translatable("Not checked"),
+    "caution": Translatable("Caution"),
+    "go": Translatable("Go"),
 }
 
-SUBJECT: dict[str, Phrase] = {
-    Measure.WIND_SPEED: Phrase("wind", "vent"),
-    Measure.WIND_GUST: Phrase("gusts", "rafales"),
-    Measure.TEMPERATURE: Phrase("temperature", "température"),
-    Measure.WIND_CHILL: Phrase("wind chill", "refroidissement éolien"),
-    Measure.HEAT_INDEX: Phrase("heat index", "indice de chaleur"),
-    Measure.HUMIDEX: Phrase("humidex", "humidex"),
-    Measure.THUNDER: Phrase("thunder", "orages"),
-    Measure.FREEZING_RAIN: Phrase("freezing rain", "pluie verglaçante"),
-    Measure.RAIN: Phrase("rain", "pluie"),
-    Measure.SNOW: Phrase("snow", "neige"),
-    Measure.VISIBILITY: Phrase("visibility", "visibilité"),
-    Measure.PRECIPITATION: Phrase("precipitation", "précipitations"),
-    Measure.HEAVY_PRECIPITATION: Phrase("heavy rain or snow", "forte pluie ou neige"),
-    Measure.FALLING_SNOW: Phrase("falling snow", "chute de neige"),
-    Measure.SLEET: Phrase("sleet", "grésil"),
-    Measure.HAIL: Phrase("hail", "grêle"),
-    Measure.FREEZING_FOG: Phrase("freezing fog", "brouillard givrant"),
-    Measure.ICY_SURFACE: Phrase("ice on surfaces", "glace sur les surfaces"),
-    Measure.SNOWY_SURFACE: Phrase("snow on surfaces", "neige sur les surfaces"),
-    Measure.WET_SURFACE: Phrase("wet surfaces", "surfaces mouillées"),
-    Measure.ICE: Phrase("freezing rain", "pluie verglaçante"),
-    "alerts": Phrase("alerts", "alertes"),
+COLON = Translatable(": ", "after a heading")
+
+SUBJECT: dict[str, Translatable] = {
+    Measure.WIND_SPEED: Translatable("wind"),
+    Measure.WIND_GUST: Translatable("gusts"),
+    Measure.TEMPERATURE: Translatable("temperature"),
+    Measure.WIND_CHILL: Translatable("wind chill"),
+    Measure.HEAT_INDEX: Translatable("heat index"),
+    Measure.HUMIDEX: Translatable("humidex"),
+    Measure.THUNDER: Translatable("thunder"),
+    Measure.FREEZING_RAIN: Translatable("freezing rain"),
+    Measure.RAIN: Translatable("rain"),
+    Measure.SNOW: Translatable("snow"),
+    Measure.VISIBILITY: Translatable("visibility"),
+    Measure.PRECIPITATION: Translatable("precipitation"),
+    Measure.HEAVY_PRECIPITATION: Translatable("heavy rain or snow"),
+    Measure.FALLING_SNOW: Translatable("falling snow"),
+    Measure.SLEET: Translatable("sleet"),
+    Measure.HAIL: Translatable("hail"),
+    Measure.FREEZING_FOG: Translatable("freezing fog"),
+    Measure.ICY_SURFACE: Translatable("ice on surfaces"),
+    Measure.SNOWY_SURFACE: Translatable("snow on surfaces"),
+    Measure.WET_SURFACE: Translatable("wet surfaces"),
+    Measure.ICE: Translatable("freezing rain"),
+    "alerts": Translatable("alerts"),
 }
 
 # {value} carries its unit.
 READING = {
-    Measure.WIND_SPEED: Phrase("wind of {value}", "vent de {value}"),
-    Measure.WIND_GUST: Phrase("gusts of {value}", "rafales de {value}"),
-    Measure.TEMPERATURE: Phrase("temperature {value}", "température de {value}"),
-    Measure.WIND_CHILL: Phrase("wind chill {value}", "refroidissement éolien de {value}"),
-    Measure.HEAT_INDEX: Phrase("heat index {value}", "indice de chaleur de {value}"),
-    Measure.HUMIDEX: Phrase("humidex {value}", "humidex de {value}"),
-    Measure.THUNDER: Phrase("chance of thunder {value}", "risque d’orage de {value}"),
-    Measure.FREEZING_RAIN: Phrase(
-        "chance of freezing rain {value}", "risque de pluie verglaçante de {value}"
-    ),
-    Measure.PRECIPITATION: Phrase("chance of precipitation {value}", "risque de précipitations de {value}"),
-    Measure.HEAVY_PRECIPITATION: Phrase(
-        "chance of heavy rain or snow {value}", "risque de forte pluie ou neige de {value}"
-    ),
-    Measure.FALLING_SNOW: Phrase("chance of snow {value}", "risque de neige de {value}"),
-    Measure.SLEET: Phrase("chance of sleet {value}", "risque de grésil de {value}"),
-    Measure.HAIL: Phrase("chance of hail {value}", "risque de grêle de {value}"),
-    Measure.FREEZING_FOG: Phrase("chance of freezing fog {value}", "risque de brouillard givrant de {value}"),
-    Measure.ICY_SURFACE: Phrase(
-        "chance of ice on surfaces {value}", "risque de glace sur les surfaces de {value}"
-    ),
-    Measure.SNOWY_SURFACE: Phrase(
-        "chance of snow on surfaces {value}", "risque de neige sur les surfaces de {value}"
-    ),
-    Measure.WET_SURFACE: Phrase("chance of wet surfaces {value}", "risque de surfaces mouillées de {value}"),
-    Measure.RAIN: Phrase("{value} of rain", "{value} de pluie"),
-    Measure.SNOW: Phrase("{value} of snow", "{value} de neige"),
-    Measure.VISIBILITY: Phrase("visibility {value}", "visibilité de {value}"),
+    Measure.WIND_SPEED: Translatable("wind of {value}"),
+    Measure.WIND_GUST: Translatable("gusts of {value}"),
+    Measure.TEMPERATURE: Translatable("temperature {value}"),
+    Measure.WIND_CHILL: Translatable("wind chill {value}"),
+    Measure.HEAT_INDEX: Translatable("heat index {value}"),
+    Measure.HUMIDEX: Translatable("humidex {value}"),
+    Measure.THUNDER: Translatable("chance of thunder {value}"),
+    Measure.FREEZING_RAIN: Translatable("chance of freezing rain {value}"),
+    Measure.PRECIPITATION: Translatable("chance of precipitation {value}"),
+    Measure.HEAVY_PRECIPITATION: Translatable("chance of heavy rain or snow {value}"),
+    Measure.FALLING_SNOW: Translatable("chance of snow {value}"),
+    Measure.SLEET: Translatable("chance of sleet {value}"),
+    Measure.HAIL: Translatable("chance of hail {value}"),
+    Measure.FREEZING_FOG: Translatable("chance of freezing fog {value}"),
+    Measure.ICY_SURFACE: Translatable("chance of ice on surfaces {value}"),
+    Measure.SNOWY_SURFACE: Translatable("chance of snow on surfaces {value}"),
+    Measure.WET_SURFACE: Translatable("chance of wet surfaces {value}"),
+    Measure.RAIN: Translatable("{value} of rain"),
+    Measure.SNOW: Translatable("{value} of snow"),
+    Measure.VISIBILITY: Translatable("visibility {value}"),
 }
 
 AGAINST = {
-    ("stop", "above"): Phrase("above the {limit} {work} limit", "au-dessus de la limite de {limit} ({work})"),
-    ("stop", "below"): Phrase("below the {limit} minimum", "sous le minimum de {limit}"),
-    ("caution", "above"): Phrase(
-        "above the {limit} caution level", "au-dessus du seuil de prudence de {limit}"
-    ),
-    ("caution", "below"): Phrase("below the {limit} caution level", "sous le seuil de prudence de {limit}"),
+    ("stop", "above"): Translatable("above the {limit} {work} limit"),
+    ("stop", "below"): Translatable("below the {limit} minimum"),
+    ("caution", "above"): Translatable("above the {limit} caution level"),
+    ("caution", "below"): Translatable("below the {limit} caution level"),
 }
 OR_WORSE = {
-    "above": Phrase("{value} or more", "{value} ou plus"),
-    "below": Phrase("{value} or less", "{value} ou moins"),
+    "above": Translatable("{value} or more"),
+    "below": Translatable("{value} or less"),
 }
-WHOSE = Phrase("{against} for {work}", "{against} ({work})")
-AT_HEIGHT = Phrase(
-    "{reading} estimated at {height} ({forecast} forecast)",
-    "{reading} selon l’estimation à {height} (prévision : {forecast})",
-)
-AT_SECOND_PLACE = Phrase("at the postal code, {reading}", "au code postal, {reading}")
-ELSEWHERE_IN_PERIOD = Phrase(
-    "{subject} forecast for another part of this day or night",
-    "{subject} dans les prévisions pour un autre moment de cette période",
-)
-FALL_ENDED = Phrase("{subject} ended at {time}", "{subject} jusqu’à {time}")
-FALL_ENDS = Phrase("{subject} is forecast until {time}", "prévision de {subject} jusqu’à {time}")
-HAS_STAYED_FROZEN = Phrase("{fall}, and it has stayed below freezing", "{fall}, et du gel sans arrêt depuis")
-STAYS_FROZEN = Phrase("{fall}, and it stays below freezing", "{fall}, puis du gel sans arrêt")
-NOT_MELTED = Phrase("{fall}, with too little thaw after it", "{fall}, sans dégel suffisant ensuite")
-FROZE = Phrase("{fall}, with frost before it could dry", "{fall}, puis du gel sur les surfaces mouillées")
-STATED_GUST = Phrase("{event}, with gusts of {value}", "{event}, avec des rafales de {value}")
-OR_LATER = Phrase("{span} or later", "{span} ou plus tard")
-UNTIL_FURTHER_NOTICE = Phrase("until further notice", "jusqu’à nouvel ordre")
-FROM_THEN_ON = Phrase("from {time} until further notice", "dès {time} et jusqu’à nouvel ordre")
+WHOSE = Translatable("{against} for {work}")
+AT_HEIGHT = Translatable("{reading} estimated at {height} ({forecast} forecast)")
+AT_SECOND_PLACE = Translatable("at the postal code, {reading}")
+ELSEWHERE_IN_PERIOD = Translatable("{subject} forecast for another part of this day or night")
+FALL_ENDED = Translatable("{subject} ended at {time}")
+FALL_ENDS = Translatable("{subject} is forecast until {time}")
+HAS_STAYED_FROZEN = Translatable("{fall}, and it has stayed below freezing")
+STAYS_FROZEN = Translatable("{fall}, and it stays below freezing")
+NOT_MELTED = Translatable("{fall}, with too little thaw after it")
+FROZE = Translatable("{fall}, with frost before it could dry")
+STATED_GUST = Translatable("{event}, with gusts of {value}")
+OR_LATER = Translatable("{span} or later")
+UNTIL_FURTHER_NOTICE = Translatable("until further notice")
+FROM_THEN_ON = Translatable("from {time} until further notice")
 
 # What to do at a Stop. A policy's own advice is for working on with care, which would mislead here.
-STOP_WORK = Phrase("Do not start, or stop the work.", "Ne commencez pas, ou cessez les travaux.")
-_SHELTER = Phrase(
-    "Stop work and shelter in a building or a closed vehicle.",
-    "Cessez les travaux et abritez-vous dans un bâtiment ou un véhicule fermé.",
-)
-_OUT_OF_THE_WIND = Phrase(
-    "Stop work and get out of the wind.", "Cessez les travaux et mettez-vous à l’abri du vent."
-)
-_KEEP_OFF_ICE = Phrase(
-    "Stop work, and keep off icy surfaces and roads.",
-    "Cessez les travaux et évitez les surfaces et les routes glacées.",
-)
-_COOL_OFF = Phrase("Stop work and get somewhere cool.", "Cessez les travaux et mettez-vous au frais.")
+STOP_WORK = Translatable("Do not start, or stop the work.")
+_SHELTER = Translatable("Stop work and shelter in a building or a closed vehicle.")
+_OUT_OF_THE_WIND = Translatable("Stop work and get out of the wind.")
+_KEEP_OFF_ICE = Translatable("Stop work, and keep off icy surfaces and roads.")
+_COOL_OFF = Translatable("Stop work and get somewhere cool.")
 STOP_ADVICE = {
     Measure.THUNDER: _SHELTER,
     Measure.HAIL: _SHELTER,
@@ -122,155 +100,91 @@ STOP_ADVICE = {
     Measure.WIND_GUST: _OUT_OF_THE_WIND,
     Measure.FREEZING_RAIN: _KEEP_OFF_ICE,
     Measure.SLEET: _KEEP_OFF_ICE,
-    Measure.ICY_SURFACE: Phrase(
-        "Keep off until the ice is gone.", "Ne montez pas tant qu’il reste de la glace."
-    ),
+    Measure.ICY_SURFACE: Translatable("Keep off until the ice is gone."),
     Measure.HEAT_INDEX: _COOL_OFF,
     Measure.HUMIDEX: _COOL_OFF,
-    Measure.WIND_CHILL: Phrase(
-        "Stop work and get somewhere warm.", "Cessez les travaux et mettez-vous au chaud."
-    ),
+    Measure.WIND_CHILL: Translatable("Stop work and get somewhere warm."),
 }
-BEFORE_THE_JOB = Phrase("before the job, {reading}", "avant les travaux, {reading}")
+BEFORE_THE_JOB = Translatable("before the job, {reading}")
 
 # {detail} is a postal code, a kind of work or an alert's name.
 CAUSE = {
-    Cause.UNAVAILABLE: Phrase("the weather service is not answering", "le service météo ne répond pas"),
-    Cause.TIMED_OUT: Phrase(
-        "the weather service did not answer in time", "le service météo n’a pas répondu à temps"
+    Cause.UNAVAILABLE: Translatable("the weather service is not answering"),
+    Cause.TIMED_OUT: Translatable("the weather service did not answer in time"),
+    Cause.UNREADABLE: Translatable("the weather service sent unusable data"),
+    Cause.INCOMPLETE: Translatable("the weather service sent an incomplete list"),
+    Cause.STALE: Translatable("the latest data is too old"),
+    Cause.BUDGET_SPENT: Translatable(
+        "today’s request budget for Environment Canada is spent or kept for sooner jobs"
     ),
-    Cause.UNREADABLE: Phrase(
-        "the weather service sent unusable data", "le service météo a envoyé des données inutilisables"
+    Cause.NOT_FETCHED: Translatable("the data has not been fetched yet"),
+    Cause.NOT_FORECAST: Translatable("not in the forecast"),
+    Cause.BELOW_MENTION: Translatable("the forecast is not precise enough for this limit"),
+    Cause.BEFORE_WINDOW: Translatable("no data for the hours before the job"),
+    Cause.ZONES_UNKNOWN: Translatable("the site’s alert zones are unknown"),
+    Cause.ALERT_UNREADABLE: Translatable("an alert’s place or time is unreadable{detail}"),
+    Cause.TOWN_PAGE_MISSING: Translatable("the national list could not be compared with the town’s own page"),
+    Cause.PAST: Translatable("this time has passed"),
+    Cause.TOO_EARLY: Translatable("too early to forecast"),
+    Cause.NO_LOCATION: Translatable("the site has no location; add coordinates or a postal code"),
+    Cause.UNKNOWN_POSTAL_CODE: Translatable(
+        "the postal code{detail} is unknown; correct it or add coordinates"
     ),
-    Cause.INCOMPLETE: Phrase(
-        "the weather service sent an incomplete list", "le service météo a envoyé une liste incomplète"
+    Cause.VAGUE_POSTAL_CODE: Translatable(
+        "the postal code{detail} does not place the site closely enough; add coordinates"
     ),
-    Cause.STALE: Phrase("the latest data is too old", "les dernières données sont trop anciennes"),
-    Cause.BUDGET_SPENT: Phrase(
-        "today’s request budget for Environment Canada is spent or kept for sooner jobs",
-        "le budget quotidien de requêtes à Environnement Canada est épuisé "
-        "ou réservé aux travaux plus proches",
+    Cause.OLD_COORDINATES: Translatable(
+        "the address has moved and the coordinates have not; correct, clear or confirm them"
     ),
-    Cause.NOT_FETCHED: Phrase(
-        "the data has not been fetched yet", "les données n’ont pas encore été obtenues"
+    Cause.PLACES_DISAGREE: Translatable(
+        "the coordinates and the postal code{detail} disagree; both places were judged"
     ),
-    Cause.NOT_FORECAST: Phrase("not in the forecast", "absent des prévisions"),
-    Cause.BELOW_MENTION: Phrase(
-        "the forecast is not precise enough for this limit",
-        "les prévisions ne sont pas assez précises pour cette limite",
+    Cause.BOOKING_POSITION: Translatable(
+        "only the booking has coordinates, and they may be the technician’s; locate the work order"
     ),
-    Cause.BEFORE_WINDOW: Phrase(
-        "no data for the hours before the job", "aucune donnée pour les heures avant les travaux"
+    Cause.OUTSIDE_COVERAGE: Translatable(
+        "the site is outside the US and Canada; check for a lost minus sign or swapped coordinates"
     ),
-    Cause.ZONES_UNKNOWN: Phrase(
-        "the site’s alert zones are unknown", "les zones d’alerte du site sont inconnues"
+    Cause.UNMAPPED_WORK: Translatable(
+        "the kind of work{detail} is missing or not in the policy; set it, or add it as an alias"
     ),
-    Cause.ALERT_UNREADABLE: Phrase(
-        "an alert’s place or time is unreadable{detail}",
-        "le lieu ou l’heure d’une alerte est illisible{detail}",
-    ),
-    Cause.TOWN_PAGE_MISSING: Phrase(
-        "the national list could not be compared with the town’s own page",
-        "la liste nationale n’a pas pu être comparée à la page de la ville",
-    ),
-    Cause.PAST: Phrase("this time has passed", "cette période est passée"),
-    Cause.TOO_EARLY: Phrase("too early to forecast", "trop tôt pour une prévision"),
-    Cause.NO_LOCATION: Phrase(
-        "the site has no location; add coordinates or a postal code",
-        "le site n’a pas d’emplacement; ajoutez des coordonnées ou un code postal",
-    ),
-    Cause.UNKNOWN_POSTAL_CODE: Phrase(
-        "the postal code{detail} is unknown; correct it or add coordinates",
-        "le code postal{detail} est inconnu; corrigez-le ou ajoutez des coordonnées",
-    ),
-    Cause.VAGUE_POSTAL_CODE: Phrase(
-        "the postal code{detail} does not place the site closely enough; add coordinates",
-        "le code postal{detail} ne situe pas le site assez précisément; ajoutez des coordonnées",
-    ),
-    Cause.OLD_COORDINATES: Phrase(
-        "the address has moved and the coordinates have not; correct, clear or confirm them",
-        "l’adresse a changé, mais pas les coordonnées; corrigez, effacez ou confirmez-les",
-    ),
-    Cause.PLACES_DISAGREE: Phrase(
-        "the coordinates and the postal code{detail} disagree; both places were judged",
-        "les coordonnées et le code postal{detail} ne concordent pas; les deux lieux ont été évalués",
-    ),
-    Cause.BOOKING_POSITION: Phrase(
-        "only the booking has coordinates, and they may be the technician’s; locate the work order",
-        "seule la réservation a des coordonnées, peut-être celles du technicien; situez l’ordre de travail",
-    ),
-    Cause.OUTSIDE_COVERAGE: Phrase(
-        "the site is outside the US and Canada; check for a lost minus sign or swapped coordinates",
-        "le site est hors des États-Unis et du Canada; vérifiez le signe et l’ordre des coordonnées",
-    ),
-    Cause.UNMAPPED_WORK: Phrase(
-        "the kind of work{detail} is missing or not in the policy; set it, or add it as an alias",
-        "le type de travail{detail} manque ou est absent de la politique; indiquez-le ou ajoutez un alias",
-    ),
-    Cause.BOOKING_UNCONFIRMED: Phrase(
-        "Dynamics has not confirmed this booking lately",
-        "Dynamics n’a pas confirmé cette réservation récemment",
-    ),
+    Cause.BOOKING_UNCONFIRMED: Translatable("Dynamics has not confirmed this booking lately"),
 }
 
 LOCATED_BY = {
-    "coordinates": Phrase("Located by the given coordinates", "Situé par les coordonnées fournies"),
-    "work_order": Phrase("Located by the work order", "Situé par l’ordre de travail"),
-    "functional_location": Phrase("Located by the functional location", "Situé par le poste technique"),
-    "service_account": Phrase("Located by the service account", "Situé par le compte de service"),
-    "postal_code": Phrase("Located by postal code {code}", "Situé par le code postal {code}"),
-    "booking": Phrase(
-        "Located by the booking’s own coordinates", "Situé par les coordonnées de la réservation"
-    ),
-    "nothing": Phrase("No location", "Aucun emplacement"),
+    "coordinates": Translatable("Located by the given coordinates"),
+    "work_order": Translatable("Located by the work order"),
+    "functional_location": Translatable("Located by the functional location"),
+    "service_account": Translatable("Located by the service account"),
+    "postal_code": Translatable("Located by postal code {code}"),
+    "booking": Translatable("Located by the booking’s own coordinates"),
+    "nothing": Translatable("No location"),
 }
 
 SOURCE = {
-    "forecaster": Phrase("{agency} forecaster, {name}", "Prévisionniste {agency}, {name}"),
-    "model": Phrase("{agency} model {name}", "Modèle {name} ({agency})"),
-    "outlook": Phrase("{agency} day and night outlook, {name}", "Aperçu jour et nuit {agency}, {name}"),
+    "forecaster": Translatable("{agency} forecaster, {name}"),
+    "model": Translatable("{agency} model {name}"),
+    "outlook": Translatable("{agency} day and night outlook, {name}"),
 }
-ISSUED = Phrase("issued {time}", "émis {time}")
+ISSUED = Translatable("issued {time}")
 
-NOTHING_FOUND = Phrase(
-    "within the {work} limits, and no alert affects the work",
-    "dans les limites ({work}), et aucune alerte ne touche les travaux",
-)
-OPTIONAL_UNCHECKED = Phrase("Optional and not checked: {subjects}", "Facultatif et non vérifié : {subjects}")
-JUST_BEFORE = Phrase("earlier {subject}", "{subject} avant les travaux")
-ALERT_CAVEAT = Phrase("On alerts, {cause}", "Pour les alertes, {cause}")
-ALSO_IN_EFFECT = Phrase("Also in effect: {events}", "Aussi en vigueur : {events}")
-OUTLOOK = Phrase(
-    "This is an outlook; check again nearer the day", "Il s’agit d’un aperçu; vérifiez de nouveau plus tard"
-)
-TOWN = Phrase("Forecast for {town}, {distance} away", "Prévisions pour {town}, à {distance}")
-FROM_MODEL = Phrase("Model forecast {times}", "Prévision d’un modèle {times}")
-EVERYTHING = Phrase("the forecast", "les prévisions")
-INVENTED = Phrase("Demo: this weather is invented", "Démo : cette météo est inventée")
-LAPSED = Phrase(
-    "Not checked: the last check has expired.", "Non vérifié : la dernière vérification a expiré."
-)
-NOT_YET = Phrase(
-    "Not checked: no check has been made since the last change.",
-    "Non vérifié : aucune vérification depuis la dernière modification.",
-)
-LIGHTNING = Phrase(
-    "A forecast cannot give a lightning all-clear: "
-    "the crew shelters until 30 minutes after the last thunder.",
-    "Une prévision ne peut pas exclure la foudre : "
-    "l’équipe reste à l’abri 30 minutes après le dernier coup de tonnerre.",
+NOTHING_FOUND = Translatable("within the {work} limits, and no alert affects the work")
+OPTIONAL_UNCHECKED = Translatable("Optional and not checked: {subjects}")
+JUST_BEFORE = Translatable("earlier {subject}")
+ALERT_CAVEAT = Translatable("On alerts, {cause}")
+ALSO_IN_EFFECT = Translatable("Also in effect: {events}")
+OUTLOOK = Translatable("This is an outlook; check again nearer the day")
+TOWN = Translatable("Forecast for {town}, {distance} away")
+FROM_MODEL = Translatable("Model forecast {times}")
+EVERYTHING = Translatable("the forecast")
+INVENTED = Translatable("Demo: this weather is invented")
+LAPSED = Translatable("Not checked: the last check has expired.")
+NOT_YET = Translatable("Not checked: no check has been made since the last change.")
+LIGHTNING = Translatable(
+    "A forecast cannot give a lightning all-clear: the crew shelters until 30 minutes after the last thunder."
 )
 CREDIT = {
-    "US": Phrase(
-        "Data source: US National Weather Service", "Source des données : National Weather Service (É.-U.)"
-    ),
-    "CA": Phrase(
-        "Data Source: Environment and Climate Change Canada",
-        "Source des données : Environnement et Changement climatique Canada",
-    ),
-    "": Phrase(),
+    "US": Translatable("Data source: US National Weather Service"),
+    "CA": Translatable("Data Source: Environment and Climate Change Canada"),
 }
-ECCC_LICENCE = Phrase(
-    "https://eccc-msc.github.io/open-data/licence/readme_en/",
-    "https://eccc-msc.github.io/open-data/licence/readme_fr/",
-)
+ECCC_LICENCE = Translatable("https://eccc-msc.github.io/open-data/licence/readme_en/")

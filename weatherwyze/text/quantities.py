@@ -3,9 +3,12 @@
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from babel.numbers import get_decimal_symbol
+
 from weatherwyze.domain.measures import BASE_UNIT, Measure
 from weatherwyze.domain.policy import Language, Threshold
 from weatherwyze.domain.units import DECIMALS, convert
+from weatherwyze.text.catalogue import LOCALES, Translatable
 
 Units = Literal["us", "metric"]
 
@@ -27,7 +30,12 @@ _BY_MEASURE = {
     Measure.SNOW: (Display("in", "in", 1), Display("cm", "cm", 1)),
     Measure.HUMIDEX: (Display("degC", ""), Display("degC", "")),  # an index, the same number everywhere
 }
-_FRENCH_SYMBOL = {"mph": "mi/h", "in": "po", "ft": "pi"}
+_SYMBOLS = {
+    "mph": Translatable("mph", "unit"),
+    "in": Translatable("in", "unit"),
+    "ft": Translatable("ft", "unit"),
+}
+_DECIMAL_MARKS = {language: get_decimal_symbol(locale) for language, locale in LOCALES.items()}
 
 
 def display_of(measure: Measure, units: Units) -> Display:
@@ -36,8 +44,9 @@ def display_of(measure: Measure, units: Units) -> Display:
 
 def figure(number: float, symbol: str, language: Language) -> str:
     text = f"{number + 0.0:.{DECIMALS}f}".rstrip("0").rstrip(".")
-    if language == "fr":
-        text, symbol = text.replace(".", ","), _FRENCH_SYMBOL.get(symbol, symbol)
+    text = text.replace(".", _DECIMAL_MARKS[language])
+    if symbol in _SYMBOLS:
+        symbol = _SYMBOLS[symbol].say(language)
     return f"{text} {symbol}" if symbol else text
 
 

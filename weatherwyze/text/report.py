@@ -153,6 +153,8 @@ def _credit(speaker: Speaker) -> str:
     verdict = speaker.verdict
     if verdict.invented:
         return speaker.say(phrases.INVENTED)
+    if not verdict.site.country:
+        return ""
     credit = speaker.say(phrases.CREDIT[verdict.site.country])
     return f"{credit} ({speaker.say(phrases.ECCC_LICENCE)})" if verdict.site.country == "CA" else credit
 

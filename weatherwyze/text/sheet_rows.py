@@ -5,35 +5,35 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.policy import Language, Phrase
+from weatherwyze.domain.policy import Language
 from weatherwyze.domain.spans import MINUTE, Span
 from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
 from weatherwyze.text import phrases
+from weatherwyze.text.catalogue import Translatable
 from weatherwyze.text.report import GapReport, VerdictReport
 
-ROW, STATUS, NAME = Phrase("Row", "Ligne"), Phrase("Status", "État"), Phrase("Name", "Nom")
-SUMMARY = Phrase("Summary", "Résumé")
+ROW, STATUS, NAME = Translatable("Row"), Translatable("Status"), Translatable("Name")
+SUMMARY = Translatable("Summary")
 RESULT_HEADERS = (
     ROW,
     STATUS,
-    Phrase("Valid until", "Valide jusqu’à"),
+    Translatable("Valid until"),
     NAME,
-    Phrase("Work order", "Ordre de travail"),
-    Phrase("Crew", "Équipe"),
-    Phrase("Work", "Travail"),
-    Phrase("Checked from", "Vérifié de"),
-    Phrase("Checked to", "Vérifié jusqu’à"),
+    Translatable("Work order"),
+    Translatable("Crew"),
+    Translatable("Work"),
+    Translatable("Checked from"),
+    Translatable("Checked to"),
     SUMMARY,
-    Phrase("Forecast for", "Prévisions pour"),
-    Phrase("Checked at", "Vérifié le"),
-    Phrase("Notice", "Avis"),
-    Phrase("Source", "Source"),
+    Translatable("Forecast for"),
+    Translatable("Checked at"),
+    Translatable("Notice"),
+    Translatable("Source"),
 )
-_EXPIRES = Phrase(
-    "Each Go and Caution expires, the first in {minutes} min. Check again before crews leave.",
-    "Chaque feu vert et prudence expire, le premier dans {minutes} min. Vérifiez de nouveau avant le départ.",
+_EXPIRES = Translatable(
+    "Each Go and Caution expires, the first in {minutes} min. Check again before crews leave."
 )
-NO_ROWS = Phrase("The file holds no bookings.", "Le fichier ne contient aucune réservation.")
+NO_ROWS = Translatable("The file holds no bookings.")
 
 
 class RowReport(VerdictReport):

@@ -6,47 +6,34 @@ from typing import Literal
 from pydantic import ConfigDict, with_config
 from typing_extensions import TypedDict
 
-from weatherwyze.domain.policy import Language, Phrase
+from weatherwyze.domain.policy import Language
 from weatherwyze.text import phrases
+from weatherwyze.text.catalogue import Translatable
 from weatherwyze.text.report import VerdictReport, report
 from weatherwyze.text.speaker import Speaker, sentence
 
 Ending = Literal["found", "forecast_ends", "too_long", "too_early", "not_checked", "out_of_time"]
 
 _COUNT = (
-    Phrase("No workable slot was found", "Aucun créneau favorable n’a été trouvé"),
-    Phrase("One workable slot", "Un créneau favorable"),
-    Phrase("{count} workable slots", "{count} créneaux favorables"),
+    Translatable("No workable slot was found"),
+    Translatable("One workable slot"),
+    Translatable("{count} workable slots"),
 )
-_WHY: dict[Ending, Phrase] = {
-    "forecast_ends": Phrase(
-        "The search reached the end of the seven-day forecast",
-        "La recherche a atteint la fin des prévisions de sept jours",
+_WHY: dict[Ending, Translatable] = {
+    "forecast_ends": Translatable("The search reached the end of the seven-day forecast"),
+    "too_long": Translatable(
+        "The job is longer than a working day; widen the working hours or split the job"
     ),
-    "too_long": Phrase(
-        "The job is longer than a working day; widen the working hours or split the job",
-        "Les travaux dépassent une journée de travail; élargissez les heures de travail ou divisez-les",
+    "too_early": Translatable(
+        "It is too early to forecast working hours from that time on; search from an earlier time"
     ),
-    "too_early": Phrase(
-        "It is too early to forecast working hours from that time on; search from an earlier time",
-        "Il est trop tôt pour prévoir les heures de travail à partir de ce moment; cherchez plus tôt",
-    ),
-    "not_checked": Phrase(
-        "The search was cut short, so there may be others",
-        "La recherche a été interrompue; il peut donc y en avoir d’autres",
-    ),
-    "out_of_time": Phrase(
-        "The search ran out of time, so there may be others; try again in a minute",
-        "La recherche a manqué de temps; il peut donc y en avoir d’autres; réessayez dans une minute",
-    ),
+    "not_checked": Translatable("The search was cut short, so there may be others"),
+    "out_of_time": Translatable("The search ran out of time, so there may be others; try again in a minute"),
 }
-_RULED_OUT = Phrase("Times were ruled out by: {hazards}", "Des périodes ont été écartées pour : {hazards}")
-_UNCHECKED = Phrase("Not checked: {causes}", "Non vérifié : {causes}")
-_HEADING = Phrase("{span} ({zone}), valid until {time}", "{span} ({zone}), valide jusqu’à {time}")
-CREW_NOT_CHECKED = Phrase(
-    "Crew availability is not checked, and nothing has been moved.",
-    "La disponibilité des équipes n’est pas vérifiée, et rien n’a été déplacé.",
-)
+_RULED_OUT = Translatable("Times were ruled out by: {hazards}")
+_UNCHECKED = Translatable("Not checked: {causes}")
+_HEADING = Translatable("{span} ({zone}), valid until {time}")
+CREW_NOT_CHECKED = Translatable("Crew availability is not checked, and nothing has been moved.")
 
 
 @with_config(ConfigDict(use_attribute_docstrings=True))

@@ -5,11 +5,12 @@ from datetime import tzinfo
 from weatherwyze.domain.findings import AlertFinding, Breach, Fall, Gap
 from weatherwyze.domain.forecast import ELSEWHERE_IN_PERIOD, Origin
 from weatherwyze.domain.measures import CHANCES, Measure
-from weatherwyze.domain.policy import Language, Phrase, wind_growth
+from weatherwyze.domain.policy import Language, wind_growth
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.verdict import Contribution, Verdict
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.text import phrases
+from weatherwyze.text.catalogue import Translatable
 from weatherwyze.text.quantities import Units, amount, distance, height, value_and_limit
 from weatherwyze.text.times import Times
 
@@ -28,9 +29,9 @@ class Speaker:
         self.language: Language = language
         self.units: Units = units or ("metric" if verdict.site.country == "CA" else "us")
         self.times = Times(zone, verdict.checked_at, language)
-        self.colon = " : " if language == "fr" else ": "
+        self.colon = phrases.COLON.say(language)
 
-    def say(self, phrase: Phrase, **blanks: str) -> str:
+    def say(self, phrase: Translatable, **blanks: str) -> str:
         text = phrase.say(self.language)
         return text.format_map(blanks) if blanks else text
 
@@ -104,12 +105,11 @@ class Speaker:
         """What to do. A note has nothing."""
         if finding.level == "note":
             return ""
-        advice = finding.advice
+        text = finding.advice.say(self.language)
         if finding.level == "stop" and isinstance(finding, Breach):
-            advice = phrases.STOP_ADVICE.get(finding.measure, phrases.STOP_WORK)
-        elif finding.level == "stop" and not advice.en:
-            advice = phrases.STOP_WORK
-        text = advice.say(self.language)
+            text = self.say(phrases.STOP_ADVICE.get(finding.measure, phrases.STOP_WORK))
+        elif finding.level == "stop" and not finding.advice.en:
+            text = self.say(phrases.STOP_WORK)
         return text and sentence(text)
 
     def breach(self, breach: Breach) -> str:
@@ -121,7 +121,7 @@ class Speaker:
 
     def subject(self, gap: Gap) -> str:
         """Empty for a gap in the booking itself, whose cause says it all."""
-        return phrases.SUBJECT.get(gap.subject, Phrase()).say(self.language)
+        return self.say(phrases.SUBJECT[gap.subject]) if gap.subject in phrases.SUBJECT else ""
 
     def gap(self, gap: Gap) -> str:
         subject = self.subject(gap)

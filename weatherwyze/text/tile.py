@@ -5,8 +5,9 @@ A tile runs no script and may be read days after it was written, so every time i
 
 from datetime import UTC, datetime, tzinfo
 
-from weatherwyze.domain.policy import Language, Phrase
+from weatherwyze.domain.policy import Language
 from weatherwyze.domain.verdict import Verdict
+from weatherwyze.text.catalogue import Translatable
 from weatherwyze.text.quantities import Units
 from weatherwyze.text.speaker import Speaker
 from weatherwyze.text.summary import summary
@@ -15,12 +16,9 @@ from weatherwyze.text.times import Times, calendar_day, clock_time
 LONGEST_TILE = 400
 
 # "Go until 8:20" would be shorter, but reads as the time at which the crew must come down.
-_EXPIRES = Phrase("Expires {time}. {summary}", "Expire {time}. {summary}")
-_AS_OF = Phrase("Not live, as of {time}. {summary}", "Pas en direct, en date du {time}. {summary}")
-_WITHDRAWN = Phrase(
-    "Not checked: there is no current check of this booking.",
-    "Non vérifié : cette réservation n’a aucune vérification à jour.",
-)
+_EXPIRES = Translatable("Expires {time}. {summary}")
+_AS_OF = Translatable("Not live, as of {time}. {summary}")
+_WITHDRAWN = Translatable("Not checked: there is no current check of this booking.")
 _LONG_AGO = datetime(1900, 1, 1, tzinfo=UTC)  # seen from here, no day is "today" or "Tue"
 
 

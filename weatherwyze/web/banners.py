@@ -5,10 +5,18 @@ from datetime import datetime
 from itertools import product
 from typing import NamedTuple
 
-from weatherwyze.domain.policy import Phrase
 from weatherwyze.feeds.registry import SOURCES
+from weatherwyze.text.catalogue import Translatable
 from weatherwyze.watching.readiness import Readiness
 from weatherwyze.web.visit import Visit
+
+_STALLED = Translatable("Bookings are not being rechecked.")
+_STARTING = Translatable("The first pass over the bookings has not finished.")
+_HEARTBEAT_DETAIL = Translatable(
+    "The watch has stopped or cannot save its verdicts, so every Go and Caution shows as "
+    "Not checked. Known Stops stay. Open a booking to check it now."
+)
+_WATCH_DETAIL = Translatable("Open a booking to check it now.")
 
 
 class Banner(NamedTuple):
@@ -20,22 +28,32 @@ class Banner(NamedTuple):
 def banners_of(visit: Visit, ready: Readiness) -> Iterator[Banner]:
     if not ready.loop_alive:
         last_pass = None if ready.loop_age is None else visit.service.clock() - ready.loop_age
-        headline = "banner.stalled" if last_pass else "banner.starting"
-        detail = "banner.heartbeat_detail" if ready.heartbeat_stopped else "banner.watch_detail"
+        headline = _STALLED if last_pass else _STARTING
+        detail = _HEARTBEAT_DETAIL if ready.heartbeat_stopped else _WATCH_DETAIL
         yield Banner(visit.say(headline), visit.say(detail), last_pass)
     for source in SOURCES:
         if failing := [feed for feed in source.feeds if feed.name in ready.failing]:
             words = ", ".join(feed.word.say(visit.language) for feed in failing)
-            headline = source.failing.say(visit.language).format(feeds=words)
             since = min(ready.failing[feed.name] for feed in failing)
-            yield Banner(headline, visit.say("banner.source_detail"), since)
+            yield Banner(
+                visit.say(source.failing, feeds=words),
+                visit.gettext(
+                    "Its bookings turn Not checked as their data expires, and known Stops stay. It is "
+                    "retried automatically."
+                ),
+                since,
+            )
     if ready.sync and ready.sync.failing_since:
-        yield Banner(visit.say("banner.sync"), visit.say("banner.sync_detail"), ready.sync.failing_since)
+        yield Banner(
+            visit.gettext("The link with Dynamics 365 is failing."),
+            visit.gettext("Bookings here, or tiles there, may be out of date. Known Stops stay."),
+            ready.sync.failing_since,
+        )
 
 
-def fetches_of(ready: Readiness) -> dict[str, dict[Phrase, datetime]]:
+def fetches_of(ready: Readiness) -> dict[str, dict[Translatable, datetime]]:
     """A feed that has never been needed is left out."""
-    fetches: dict[str, dict[Phrase, datetime]] = {}
+    fetches: dict[str, dict[Translatable, datetime]] = {}
     for source in SOURCES:
         for country, feed in product(source.countries, source.feeds):
             if at := ready.feeds[feed.name].last_success:

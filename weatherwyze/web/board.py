@@ -17,6 +17,7 @@ from weatherwyze.domain.question import YEARS
 from weatherwyze.domain.spans import DAY, Span
 from weatherwyze.text.times import calendar_day
 from weatherwyze.watching.readiness import Readiness, readiness
+from weatherwyze.web import labels
 from weatherwyze.web.banners import banners_of, fetches_of
 from weatherwyze.web.rows import as_of, name_of, row_of, work_choices
 from weatherwyze.web.visit import Visit, Visiting, epoch
@@ -73,7 +74,7 @@ def _page(visit: Visit, asked: Asked, board: Board, ready: Readiness) -> Respons
         banners=list(banners_of(visit, ready)),
         fetches=fetches_of(ready),
         days=list(_day_choices(visit)),
-        standings=[(standing, visit.say(f"status.{standing}")) for standing in STANDINGS],
+        standings=[(standing, visit.say(labels.STANDING[standing])) for standing in STANDINGS],
         crews=[(crew, crew) for crew in dict.fromkeys([*board.crews, asked.crew]) if crew],
         works=work_choices(visit),
     )
@@ -105,7 +106,9 @@ def _other_sites(visit: Visit, board: Board) -> Iterator[list[object]]:
     for count, (position, (standing, shown_until, key, name, order_name, _)) in enumerate(board.other_sites):
         until = epoch(shown_until) if shown_until and standing != "early" else None
         link = (
-            [str(key), name or order_name or visit.say("booking.unnamed")] if count < _MOST_OTHER_PINS else []
+            [str(key), name or order_name or visit.gettext("Unnamed booking")]
+            if count < _MOST_OTHER_PINS
+            else []
         )
         yield [*(round(degrees, 3) for degrees in position), standing, until, *link]
 
@@ -123,6 +126,6 @@ def _day(visit: Visit, chosen: date | str) -> Span | None:
 
 
 def _day_choices(visit: Visit) -> Iterator[tuple[date | str, str]]:
-    yield from ((day, visit.say(f"when.{day}")) for day in _NEAR_DAYS)
+    yield from ((day, visit.say(labels.NEAR_DAY[day])) for day in _NEAR_DAYS)
     for day in (_today(visit) + ahead * DAY for ahead in range(len(_NEAR_DAYS), _DAYS_OFFERED)):
         yield day, calendar_day(datetime.combine(day, time()), visit.language)

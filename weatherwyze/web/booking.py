@@ -19,11 +19,14 @@ from weatherwyze.checking.slots import USUAL_HOURS, slots_for_booking
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.question import LONGEST_WINDOW
 from weatherwyze.geo.sites import site_of_booking
+from weatherwyze.text.catalogue import Translatable
 from weatherwyze.web.findings import findings_of
 from weatherwyze.web.guard import Refusal
 from weatherwyze.web.rows import checked_at, row_of, sentence_of
 from weatherwyze.web.slots import ChosenHours, slots_found
 from weatherwyze.web.visit import Visit, Visiting, see
+
+_NO_BOOKING = Translatable("There is no such booking. It may have been deleted.")
 
 router = APIRouter(prefix="/bookings/{booking_id}")
 
@@ -34,7 +37,7 @@ _MOST_HISTORY = 8  # the evidence holds it all
 async def booking_page(visit: Visiting, booking_id: UUID) -> Response:
     briefing = await brief(visit.service, booking_id)
     if briefing is None:
-        raise Refusal(404, "error.no_booking")
+        raise Refusal(404, _NO_BOOKING)
     entry, booking = briefing.entry, briefing.entry.stored.booking
     site = site_of_booking(booking, entry.stored.order)
     return visit.page(
@@ -55,7 +58,7 @@ async def booking_page(visit: Visiting, booking_id: UUID) -> Response:
 async def booking_slots(visit: Visiting, booking_id: UUID, hours: ChosenHours) -> Response:
     search = await slots_for_booking(visit.service.bookings, booking_id, hours)
     if search is None:
-        raise Refusal(404, "error.no_booking")
+        raise Refusal(404, _NO_BOOKING)
     return slots_found(visit, search)
 
 
@@ -67,7 +70,13 @@ async def confirm(
     try:
         await service.database.write(confirm_coordinates, work_order, version, by, service.clock())
     except (NoSuchRow, WrongVersion):
-        raise Refusal(409, "error.order_changed") from None
+        raise Refusal(
+            409,
+            Translatable(
+                "Nothing was confirmed: the work order has changed since the page was shown. Open the "
+                "booking again."
+            ),
+        ) from None
     return see(f"/bookings/{booking_id}")
 
 
@@ -76,9 +85,11 @@ async def remove(visit: Visiting, booking_id: UUID) -> Response:
     try:
         await visit.service.database.write(delete_booking, booking_id, Expected(), visit.service.clock())
     except NoSuchRow:
-        raise Refusal(404, "error.no_booking") from None
+        raise Refusal(404, _NO_BOOKING) from None
     except BelongsToDynamics:
-        raise Refusal(409, "error.synced") from None
+        raise Refusal(
+            409, Translatable("This booking is synced from Dynamics 365. Change it there.")
+        ) from None
     return see("/")
 
 
@@ -87,7 +98,7 @@ async def booking_evidence(visit: Visiting, booking_id: UUID) -> Response:
     try:
         content = await evidence.export(visit.service.database, visit.service.clock(), booking_id)
     except evidence.EvidenceError:
-        raise Refusal(404, "history.none") from None
+        raise Refusal(404, Translatable("Nothing has been recorded yet.")) from None
     disposition = f'attachment; filename="{evidence.file_name(booking_id)}"'
     return Response(content, headers={"Content-Disposition": disposition}, media_type=evidence.MEDIA_TYPE)
 

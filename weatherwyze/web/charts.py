@@ -14,7 +14,7 @@ from weatherwyze.domain.units import convert
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.text.quantities import display_of, figure
 from weatherwyze.text.speaker import Speaker
-from weatherwyze.text.times import calendar_day, clock_time
+from weatherwyze.text.times import FROM_TO, calendar_day, clock_time
 from weatherwyze.web.rows import drawn_window
 
 # In the units of the SVG's view box, which is 320 by 146.
@@ -203,5 +203,5 @@ def _range(speaker: Speaker, measure: Measure, rows: Sequence[Row]) -> str:
     if not isfinite(lowest):
         return f"≤ {_figure(speaker, measure, min(high for _, _, high in rows))}"
     first, last = (_figure(speaker, measure, value, bare=True) for value in (lowest, highest))
-    joiner = " à " if speaker.language == "fr" else " to "
-    return ("" if first == last else first + joiner) + _figure(speaker, measure, highest)
+    top = _figure(speaker, measure, highest)
+    return top if first == last else speaker.say(FROM_TO, first=first, last=top)

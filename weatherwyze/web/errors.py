@@ -9,12 +9,16 @@ from starlette.exceptions import HTTPException
 
 from weatherwyze.domain.question import BadQuestion
 from weatherwyze.people.callers import NotAllowed
+from weatherwyze.text.catalogue import Translatable
 from weatherwyze.web.guard import NotSignedIn, Refusal
 from weatherwyze.web.visit import Visit, see
 
+_MALFORMED = Translatable("This address or form holds a value that cannot be read.")
+_NOT_FOUND = Translatable("There is no page at this address.")
+
 
 def handle_errors(web: FastAPI) -> None:
-    def problem(request: Request, status_code: int, reason: str) -> Response:
+    def problem(request: Request, status_code: int, reason: Translatable) -> Response:
         return Visit(request).page("error.html", status_code, reason=reason)
 
     @web.exception_handler(NotSignedIn)
@@ -31,18 +35,20 @@ def handle_errors(web: FastAPI) -> None:
 
     @web.exception_handler(NotAllowed)
     async def not_allowed(request: Request, _: NotAllowed) -> Response:
-        return problem(request, 403, "error.reader")
+        return problem(
+            request, 403, Translatable("A reader’s key cannot change anything. Ask for a dispatcher’s key.")
+        )
 
     @web.exception_handler(RequestValidationError)
     @web.exception_handler(BadQuestion)
     async def malformed(request: Request, _: Exception) -> Response:
-        return problem(request, 400, "error.malformed")
+        return problem(request, 400, _MALFORMED)
 
     @web.exception_handler(HTTPException)
     async def other(request: Request, error: HTTPException) -> Response:
-        reason = "error.not_found" if error.status_code in (404, 405) else "error.malformed"
+        reason = _NOT_FOUND if error.status_code in (404, 405) else _MALFORMED
         return problem(request, error.status_code, reason)
 
     @web.exception_handler(OperationalError)
     async def no_database(request: Request, _: OperationalError) -> Response:
-        return problem(request, 503, "error.database")
+        return problem(request, 503, Translatable("The database is not answering. Try again in a moment."))

@@ -12,6 +12,7 @@ from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
 from weatherwyze.text import phrases
 from weatherwyze.text.quantities import height
 from weatherwyze.text.speaker import Speaker, sentence
+from weatherwyze.web import labels
 from weatherwyze.web.charts import Chart, chart_of, threshold_text
 from weatherwyze.web.rows import checked_at
 from weatherwyze.web.visit import Visit
@@ -97,7 +98,9 @@ def _finding(verdict: Verdict, limit: Limit) -> Status | None:
 
 def _thresholds(visit: Visit, speaker: Speaker, limit: Limit, level: str) -> str:
     return ", ".join(
-        visit.say(f"limit.{threshold.direction}", value=threshold_text(speaker, limit.measure, threshold))
+        visit.say(
+            labels.DIRECTION[threshold.direction], value=threshold_text(speaker, limit.measure, threshold)
+        )
         for threshold in limit.thresholds
         if threshold.level == level
     )

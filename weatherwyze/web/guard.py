@@ -8,7 +8,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from weatherwyze.domain.spans import Clock
 from weatherwyze.sheets import MAX_FILE_BYTES
+from weatherwyze.text.catalogue import Translatable
 from weatherwyze.web.visit import Visiting
+
+_FOREIGN_FORM = Translatable(
+    "This form is out of date, or came from another site. Nothing was changed. Reload its page and try again."
+)
 
 ASSETS = "/static/"
 PUBLIC = frozenset({"/sign-in", "/prefer", "/demo"})
@@ -21,10 +26,8 @@ class NotSignedIn(Exception):
 
 
 class Refusal(Exception):
-    """`reason` names the words that say why."""
-
-    def __init__(self, status_code: int, reason: str) -> None:
-        super().__init__(reason)
+    def __init__(self, status_code: int, reason: Translatable) -> None:
+        super().__init__(reason.english)
         self.status_code, self.reason = status_code, reason
 
 
@@ -34,7 +37,7 @@ async def admit(visit: Visiting) -> None:
     path, changes = request.scope["path"], request.method not in ("GET", "HEAD")
     # The sign-in form has no session to tie a token to, so there this is the whole defence.
     if changes and request.headers.get("sec-fetch-site", "none") not in ("same-origin", "none"):
-        raise Refusal(403, "error.foreign_form")
+        raise Refusal(403, _FOREIGN_FORM)
     if path in PUBLIC:
         return
     caller = await visit.service.sessions.caller(visit.session_token) if visit.session_token else None
@@ -47,7 +50,7 @@ async def admit(visit: Visiting) -> None:
         caller.require("dispatcher")
     sent = str((await request.form(max_files=1)).get("form_token", ""))
     if not hmac.compare_digest(sent.encode(errors="replace"), visit.form_token.encode()):
-        raise Refusal(403, "error.foreign_form")
+        raise Refusal(403, _FOREIGN_FORM)
 
 
 class Shield:

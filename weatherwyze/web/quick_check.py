@@ -8,6 +8,7 @@ from weatherwyze.board.listing import standing_of
 from weatherwyze.board.quick_check import BadField, Typed, question_typed, save_as_booking
 from weatherwyze.checking.slots import USUAL_HOURS, find_slots
 from weatherwyze.domain.question import Question
+from weatherwyze.web import labels
 from weatherwyze.web.findings import findings_of
 from weatherwyze.web.guard import Refusal
 from weatherwyze.web.rows import standing_sentence, strip_of, when_of, work_choices
@@ -63,7 +64,7 @@ def _question(visit: Visit, fields: Mapping[str, object]) -> Question:
     try:
         return question_typed(visit.service.checker, _typed(fields))
     except BadField as error:
-        raise Refusal(400, f"check.bad_{error.field}") from None
+        raise Refusal(400, labels.BAD_FIELD[error.field]) from None
 
 
 def _page(visit: Visit, typed: Typed, bad_field: str = "", **answer: object) -> Response:

@@ -14,15 +14,11 @@ from weatherwyze.domain.spans import DAY, MINUTE, Span
 from weatherwyze.domain.verdict import Status, Verdict
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.text.summary import summary
-from weatherwyze.text.times import Times, calendar_day, clock_time
+from weatherwyze.text.times import Times, calendar_day, clock_time, hour_label, zone_abbreviation
+from weatherwyze.web import labels
 from weatherwyze.web.visit import Visit
 
 _MOST_LABELLED_HOURS = 12
-_FRENCH_ZONES = {  # EST is HNE
-    f"{english}{season}T": f"H{saison}{french}"
-    for english, french in {"N": "T", "A": "A", "E": "E", "C": "C", "M": "R", "P": "P"}.items()
-    for season, saison in {"S": "N", "D": "A"}.items()
-}
 
 
 class When(NamedTuple):
@@ -66,7 +62,7 @@ def row_of(visit: Visit, entry: Entry, *, dated: bool = False) -> Row:
 
 
 def name_of(visit: Visit, booking: Booking, order: WorkOrder | None) -> str:
-    return booking.name or (order and order.name) or visit.say("booking.unnamed")
+    return booking.name or (order and order.name) or visit.gettext("Unnamed booking")
 
 
 def standing_sentence(visit: Visit, verdict: Verdict) -> str:
@@ -74,7 +70,10 @@ def standing_sentence(visit: Visit, verdict: Verdict) -> str:
     if not _lacks_only_time(verdict):
         return sentence_of(visit, verdict)
     times = Times(_zone(visit, verdict.site), visit.service.clock(), visit.language)
-    return visit.say("booking.partly_early", time=times.moment(verdict.window.end - reach_at(verdict.site)))
+    return visit.gettext(
+        "Too early to forecast. Expect a full check by {time}.",
+        time=times.moment(verdict.window.end - reach_at(verdict.site)),
+    )
 
 
 def sentence_of(visit: Visit, verdict: Verdict) -> str:
@@ -85,11 +84,11 @@ def sentence_of(visit: Visit, verdict: Verdict) -> str:
 def _sentence(visit: Visit, entry: Entry) -> str:
     verdict = entry.verdict
     if not entry.is_open:
-        return visit.say("booking.over")
+        return visit.gettext("This booking is over, and is no longer checked.")
     now, checks_begin = visit.service.clock(), entry.stored.booking.start - HORIZON
     if entry.standing == "early" and checks_begin >= now and (not verdict or _lacks_only_time(verdict)):
         times = Times(_zone(visit, entry.site), now, visit.language)
-        return visit.say("booking.early", time=times.moment(checks_begin))
+        return visit.gettext("Too early to forecast. Checks begin {time}.", time=times.moment(checks_begin))
     return standing_sentence(visit, verdict) if verdict else unshown_summary(entry.stored, visit.language)
 
 
@@ -101,14 +100,14 @@ def when_of(visit: Visit, window: Span, site: Site, *, dated: bool = False) -> W
     """In the site's zone. `dated` is for a page that may be printed, where "today" soon misleads."""
     zone, language = _zone(visit, site), visit.language
     start, end, today = (moment.astimezone(zone) for moment in (*window, visit.service.clock()))
-    near = {today.date(): "when.today", today.date() + DAY: "when.tomorrow"}.get(start.date())
+    near = {today.date(): "today", today.date() + DAY: "tomorrow"}.get(start.date())
     first, last = clock_time(start, language), clock_time(end, language)
     if start.tzname() != end.tzname():
-        first = f"{first} {_zone_name(start, language)}"
+        first = f"{first} {zone_abbreviation(start, language)}"
     if (end - MINUTE).date() > start.date():
         last = f"{calendar_day(end, language)}, {last}"
-    day = visit.say(near) if near and not dated else calendar_day(start, language)
-    return When(day, f"{first} – {last} {_zone_name(end, language)}")
+    day = visit.say(labels.NEAR_DAY[near]) if near and not dated else calendar_day(start, language)
+    return When(day, f"{first} – {last} {zone_abbreviation(end, language)}")
 
 
 def checked_at(visit: Visit, verdict: Verdict) -> str:
@@ -117,14 +116,15 @@ def checked_at(visit: Visit, verdict: Verdict) -> str:
 
 def as_of(visit: Visit) -> str:
     """For a printed list, which cannot turn grey."""
-    return visit.say(
-        "board.as_of", time=_in_full(visit.service.clock().astimezone(visit.zone), visit.language)
+    return visit.gettext(
+        "As of {time}. Each Go and Caution expires within 10 minutes: check again before a crew leaves.",
+        time=_in_full(visit.service.clock().astimezone(visit.zone), visit.language),
     )
 
 
 def _in_full(local: datetime, language: Language) -> str:
     day = f"{calendar_day(local, language)} {local.year}"
-    return f"{day}, {clock_time(local, language)} {_zone_name(local, language)}"
+    return f"{day}, {clock_time(local, language)} {zone_abbreviation(local, language)}"
 
 
 def strip_of(visit: Visit, verdict: Verdict) -> Strip:
@@ -136,25 +136,16 @@ def strip_of(visit: Visit, verdict: Verdict) -> Strip:
     ]
     labelled = len(hours) <= _MOST_LABELLED_HOURS
     cells = [
-        Cell(status, _hour_label(span.start.astimezone(zone), visit.language) if labelled else "")
+        Cell(status, hour_label(span.start.astimezone(zone), visit.language) if labelled else "")
         for span, status in hours
     ]
     times, spoken = Times(zone, verdict.checked_at, visit.language), []
     for status, run in groupby(hours, key=lambda hour: hour[1]):
         spans = [span for span, _ in run]
-        spoken.append(f"{visit.say(f'status.{status}')} {times.span(Span(spans[0].start, spans[-1].end))}")
+        spoken.append(
+            f"{visit.say(labels.STANDING[status])} {times.span(Span(spans[0].start, spans[-1].end))}"
+        )
     return Strip(cells, "; ".join(spoken), verdict.valid_until)
-
-
-def _zone_name(local: datetime, language: Language) -> str:
-    name = local.tzname() or ""
-    return _FRENCH_ZONES.get(name, name) if language == "fr" else name
-
-
-def _hour_label(local: datetime, language: Language) -> str:
-    return (
-        str(local.hour) if language == "fr" else f"{local.hour % 12 or 12}{'a' if local.hour < 12 else 'p'}"
-    )
 
 
 def drawn_window(verdict: Verdict) -> Span:

@@ -60,10 +60,17 @@ async def _enter(visit: Visit, key: str, wanted: str) -> Response:
     try:
         token = await visit.service.sessions.sign_in(key, client.host if client else "")
     except TooManyAttempts:
-        problem = visit.say("sign_in.too_many", minutes=WRONG_KEYS_WINDOW // MINUTE)
+        problem = visit.gettext(
+            "Too many wrong keys. Try again in {minutes} minutes.", minutes=WRONG_KEYS_WINDOW // MINUTE
+        )
         return visit.page("sign_in.html", 429, next=wanted, problem=problem)
     if token is None:
-        return visit.page("sign_in.html", 401, next=wanted, problem=visit.say("sign_in.wrong"))
+        return visit.page(
+            "sign_in.html",
+            401,
+            next=wanted,
+            problem=visit.gettext("That key is not valid, or has been revoked."),
+        )
     response = see(wanted)
     # Lax, not Strict: a link in a message or in Dynamics should open the booking, and no GET edits one.
     life = int(SESSION_LIFE.total_seconds())

@@ -18,6 +18,8 @@ from weatherwyze.sheets import MAX_FILE_BYTES, MAX_ROWS, DateOrder, SheetError, 
 from weatherwyze.sheets.checks import CheckedRow, results_workbook
 from weatherwyze.sheets.saving import import_rows
 from weatherwyze.sheets.uploads import Upload, Uploads
+from weatherwyze.text import phrases
+from weatherwyze.text.catalogue import Translatable
 from weatherwyze.web.guard import Refusal
 from weatherwyze.web.rows import Strip, When, as_of, standing_sentence, strip_of, when_of
 from weatherwyze.web.visit import Visit, Visiting, epoch, see
@@ -49,7 +51,7 @@ async def receive(visit: Visiting) -> Response:
     form = await visit.request.form()
     file, zone_name, order = form.get("file"), str(form.get("zone", "")), str(form.get("date_order", ""))
     if not isinstance(file, UploadFile) or not file.filename:
-        return _form(visit, zone_name, order, visit.say("upload.no_file"))
+        return _form(visit, zone_name, order, visit.gettext("Choose a file."))
     zone = zone_named(zone_name)
     try:
         data = await file.read()
@@ -61,7 +63,7 @@ async def receive(visit: Visiting) -> Response:
     finally:
         await file.close()
     if not rows:
-        return _form(visit, zone_name, order, visit.say("upload.no_rows"))
+        return _form(visit, zone_name, order, visit.gettext("The file holds no bookings."))
     upload_id = _uploads(visit).begin(file.filename, _owner(visit), rows)
     await asyncio.wait([_find(visit, upload_id).checking], timeout=_PATIENCE_SECONDS)
     response = see(f"/uploads/{upload_id}")
@@ -136,7 +138,9 @@ def _owner(visit: Visit) -> str:
 def _find(visit: Visit, upload_id: str) -> Upload:
     if upload := _uploads(visit).find(upload_id, _owner(visit)):
         return upload
-    raise Refusal(404, "error.no_upload")
+    raise Refusal(
+        404, Translatable("This preview is no longer held. Upload the file again: that makes no duplicates.")
+    )
 
 
 def _form(visit: Visit, zone: str, date_order: str = "", problem: str = "") -> Response:
@@ -174,7 +178,7 @@ def _previewed(visit: Visit, checked: CheckedRow) -> Previewed:
         )
     when = when_of(visit, Span(row.start, row.end), verdict.site, dated=True)
     if checked.at(visit.service.clock()).lapsed:
-        return Previewed(checked, "unknown", when, visit.say("notice.lapsed"), None)
+        return Previewed(checked, "unknown", when, visit.say(phrases.LAPSED), None)
     standing = standing_of(verdict)
     strip = strip_of(visit, verdict) if standing != "early" else None
     return Previewed(checked, standing, when, standing_sentence(visit, verdict), strip)

@@ -19,10 +19,12 @@ from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.people.callers import Caller
 from weatherwyze.people.sessions import form_token
 from weatherwyze.service import Service
+from weatherwyze.text import phrases
+from weatherwyze.text.catalogue import Translatable
 from weatherwyze.text.quantities import Units
 from weatherwyze.text.speaker import Speaker, speaker_for
+from weatherwyze.web import labels
 from weatherwyze.web.settings import WebSettings
-from weatherwyze.web.words import WORDS
 
 SESSION_COOKIE = "wwz_session"
 LANGUAGE_COOKIE = "wwz_language"
@@ -33,6 +35,7 @@ _PREFERENCE_SECONDS = 365 * 24 * 3600
 # Between a figure and its unit, and before a French colon.
 _NO_BREAK = re.compile(r"(?<=\d) (?=[%°]|(?:[ap]m|h|mph|km|mi|[cm]?m|in|po)\b)|(?<=\d h) (?=\d)| (?=:)")
 _UNITS: dict[str, Units | None] = {"us": "us", "metric": "metric", "site": None}
+_THOUSANDS = Translatable(",", "thousands separator on a page")
 
 
 def epoch(moment: datetime) -> int:
@@ -48,6 +51,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+_TEMPLATES.globals.update(labels=labels, phrases=phrases)
 _TEMPLATES.filters["epoch"] = epoch
 _TEMPLATES.globals["weather_sources"] = SOURCES
 _TEMPLATES.filters["shown_until"] = shown_until
@@ -109,11 +113,15 @@ class Visit:
     def is_htmx(self) -> bool:
         return "hx-request" in self.request.headers
 
-    def say(self, key: str, **blanks: object) -> str:
-        return WORDS[key].say(self.language).format(**blanks)
+    def say(self, words: Translatable, **blanks: object) -> str:
+        return words.say(self.language).format(**blanks)
+
+    def gettext(self, english: str, **blanks: object) -> str:
+        """`_` in a template. Give it literal text, or `make catalogue` cannot find it."""
+        return self.say(Translatable(english), **blanks)
 
     def number(self, count: int) -> str:
-        return f"{count:,}".replace(",", "\u202f" if self.language == "fr" else ",")
+        return f"{count:,}".replace(",", self.say(_THOUSANDS))
 
     def speaker(self, verdict: Verdict) -> Speaker:
         return speaker_for(verdict, self.language, self.units)
@@ -128,7 +136,7 @@ class Visit:
 
     def page(self, template: str, status_code: int = 200, **context: object) -> HTMLResponse:
         text = _TEMPLATES.get_template(template).render(
-            visit=self, t=self.say, now=self.service.clock(), **context
+            visit=self, _=self.gettext, say=self.say, now=self.service.clock(), **context
         )
         return HTMLResponse(text, status_code)
 

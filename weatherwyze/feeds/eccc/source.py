@@ -7,7 +7,6 @@ from weatherwyze.domain.alerts import LIST_REFRESH, AlertAnswer
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.forecast import Forecast, Forecasts, Origin, Series, Shortfall
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.question import HORIZON
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Span
 from weatherwyze.feeds.alert_list import AlertList, Message, standing
@@ -27,23 +26,22 @@ from weatherwyze.feeds.pacing import Allowance
 from weatherwyze.feeds.source import Feed, Need, SiteWeather, Source
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.text import phrases
+from weatherwyze.text.catalogue import Translatable
 
 PAGE_REFRESH = 30 * MINUTE
 MOST_PAGES = 2000
 FORECAST_SHARE = 0.95  # of the daily budget; the rest is for alerts, which are never refused
 
-ALERTS = Feed(
-    "eccc_alerts", Phrase("Canadian alerts", "Alertes du Canada"), Phrase("alerts", "alertes"), True
-)
+ALERTS = Feed("eccc_alerts", Translatable("Canadian alerts"), Translatable("alerts"), True)
 CITIES = Feed(
     "eccc_cities",
-    Phrase("Canadian town forecasts", "Prévisions des villes du Canada"),
-    Phrase("forecasts", "prévisions"),
+    Translatable("Canadian town forecasts"),
+    Translatable("forecasts"),
 )
 MODELS = Feed(
     "eccc_models",
-    Phrase("Canadian model forecasts", "Modèles de prévision du Canada"),
-    Phrase("models", "modèles"),
+    Translatable("Canadian model forecasts"),
+    Translatable("models"),
 )
 
 
@@ -77,9 +75,7 @@ class Town(NamedTuple):
 class EcccSource(Source):
     countries = ("CA",)
     feeds = (ALERTS, CITIES, MODELS)
-    failing = Phrase(
-        "Environment Canada is failing ({feeds}).", "Environnement Canada est en panne ({feeds})."
-    )
+    failing = Translatable("Environment Canada is failing ({feeds}).")
     credit, licence_url = phrases.CREDIT["CA"], phrases.ECCC_LICENCE
     alerts: Cache[None, AlertList]
 

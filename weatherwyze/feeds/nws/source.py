@@ -5,7 +5,6 @@ from datetime import timedelta
 from weatherwyze.domain.alerts import AlertAnswer
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.forecast import Forecast, Forecasts, Origin, Shortfall
-from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.question import Position
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE
 from weatherwyze.feeds.alert_list import AlertList, Message, standing
@@ -18,6 +17,7 @@ from weatherwyze.feeds.nws.grid import Grid, parse_grid
 from weatherwyze.feeds.nws.points import Point, parse_point, point_path, rounded
 from weatherwyze.feeds.source import Feed, Need, SiteWeather, Source
 from weatherwyze.text import phrases
+from weatherwyze.text.catalogue import Translatable
 
 POINT_LIFE = DAY
 POINT_REFRESH = 20 * HOUR
@@ -28,19 +28,14 @@ MOST_POINTS = 150_000
 MOST_GRIDS = 12_000
 _NO_FORECASTS = Forecasts()
 
-ALERTS = Feed("nws_alerts", Phrase("US alerts", "Alertes des É.-U."), Phrase("alerts", "alertes"), True)
-FORECASTS = Feed(
-    "nws_forecasts", Phrase("US forecasts", "Prévisions des É.-U."), Phrase("forecasts", "prévisions")
-)
+ALERTS = Feed("nws_alerts", Translatable("US alerts"), Translatable("alerts"), True)
+FORECASTS = Feed("nws_forecasts", Translatable("US forecasts"), Translatable("forecasts"))
 
 
 class NwsSource(Source):
     countries = ("US",)
     feeds = (ALERTS, FORECASTS)
-    failing = Phrase(
-        "The US National Weather Service is failing ({feeds}).",
-        "Le National Weather Service des É.-U. est en panne ({feeds}).",
-    )
+    failing = Translatable("The US National Weather Service is failing ({feeds}).")
     credit = phrases.CREDIT["US"]
     alerts: Cache[None, AlertList]
 
