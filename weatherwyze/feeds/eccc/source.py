@@ -20,7 +20,6 @@ from weatherwyze.feeds.eccc.paging import read_collection
 from weatherwyze.feeds.errors import SourceError
 from weatherwyze.feeds.geomet.layers import RUNS_APART
 from weatherwyze.feeds.geomet.models import Modelled, Models
-from weatherwyze.feeds.geomet.service import RUN_REFRESH
 from weatherwyze.feeds.geomet.wanted import open_hours
 from weatherwyze.feeds.pacing import Allowance
 from weatherwyze.feeds.source import Feed, Need, SiteWeather, Source
@@ -117,7 +116,7 @@ class EcccSource(Source):
 
     async def read(self, need: Need) -> SiteWeather:
         town, now = self._town(need), self._clock()
-        modelled, model_bodies = await self._modelled(need, town, Deadline(0))
+        modelled, model_bodies, models_due = await self._modelled(need, town, Deadline(0))
         shortfalls = [Shortfall(town.failure, town.unread(now))] if town.failure else []
         answer, messages = self._alerts_at(need, town, self.alerts.held(None))
         bodies = [message.body for message in messages] + list(model_bodies)
@@ -126,7 +125,7 @@ class EcccSource(Source):
             bodies += [page.body, *(rows.body for rows in used)]
         forecasts = Forecasts((*town.forecasts, *modelled.parts), (*shortfalls, *modelled.shortfalls))
         page_due = self._cities.is_due(None) or bool(town.page_key and self._pages.is_due(town.page_key))
-        return SiteWeather(forecasts, answer, tuple(bodies), page_due or _models_due(modelled, now))
+        return SiteWeather(forecasts, answer, tuple(bodies), page_due or models_due)
 
     def _town(self, need: Need) -> Town:
         listed = self._cities.held(None)
@@ -199,8 +198,3 @@ class EcccSource(Source):
         if listing.error:
             return AlertList.partial(earlier, messages, listing.error.cause)
         return AlertList.following(earlier, messages, now, now - listing.age)
-
-
-def _models_due(modelled: Forecasts, now: datetime) -> bool:
-    confirmed = (part.origin.confirmed for part in modelled.parts)
-    return bool(modelled.shortfalls) or any(not time <= now < time + RUN_REFRESH for time in confirmed)

@@ -6,13 +6,12 @@ is not from its newest run, the next model is asked as well, and the worse of th
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from datetime import datetime
-from itertools import pairwise
+from itertools import pairwise, product
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from weatherwyze.domain.body import Body
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.forecast import (
     LIFE_AFTER_CONFIRMATION,
@@ -29,12 +28,13 @@ from weatherwyze.domain.spans import HOUR, Span, merged
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.feeds.geomet.layers import MODELS, Layer, Model
 from weatherwyze.feeds.geomet.service import GeoMet
-from weatherwyze.feeds.geomet.values import Requests, in_base_unit
+from weatherwyze.feeds.geomet.values import Reader, Track, Value
 from weatherwyze.feeds.geomet.wanted import Detail, Wanted
-from weatherwyze.feeds.geomet.wms import Ask, Run
 
 LONGEST_STEP = 3 * HOUR  # model times further apart than this leave a gap between them
 _OF_INDICES = (Measure.TEMPERATURE, Measure.WIND_SPEED, Measure.DEW_POINT)
+
+Result = TypeVar("Result")
 
 
 class Step(NamedTuple):
@@ -49,111 +49,89 @@ class Filling:
         self, geomet: GeoMet, position: Position, sustained: Series, now: datetime, deadline: Deadline
     ) -> None:
         self._geomet, self._position, self._sustained = geomet, position, sustained
-        self._now, self._deadline, self._requests = now, deadline, Requests(geomet, deadline)
+        self._now, self._deadline, self.reader = now, deadline, Reader(geomet, now, deadline)
         self._asked: dict[Measure, list[Span]] = defaultdict(list)
         self._readings: dict[Measure, list[tuple[Origin, Reading]]] = defaultdict(list)
         self.oldest_look = now  # at any layer's newest run
         self.shortfalls: list[Shortfall] = []
-        self.bodies: set[Body] = set()
 
     async def fill(self, wanted: Wanted) -> list[Forecast]:
         for detail, asked in wanted.rounds(lambda measure: [r for _, r in self._readings[measure]]):
             hours: dict[Measure, list[Span]] = defaultdict(list)
             for measure, spans in asked:
                 hours[measure] += (part for span in spans for part in span.without(self._asked[measure]))
-            fills = [self._fill(measure, merged(spans), detail) for measure, spans in hours.items() if spans]
-            if self._deadline.left:
-                await asyncio.gather(*fills)
-            else:  # nothing will be waited for, so tasks would be pure cost
-                for fill in fills:
-                    await fill
+            await self._all([self._fill(measure, merged(spans), detail) for measure, spans in hours.items()])
         return _forecasts(self._readings, self._now)
+
+    async def _all(self, jobs: Sequence[Awaitable[Result]]) -> list[Result]:
+        # With no time to wait for anything, tasks would be pure cost.
+        return await asyncio.gather(*jobs) if self._deadline.left else [await job for job in jobs]
 
     async def _fill(self, measure: Measure, left: list[Span], detail: Detail) -> None:
         self._asked[measure] = merged(self._asked[measure] + left)
         for model in MODELS:
             if left and measure in model.layers:
-                done = merged(await self._ask_model(model, measure, left, detail))
+                layers = model.layers[measure]
+                tracks = await self._all([self._track(model, each, measure, left, detail) for each in layers])
+                done = merged(await self._ask_model(tracks, left, detail))
                 left = [rest for span in left for rest in span.without(done)]
 
-    async def _ask_model(
-        self, model: Model, measure: Measure, spans: list[Span], detail: Detail
-    ) -> list[Span]:
-        """Records what the model says in `spans`, and returns the parts that need no other model."""
-        layers, cell = model.layers[measure], _cell(model, self._position)
-        runs = {} if detail == "remembered" else await self._runs(layers, measure, spans)
-        offers = {layer: run.offers() for layer, run in runs.items()}
-        times = [{*offers.get(layer, ()), *self._geomet.said(layer.name, cell)} for layer in layers]
-        # A time that one layer does not reach is left to the next model.
-        shared = set.intersection(*filter(None, times)) if any(times) else set()
-        if detail == "sparse":
-            free = {*self._geomet.said(layers[0].name, cell), *(edge for span in spans for edge in span)}
-            shared = {time for time in shared if time in free or not time.hour % (LONGEST_STEP // HOUR)}
-        steps = _steps(layers[0], sorted(shared), spans)
-        asks = {
-            (layer, time): Ask(layer.name, layer.unit, cell, model.reach_km, offered[time], time)
-            for time in sorted({time for step in steps for time in step.times})
-            for layer, offered in offers.items()
-            if time in offered
-            and not ((said := self._geomet.said(layer.name, cell).get(time)) and said.run >= offered[time])
-        }
-        failed = await self._requests.send([(layer, ask) for (layer, _), ask in asks.items()], measure)
+    async def _track(
+        self, model: Model, layer: Layer, measure: Measure, spans: list[Span], detail: Detail
+    ) -> Track:
+        run = None
+        if detail != "remembered":
+            entry = await self._geomet.runs.get(layer.name, self._deadline)
+            self.reader.due |= self._geomet.runs.is_due(layer.name)
+            if (run := entry.value) is None or self._now >= run.confirmed + LIFE_AFTER_CONFIRMATION:
+                self.shortfalls += [Shortfall(entry.failure, span, measure) for span in spans]
+            self.oldest_look = min(self.oldest_look, run.confirmed if run else self._now)
+        return Track(model, layer, measure, model.cell_at(self._position), run, run.offers() if run else {})
+
+    async def _ask_model(self, tracks: Sequence[Track], spans: list[Span], detail: Detail) -> list[Span]:
+        """Records what one model says in `spans`, and returns the parts that need no other model."""
+        first, steps = tracks[0], _steps(tracks[0].layer, self._times(tracks, spans, detail), spans)
+        times = sorted({time for step in steps for time in step.times})
+        refreshed = await self._all([self.reader.refresh(track, time) for time in times for track in tracks])
+        failures = [
+            (time, cause) for (time, _), cause in zip(product(times, tracks), refreshed, strict=True) if cause
+        ]
         done = []
         for step in steps:
-            keys = [(layer, time) for layer in layers for time in step.times]
-            causes = [failed[asks[key]] for key in keys if asks.get(key) in failed]
-            numbers, origins, newest = [], [], not causes
-            for layer, time in keys:
-                number = in_base_unit(self._geomet, model, cell, measure, layer, time)
-                if number is None:
-                    newest = False
-                    continue
-                said = self._geomet.said(layer.name, cell)[time]
-                # No later run will speak of a past hour that the newest has dropped.
-                is_last = said.run >= offers.get(layer, {}).get(time, said.run if time <= self._now else time)
-                newest &= is_last
-                numbers.append(number)
-                origins.append((said.run, _confirmed(said.run, runs.get(layer), is_last=is_last)))
-                self.bodies.update(said.bodies)
-            if numbers:
-                started, confirmed = map(min, zip(*origins, strict=True))
-                origin = Origin("ECCC", "model", model.name, started, confirmed)
-                partial = layers[0].warns_only or len(numbers) < len(keys)
-                self._record(origin, measure, step, spans, numbers, partial=partial)
-                if newest and (self._now < origin.expires or step.span.end <= self._now):
+            values = [self.reader.value(track, time) for track in tracks for time in step.times]
+            self._record(first, step, spans, values)
+            causes = [cause for time, cause in failures if time in step.times]
+            if all(value and value.is_newest for value in values):
+                if step.span.end <= self._now or all(self._now < v.origin.expires for v in values if v):
                     done.append(step.span)
-                    continue
-            saved = self._geomet.is_dispensable(layers[0].name, step.times[-1])
+                else:
+                    causes = [Cause.STALE]
             # What was refused to save requests is no shortfall: the next model answers, or gives its cause.
-            if newest or (causes and not (saved and set(causes) == {Cause.BUDGET_SPENT})):
-                self.shortfalls.append(Shortfall(causes[0] if causes else Cause.STALE, step.span, measure))
+            saved = self._geomet.is_dispensable(first.layer.name, step.times[-1])
+            if causes and not (saved and set(causes) == {Cause.BUDGET_SPENT}):
+                self.shortfalls.append(Shortfall(causes[0], step.span, first.measure))
         return done
 
-    async def _runs(self, layers: Sequence[Layer], measure: Measure, spans: list[Span]) -> dict[Layer, Run]:
-        for layer in layers:
-            self._geomet.runs.start(layer.name, self._deadline)
-        runs = {}
-        for layer in layers:
-            entry = await self._geomet.runs.get(layer.name, self._deadline)
-            if entry.value is None or self._now >= entry.value.confirmed + LIFE_AFTER_CONFIRMATION:
-                self.shortfalls += [Shortfall(entry.failure, span, measure) for span in spans]
-            if entry.value:
-                runs[layer] = entry.value
-                self.oldest_look = min(self.oldest_look, entry.value.confirmed)
-        return runs
+    def _times(self, tracks: Sequence[Track], spans: list[Span], detail: Detail) -> list[datetime]:
+        """A time that one layer does not reach is left to the next model."""
+        remembered = [self._geomet.memory.said(track.layer.name, track.cell) for track in tracks]
+        reached = [{*track.offers, *said} for track, said in zip(tracks, remembered, strict=True)]
+        times = set.intersection(*filter(None, reached)) if any(reached) else set()
+        if detail == "sparse":
+            kept = {*remembered[0], *(edge for span in spans for edge in span)}
+            times = {time for time in times if time in kept or not time.hour % (LONGEST_STEP // HOUR)}
+        return sorted(t for t in times if spans[0].start - LONGEST_STEP <= t <= spans[-1].end + LONGEST_STEP)
 
-    def _record(
-        self,
-        origin: Origin,
-        measure: Measure,
-        step: Step,
-        spans: list[Span],
-        numbers: list[float],
-        *,
-        partial: bool,
-    ) -> None:
+    def _record(self, track: Track, step: Step, spans: list[Span], values: Sequence[Value | None]) -> None:
+        if not (known := [value for value in values if value]):
+            return
+        measure, numbers = track.measure, [value.number for value in known]
+        origin = min(value.origin for value in known)._replace(
+            confirmed=min(v.origin.confirmed for v in known)
+        )
+        partial = track.layer.warns_only or len(known) < len(values)
         parts = [part for span in spans if (part := span.within(step.span))]
-        if len(step.times) == 1:
+        if track.layer.block:
             # A total keeps its whole block, less what a finer model has already put in that block.
             counted = sum(r.low for _, r in self._readings[measure] if r.span.overlaps(step.span))
             parts, numbers = [step.span], [max(0.0, numbers[0] - counted)]
@@ -164,23 +142,11 @@ class Filling:
             )
             found = [Reading(part, *bounds) for bounds in _bounds(measure, numbers, partial or disputed)]
             self._readings[measure] += [(origin, reading) for reading in found]
-            if measure is Measure.TEMPERATURE and not partial and min(numbers) > 0:
+            if measure is Measure.TEMPERATURE and not partial and min(numbers) > 0:  # no fog can freeze
                 self._readings[Measure.FREEZING_FOG].append((origin, Reading(part, 0.0, 0.0)))
 
 
-def _cell(model: Model, position: Position) -> Position:
-    return Position(*(round(round(d / model.snap_degrees) * model.snap_degrees, 4) for d in position))
-
-
-def _confirmed(started: datetime, newest: Run | None, *, is_last: bool) -> datetime:
-    """When a value of the run that started then was last known to be the model's last word."""
-    if newest and is_last:
-        return newest.confirmed
-    return newest.previous[1] if newest and newest.previous and newest.previous[0] == started else started
-
-
 def _steps(layer: Layer, times: Sequence[datetime], spans: Sequence[Span]) -> list[Step]:
-    times = [time for time in times if spans[0].start - LONGEST_STEP <= time <= spans[-1].end + LONGEST_STEP]
     if block := layer.block:  # blocks that end at other hours would overlap these
         steps = (Step(Span(end - block, end), (end,)) for end in times if not end.hour % (block // HOUR))
     else:

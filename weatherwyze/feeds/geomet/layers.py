@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from weatherwyze.domain.measures import Measure
+from weatherwyze.domain.question import Position
 from weatherwyze.domain.spans import HOUR
 
 HEAVY = 3  # the intensity index runs from 0 (none) through low and moderate to this
@@ -26,6 +27,9 @@ class Model(NamedTuple):
     snap_degrees: float  # sites this close share their requests
     reach_km: float  # how far from the asked point the answering cell may lie
     layers: Mapping[Measure, tuple[Layer, ...]]  # of several, all must answer and the largest counts
+
+    def cell_at(self, position: Position) -> Position:
+        return Position(*(round(round(d / self.snap_degrees) * self.snap_degrees, 4) for d in position))
 
 
 def _weong(prefix: str, raw_gust: str) -> dict[Measure, tuple[Layer, ...]]:

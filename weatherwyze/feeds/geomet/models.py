@@ -21,6 +21,7 @@ MOST_KEPT = 10_000
 class Modelled(NamedTuple):
     forecasts: Forecasts = Forecasts()
     bodies: tuple[Body, ...] = ()
+    due: bool = False  # whether a fetch could bring more
 
 
 class Models:
@@ -40,8 +41,8 @@ class Models:
             return kept[1]
         filling = Filling(self._geomet, position, sustained, now, deadline)
         forecasts = Forecasts(tuple(await filling.fill(wanted)), tuple(filling.shortfalls))
-        modelled = Modelled(forecasts, tuple(sorted(filling.bodies)))
-        if not forecasts.shortfalls:
+        modelled = Modelled(forecasts, tuple(sorted(filling.reader.bodies)), filling.reader.due)
+        if not (forecasts.shortfalls or modelled.due):
             # Asking again would give the same until a run is due for a look, or expires.
             expiries = (part.origin.expires for part in forecasts.parts if part.origin.expires > now)
             self._kept[key] = Span(now, min([filling.oldest_look + RUN_REFRESH, *expiries])), modelled

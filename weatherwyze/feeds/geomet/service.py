@@ -1,20 +1,17 @@
 """GeoMet's runs and values, cached, within the daily budget."""
 
-from collections import OrderedDict
-from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
 from weatherwyze.domain.body import Body
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.forecast import MEMORY
-from weatherwyze.domain.question import Position
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Clock
 from weatherwyze.feeds.errors import SourceError
 from weatherwyze.feeds.fetch import Fetcher
 from weatherwyze.feeds.geomet import wms
 from weatherwyze.feeds.geomet.layers import COSTLY
+from weatherwyze.feeds.geomet.memory import ModelMemory
 from weatherwyze.feeds.geomet.wms import Ask, Run
 
 RUN_REFRESH = 30 * MINUTE
@@ -34,34 +31,16 @@ class Answer(NamedTuple):
     body: Body
 
 
-class Said(NamedTuple):
-    run: datetime
-    value: float | None  # in the layer's unit; None is nil
-    bodies: tuple[Body, ...]
-
-
 class GeoMet:
     def __init__(self, fetcher: Fetcher, clock: Clock) -> None:
         self._fetcher, self._clock = fetcher, clock
         # All the far hours come due at once, and must not spend what the day's later runs will need.
         self._far = replace(fetcher, allowance=fetcher.allowance and fetcher.allowance.leftovers())
         self.runs = fetcher.cache("geomet_runs", self._load_run, RUN_REFRESH, MOST_LAYERS)
-        # One run's value for one time never changes.
-        self.values = fetcher.cache("geomet_values", self._load_value, 2 * DAY, MOST_VALUES, kept_for=2 * DAY)
-        self._said: OrderedDict[tuple[str, Position], dict[datetime, Said]] = OrderedDict()
-
-    def said(self, layer: str, cell: Position) -> Mapping[datetime, Said]:
-        """For each valid time, the last usable answer, from whichever run."""
-        return self._said.get((layer, cell), {})
-
-    def remember(self, ask: Ask, said: Said) -> None:
-        oldest = self._clock() - MEMORY
-        times = {t: each for t, each in self._said.pop((ask.layer, ask.cell), {}).items() if t >= oldest}
-        if ask.time not in times or times[ask.time].run <= said.run:
-            times[ask.time] = said
-        self._said[ask.layer, ask.cell] = times
-        if len(self._said) > MOST_VALUES:
-            self._said.popitem(last=False)
+        # One run's value for one time never changes. It is stored just long enough to spare another replica
+        # the request, since `memory` keeps the usable ones.
+        self.values = fetcher.cache("geomet_values", self._load_value, 2 * DAY, MOST_VALUES, kept_for=HOUR)
+        self.memory = ModelMemory("geomet_memory", MOST_VALUES, fetcher.snapshots)
 
     def is_dispensable(self, layer: str, time: datetime) -> bool:
         """Whether a cheaper model is asked when this is refused."""

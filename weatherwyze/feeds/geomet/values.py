@@ -1,38 +1,58 @@
-"""One model's values at one cell: fetches those that a newer run has, and remembers the usable ones."""
+"""Each model's last word on one layer at one time: fetched if a newer run has it, and else remembered."""
 
 import asyncio
-from collections.abc import Sequence
 from datetime import datetime
+from typing import NamedTuple
 
+from weatherwyze.domain.body import Body
 from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.forecast import Origin
 from weatherwyze.domain.measures import BASE_UNIT, Measure
 from weatherwyze.domain.question import Position
 from weatherwyze.domain.units import convert
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.feeds.fields import possible
 from weatherwyze.feeds.geomet.layers import CHANCE_OF_MODELLED_FOG, FOG_BELOW, HEAVY, Layer, Model
-from weatherwyze.feeds.geomet.service import Answer, GeoMet, Said
-from weatherwyze.feeds.geomet.wms import Ask
+from weatherwyze.feeds.geomet.memory import Said
+from weatherwyze.feeds.geomet.service import Answer, GeoMet
+from weatherwyze.feeds.geomet.wms import Ask, Run
 
 MOST_AT_ONCE = 12  # requests; with all of a long check's in the queue, every other check would time out
 
 
-class Requests:
-    """One check's requests for values."""
+class Track(NamedTuple):
+    """One layer at one cell, through time."""
 
-    def __init__(self, geomet: GeoMet, deadline: Deadline) -> None:
-        self._geomet, self._deadline = geomet, deadline
+    model: Model
+    layer: Layer
+    measure: Measure
+    cell: Position
+    run: Run | None  # the newest
+    offers: dict[datetime, datetime]  # see `Run.offers`
+
+
+class Value(NamedTuple):
+    number: float  # in the measure's base unit
+    origin: Origin
+    is_newest: bool
+
+
+class Reader:
+    """One check's requests to GeoMet."""
+
+    def __init__(self, geomet: GeoMet, now: datetime, deadline: Deadline) -> None:
+        self._geomet, self._now, self._deadline = geomet, now, deadline
         self._slots = asyncio.Semaphore(MOST_AT_ONCE)
+        self.bodies: set[Body] = set()
+        self.due = False  # whether a fetch could bring something that was not read
 
-    async def send(self, asks: Sequence[tuple[Layer, Ask]], measure: Measure) -> dict[Ask, Cause]:
-        """Has the usable answers remembered, and returns why each of the others is of no use."""
-        if self._deadline.left:
-            found = await asyncio.gather(*(self._read(*each, measure) for each in asks))
-        else:  # nothing will be waited for, so tasks would be pure cost
-            found = [await self._read(*each, measure) for each in asks]
-        return {ask: cause for (_, ask), cause in zip(asks, found, strict=True) if cause}
-
-    async def _read(self, layer: Layer, ask: Ask, measure: Measure) -> Cause | None:
+    async def refresh(self, track: Track, time: datetime) -> Cause | None:
+        """Has the newest run's value remembered, or says why it is not."""
+        layer, measure, run = track.layer, track.measure, track.offers.get(time)
+        said = self._geomet.memory.said(layer.name, track.cell).get(time)
+        if run is None or (said and said.run >= run):
+            return None
+        ask = Ask(layer.name, layer.unit, track.cell, track.model.reach_km, run, time)
         answer = proof = await self._answer(ask)
         if isinstance(answer, Cause):
             return answer
@@ -46,8 +66,37 @@ class Requests:
             return Cause.NOT_FORECAST
         if not is_possible(proof.value, layer, measure):
             return Cause.UNREADABLE
-        self._geomet.remember(ask, Said(ask.run, answer.value, tuple({answer.body: 0, proof.body: 0})))
+        self._geomet.memory.remember(
+            ask.layer, ask.cell, time, Said(run, answer.value, tuple(sorted({answer.body, proof.body})))
+        )
         return None
+
+    def value(self, track: Track, time: datetime) -> Value | None:
+        said = self._geomet.memory.said(track.layer.name, track.cell).get(time)
+        if said is None or (number := self._number(track, time, said.value)) is None:
+            return None
+        # No later run will speak of a past hour that the newest has dropped.
+        is_newest = said.run >= track.offers[time] if time in track.offers else time <= self._now
+        confirmed = said.run
+        if track.run and is_newest:
+            confirmed = track.run.confirmed
+        elif track.run and track.run.previous and track.run.previous[0] == said.run:
+            confirmed = track.run.previous[1]
+        self.bodies.update(said.bodies)
+        return Value(number, Origin("ECCC", "model", track.model.name, said.run, confirmed), is_newest)
+
+    def _number(self, track: Track, time: datetime, given: float | None) -> float | None:
+        if given is None:
+            return 0.0
+        if track.measure is Measure.FREEZING_FOG:  # asked for only in frost
+            return CHANCE_OF_MODELLED_FOG * (given < FOG_BELOW)
+        if track.measure is Measure.HEAVY_PRECIPITATION:
+            # The index says how hard it falls if it falls, so it is as likely as any precipitation.
+            chance = self._geomet.memory.said(
+                track.model.layers[Measure.PRECIPITATION][0].name, track.cell
+            ).get(time)
+            return 0.0 if given < HEAVY else (chance.value or 0.0) if chance else None
+        return convert(given, track.layer.unit, BASE_UNIT[track.measure])
 
     async def _answer(self, ask: Ask) -> Answer | Cause:
         if answer := self._geomet.values.held(ask).value:
@@ -57,6 +106,7 @@ class Requests:
             if not self._geomet.can_afford(ask):
                 return Cause.BUDGET_SPENT
             entry = await self._geomet.values.get(ask, self._deadline)
+        self.due |= entry.value is None and self._geomet.values.is_due(ask)
         return entry.value or entry.failure
 
 
@@ -65,22 +115,3 @@ def is_possible(value: float, layer: Layer, measure: Measure) -> bool:
         return value in range(HEAVY + 1)
     measure = Measure.VISIBILITY if measure is Measure.FREEZING_FOG else measure
     return possible(convert(value, layer.unit, BASE_UNIT[measure]), measure) is not None
-
-
-def in_base_unit(
-    geomet: GeoMet, model: Model, cell: Position, measure: Measure, layer: Layer, time: datetime
-) -> float | None:
-    said = geomet.said(layer.name, cell).get(time)
-    if said is None or said.value is None:
-        return None if said is None else 0.0
-    if measure is Measure.FREEZING_FOG:  # asked for only in frost
-        return CHANCE_OF_MODELLED_FOG * (said.value < FOG_BELOW)
-    if measure is Measure.HEAVY_PRECIPITATION:
-        # The index says how hard it falls if it falls, so it is as likely as any precipitation.
-        chance = model.layers[Measure.PRECIPITATION][0]
-        return (
-            in_base_unit(geomet, model, cell, Measure.PRECIPITATION, chance, time)
-            if said.value == HEAVY
-            else 0.0
-        )
-    return convert(said.value, layer.unit, BASE_UNIT[measure])

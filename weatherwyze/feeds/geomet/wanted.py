@@ -50,7 +50,7 @@ class Wanted(NamedTuple):
     def rounds(self, read: Callable[[Measure], Sequence[Reading]]) -> Iterator[Round]:
         """`read` gives what the models have said in the rounds so far."""
         yield "full", [(measure, spans) for limit, spans in self.open for measure in _first_asked(limit)]
-        following = []
+        following: list[tuple[Measure, Sequence[Span]]] = []
         for limit, spans in self.open:
             if limit.measure in _IN_TWO_STEPS:
                 first, second = _IN_TWO_STEPS[limit.measure]
