@@ -4,7 +4,9 @@ import pytest
 
 from tests.support.harness import HOUR, SOON
 from tests.support.judging import forecast, hours, verdict
-from weatherwyze.domain.forecast import ELSEWHERE_IN_PERIOD, Series
+from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.forecast import ELSEWHERE_IN_PERIOD, Series, Shortfall
+from weatherwyze.domain.measures import Measure
 from weatherwyze.text.speaker import speaker_for
 from weatherwyze.text.summary import summary
 
@@ -129,3 +131,12 @@ def test_rain_at_the_freezing_point_is_ice_when_the_forecast_has_no_snow():
 @pytest.mark.parametrize("trace", [{"freezing_fog": (100, -13, -12)}, {"ice": (0.25, -13, -12)}])
 def test_a_trace_of_ice_is_a_caution(trace):
     assert judged(day(-4, **trace)).status == "caution"
+
+
+@pytest.mark.parametrize(
+    ("degrees", "failed", "status"), [(-4, (2, 5), "unknown"), (15, (2, 5), "go"), (-4, (-9, -6), "go")]
+)
+def test_a_coming_night_that_could_not_be_read_blocks_a_cold_job(degrees, failed, status):
+    job = forecast(first=10, temperature=[degrees] * 4, freezing_rain=[0] * 4, precipitation=[0] * 4)
+    refused = Shortfall(Cause.BUDGET_SPENT, hours(*failed), Measure.FREEZING_RAIN)
+    assert judged(job, window=(10, 14), shortfalls=(refused,)).status == status

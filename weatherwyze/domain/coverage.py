@@ -30,12 +30,14 @@ def unanswered(fresh: Sequence[Forecast], limit: Limit, window: Span) -> list[Sp
     return left
 
 
-def gaps(forecasts: Forecasts, fresh: Sequence[Forecast], limits: Sequence[Limit], window: Span) -> list[Gap]:
+def gaps(
+    forecasts: Forecasts, fresh: Sequence[Forecast], limits: Sequence[Limit], window: Span, now: datetime
+) -> list[Gap]:
     """`limits` are on one measure. Hours that several leave unchecked are named once."""
     found: list[Gap] = []
     for limit in sorted(limits, key=lambda limit: limit.optional):
         named = merged(gap.span for gap in found)
-        own = _gaps(forecasts, fresh, limit, window)
+        own = _unread_ice(forecasts, fresh, limit, window, now) or _gaps(forecasts, fresh, limit, window)
         found += [gap._replace(span=part) for gap in own for part in gap.span.without(named)]
     return found
 
@@ -47,6 +49,22 @@ def _lookback(fresh: Sequence[Forecast], limit: Limit, window: Span) -> timedelt
         if any(reading.low <= _COLD for reading in readings):
             return max(limit.lookback, SURFACE_LOOKBACK)
     return limit.lookback
+
+
+def _unread_ice(
+    forecasts: Forecasts, fresh: Sequence[Forecast], limit: Limit, window: Span, now: datetime
+) -> list[Gap]:
+    """On a cold day, a failure to read the night before the job blocks it, though the limit is optional.
+
+    Hours already past do not: no source keeps them for long, so every new site would be grey for a day.
+    """
+    if limit.measure is not Measure.ICY_SURFACE or all(each.level != "stop" for each in limit.thresholds):
+        return []
+    failed = [each for each in forecasts.shortfalls if each.measure is Measure.FREEZING_RAIN and each.span]
+    night = Span(max(now, window.start - _lookback(fresh, limit, window)), window.start) if failed else None
+    unseen = unanswered(fresh, limit, night) if night and night.start < night.end else []
+    causes = [each.cause for each in failed if each.span and any(map(each.span.overlaps, unseen))]
+    return [Gap(limit.measure, cause, window) for cause in causes[:1]]
 
 
 def _gaps(forecasts: Forecasts, fresh: Sequence[Forecast], limit: Limit, window: Span) -> list[Gap]:

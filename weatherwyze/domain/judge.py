@@ -97,7 +97,7 @@ def _at_place(
         if only and all(rules.is_quiet(only, limit, window) for limit in own):
             continue
         found.breaches += (_with_its_end(b, fresh, own[0]) for b in rules.breaches(warning, own, window))
-        found.gaps += coverage.gaps(weather.forecasts, fresh, own, near) if near else []
+        found.gaps += coverage.gaps(weather.forecasts, fresh, own, near, now) if near else []
 
     found.alerts, alert_gaps, alerts = _alerts(question, weather.alerts, seen.alerts, window, now)
     found.gaps += alert_gaps if near else []
