@@ -18,10 +18,11 @@ from weatherwyze.cli.main import app
 from weatherwyze.notifying import load_channels
 from weatherwyze.notifying.channels import kind_of
 from weatherwyze.settings import SettingsError
-from weatherwyze.text.messages import BookingNotice, compose, in_order, trial_message
+from weatherwyze.text.messages import compose, trial_message
+from weatherwyze.text.notices import WordedNotice, in_order
 
 URLS = "WEATHERWYZE_NOTIFY_URLS"
-STOP = BookingNotice(uuid4(), "stop", False, "scheduled", NOW, "UTC", "Job: Stop, " + "x" * 70, "y" * 300)
+STOP = WordedNotice(uuid4(), "stop", False, "scheduled", NOW, "UTC", "Job: Stop, " + "x" * 70, "y" * 300)
 
 
 SMS = f"twilio://AC{'a' * 32}:{'b' * 32}@15555550100/15555550101"

@@ -47,7 +47,9 @@ def receiving():
 
 
 def courier_of(service, channels):
-    return Courier(service.database, service.clock, service.settings.language, channels)
+    return Courier(
+        service.database, service.clock, service.settings.language, service.settings.units, channels
+    )
 
 
 class Dispatch:

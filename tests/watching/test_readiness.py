@@ -11,7 +11,7 @@ from weatherwyze.bookings.edits import delete_bookings
 from weatherwyze.dataverse.sync_state import record_failure
 from weatherwyze.demo.services import classify
 from weatherwyze.notifying.tables import notices
-from weatherwyze.text.messages import NOTICE_JSON, OutageNotice
+from weatherwyze.text.notices import NOTICE_JSON, OutageNotice
 from weatherwyze.watching import Watcher
 from weatherwyze.watching.readiness import readiness
 

@@ -142,5 +142,5 @@ class BookingChecks:
             for key, (stored, checked, result) in newest.items()
             if key in replaced
         ]
-        note_changes(connection, saved, self.checker, self.settings)
+        note_changes(connection, saved, self.checker)
         return set(replaced)

@@ -18,9 +18,7 @@ from weatherwyze.evidence.substance import differs
 from weatherwyze.notifying.announced import Announced, announced_for, put_announced
 from weatherwyze.notifying.outbox import add_notices
 from weatherwyze.notifying.rules import HAZARDS_JSON, Decision, News, decide
-from weatherwyze.settings import Settings
-from weatherwyze.text.messages import NOTICE_JSON, booking_notice
-from weatherwyze.text.speaker import speaker_for
+from weatherwyze.text.notices import NOTICE_JSON, booking_notice
 
 
 class Saved(NamedTuple):
@@ -34,9 +32,7 @@ class Saved(NamedTuple):
         return self.result.renews(self.replaced)
 
 
-def note_changes(
-    connection: Connection, saved: Sequence[Saved], checker: Checker, settings: Settings
-) -> None:
+def note_changes(connection: Connection, saved: Sequence[Saved], checker: Checker) -> None:
     now = checker.clock()
     news = {} if checker.invented else _news(connection, saved, now)
     doubtful = [each for each in saved if not each.renewed or each.booking.id in news]
@@ -46,8 +42,9 @@ def note_changes(
     contents = []
     for booking, checked, _, _ in doubtful:
         if told := news.get(booking.id):
-            speaker = speaker_for(checked.verdict, settings.language, settings.units)
-            notice = booking_notice(booking, speaker, told.status, eased=told.eased, first=told.finding)
+            notice = booking_notice(
+                booking, checked.verdict, told.status, eased=told.eased, first=told.finding
+            )
             contents.append((entry_ids[booking.id], NOTICE_JSON.dump_json(notice).decode()))
     add_notices(connection, contents, now)
 

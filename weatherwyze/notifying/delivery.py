@@ -19,15 +19,9 @@ from weatherwyze.loops import Step, repeat
 from weatherwyze.notifying import outbox
 from weatherwyze.notifying.channels import TIMEOUT_SECONDS, Channel
 from weatherwyze.notifying.readdressing import forward, forwardings
-from weatherwyze.text.messages import (
-    NOTICE_JSON,
-    BookingNotice,
-    Message,
-    Notice,
-    OutageNotice,
-    compose,
-    in_order,
-)
+from weatherwyze.text.messages import Message, compose
+from weatherwyze.text.notices import NOTICE_JSON, Notice, OutageNotice, in_order
+from weatherwyze.text.quantities import Units
 
 SECOND = timedelta(seconds=1)
 POLL_SECONDS = 1.0
@@ -52,6 +46,7 @@ class Courier:
     database: Database
     clock: Clock
     language: Language
+    units: Units | None
     channels: Sequence[Channel]
     # By channel, what it has taken and the database has yet to record.
     _unrecorded: dict[str, Callable[[Connection], None]] = field(default_factory=dict, init=False)
@@ -119,7 +114,7 @@ class Courier:
 
     def _message(self, claim: outbox.Claim, room: int) -> Message:
         notices = [NOTICE_JSON.validate_json(content) for content in claim.contents]
-        return worded(notices, claim.created, self.clock(), self.language, room)
+        return worded(notices, claim.created, self.clock(), self.language, self.units, room)
 
 
 def backoff(attempts: int) -> timedelta:
@@ -127,11 +122,18 @@ def backoff(attempts: int) -> timedelta:
 
 
 def worded(
-    notices: Sequence[Notice], made: datetime, now: datetime, language: Language, room: int
+    notices: Sequence[Notice],
+    made: datetime,
+    now: datetime,
+    language: Language,
+    units: Units | None,
+    room: int,
 ) -> Message:
-    zone = zone_named(notices[0].time_zone if isinstance(notices[0], BookingNotice) else "UTC")
+    zone = zone_named("UTC" if isinstance(notices[0], OutageNotice) else notices[0].time_zone)
     true_at = made.astimezone(zone) if now >= made + LATE_AFTER else None
-    return compose(notices, language, room, true_at, {name: feed.title for name, feed in FEEDS.items()})
+    return compose(
+        notices, language, room, true_at, {name: feed.title for name, feed in FEEDS.items()}, units
+    )
 
 
 def _ripe_since(connection: Connection, labels: Sequence[str], now: datetime) -> datetime | None:
@@ -151,7 +153,8 @@ def _make_messages(connection: Connection, labels: Sequence[str], now: datetime)
     # Later ones make a later message, so that a backlog keeps its order and each part its own time.
     rows = outbox.waiting(connection, oldest + LONGEST_WAIT + QUIET)
     notices = {row.id: NOTICE_JSON.validate_json(row.content) for row in rows}
-    kinds = [[row for row in rows if isinstance(notices[row.id], k)] for k in (BookingNotice, OutageNotice)]
-    for members in filter(None, kinds):
+    outages = [row for row in rows if isinstance(notices[row.id], OutageNotice)]
+    bookings = [row for row in rows if not isinstance(notices[row.id], OutageNotice)]
+    for members in filter(None, (bookings, outages)):
         ordered = in_order({row.id: notices[row.id] for row in members})
         outbox.make_message(connection, members, {key: n for n, key in enumerate(ordered)}, labels, now)

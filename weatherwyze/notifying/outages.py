@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from weatherwyze.domain.spans import MINUTE
 from weatherwyze.notifying.announced import announced_outages, put_outages
 from weatherwyze.notifying.outbox import add_notices
-from weatherwyze.text.messages import NOTICE_JSON, OutageNotice
+from weatherwyze.text.notices import NOTICE_JSON, OutageNotice
 
 LOST_AFTER = 10 * MINUTE
 # A watcher that has just started has seen no failure yet, which is not a return.

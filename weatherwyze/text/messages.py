@@ -3,20 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
-from uuid import UUID
 
-from pydantic import TypeAdapter
-
-from weatherwyze.domain.booking import Booking, Progress
-from weatherwyze.domain.findings import AlertFinding, Breach, Gap
+from weatherwyze.domain.findings import Breach, Gap
 from weatherwyze.domain.policy import Language
-from weatherwyze.domain.verdict import WORST_FIRST, Status
 from weatherwyze.text import phrases
 from weatherwyze.text.catalogue import Translatable
-from weatherwyze.text.speaker import Speaker
+from weatherwyze.text.notices import BookingNotice, Finding, Notice, OutageNotice, WordedNotice
+from weatherwyze.text.quantities import Units
+from weatherwyze.text.speaker import Speaker, speaker_for
 from weatherwyze.text.summary import summary
 from weatherwyze.text.times import calendar_day, clock_time
 
@@ -50,31 +46,6 @@ _INERT = str.maketrans({"<": "(", ">": ")", "[": "(", "]": ")", "@": "(at)"})
 _BREAKS = re.compile(r"[\x00-\x20\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
 
 
-@dataclass(frozen=True)
-class BookingNotice:
-    booking_id: UUID
-    status: Status  # the one that it worsened to, or eased from
-    eased: bool
-    progress: Progress
-    start: datetime
-    time_zone: str
-    brief: str
-    full: str
-    format: Literal[1] = 1
-
-
-@dataclass(frozen=True)
-class OutageNotice:
-    source: str
-    lost: bool
-    since: datetime
-    format: Literal[1] = 1
-
-
-Notice = BookingNotice | OutageNotice
-NOTICE_JSON: TypeAdapter[Notice] = TypeAdapter(Notice)
-
-
 class Message(NamedTuple):
     title: str
     lines: list[str]
@@ -82,21 +53,15 @@ class Message(NamedTuple):
     named: int = 0  # how many of its notices there was room for
 
 
-def booking_notice(
-    booking: Booking,
-    speaker: Speaker,
-    status: Status,
-    *,
-    eased: bool,
-    first: Breach | AlertFinding | Gap | None,
-) -> BookingNotice:
-    """`first` is the finding to name where there is room for only one."""
-    verdict, word = speaker.verdict, speaker.say(phrases.STATUS[status])
-    name = ", ".join(_cut(part, _LONGEST_NAME) for part in (booking.crew, booking.name) if part)
-    progress = _PROGRESS.get(booking.progress)
-    when = speaker.say(progress) if progress else speaker.times.moment(booking.start)
-    who = f"{name or booking.id} ({when}){speaker.colon}"
-    if eased:
+def _in_words(notice: BookingNotice, language: Language, units: Units | None) -> WordedNotice:
+    verdict, status, first = notice.verdict, notice.status, notice.first
+    speaker = speaker_for(verdict, language, units)
+    word = speaker.say(phrases.STATUS[status])
+    name = ", ".join(_cut(part, _LONGEST_NAME) for part in (notice.crew, notice.name) if part)
+    progress = _PROGRESS.get(notice.progress)
+    when = speaker.say(progress) if progress else speaker.times.moment(notice.start)
+    who = f"{name or notice.booking_id} ({when}){speaker.colon}"
+    if notice.eased:
         brief = speaker.say(_ENDED, status=word)
         # "Go" is never said: ordinary lightning has no warning, so a warning's end proves little.
         now = speaker.say(_NOTHING_NOW) if verdict.status == "go" else summary(speaker)
@@ -108,32 +73,17 @@ def booking_notice(
             brief = f"{speaker.say(phrases.STATUS[verdict.status])}, {brief}"
     else:
         brief, full = f"{word}, {_reason(speaker, first)}" if first else word, summary(speaker)
-    zone = verdict.site.time_zone
     lines = _inert(who + brief), _inert(who + full)
-    return BookingNotice(booking.id, status, eased, booking.progress, booking.start, zone, *lines)
+    return WordedNotice(
+        notice.booking_id, status, notice.eased, notice.progress, notice.start, notice.time_zone, *lines
+    )
 
 
-def _reason(speaker: Speaker, finding: Breach | AlertFinding | Gap) -> str:
+def _reason(speaker: Speaker, finding: Finding) -> str:
     if isinstance(finding, Gap):
         return speaker.cause(finding)
     what = speaker.reading(finding)[0] if isinstance(finding, Breach) else finding.event.say(speaker.language)
     return f"{what} {speaker.when(finding)}"
-
-
-def in_order(notices: Mapping[int, Notice]) -> list[int]:
-    """The keys of the newest notice on each subject: the worst first, and then crews on site."""
-    newest = {
-        notice.booking_id if isinstance(notice, BookingNotice) else notice.source: key
-        for key, notice in sorted(notices.items())
-    }
-    return sorted(newest.values(), key=lambda key: _urgency(notices[key]))
-
-
-def _urgency(notice: Notice) -> tuple[float, ...]:
-    if isinstance(notice, OutageNotice):
-        return (not notice.lost,)
-    exposed = (notice.progress != "on_site", notice.progress != "travelling")
-    return (notice.eased, WORST_FIRST.index(notice.status), *exposed, notice.start.timestamp())
 
 
 def compose(
@@ -142,10 +92,16 @@ def compose(
     room: int,
     true_at: datetime | None,
     feed_titles: Mapping[str, Translatable] | None = None,
+    units: Units | None = None,
 ) -> Message:
     """`notices` are of one kind, and in order. A late message has `true_at`, in the reader's zone."""
     late = [_LATE.say(language).format(time=_moment(true_at, language))] if true_at else []
-    if bookings := [notice for notice in notices if isinstance(notice, BookingNotice)]:
+    bookings = [
+        _in_words(notice, language, units) if isinstance(notice, BookingNotice) else notice
+        for notice in notices
+        if not isinstance(notice, OutageNotice)
+    ]
+    if bookings:
         return _of_bookings(bookings, language, room, late)
     outages = [n for n in notices if isinstance(n, OutageNotice)]
     return _of_outages(outages, {**_SYNC, **(feed_titles or {})}, language, room, late)
@@ -161,7 +117,7 @@ def watch_message(stopped: bool, since: datetime, language: Language, room: int)
     return Message(title, [_cut(line, room - _length([title, ""]))], "stop" if stopped else "news")
 
 
-def _of_bookings(notices: list[BookingNotice], language: Language, room: int, late: list[str]) -> Message:
+def _of_bookings(notices: list[WordedNotice], language: Language, room: int, late: list[str]) -> Message:
     counts = Counter(_EASED if notice.eased else phrases.STATUS[notice.status] for notice in notices)
     title = "; ".join(
         (_ONE if count == 1 else _MANY).say(language).format(status=word.say(language), count=count)

@@ -32,7 +32,9 @@ async def background_work(service: Service) -> AsyncIterator[None]:
     channels = [] if service.invented else load_channels()
     if not (channels or service.invented):
         log.warning("nobody_is_notified", hint="set WEATHERWYZE_NOTIFY_URLS")
-    courier = Courier(service.database, service.clock, service.settings.language, channels)
+    courier = Courier(
+        service.database, service.clock, service.settings.language, service.settings.units, channels
+    )
     jobs = tenant_jobs(service)
     async with _running(courier.run()):
         async with (

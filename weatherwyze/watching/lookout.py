@@ -20,7 +20,8 @@ from weatherwyze.notifying.channels import Channel
 from weatherwyze.notifying.delivery import worded
 from weatherwyze.notifying.direct import DirectLine, Wording
 from weatherwyze.service import Service
-from weatherwyze.text.messages import in_order, watch_message
+from weatherwyze.text.messages import watch_message
+from weatherwyze.text.notices import in_order
 from weatherwyze.watching.stand_in import StandIn
 
 TICK = 1.0  # seconds
@@ -116,9 +117,9 @@ class Lookout:
             await self._stand_in.read_bookings()
         if needed and (found := await self._stand_in.unsaved_stops()):
             notices = [found[place] for place in in_order(dict(enumerate(found)))]
-            language = self._service.settings.language
+            language, units = self._service.settings.language, self._service.settings.units
             log.warning("stops_sent_directly", bookings=[str(notice.booking_id) for notice in notices])
-            self._tell(lambda room: worded(notices, now, self._clock(), language, room))
+            self._tell(lambda room: worded(notices, now, self._clock(), language, units, room))
 
     def _tell(self, wording: Wording) -> None:
         for line in self._lines:

@@ -20,8 +20,7 @@ from weatherwyze.notifying.announced import announced_for
 from weatherwyze.notifying.outbox import still_owed
 from weatherwyze.notifying.rules import HAZARDS_JSON, NEAR, Hazard, decide
 from weatherwyze.service import Service
-from weatherwyze.text.messages import BookingNotice, booking_notice
-from weatherwyze.text.speaker import speaker_for
+from weatherwyze.text.notices import BookingNotice, booking_notice
 from weatherwyze.watching.shielded import try_to_check
 from weatherwyze.watching.sweep import country_of
 
@@ -86,16 +85,15 @@ class StandIn:
             return False
 
     def _notices(self, stops: list[Outcome]) -> list[BookingNotice]:
-        settings, notices = self._service.settings, []
+        notices = []
         for stored, checked, _ in stops:
             key = stored.booking.id
             told = self._told_directly.get(key) or HAZARDS_JSON.validate_json(self._near.told.get(key, "[]"))
             decision = decide(told, checked)
             if (news := decision.news) and news.status == "stop" and not news.eased:
                 self._told_directly[key] = decision.told
-                speaker = speaker_for(checked.verdict, settings.language, settings.units)
                 notices.append(
-                    booking_notice(stored.booking, speaker, "stop", eased=False, first=news.finding)
+                    booking_notice(stored.booking, checked.verdict, "stop", eased=False, first=news.finding)
                 )
         return notices
 
