@@ -203,7 +203,8 @@ def new_alert_lists(grid, count):
             upstream.replace_every_alert,
             pynws_on_the_grids_of(grid, count),
         )
-        show_new_lists(f"A new list for {count:,} / pynws on their grids", *scope, some, theirs, 0.1)
+        name = f"A new list for {count:,} / pynws on their grids"
+        show_amount("Peak memory", show_new_lists(name, *scope, some, theirs, 0.1), "MB", 500)
         rounds = [
             [
                 asyncio.run(p99_while(client, grid, work))
@@ -213,7 +214,7 @@ def new_alert_lists(grid, count):
         ]
         show("p99 of checks meanwhile / idle", *medians(rounds), "ms", 20)
         megabytes = show_new_lists("A list with every alert new / the same", *scope, every, theirs)
-        show_amount("Peak memory", megabytes, "MB", 500)
+        print(f"  peak memory {megabytes:.0f} MB, with every alert of the earlier lists still remembered")
 
 
 def restart(grid, count):
