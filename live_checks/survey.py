@@ -67,14 +67,14 @@ def _once(method: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(method)
     def remembered(self: "Survey", *args: object) -> Any:
         key = (method.__name__, *args)
-        if key not in self.held:
+        if key not in self.stored_verdict:
             try:
-                self.held[key] = method(self, *args)
+                self.stored_verdict[key] = method(self, *args)
             except SourceError as error:
-                self.held[key] = error
-        if isinstance(self.held[key], SourceError):
-            raise self.held[key]
-        return self.held[key]
+                self.stored_verdict[key] = error
+        if isinstance(self.stored_verdict[key], SourceError):
+            raise self.stored_verdict[key]
+        return self.stored_verdict[key]
 
     return remembered
 
@@ -84,7 +84,7 @@ class Survey:
         self.contact = contact
         self.policy = contact.checker.policy
         self.began = contact.checker.clock()
-        self.held: dict[tuple[object, ...], Any] = {}
+        self.stored_verdict: dict[tuple[object, ...], Any] = {}
 
     def check(self, position: Position, window: Span, work: str) -> Checked:
         """A full check. It would report no contact as a mere gap, so its sources are tried first."""

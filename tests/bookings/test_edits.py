@@ -42,7 +42,7 @@ async def stored(harness, key):
 async def with_a_go(harness, **fields):
     key = harness.book(**fields).id
     checked = (await harness.service.bookings.current([key]))[key]
-    assert checked.held.status == "go"
+    assert checked.stored_verdict.status == "go"
     return checked
 
 
@@ -55,7 +55,9 @@ async def test_an_edit_of_the_question_voids_its_verdict_and_no_other(harness):
         )
         await write(put, [replace(record, **{field: value})], NOW)
         after = await stored(harness, before.booking.id)
-        assert after.held.status is None and after.question_version != before.question_version, field
+        assert after.stored_verdict.status is None and after.question_version != before.question_version, (
+            field
+        )
     assert await stored(harness, bystander.booking.id) == bystander
 
 
@@ -64,7 +66,7 @@ async def test_a_new_label_is_a_new_version_with_the_same_verdict(harness):
     await write(put_bookings, [replace(before.booking, name="Gutters", crew="Crew 4")], NOW + MINUTE)
     await write(put_work_orders, [replace(before.order, name="00421")], NOW + MINUTE)
     after = await stored(harness, before.booking.id)
-    assert (after.held, after.modified) == (before.held, NOW + MINUTE)
+    assert (after.stored_verdict, after.modified) == (before.stored_verdict, NOW + MINUTE)
     assert after.version != before.version and after.stored_order.version != before.stored_order.version
 
 
@@ -80,7 +82,7 @@ async def test_a_deleted_work_order_leaves_its_booking_with_no_verdict(harness):
     before = await with_a_go(harness)
     await harness.service.database.write(delete_work_orders, [before.order.id], NOW)
     after = await stored(harness, before.booking.id)
-    assert (after.order, after.booking.work_order_id, after.held.status) == (None, None, None)
+    assert (after.order, after.booking.work_order_id, after.stored_verdict.status) == (None, None, None)
     assert after.version != before.version
 
 

@@ -38,14 +38,14 @@ class Job:
     async def keep(self, outcome):
         """The status that is held afterwards."""
         await self.checks.keep([outcome])
-        return (await self.stored()).held.status
+        return (await self.stored()).stored_verdict.status
 
     async def shown(self, now, digest=None):
         """The status that a reader sees, which Python and SQL must agree on."""
         digest = digest or self.harness.service.policy.digest
         query = select(shown_status(digest, now))
         in_sql = await self.harness.service.database.read(lambda connection: connection.scalar(query))
-        assert in_sql == (await self.stored()).held.shown_status(digest, now)
+        assert in_sql == (await self.stored()).stored_verdict.shown_status(digest, now)
         return in_sql
 
 
@@ -62,7 +62,7 @@ def as_if(outcome, **changes):
 async def test_a_verdict_reads_back_whole(job):
     stop = await job.check_in_a_gale()
     assert await job.keep(stop) == "stop"
-    assert (await job.stored()).held.last_verdict() == stop.checked.verdict
+    assert (await job.stored()).stored_verdict.last_verdict() == stop.checked.verdict
 
 
 async def test_a_slow_check_cannot_overwrite_a_newer_verdict(job):

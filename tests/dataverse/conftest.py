@@ -60,7 +60,7 @@ class Link:
             return bookings_by_id(connection, [UUID(key)]).get(UUID(key))
 
     def shown(self, key):
-        return self.stored(key).held.shown_status(self.harness.service.policy.digest, self.clock())
+        return self.stored(key).stored_verdict.shown_status(self.harness.service.policy.digest, self.clock())
 
     def state(self):
         with self.harness.service.database.reading() as connection:

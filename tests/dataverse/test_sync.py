@@ -36,7 +36,7 @@ async def test_a_booking_arrives_with_its_site_work_and_crew(link, tenant):
     assert (booking.start, booking.end, booking.crew) == (SOON, SOON + 4 * HOUR, "Crew 4")
     assert (order.incident_type, order.account_postal_code, order.synced) == ("Roof repair", "60601", True)
     assert await link.check(key) == ["go"]
-    assert link.stored(key).held.last_verdict().site.located_by == "functional_location"
+    assert link.stored(key).stored_verdict.last_verdict().site.located_by == "functional_location"
     assert link.state() == (NOW + MINUTE, None, None)
 
 

@@ -29,7 +29,7 @@ def rows(dispatch, table):
 
 
 async def held(dispatch, booking):
-    return (await dispatch.service.database.read(bookings_by_id, [booking.id]))[booking.id].held
+    return (await dispatch.service.database.read(bookings_by_id, [booking.id]))[booking.id].stored_verdict
 
 
 async def test_the_clock_alone_is_no_change(dispatch):
@@ -81,7 +81,7 @@ async def test_a_renewed_go_reads_back_as_it_was_last_judged(harness_on_each_dat
     outcome = await checks.check(stored, Deadline())
     await checks.keep([outcome])
     after = await held(dispatch, booking)
-    assert outcome.result.renews(stored.held)
+    assert outcome.result.renews(stored.stored_verdict)
     assert after.last_verdict() == outcome.checked.verdict
     assert after.valid_until == after.shown_until == NOW + 12 * MINUTE
 

@@ -40,7 +40,7 @@ async def test_its_database_opens_replays_and_sends_what_it_owed(folder, tmp_pat
         async with running(SettableClock(NOW + 34 * MINUTE)) as harness:
             dispatch = Dispatch(harness, receiver)
             stored = await harness.service.database.read(bookings_by_id, [ROOF, ICE])
-            assert stored[ROOF].held.last_verdict().alerts[0].event.en == "High Wind Warning"
+            assert stored[ROOF].stored_verdict.last_verdict().alerts[0].event.en == "High Wind Warning"
             go, stop, *_ = await dispatch.history(stored[ICE].booking)
             assert (go.status, stop.status, stop.told[0].named) == ("go", "stop", True)
             await dispatch.assert_everything_replays(tmp_path, but=CHANGED_SINCE.get(folder.name, ()))

@@ -235,7 +235,9 @@ async def test_a_slow_old_check_changes_no_verdict_history_or_message(dispatch_o
     dispatch.world.alerts = [dispatch.alert("a", "Tornado Warning")]
     assert titles(await dispatch.minutes()) == [STOP]
     await checks.keep([slow])
-    assert (await checks.database.read(bookings_by_id, [booking.id]))[booking.id].held.status == "stop"
+    assert (await checks.database.read(bookings_by_id, [booking.id]))[
+        booking.id
+    ].stored_verdict.status == "stop"
     assert await dispatch.statuses(booking) == ["go", "stop"]
     assert await dispatch.deliver(after=HOUR) == []
 

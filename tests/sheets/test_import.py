@@ -32,7 +32,7 @@ async def test_importing_twice_changes_nothing(harness_on_each_database, read):
     again = await import_rows(harness.service, read(PLAIN + line(hour=12) + line()))
     assert (again.added, again.updated, set(again.unchanged)) == ([], [], set(first.added))
     assert stored(harness) == [checked[key] for key in first.added]
-    assert [each.held.status for each in stored(harness)] == ["go", "go"]
+    assert [each.stored_verdict.status for each in stored(harness)] == ["go", "go"]
 
 
 async def test_rows_that_share_a_name_and_work_order_stay_apart(harness, read):
@@ -52,7 +52,11 @@ async def test_a_row_with_an_id_is_updated_and_keeps_its_progress(harness, read,
     await harness.service.bookings.current([key])
     assert (await import_rows(harness.service, read(header + line(identity, hour=12)))).updated == [key]
     [moved] = stored(harness)
-    assert (moved.booking.start.hour, moved.booking.progress, moved.held.status) == (17, "on_site", None)
+    assert (moved.booking.start.hour, moved.booking.progress, moved.stored_verdict.status) == (
+        17,
+        "on_site",
+        None,
+    )
 
 
 async def test_a_closed_booking_is_reported_and_reopens_when_a_file_gives_it_a_new_time(harness, read):

@@ -231,7 +231,7 @@ class Episode:
             found, at = bookings_by_id(connection, ids), moment(now())
         for key, stored in found.items():
             if job := self._office.jobs.get(key):
-                self.audit.shown(job, stored.held.shown_status(self._digest, at))
+                self.audit.shown(job, stored.stored_verdict.shown_status(self._digest, at))
 
     def _inspect(self):
         self._look_at(list(self._office.jobs))

@@ -19,7 +19,7 @@ def warning(place=DETROIT, start=NOW, event="High Wind Warning", country="US", *
 
 def held(harness, booking):
     with harness.service.database.reading() as connection:
-        return bookings_by_id(connection, [booking.id])[booking.id].held
+        return bookings_by_id(connection, [booking.id])[booking.id].stored_verdict
 
 
 def shown(harness, booking):

@@ -13,7 +13,7 @@ from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, MINUTE, MONTREAL,
 from tests.watching.support import another_process, held, shown, warning
 from weatherwyze.bookings.edits import put_bookings, put_work_orders
 from weatherwyze.bookings.queries import bookings_by_id
-from weatherwyze.bookings.verdicts import held_of, renew_verdicts
+from weatherwyze.bookings.verdicts import as_stored, renew_verdicts
 from weatherwyze.checking.booking_checks import BookingChecks
 from weatherwyze.demo.services import classify
 from weatherwyze.demo.weather import Box, Conditions, InventedAlert
@@ -230,8 +230,8 @@ async def test_every_renewal_is_what_judging_afresh_gives(harness, monkeypatch, 
                 await database.read(bookings_by_id, [each.booking_id for each in args[0]])
             ).values():
                 afresh = (await harness.service.bookings.judge(stored)).result
-                assert stored.held.last_verdict() == afresh.verdict
-                assert stored.held == held_of(afresh)
+                assert stored.stored_verdict.last_verdict() == afresh.verdict
+                assert stored.stored_verdict == as_stored(afresh)
                 renewed.append(afresh.verdict.status)
         return result
 

@@ -92,8 +92,10 @@ async def _reports(
 
 
 async def _verdict_in_force(service: Service, stored: StoredBooking) -> Verdict:
-    if stored.held.is_shown(service.policy.digest, service.clock()) and (held := stored.held.last_verdict()):
-        return held
+    if stored.stored_verdict.is_shown(service.policy.digest, service.clock()) and (
+        verdict := stored.stored_verdict.last_verdict()
+    ):
+        return verdict
     # Edited during its checks, or expired since. The time is spent, so judge it from what is in hand.
     return (await service.bookings.judge(stored)).checked.verdict
 

@@ -89,7 +89,7 @@ def history_router(service: Service) -> APIRouter:
     return router
 
 
-def _worded(entry: evidence.Entry, language: Language, units: Units | None) -> HistoryEntry:
+def _worded(entry: evidence.HistoryEntry, language: Language, units: Units | None) -> HistoryEntry:
     return HistoryEntry(
         id=entry.id,
         time=entry.time,

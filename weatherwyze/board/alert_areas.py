@@ -1,4 +1,4 @@
-"""The alerts that are held and have a shape, as GeoJSON for the map."""
+"""The alerts in the snapshots that have a shape, as GeoJSON for the map."""
 
 import asyncio
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ async def alert_areas(service: Service, language: Language) -> bytes:
     """Each has the level that it would have for work aloft. The worst come last, to be drawn on top."""
     now = service.clock()
     await service.checker.sources.snapshots.catch_up()
-    lists = [source.alerts.held(None).value for source in service.checker.sources.all if source.alerts]
+    lists = [source.alerts.snapshot(None).value for source in service.checker.sources.all if source.alerts]
     drawn = [
         (message.alert, message.area)
         for listed in filter(None, lists)

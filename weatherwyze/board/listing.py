@@ -40,7 +40,7 @@ class Filters(NamedTuple):
     search: str = ""
 
 
-class Entry(NamedTuple):
+class BoardRow(NamedTuple):
     stored: StoredBooking
     site: Site
     work: Work
@@ -59,10 +59,10 @@ class Lapse(NamedTuple):
 
 @dataclass(frozen=True)
 class Board:
-    entries: list[Entry]
+    entries: list[BoardRow]
     counts: dict[Standing, int]  # under every filter but the status
     lapses: list[Lapse]
-    alerted: list[Entry]  # likewise; each has an alert
+    alerted: list[BoardRow]  # likewise; each has an alert
     other_sites: list[tuple[Position, Listed]]  # of the other pages, worst first
     matching: int
     page: int
@@ -88,16 +88,16 @@ def reach_at(site: Site) -> timedelta:
     return MODELS_REACH if site.country == "CA" else HORIZON
 
 
-def entry_of(stored: StoredBooking, policy: Policy, now: datetime) -> Entry:
-    booking, held = stored.booking, stored.held
+def board_row(stored: StoredBooking, policy: Policy, now: datetime) -> BoardRow:
+    booking, last = stored.booking, stored.stored_verdict
     question = question_of(booking, stored.order, policy)
     under_way = booking.progress in UNDER_WAY
-    verdict = held.last_verdict() if held.is_shown(policy.digest, now) else None
+    verdict = last.last_verdict() if last.is_shown(policy.digest, now) else None
     standing = standing_of(verdict) if verdict else "unknown"
     if standing == "unknown" and not under_way and booking.start >= now + HORIZON:
         standing = "early"
     is_open = under_way or (booking.progress not in CLOSED and booking.end > now)
-    return Entry(stored, question.site, question.work, standing, verdict, is_open)
+    return BoardRow(stored, question.site, question.work, standing, verdict, is_open)
 
 
 async def read_board(service: Service, filters: Filters, page: int) -> Board:
@@ -111,14 +111,14 @@ def _read(connection: Connection, policy: Policy, now: datetime, filters: Filter
     selection = Selection(policy.digest, now, filters.day, filters.crew, wanted if filters.work else None)
     listed = _searched(board.soonest_first(connection, selection), filters.search)
     read_whole = {
-        stored.booking.id: entry_of(stored, policy, now)
+        stored.booking.id: board_row(stored, policy, now)
         for stored in board.alerted_or_far(connection, selection, now + MODELS_REACH - HOUR)
     }
-    alerted: list[Entry] = []
+    alerted: list[BoardRow] = []
     by_standing: dict[Standing, list[Listed]] = {standing: [] for standing in STANDINGS}
     for each in listed:
         if entry := read_whole.get(each.id):
-            each = each._replace(standing=entry.standing, shown_until=entry.stored.held.shown_until)
+            each = each._replace(standing=entry.standing, shown_until=entry.stored.stored_verdict.shown_until)
             if entry.verdict and entry.verdict.alerts:
                 alerted.append(entry)
         by_standing[each.standing].append(each)
@@ -129,7 +129,7 @@ def _read(connection: Connection, policy: Policy, now: datetime, filters: Filter
     ids = [each.id for each in matching[first:last]]
     found = bookings_by_id(connection, ids)
     return Board(
-        [entry_of(found[key], policy, now) for key in ids if key in found],
+        [board_row(found[key], policy, now) for key in ids if key in found],
         {standing: len(group) for standing, group in by_standing.items()},
         _lapses(chain(by_standing["stop"], by_standing["caution"], by_standing["go"])),
         alerted,

@@ -21,12 +21,12 @@ _LABELS = frozenset({"name", "crew", "confirmed", "synced"})
 def put_work_orders(connection: Connection, orders: Sequence[WorkOrder], now: datetime) -> None:
     """Creates or replaces each. One that is unchanged keeps its version."""
     for batch in batches(list({order.id: order for order in orders}.values())):
-        held = orders_by_id(connection, [order.id for order in batch])
-        known = (order.succeeding(held[order.id].order) for order in batch if order.id in held)
-        changed = [order for order in known if held[order.id].order != order]
-        _insert(connection, work_orders, [_row(order, now) for order in batch if order.id not in held])
+        before = orders_by_id(connection, [order.id for order in batch])
+        known = (order.succeeding(before[order.id].order) for order in batch if order.id in before)
+        changed = [order for order in known if before[order.id].order != order]
+        _insert(connection, work_orders, [_row(order, now) for order in batch if order.id not in before])
         _update(connection, work_orders, [_row(order, now) for order in changed])
-        moved = [order.id for order in changed if _matters(held[order.id].order, order)]
+        moved = [order.id for order in changed if _matters(before[order.id].order, order)]
         if moved:
             _void(connection, bookings.c.work_order_id.in_(moved))
 
@@ -42,21 +42,21 @@ def trust_coordinates(connection: Connection, order: WorkOrder, now: datetime) -
 def put_bookings(connection: Connection, given: Sequence[Booking], now: datetime) -> None:
     """Creates or replaces each; its work order must exist. A new `confirmed` alone is no edit."""
     for batch in batches(list({booking.id: booking for booking in given}.values())):
-        held = {
+        before = {
             key: stored.booking for key, stored in bookings_by_id(connection, [b.id for b in batch]).items()
         }
-        known = [booking for booking in batch if booking.id in held]
-        edited = {b.id: b for b in known if replace(held[b.id], confirmed=b.confirmed) != b}
-        new = [_row(b, now) | {"question_version": _new_version()} for b in batch if b.id not in held]
+        known = [booking for booking in batch if booking.id in before]
+        edited = {b.id: b for b in known if replace(before[b.id], confirmed=b.confirmed) != b}
+        new = [_row(b, now) | {"question_version": _new_version()} for b in batch if b.id not in before]
         confirmed = [
             {"id": b.id, "confirmed": b.confirmed}
             for b in known
-            if b.id not in edited and b.confirmed != held[b.id].confirmed
+            if b.id not in edited and b.confirmed != before[b.id].confirmed
         ]
         _insert(connection, bookings, new)
         _update(connection, bookings, [_row(booking, now) for booking in edited.values()])
         _update(connection, bookings, confirmed)
-        if moved := [key for key, booking in edited.items() if _matters(held[key], booking)]:
+        if moved := [key for key, booking in edited.items() if _matters(before[key], booking)]:
             _void(connection, bookings.c.id.in_(moved))
 
 

@@ -108,12 +108,14 @@ def _editable_order(connection: Connection, key: UUID, expected: Expected) -> Wo
     return stored.order if stored else None
 
 
-def _permit(kind: str, key: UUID, held: tuple[Booking | WorkOrder, int] | None, expected: Expected) -> None:
-    if held is None:
+def _permit(
+    kind: str, key: UUID, current: tuple[Booking | WorkOrder, int] | None, expected: Expected
+) -> None:
+    if current is None:
         if expected.one_of is not None:
             raise NoSuchRow(kind, key)
         return
-    row, version = held
+    row, version = current
     if row.synced:
         raise BelongsToDynamics(f"{kind} {key} is synced from Dynamics; change it there")
     if expected.rules_out(version):

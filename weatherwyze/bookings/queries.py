@@ -9,7 +9,7 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, Connection, Select, and_, or_, select
 
 from weatherwyze.bookings.tables import bookings, work_orders
-from weatherwyze.bookings.verdicts import HELD_COLUMNS, Held
+from weatherwyze.bookings.verdicts import VERDICT_COLUMNS, StoredVerdict
 from weatherwyze.domain.booking import CLOSED, UNDER_WAY, Booking, WorkOrder
 from weatherwyze.domain.question import HORIZON
 
@@ -30,9 +30,9 @@ class StoredBooking(NamedTuple):
     version: int
     modified: datetime
     question_version: int
-    held: Held
+    stored_verdict: StoredVerdict
     stored_order: StoredOrder | None
-    unsaved: bool = False  # `held` was just judged, and the database would not take it
+    unsaved: bool = False  # `stored_verdict` was just judged, and the database would not take it
 
     @property
     def order(self) -> WorkOrder | None:
@@ -41,7 +41,7 @@ class StoredBooking(NamedTuple):
 
 def select_bookings() -> Select[Any]:
     """Add conditions, an order and a limit, then pass it to `fetch_bookings`."""
-    columns = (*_BOOKING, *_VERSIONS, *HELD_COLUMNS, *_ORDER, *_ORDER_VERSIONS)
+    columns = (*_BOOKING, *_VERSIONS, *VERDICT_COLUMNS, *_ORDER, *_ORDER_VERSIONS)
     return select(*columns).select_from(bookings.outerjoin(work_orders))
 
 
@@ -51,15 +51,15 @@ def select_orders() -> Select[Any]:
 
 def fetch_bookings(connection: Connection, query: Select[Any]) -> list[StoredBooking]:
     versions = len(_BOOKING)
-    held = versions + len(_VERSIONS)
-    order = held + len(HELD_COLUMNS)
+    verdict = versions + len(_VERSIONS)
+    order = verdict + len(VERDICT_COLUMNS)
     return [
         StoredBooking(
             Booking(*row[:versions]),
             row[versions],
             row[versions + 1],
             row[versions + 2],
-            Held(*row[held:order]),
+            StoredVerdict(*row[verdict:order]),
             _order(row[order:]) if row[order] else None,
         )
         for row in connection.execute(query)

@@ -34,7 +34,7 @@ def verdict_text(verdict: Verdict, wording: str = "") -> str:
     return orjson.dumps({"format": FORMAT, "wording": wording, "verdict": content}).decode()
 
 
-class Held(NamedTuple):
+class StoredVerdict(NamedTuple):
     """The verdict columns of one booking. `status` is None when there is none, or an edit voided it."""
 
     status: Status | None
@@ -67,8 +67,8 @@ class Held(NamedTuple):
         return VERDICT_JSON.validate_python(orjson.loads(self.verdict)["verdict"] | stamps)
 
 
-_OWN_FIELDS = Held._fields[:-2]
-HELD_COLUMNS = (*(bookings.c[name] for name in _OWN_FIELDS), heartbeat.SINCE, heartbeat.UNTIL)
+_OWN_FIELDS = StoredVerdict._fields[:-2]
+VERDICT_COLUMNS = (*(bookings.c[name] for name in _OWN_FIELDS), heartbeat.SINCE, heartbeat.UNTIL)
 
 
 def is_shown(policy_digest: str, now: datetime) -> ColumnElement[bool]:
@@ -89,7 +89,7 @@ def is_shown(policy_digest: str, now: datetime) -> ColumnElement[bool]:
 
 
 def shown_status(policy_digest: str, now: datetime) -> ColumnElement[str]:
-    """`Held.shown_status`, in SQL, so that an expired Go never matches a filter for Go."""
+    """`StoredVerdict.shown_status`, in SQL, so that an expired Go never matches a filter for Go."""
     return case((is_shown(policy_digest, now), bookings.c.status), else_="unknown")
 
 
@@ -101,29 +101,31 @@ class Result(NamedTuple):
     summary: str
     text: str = ""  # its `verdict_text`, if that is already made
 
-    def renews(self, held: Held) -> bool:
-        """Whether it is the held verdict again, with later stamps."""
-        return held.status is not None and self.text == held.verdict
+    def renews(self, stored: StoredVerdict) -> bool:
+        """Whether it is the stored verdict again, with later stamps."""
+        return stored.status is not None and self.text == stored.verdict
 
 
-def save_verdicts(connection: Connection, results: Sequence[Result], now: datetime) -> dict[UUID, Held]:
+def save_verdicts(
+    connection: Connection, results: Sequence[Result], now: datetime
+) -> dict[UUID, StoredVerdict]:
     """Saves those that are still wanted, and returns what each of them replaced. For up to 1,000."""
-    columns = (bookings.c.id, bookings.c.question_version, *HELD_COLUMNS)
+    columns = (bookings.c.id, bookings.c.question_version, *VERDICT_COLUMNS)
     rows = connection.execute(select(*columns).where(bookings.c.id.in_([r.booking_id for r in results])))
-    current = {(row[0], row[1]): Held(*row[2:]) for row in rows}
+    current = {(row[0], row[1]): StoredVerdict(*row[2:]) for row in rows}
     accepted = [
-        (result, held)
+        (result, stored)
         for result in results
-        if (held := current.get((result.booking_id, result.question_version)))
-        and supersedes(result, held, now)
+        if (stored := current.get((result.booking_id, result.question_version)))
+        and supersedes(result, stored, now)
     ]
     # A renewal is written every time. Skipping most would be cheaper, but a slow older check could
     # then pass for the newer.
-    replaced = [_whole(result) for result, held in accepted if not result.renews(held)]
-    renewed = [_stamps(result) for result, held in accepted if result.renews(held)]
+    replaced = [_whole(result) for result, stored in accepted if not result.renews(stored)]
+    renewed = [_stamps(result) for result, stored in accepted if result.renews(stored)]
     for changes in filter(None, (renewed, replaced)):
         connection.execute(update(bookings).where(bookings.c.id == bindparam("key")), changes)
-    return {result.booking_id: held for result, held in accepted}
+    return {result.booking_id: stored for result, stored in accepted}
 
 
 class Renewal(NamedTuple):
@@ -164,23 +166,23 @@ def _stamps(result: Result) -> dict[str, object]:
 
 
 def _whole(result: Result) -> dict[str, object]:
-    own = dict(zip(_OWN_FIELDS, held_of(result), strict=False))
+    own = dict(zip(_OWN_FIELDS, as_stored(result), strict=False))
     return {"key": result.booking_id, "has_alerts": bool(result.verdict.alerts), **own}
 
 
-def supersedes(result: Result, held: Held, now: datetime) -> bool:
+def supersedes(result: Result, stored: StoredVerdict, now: datetime) -> bool:
     new = result.verdict
-    if not (held.status and held.checked_at and held.policy_digest == result.policy_digest):
+    if not (stored.status and stored.checked_at and stored.policy_digest == result.policy_digest):
         return True
-    if standing.is_out_of_order(new.checked_at, held.checked_at, now):
+    if standing.is_out_of_order(new.checked_at, stored.checked_at, now):
         return False
-    last = held.last_verdict() if new.status != held.status else None
+    last = stored.last_verdict() if new.status != stored.status else None
     return last is None or not standing.relaxes_on_older_data(new, last, now)
 
 
-def held_of(result: Result) -> Held:
+def as_stored(result: Result) -> StoredVerdict:
     verdict = result.verdict
-    return Held(
+    return StoredVerdict(
         verdict.status,
         result.policy_digest,
         verdict.checked_at,

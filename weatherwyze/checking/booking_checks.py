@@ -60,7 +60,7 @@ def worded_until(verdict: Verdict) -> datetime:
 
 def unshown_summary(stored: StoredBooking, language: Language) -> str:
     """What to say in place of a verdict that is missing, void or expired."""
-    return (phrases.LAPSED if stored.held.status else phrases.NOT_YET).say(language)
+    return (phrases.LAPSED if stored.stored_verdict.status else phrases.NOT_YET).say(language)
 
 
 @dataclass(frozen=True)
@@ -72,14 +72,18 @@ class BookingChecks:
     async def current(self, ids: Sequence[UUID], *, again: bool = False) -> dict[UUID, StoredBooking]:
         """Up to MOST_AT_ONCE bookings, each checked first if it holds no valid verdict, or if `again`.
 
-        Unknown ids are left out. Read each verdict through `held.is_shown`: a booking that is
+        Unknown ids are left out. Read each verdict through `stored_verdict.is_shown`: a booking that is
         edited throughout comes back with none.
         """
         deadline, digest = Deadline(), self.checker.policy.digest
         found = await self.database.read(bookings_by_id, ids)
         for attempt in range(2):  # an edit during the first check discards its verdict
             now = self.checker.clock()
-            due = [s for s in found.values() if (again and not attempt) or not s.held.is_valid(digest, now)]
+            due = [
+                s
+                for s in found.values()
+                if (again and not attempt) or not s.stored_verdict.is_valid(digest, now)
+            ]
             if not due:
                 break
             due.sort(key=lambda stored: stored.booking.start)
@@ -103,17 +107,19 @@ class BookingChecks:
     async def check(self, stored: StoredBooking, deadline: Deadline) -> Outcome:
         """Fetches what is due, and then judges. It saves nothing; see `keep`."""
         question = question_of(stored.booking, stored.order, self.checker.policy)
-        return self._outcome(stored, await self.checker.check(question, deadline, stored.held.last_verdict()))
+        return self._outcome(
+            stored, await self.checker.check(question, deadline, stored.stored_verdict.last_verdict())
+        )
 
     async def judge(self, stored: StoredBooking) -> Outcome:
         """From the snapshots alone, with no request."""
         question = question_of(stored.booking, stored.order, self.checker.policy)
-        return self._outcome(stored, await self.checker.judge(question, stored.held.last_verdict()))
+        return self._outcome(stored, await self.checker.judge(question, stored.stored_verdict.last_verdict()))
 
     def _outcome(self, stored: StoredBooking, checked: Checked) -> Outcome:
-        verdict, held, policy = checked.verdict, stored.held, self.checker.policy
+        verdict, last, policy = checked.verdict, stored.stored_verdict, self.checker.policy
         text = verdict_text(verdict, self._wording(verdict))
-        words = held.summary if held.summary and text == held.verdict else self.summary(verdict)
+        words = last.summary if last.summary and text == last.verdict else self.summary(verdict)
         result = Result(stored.booking.id, stored.question_version, policy.digest, verdict, words, text)
         return Outcome(stored, checked, result)
 

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from sqlalchemy import Connection
 
-from weatherwyze.bookings.verdicts import Held, Result
+from weatherwyze.bookings.verdicts import Result, StoredVerdict
 from weatherwyze.checking.checker import Checker
 from weatherwyze.domain.booking import CLOSED, Booking
 from weatherwyze.domain.checked import Checked
@@ -25,7 +25,7 @@ class Saved(NamedTuple):
     booking: Booking
     checked: Checked
     result: Result
-    replaced: Held
+    replaced: StoredVerdict
 
     @property
     def renewed(self) -> bool:

@@ -52,7 +52,9 @@ async def preview(
     booking = replace(booking, start=window.start, end=window.end, confirmed=confirmed, **booking_changes)
     question = question_of(booking, order, checks.checker.policy)
     return (
-        await checks.checker.check(question, deadline, stored.held.last_verdict() if stored else None)
+        await checks.checker.check(
+            question, deadline, stored.stored_verdict.last_verdict() if stored else None
+        )
     ).verdict
 
 
@@ -76,7 +78,7 @@ def _nearest_booking(connection: Connection, order_id: UUID, window: Span) -> St
     )
 
     def nearness(stored: StoredBooking) -> tuple[bool, float]:
-        last = stored.held.last_verdict()
+        last = stored.stored_verdict.last_verdict()
         found: list[Breach | AlertFinding] = [*last.breaches, *last.alerts] if last else []
         stopped = any(each.level == "stop" and each.hazard.overlaps(window) for each in found)
         return stopped, -abs((stored.booking.start - window.start).total_seconds())

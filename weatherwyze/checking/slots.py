@@ -65,7 +65,9 @@ async def slots_for_booking(
     if stored is None:
         return None
     question = question_of(stored.booking, stored.order, checks.checker.policy)
-    return await find_slots(checks.checker, question, hours, not_before, deadline, stored.held.last_verdict())
+    return await find_slots(
+        checks.checker, question, hours, not_before, deadline, stored.stored_verdict.last_verdict()
+    )
 
 
 async def find_slots(
@@ -121,12 +123,12 @@ async def _try(
     checker: Checker, question: Question, earlier: Verdict | None, deadline: Deadline, *, refreshed: bool
 ) -> Verdict:
     """Makes no request for a window that the data already fetched rules out."""
-    await asyncio.sleep(0)  # a check on held data never yields, and a search can make hundreds
+    await asyncio.sleep(0)  # a check from snapshots never yields, and a search can make hundreds
     if refreshed:
-        held = (await checker.judge(question, earlier)).verdict
-        if _has_hazard(held):
+        known = (await checker.judge(question, earlier)).verdict
+        if _has_hazard(known):
             # Its gaps are only what was not asked for, and must not be reported as failures.
-            return replace(held, gaps=())
+            return replace(known, gaps=())
     return (await checker.check(question, deadline, earlier)).verdict
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from uuid import UUID
 
 from weatherwyze.bookings.queries import StoredBooking
-from weatherwyze.bookings.verdicts import Result, held_of, supersedes
+from weatherwyze.bookings.verdicts import Result, as_stored, supersedes
 
 
 def with_unsaved(
@@ -13,9 +13,9 @@ def with_unsaved(
 ) -> dict[UUID, StoredBooking]:
     """As a save would have left them: a result still loses to an edit, or to a newer check."""
     return found | {
-        result.booking_id: stored._replace(held=held_of(result), unsaved=True)
+        result.booking_id: stored._replace(stored_verdict=as_stored(result), unsaved=True)
         for result in results
         if (stored := found.get(result.booking_id))
         and stored.question_version == result.question_version
-        and supersedes(result, stored.held, now)
+        and supersedes(result, stored.stored_verdict, now)
     }

@@ -43,7 +43,7 @@ def progress(total: int) -> Iterator[Callable[[], None]]:
 
 
 def show_json(checked: Sequence[CheckedRow], language: Language, units: Units | None) -> None:
-    """A line for each row, so that the whole is never held as text."""
+    """A line for each row, so that the whole is never in memory as text."""
     sys.stdout.write("[")
     for index, each in enumerate(checked):
         sys.stdout.write((",\n" if index else "\n") + json.dumps(each.report(language, units)))

@@ -37,7 +37,7 @@ async def require_privilege(dataverse: Dataverse, right: str) -> None:
     name = f"prv{right}BookableResourceBooking"
     function = f"Microsoft.Dynamics.CRM.RetrieveUserPrivilegeByPrivilegeName(PrivilegeName='{name}')"
     reply = await dataverse.get(f"systemusers({await who_am_i(dataverse)})/{function}")
-    if not any(held.get("Depth") == "Global" for held in reply.get("RolePrivileges", ())):
+    if not any(privilege.get("Depth") == "Global" for privilege in reply.get("RolePrivileges", ())):
         raise DataverseError(f"the user does not hold {name} for the whole organization")
 
 

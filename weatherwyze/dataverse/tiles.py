@@ -21,7 +21,7 @@ from sqlalchemy import (
 
 from weatherwyze.bookings.queries import is_open
 from weatherwyze.bookings.tables import bookings, work_orders
-from weatherwyze.bookings.verdicts import HELD_COLUMNS, Held, is_shown
+from weatherwyze.bookings.verdicts import VERDICT_COLUMNS, StoredVerdict, is_shown
 from weatherwyze.dataverse.synced import tenant_rows, update_rows
 from weatherwyze.domain.booking import UNDER_WAY
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE
@@ -53,7 +53,7 @@ class DueTile(NamedTuple):
     edition: int  # changes with every edit of the booking or its work order
     wanted: str | None  # the tile's status; None when no verdict can be shown
     is_open: bool
-    held: Held
+    stored_verdict: StoredVerdict
 
 
 class Due(NamedTuple):
@@ -93,7 +93,7 @@ def due_tiles(
         else_=3,
     )
     query = (
-        select(tenant_rows.c.id, tenant_rows.c.etag, _EDITION, wanted, is_open(now), *HELD_COLUMNS)
+        select(tenant_rows.c.id, tenant_rows.c.etag, _EDITION, wanted, is_open(now), *VERDICT_COLUMNS)
         .select_from(
             tenant_rows.outerjoin(bookings, bookings.c.id == tenant_rows.c.id).outerjoin(work_orders)
         )
@@ -107,7 +107,7 @@ def due_tiles(
         .limit(most)
     )
     rows = connection.execute(query)
-    due = [DueTile(row[0], row[1], row[2], row[3], bool(row[4]), Held(*row[5:])) for row in rows]
+    due = [DueTile(row[0], row[1], row[2], row[3], bool(row[4]), StoredVerdict(*row[5:])) for row in rows]
     return Due(due, after if len(due) == most else last)
 
 
@@ -137,13 +137,13 @@ def _misleads(now: datetime) -> ColumnElement[bool]:
 
 
 def _is_behind(wanted: ColumnElement[str], live: ColumnElement[bool], now: datetime) -> ColumnElement[bool]:
-    written, held = tenant_rows.c, bookings.c
+    written, verdict = tenant_rows.c, bookings.c
     other_edition = written.written_edition.is_distinct_from(_EDITION)
-    expiring = and_(written.written_until < now + _RENEW_BEFORE, held.shown_until > written.written_until)
+    expiring = and_(written.written_until < now + _RENEW_BEFORE, verdict.shown_until > written.written_until)
     # A Go's next renewal brings its new words.
     soon = and_(live, _TILE != "go", written.written_at <= now - _REWORD_LIVE)
     reworded = and_(
-        written.written_summary != held.summary, or_(written.written_at <= now - _REWORD_OTHERS, soon)
+        written.written_summary != verdict.summary, or_(written.written_at <= now - _REWORD_OTHERS, soon)
     )
     # An outlook claims nothing of the present, so an outage need not cost two writes for each of them.
     # But a crew that is about to leave must be seen to be unchecked.
@@ -152,11 +152,11 @@ def _is_behind(wanted: ColumnElement[str], live: ColumnElement[bool], now: datet
         ~outlook_stands,
         or_(
             wanted != _TILE,
-            written.written_status != held.status,
+            written.written_status != verdict.status,
             written.written_status.is_(None),
             other_edition,
             expiring,
-            held.shown_until < written.written_until,
+            verdict.shown_until < written.written_until,
             reworded,
         ),
     )
@@ -177,8 +177,8 @@ def record_written(connection: Connection, written: Sequence[tuple[DueTile, Tile
             "tile_status": tile.status,
             "tile_text": tile.text,
             "written_edition": due.edition,
-            "written_status": due.held.status if due.wanted else None,
-            "written_summary": due.held.summary,
+            "written_status": due.stored_verdict.status if due.wanted else None,
+            "written_summary": due.stored_verdict.summary,
             "written_until": tile.valid_until,
             "written_at": now,
         }

@@ -94,7 +94,7 @@ class WriteBack:
             await self.database.write(sync_state.record_write_failure, now, str(error))
 
     def _tile(self, due: DueTile) -> Tile:
-        verdict = due.held.last_verdict()
+        verdict = due.stored_verdict.last_verdict()
         if not (due.wanted and verdict):
             return Tile("unknown", withdrawn_tile(self.language), None)
         zone = zone_named(verdict.site.time_zone)

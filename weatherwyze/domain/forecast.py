@@ -41,7 +41,7 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Series:
-    """Readings sorted by start. Columns, since thousands of cells are held at once."""
+    """Readings sorted by start. Columns, since thousands of cells are in memory at once."""
 
     spans: tuple[Span, ...] = ()
     lows: tuple[float, ...] = ()

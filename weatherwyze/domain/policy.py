@@ -61,7 +61,7 @@ class Limit:
 
     @property
     def growth(self) -> float:
-        """What a forecast value is multiplied by before it is held against this limit."""
+        """What a forecast value is multiplied by before it is compared with this limit."""
         return wind_growth(self.height)
 
     def covers(self, other: "Limit") -> bool:

@@ -1,6 +1,6 @@
 """A booking's history, and the evidence file that replays it."""
 
 from weatherwyze.evidence.archive import MEDIA_TYPE, EvidenceError, file_name
-from weatherwyze.evidence.entries import Entry, export, history
+from weatherwyze.evidence.entries import HistoryEntry, export, history
 
-__all__ = ["MEDIA_TYPE", "Entry", "EvidenceError", "export", "file_name", "history"]
+__all__ = ["MEDIA_TYPE", "EvidenceError", "HistoryEntry", "export", "file_name", "history"]

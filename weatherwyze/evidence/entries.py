@@ -19,7 +19,7 @@ LARGEST_ID = 2**62
 _PRUNED_AT_ONCE = 500
 
 
-class Entry(NamedTuple):
+class HistoryEntry(NamedTuple):
     id: int
     time: datetime
     status: Status
@@ -30,7 +30,7 @@ class Entry(NamedTuple):
 
 async def history(
     database: Database, booking_id: UUID, limit: int = MOST_ENTRIES, before: int | None = None
-) -> list[Entry]:
+) -> list[HistoryEntry]:
     """Newest first. For the next page, pass the last id as `before`."""
     return await database.read(read_history, booking_id, min(limit, MOST_ENTRIES), before)
 
@@ -42,12 +42,12 @@ async def export(database: Database, now: datetime, booking_id: UUID, entry_id: 
 
 def read_history(
     connection: Connection, booking_id: UUID, limit: int | None, before: int | None = None
-) -> list[Entry]:
+) -> list[HistoryEntry]:
     rows = stored.entries_of(connection, booking_id, limit, before)
     told = told_of(connection, [row.id for row in rows])
     records = ((row.id, Record.unpack(row.packed)) for row in rows)
     return [
-        Entry(
+        HistoryEntry(
             key, record.verdict.checked_at, record.verdict.status, record.verdict, told.get(key, []), record
         )
         for key, record in records

@@ -44,8 +44,8 @@ def append(
 
 def _store_once(connection: Connection, table: Table, packed: Mapping[str, bytes]) -> None:
     for batch in batches(list(packed)):
-        held = set(connection.scalars(select(table.c.digest).where(table.c.digest.in_(batch))))
-        if new := [{"digest": digest, "packed": packed[digest]} for digest in batch if digest not in held]:
+        present = set(connection.scalars(select(table.c.digest).where(table.c.digest.in_(batch))))
+        if new := [{"digest": digest, "packed": packed[digest]} for digest in batch if digest not in present]:
             connection.execute(insert(table), new)
 
 

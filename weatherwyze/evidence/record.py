@@ -122,6 +122,7 @@ def new_entry(booking: Booking, checked: Checked, summary: str) -> NewEntry:
             "alerts": at_place.alerts,
         }
 
+    second = weather.second_place
     record = Record.model_construct(
         format=2,
         product_version=__version__,
@@ -136,7 +137,7 @@ def new_entry(booking: Booking, checked: Checked, summary: str) -> NewEntry:
         under_way=question.under_way,
         confirmed=question.confirmed,
         **stored(weather),
-        second_place=weather.second_place and StoredWeather.model_construct(**stored(weather.second_place)),
+        second_place=StoredWeather.model_construct(**stored(second)) if second else None,
         earlier=earlier,
         sources=[Source(body.url, body.digest) for body in bodies],
     )

@@ -40,7 +40,7 @@ class Message:
     threads: frozenset[str] = frozenset()  # shared by every bulletin about the same event
     replaces: frozenset[str] = frozenset()  # ids
     issued: datetime | None = None
-    beside: frozenset[str] = frozenset()  # once it has vanished: the ids of the last list that held it
+    beside: frozenset[str] = frozenset()  # once it has vanished: the ids of the last list that listed it
     fire_counties: frozenset[str] = frozenset()  # where its fire zones are a guess, they count only in these
 
 

@@ -37,7 +37,7 @@ log = structlog.get_logger()
 
 
 @dataclass(slots=True)
-class Entry(Generic[Value]):
+class Snapshot(Generic[Value]):
     value: Value | None = None  # the last good one, however old
     error: SourceError | None = None  # from the last attempt
     due: datetime | None = None  # when to fetch again
@@ -59,34 +59,34 @@ class Memory(Generic[Key, Value]):
 
     def __init__(self, kind: str, size: int, snapshots: Snapshots, kept_for: timedelta = MEMORY) -> None:
         self._kind, self._size, self._snapshots, self._clock = kind, size, snapshots, snapshots.clock
-        self._entries: OrderedDict[Key, Entry[Value]] = OrderedDict()
+        self._by_key: OrderedDict[Key, Snapshot[Value]] = OrderedDict()
         snapshots.register(kind, self._adopt, kept_for)
 
-    def held(self, key: Key) -> Entry[Value]:
+    def snapshot(self, key: Key) -> Snapshot[Value]:
         """What is known now, with no fetch."""
-        if (entry := self._entries.get(key)) is None:
-            return Entry()
-        self._entries.move_to_end(key)
-        return entry
+        if (snapshot := self._by_key.get(key)) is None:
+            return Snapshot()
+        self._by_key.move_to_end(key)
+        return snapshot
 
     def put(self, key: Key, value: Value, fetched: datetime | None = None) -> None:
         self._take(key, value, fetched := fetched or self._clock())
         self._snapshots.put(self._kind, key, value, fetched)
 
-    def _entry(self, key: Key) -> Entry[Value]:
-        entry = self._entries[key] = self.held(key)
-        if len(self._entries) > self._size:
-            self._entries.popitem(last=False)
-        return entry
+    def _kept(self, key: Key) -> Snapshot[Value]:
+        snapshot = self._by_key[key] = self.snapshot(key)
+        if len(self._by_key) > self._size:
+            self._by_key.popitem(last=False)
+        return snapshot
 
-    def _take(self, key: Key, value: Value, fetched: datetime) -> Entry[Value]:
-        entry = self._entry(key)
-        entry.value, entry.fetched = value, fetched
-        return entry
+    def _take(self, key: Key, value: Value, fetched: datetime) -> Snapshot[Value]:
+        snapshot = self._kept(key)
+        snapshot.value, snapshot.fetched = value, fetched
+        return snapshot
 
     def _adopt(self, key: Key, value: Value, fetched: datetime) -> bool:
         """Takes another process's value, unless ours is newer."""
-        ours = self.held(key).fetched
+        ours = self.snapshot(key).fetched
         if ours and fetched < ours <= self._clock():
             return False
         self._take(key, value, fetched)
@@ -94,7 +94,7 @@ class Memory(Generic[Key, Value]):
 
 
 class Cache(Memory[Key, Value]):
-    """`load` is given the key and the value held so far. Callers judge a value's age themselves."""
+    """`load` is given the key and its last value. Callers judge a value's age themselves."""
 
     def __init__(
         self,
@@ -114,35 +114,35 @@ class Cache(Memory[Key, Value]):
         self._in_doubt = False  # the latest fetch failed
         health.probes.append(self._probe)
 
-    async def get(self, key: Key, deadline: Deadline) -> Entry[Value]:
-        entry = self.start(key, deadline)
+    async def get(self, key: Key, deadline: Deadline) -> Snapshot[Value]:
+        snapshot = self.start(key, deadline)
         # Once one caller has waited in vain, the next make do with the old value.
-        if entry.loading and (left := deadline.left) and not (entry.overdue and entry.value):
+        if snapshot.loading and (left := deadline.left) and not (snapshot.overdue and snapshot.value):
             # Waiting does not own the fetch: a caller who gives up leaves it running for the others.
-            await asyncio.wait([entry.loading], timeout=left)
-            entry.overdue = entry.loading is not None
-        return entry
+            await asyncio.wait([snapshot.loading], timeout=left)
+            snapshot.overdue = snapshot.loading is not None
+        return snapshot
 
     def is_due(self, key: Key) -> bool:
-        entry = self._entries.get(key)
-        return entry is None or self._is_due(entry)
+        snapshot = self._by_key.get(key)
+        return snapshot is None or self._is_due(snapshot)
 
-    def start(self, key: Key, deadline: Deadline) -> Entry[Value]:
+    def start(self, key: Key, deadline: Deadline) -> Snapshot[Value]:
         """Begins a fetch if one is due and the caller has any time to wait for it."""
         if not deadline.left:
-            return self.held(key)
-        entry = self._entry(key)
-        if entry.loading is None and self._is_due(entry):
-            entry.loading = task = asyncio.create_task(self._fill(key, entry))
+            return self.snapshot(key)
+        snapshot = self._kept(key)
+        if snapshot.loading is None and self._is_due(snapshot):
+            snapshot.loading = task = asyncio.create_task(self._fill(key, snapshot))
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
-        return entry
+        return snapshot
 
     def expire(self, key: Key, after: timedelta) -> None:
         """Has the key fetched again once its last attempt is this old."""
-        entry = self._entries.get(key)
-        if entry and entry.attempted and entry.due:
-            entry.due = min(entry.due, entry.attempted + after)
+        snapshot = self._by_key.get(key)
+        if snapshot and snapshot.attempted and snapshot.due:
+            snapshot.due = min(snapshot.due, snapshot.attempted + after)
 
     async def close(self) -> None:
         for task in self._tasks:
@@ -155,9 +155,11 @@ class Cache(Memory[Key, Value]):
         if not self._needs_a_probe(now):
             return
         self._probed = now
-        held = [(key, entry) for key, entry in self._entries.items() if entry.value is not None]
-        for key, entry in nlargest(PROBED_KEYS, held, lambda item: (not item[1].error, item[1].attempted)):
-            entry.due = now
+        answered = [(key, snapshot) for key, snapshot in self._by_key.items() if snapshot.value is not None]
+        for key, snapshot in nlargest(
+            PROBED_KEYS, answered, lambda item: (not item[1].error, item[1].attempted)
+        ):
+            snapshot.due = now
             error = (await self.get(key, Deadline(BACKGROUND_SECONDS + 1))).error
             if error is None or error.cause in _NOT_DOWN:
                 return
@@ -171,57 +173,59 @@ class Cache(Memory[Key, Value]):
         perishable = self.refresh <= HOUR
         return self._in_doubt or (perishable and now >= self._answered + PROBE_AFTER)
 
-    def _is_due(self, entry: Entry[Value]) -> bool:
+    def _is_due(self, snapshot: Snapshot[Value]) -> bool:
         # The lower bound notices a clock that was set back.
-        return not (entry.attempted and entry.due and entry.attempted <= self._clock() < entry.due)
+        return not (
+            snapshot.attempted and snapshot.due and snapshot.attempted <= self._clock() < snapshot.due
+        )
 
     def _adopt(self, key: Key, value: Value, fetched: datetime) -> bool:
         if not super()._adopt(key, value, fetched):
             return False
-        entry = self._entries[key]
-        if not (entry.error and entry.attempted and fetched < entry.attempted):
-            self._succeeded(entry, fetched, fetched)
-            entry.due = fetched + self.refresh + (GRACE if self._size == 1 else timedelta())
+        snapshot = self._by_key[key]
+        if not (snapshot.error and snapshot.attempted and fetched < snapshot.attempted):
+            self._succeeded(snapshot, fetched, fetched)
+            snapshot.due = fetched + self.refresh + (GRACE if self._size == 1 else timedelta())
         return True
 
-    def _succeeded(self, entry: Entry[Value], began: datetime, ended: datetime) -> None:
-        entry.error, entry.attempted, entry.due = None, began, began + self.refresh
+    def _succeeded(self, snapshot: Snapshot[Value], began: datetime, ended: datetime) -> None:
+        snapshot.error, snapshot.attempted, snapshot.due = None, began, began + self.refresh
         failed = self._health.last_failure
         if not (failed and ended < failed <= self._clock()):  # an old snapshot ends no outage
             self._answered, self._in_doubt = max(ended, min(self._answered or ended, self._clock())), False
             self._health.succeeded(self, self._answered)
 
-    async def _fill(self, key: Key, entry: Entry[Value]) -> None:
+    async def _fill(self, key: Key, snapshot: Snapshot[Value]) -> None:
         try:
-            known = entry.fetched
+            known = snapshot.fetched
             await self._snapshots.catch_up()
             began = self._clock()
             if (
-                entry.fetched != known
-                and entry.fetched
-                and entry.fetched <= began < entry.fetched + self.refresh
+                snapshot.fetched != known
+                and snapshot.fetched
+                and snapshot.fetched <= began < snapshot.fetched + self.refresh
             ):
                 return  # another process has fetched it
             async with asyncio.timeout(BACKGROUND_SECONDS):
-                value = await self._load(key, entry.value)
+                value = await self._load(key, snapshot.value)
         except SourceError as error:
             # A copy, which does not keep the frames alive.
-            self._failed(entry, SourceError(error.cause, str(error), error.status, error.retry_at))
+            self._failed(snapshot, SourceError(error.cause, str(error), error.status, error.retry_at))
         except TimeoutError:
-            self._failed(entry, SourceError(Cause.TIMED_OUT, "no answer in time"))
+            self._failed(snapshot, SourceError(Cause.TIMED_OUT, "no answer in time"))
         except Exception as error:  # a reply that no parser foresaw must still be a gap, never a crash
             log.exception("source_reply_unforeseen")
-            self._failed(entry, SourceError(Cause.UNREADABLE, type(error).__name__))
+            self._failed(snapshot, SourceError(Cause.UNREADABLE, type(error).__name__))
         else:
-            entry.value = value  # its callers read this entry, even if it has been pushed out meanwhile
+            snapshot.value = value  # its callers read this entry, even if it has been pushed out meanwhile
             self.put(key, value, began)
-            self._succeeded(entry, began, self._clock())
+            self._succeeded(snapshot, began, self._clock())
         finally:
-            entry.loading, entry.overdue = None, False
+            snapshot.loading, snapshot.overdue = None, False
 
-    def _failed(self, entry: Entry[Value], error: SourceError) -> None:
+    def _failed(self, snapshot: Snapshot[Value], error: SourceError) -> None:
         now = self._clock()
-        entry.error, entry.attempted, entry.due = error, now, error.retry_at or now + RETRY_AFTER
+        snapshot.error, snapshot.attempted, snapshot.due = error, now, error.retry_at or now + RETRY_AFTER
         if error.cause is not Cause.BUDGET_SPENT:  # our own choice, and no fault of the source
             self._in_doubt = True
             self._health.failed(str(error))

@@ -34,7 +34,7 @@ _ENCODINGS = ("", "identity", "gzip", "deflate")
 class Reply(NamedTuple):
     url: str
     content: bytes
-    age: timedelta  # how long a cache on the way had held it
+    age: timedelta  # how long a cache on the way had kept it
 
     def body(self) -> Body:
         return Body.of(self.url, self.content)

@@ -50,7 +50,7 @@ class Sources:
     def alert_lists(self, country: Country) -> tuple[AlertList, ...]:
         """With no request. A list that is new compares unequal to the last."""
         caches = (source.alerts for source in self.covering(country) if source.alerts)
-        return tuple(filter(None, (cache.held(None).value for cache in caches)))
+        return tuple(filter(None, (cache.snapshot(None).value for cache in caches)))
 
     async def fetch_alerts(self, country: Country, deadline: Deadline | None = None) -> None:
         """For the watch: it fetches as soon as a list is due, and waits for a slow one."""

@@ -22,7 +22,7 @@ from weatherwyze.feeds.connect import POLITE_RATE
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.settings import Settings
 from weatherwyze.sheets import SheetRow, write_results
-from weatherwyze.sheets.saving import as_edit, entry_of
+from weatherwyze.sheets.saving import as_edit, booking_of
 from weatherwyze.text import sheet_rows
 from weatherwyze.text.quantities import Units
 from weatherwyze.text.report import report
@@ -83,10 +83,10 @@ async def check_rows(
         if row.problem:
             advance()
         else:
-            booking, order = entry_of(row)
+            booking, order = booking_of(row)
             if known := (stored or {}).get(booking.id):
                 booking = replace(booking, progress=known.booking.progress)
-                earlier[index] = known.held.last_verdict()
+                earlier[index] = known.stored_verdict.last_verdict()
             question = question_of(booking, as_edit(order, known), checker.policy)
             queues[question.site.country].append((index, question))
         await asyncio.sleep(0)
@@ -99,7 +99,7 @@ async def check_rows(
         for index, question in queue:
             verdicts[index] = await _check(checker, question, earlier.get(index), models)
             advance()
-            await asyncio.sleep(0)  # a check on held data never yields
+            await asyncio.sleep(0)  # a check from snapshots never yields
 
     at_once = max(1, int(min((settings.requests_per_second or POLITE_RATE) * QUEUED_SECONDS, MOST_AT_ONCE)))
     async with asyncio.TaskGroup() as workers:
@@ -118,7 +118,7 @@ async def _renewed(checker: Checker, question: Question, verdict: Verdict) -> Ve
         return verdict
     await asyncio.sleep(0)
     await checker.sources.fetch_alerts(question.site.country, Deadline())
-    # On the forecasts that are held: fetching them again would take as long as the first pass did.
+    # On the snapshots: fetching them again would take as long as the first pass did.
     renewed = (await checker.judge(question, verdict)).verdict
     # Of two that are not checked, the first has the real cause, and not "nothing was asked".
     return verdict if renewed.status == verdict.status == "unknown" else renewed

@@ -19,7 +19,7 @@ from weatherwyze.sheets import Message, SheetRow, messages
 _NAMESPACE = UUID("6f1d3c0a-52b7-4e39-9a41-c7e08b5d2f64")
 
 
-class Entry(NamedTuple):
+class SheetBooking(NamedTuple):
     booking: Booking
     order: WorkOrder
 
@@ -34,7 +34,7 @@ class Imported:
     not_saved: dict[int, Message] = field(default_factory=dict)  # by row number; each names its row
 
 
-def entry_of(row: SheetRow) -> Entry:
+def booking_of(row: SheetRow) -> SheetBooking:
     """For a row with no `problem`. Each booking has its own work order, so no row can move another's site."""
     assert row.start and row.end
     booking_id = _booking_id(row)
@@ -59,7 +59,7 @@ def entry_of(row: SheetRow) -> Entry:
         latitude=row.booking_latitude,
         longitude=row.booking_longitude,
     )
-    return Entry(booking, order)
+    return SheetBooking(booking, order)
 
 
 def as_edit(order: WorkOrder, stored: StoredBooking | None) -> WorkOrder:
@@ -101,13 +101,13 @@ async def import_rows(service: Service, rows: Sequence[SheetRow]) -> Imported:
 def _save(connection: Connection, rows: Sequence[SheetRow], now: datetime) -> Imported:
     imported = Imported()
     for batch in batches(_distinct(rows, imported)):
-        held = bookings_by_id(connection, [entry.booking.id for _, entry in batch])
+        existing = bookings_by_id(connection, [entry.booking.id for _, entry in batch])
         changed = []
         for number, (booking, order) in batch:
-            stored = held.get(booking.id)
+            stored = existing.get(booking.id)
             if stored is None:
                 imported.added.append(booking.id)
-                changed.append(Entry(booking, order))
+                changed.append(SheetBooking(booking, order))
             elif stored.booking.synced:
                 imported.not_saved[number] = messages.about_row(number, [messages.SYNCED_BOOKING])
             elif stored.booking.progress in CLOSED and _same_window(booking, stored.booking):
@@ -115,7 +115,7 @@ def _save(connection: Connection, rows: Sequence[SheetRow], now: datetime) -> Im
             else:
                 # A closed booking that is given a new time is reopened, or it would go unwatched.
                 progress = "scheduled" if stored.booking.progress in CLOSED else stored.booking.progress
-                entry = Entry(replace(booking, progress=progress), as_edit(order, stored))
+                entry = SheetBooking(replace(booking, progress=progress), as_edit(order, stored))
                 if entry == (stored.booking, stored.order):
                     imported.unchanged.append(booking.id)
                 else:
@@ -131,14 +131,14 @@ def _same_window(one: Booking, other: Booking) -> bool:
     return (one.start, one.end) == (other.start, other.end)
 
 
-def _distinct(rows: Sequence[SheetRow], imported: Imported) -> list[tuple[int, Entry]]:
+def _distinct(rows: Sequence[SheetRow], imported: Imported) -> list[tuple[int, SheetBooking]]:
     """The first good row for each booking, with its number. The others are reported."""
-    firsts: dict[UUID, tuple[int, Entry]] = {}
+    firsts: dict[UUID, tuple[int, SheetBooking]] = {}
     for row in rows:
         if row.problem:
             imported.not_saved[row.number] = row.problem
             continue
-        entry = entry_of(row)
+        entry = booking_of(row)
         number, first = firsts.setdefault(entry.booking.id, (row.number, entry))
         if first is not entry:
             clashes = first != entry and (row.booking_id or row.reference)

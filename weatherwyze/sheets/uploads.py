@@ -1,4 +1,4 @@
-"""Spreadsheets that are being previewed. They are held in this process, and saved only when asked."""
+"""Spreadsheets that are being previewed. They are kept in this process, and saved only when asked."""
 
 import asyncio
 import secrets
@@ -13,7 +13,7 @@ from weatherwyze.sheets.saving import Imported, stored_bookings
 
 UPLOAD_LIFE = 4 * HOUR
 MOST_UPLOADS = 50
-MOST_ROWS_HELD = 2 * MAX_ROWS
+MOST_ROWS_KEPT = 2 * MAX_ROWS
 
 
 @dataclass
@@ -38,20 +38,20 @@ class Upload:
 class Uploads:
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._held: dict[str, Upload] = {}  # oldest first
+        self._by_id: dict[str, Upload] = {}  # oldest first
         self.turn = asyncio.Lock()  # one file alone uses all that the sources allow
 
     def begin(self, file_name: str, owner: str, rows: list[SheetRow]) -> str:
         """Starts checking the rows, and returns the upload's id."""
         upload_id, upload = secrets.token_urlsafe(12), Upload(file_name, owner, self._service.clock(), rows)
         upload.checking = asyncio.create_task(self._check(upload))
-        self._held[upload_id] = upload
+        self._by_id[upload_id] = upload
         self._make_room()
         return upload_id
 
     def find(self, upload_id: str, owner: str) -> Upload | None:
         self._make_room()
-        upload = self._held.get(upload_id)
+        upload = self._by_id.get(upload_id)
         return upload if upload and upload.owner == owner else None
 
     def check_again(self, upload: Upload) -> None:
@@ -59,7 +59,7 @@ class Uploads:
             upload.rows_done, upload.checking = 0, asyncio.create_task(self._check(upload))
 
     def discard(self, upload_id: str) -> None:
-        self._held.pop(upload_id).checking.cancel()
+        self._by_id.pop(upload_id).checking.cancel()
 
     async def _check(self, upload: Upload) -> list[CheckedRow]:
         async with self.turn:
@@ -70,11 +70,11 @@ class Uploads:
 
     def _make_room(self) -> None:
         now = self._service.clock()
-        for upload_id, upload in list(self._held.items()):
-            rows_held = sum(len(each.rows) for each in self._held.values())
+        for upload_id, upload in list(self._by_id.items()):
+            rows_kept = sum(len(each.rows) for each in self._by_id.values())
             if (
-                len(self._held) > MOST_UPLOADS
-                or rows_held > MOST_ROWS_HELD
+                len(self._by_id) > MOST_UPLOADS
+                or rows_kept > MOST_ROWS_KEPT
                 or now >= upload.received + UPLOAD_LIFE
             ):
                 self.discard(upload_id)

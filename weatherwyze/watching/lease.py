@@ -20,9 +20,9 @@ lease = Table(
 
 def take_lease(connection: Connection, holder: UUID, now: datetime) -> bool:
     """Takes or renews it, unless another holds it."""
-    held = connection.execute(select(lease)).first()
+    current = connection.execute(select(lease)).first()
     # The upper bound keeps a lease from a clock that ran far ahead from stopping the watch until then.
-    if held and held.holder != holder and now < held.expires <= now + 3 * LEASE:
+    if current and current.holder != holder and now < current.expires <= now + 3 * LEASE:
         return False
     connection.execute(delete(lease))
     connection.execute(insert(lease).values(holder=holder, expires=now + LEASE))

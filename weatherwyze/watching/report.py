@@ -24,7 +24,7 @@ def feed_health(sources: Sources, booked: Collection[Country], now: datetime) ->
     """Part of an alert list, or an old copy, is a success to its cache and a failure here: it earns no Go."""
     health = sources.health
     for source, feed in ((s, feed.name) for s in sources.all for feed in s.feeds if feed.is_alert_list):
-        listed, read = source.alerts and source.alerts.held(None).value, health[feed].last_success
+        listed, read = source.alerts and source.alerts.snapshot(None).value, health[feed].last_success
         if listed and (
             listed.failure or (read and listed.confirmed and read >= listed.confirmed + LIST_LIFE)
         ):

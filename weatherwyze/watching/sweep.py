@@ -118,7 +118,9 @@ class Sweeper:
             if (await checks.checker.read(outcome.checked.question)).due:
                 self._lanes[country].add(stored.booking)
                 # It already reads Not checked. Saving that would keep a request for it from fetching first.
-                if verdict.status == "unknown" and not stored.held.is_shown(digest, verdict.checked_at):
+                if verdict.status == "unknown" and not stored.stored_verdict.is_shown(
+                    digest, verdict.checked_at
+                ):
                     continue
             outcomes.append(outcome)
             gaps.get(country, Counter()).update({gap.cause for gap in verdict.gaps if gap.blocking})

@@ -9,7 +9,7 @@ from typing import Annotated, Literal, NamedTuple
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from weatherwyze.board.listing import Board, Entry, Filters, read_board
+from weatherwyze.board.listing import Board, BoardRow, Filters, read_board
 from weatherwyze.board.queries import STANDINGS, Standing
 from weatherwyze.domain.booking import UNDER_WAY
 from weatherwyze.domain.policy import RANK
@@ -49,7 +49,7 @@ class Asked(BaseModel):
 class UnderAlert(NamedTuple):
     level: str
     event: str
-    bookings: list[tuple[str, Entry]]  # each with its name
+    bookings: list[tuple[str, BoardRow]]  # each with its name
     left_out: int
 
 
@@ -80,9 +80,9 @@ def _page(visit: Visit, asked: Asked, board: Board, ready: Readiness) -> Respons
     )
 
 
-def _under_alerts(visit: Visit, entries: Sequence[Entry]) -> list[UnderAlert]:
+def _under_alerts(visit: Visit, entries: Sequence[BoardRow]) -> list[UnderAlert]:
     """Worst first. Crews that are out come first, and of those the ones aloft."""
-    affected: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    affected: dict[tuple[str, str], list[BoardRow]] = defaultdict(list)
     for entry in sorted(entries, key=lambda entry: (not _is_out(entry), entry.work.exposure != "aloft")):
         alerts = entry.verdict.alerts if entry.verdict else ()
         for name in dict.fromkeys(
@@ -97,7 +97,7 @@ def _under_alerts(visit: Visit, entries: Sequence[Entry]) -> list[UnderAlert]:
     return lists
 
 
-def _is_out(entry: Entry) -> bool:
+def _is_out(entry: BoardRow) -> bool:
     return entry.stored.booking.progress in UNDER_WAY
 
 

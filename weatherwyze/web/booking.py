@@ -103,5 +103,5 @@ async def booking_evidence(visit: Visiting, booking_id: UUID) -> Response:
     return Response(content, headers={"Content-Disposition": disposition}, media_type=evidence.MEDIA_TYPE)
 
 
-def _past(visit: Visit, entry: evidence.Entry) -> tuple[str, str]:
+def _past(visit: Visit, entry: evidence.HistoryEntry) -> tuple[str, str]:
     return checked_at(visit, entry.verdict), sentence_of(visit, entry.verdict)

@@ -5,7 +5,7 @@ from datetime import datetime, tzinfo
 from itertools import groupby
 from typing import NamedTuple
 
-from weatherwyze.board.listing import Entry, reach_at, standing_of
+from weatherwyze.board.listing import BoardRow, reach_at, standing_of
 from weatherwyze.checking.booking_checks import unshown_summary
 from weatherwyze.domain.booking import Booking, WorkOrder
 from weatherwyze.domain.policy import Language
@@ -38,7 +38,7 @@ class Strip(NamedTuple):
 
 
 class Row(NamedTuple):
-    entry: Entry
+    entry: BoardRow
     name: str
     details: list[str]
     when: When
@@ -46,7 +46,7 @@ class Row(NamedTuple):
     strip: Strip | None
 
 
-def row_of(visit: Visit, entry: Entry, *, dated: bool = False) -> Row:
+def row_of(visit: Visit, entry: BoardRow, *, dated: bool = False) -> Row:
     booking, order, verdict = entry.stored.booking, entry.stored.order, entry.verdict
     order_name = order.name if order and order.name else ""
     town = ", ".join(filter(None, (order.city, order.state))) if order else ""
@@ -81,7 +81,7 @@ def sentence_of(visit: Visit, verdict: Verdict) -> str:
     return summary(visit.speaker(replace(verdict, invented=False)))
 
 
-def _sentence(visit: Visit, entry: Entry) -> str:
+def _sentence(visit: Visit, entry: BoardRow) -> str:
     verdict = entry.verdict
     if not entry.is_open:
         return visit.gettext("This booking is over, and is no longer checked.")

@@ -58,11 +58,11 @@ def _reading_routes(service: Service, table: Table) -> APIRouter:
         with as_http_errors():
             record, version = await service.database.read(read_one, shape, key, _reading(service))
         if checked and checked.unsaved and checked.version == version:
-            held = checked.held
+            last = checked.stored_verdict
             judged = {
-                "wwz_status": held.status,
-                "wwz_summary": held.summary,
-                "wwz_validuntil": held.valid_until,
+                "wwz_status": last.status,
+                "wwz_summary": last.summary,
+                "wwz_validuntil": last.valid_until,
             }
             record |= {name: value for name, value in judged.items() if name in record}
         # A booking's ETag follows edits and not the weather, so that a check never fails an If-Match.

@@ -10,7 +10,7 @@ from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.question import HORIZON
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Span
 from weatherwyze.feeds.alert_list import AlertList, Message, standing
-from weatherwyze.feeds.cache import Cache, Entry
+from weatherwyze.feeds.cache import Cache, Snapshot
 from weatherwyze.feeds.connect import POLITE_GEOMET_RATE, Connections
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.feeds.eccc import alerts, cities
@@ -118,7 +118,7 @@ class EcccSource(Source):
         town, now = self._town(need), self._clock()
         modelled, model_bodies, models_due = await self._modelled(need, town, Deadline(0))
         shortfalls = [Shortfall(town.failure, town.unread(now))] if town.failure else []
-        answer, messages = self._alerts_at(need, town, self.alerts.held(None))
+        answer, messages = self._alerts_at(need, town, self.alerts.snapshot(None))
         bodies = [message.body for message in messages] + list(model_bodies)
         if page := town.page:
             used = (rows for rows in page.earlier if rows.values.reach[-1].end > need.window.start - DAY)
@@ -128,7 +128,7 @@ class EcccSource(Source):
         return SiteWeather(forecasts, answer, tuple(bodies), page_due or models_due)
 
     def _town(self, need: Need) -> Town:
-        listed = self._cities.held(None)
+        listed = self._cities.snapshot(None)
         if listed.value is None:
             return Town(failure=listed.failure)
         city, distance = listed.value.nearest(need.position)
@@ -136,10 +136,10 @@ class EcccSource(Source):
             return Town(city, failure=Cause.INCOMPLETE)
         if distance > TOWN_REACH_KM:
             return Town(city)
-        held = self._pages.held(key := (city.id, need.time_zone.key))
-        page = held.value
+        snapshot = self._pages.snapshot(key := (city.id, need.time_zone.key))
+        page = snapshot.value
         if page is None:
-            return Town(city, failure=held.failure, page_key=key)
+            return Town(city, failure=snapshot.failure, page_key=key)
 
         def origin(issued: datetime, confirmed: datetime) -> Origin:
             return Origin("ECCC", "forecaster", city.name, issued, confirmed, round(distance, 1))
@@ -161,12 +161,14 @@ class EcccSource(Source):
             city, page, tuple(forecasts), Cause.STALE if self._clock() >= current.expires else None, key
         )
 
-    def _alerts_at(self, need: Need, town: Town, held: Entry[AlertList]) -> tuple[AlertAnswer, list[Message]]:
-        listed = held.value or AlertList([], None, held.failure)
+    def _alerts_at(
+        self, need: Need, town: Town, snapshot: Snapshot[AlertList]
+    ) -> tuple[AlertAnswer, list[Message]]:
+        listed = snapshot.value or AlertList([], None, snapshot.failure)
         here = listed.at(need.position, need.reach_km)
         messages = standing(here)
         if listed.has_vague:
-            known = self._cities.held(None).value
+            known = self._cities.snapshot(None).value
             messages += listed.somewhere_in(known.provinces_around(need.position) if known else [])
         found = [message.alert for message in messages]
         caveats = [Cause.ALERT_UNREADABLE] if listed.placeless else []
@@ -177,7 +179,7 @@ class EcccSource(Source):
             )
         if town.failure or (town.page and town.page.warnings is None):
             caveats.append(Cause.TOWN_PAGE_MISSING)
-        failure = held.error.cause if held.error else listed.failure
+        failure = snapshot.error.cause if snapshot.error else listed.failure
         return AlertAnswer(tuple(found), listed.confirmed, failure, caveats=tuple(caveats)), messages
 
     async def _load_cities(self, _: None, earlier: CityList | None) -> CityList:
@@ -188,7 +190,7 @@ class EcccSource(Source):
         reply = await self._page_feed.get(f"/collections/{cities.COLLECTION}/items/{city_id}", {"f": "json"})
         page = parse_page(reply, city_id, zone_named(time_zone), now, earlier)
         if earlier and earlier.current and page.current and page.current.issued < earlier.current.issued:
-            raise SourceError(Cause.STALE, f"the page of {city_id} is older than the copy already held")
+            raise SourceError(Cause.STALE, f"the page of {city_id} is older than the copy already read")
         return page
 
     async def _load_alerts(self, _: None, earlier: AlertList | None) -> AlertList:

@@ -18,7 +18,7 @@ class Said(NamedTuple):
 
 class ModelMemory(Memory[tuple[str, Position], Mapping[datetime, Said]]):
     def said(self, layer: str, cell: Position) -> Mapping[datetime, Said]:
-        return self.held((layer, cell)).value or {}
+        return self.snapshot((layer, cell)).value or {}
 
     def remember(self, layer: str, cell: Position, time: datetime, said: Said) -> None:
         self.put((layer, cell), self._newest(self.said(layer, cell), {time: said}))

@@ -50,15 +50,17 @@ class GeoMet:
         fetcher, share = self._terms(ask)
         return fetcher.allowance is None or fetcher.allowance.has_room(share)
 
-    async def _load_run(self, layer: str, held: Run | None) -> Run:
+    async def _load_run(self, layer: str, earlier: Run | None) -> Run:
         now = self._clock()
         run = wms.parse_run(await self._fetcher.get("", wms.capabilities_query(layer)), layer, now)
-        if held and run.started < held.started:
-            raise SourceError(Cause.STALE, f"{layer} lists a run older than the one already held")
-        if held is None:
+        if earlier and run.started < earlier.started:
+            raise SourceError(Cause.STALE, f"{layer} lists a run older than the one already read")
+        if earlier is None:
             return run
         return run._replace(
-            previous=held.previous if run.started == held.started else (held.started, held.confirmed)
+            previous=earlier.previous
+            if run.started == earlier.started
+            else (earlier.started, earlier.confirmed)
         )
 
     async def _load_value(self, ask: Ask, _: Answer | None) -> Answer:

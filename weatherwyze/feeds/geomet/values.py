@@ -99,7 +99,7 @@ class Reader:
         return convert(given, track.layer.unit, BASE_UNIT[track.measure])
 
     async def _answer(self, ask: Ask) -> Answer | Cause:
-        if answer := self._geomet.values.held(ask).value:
+        if answer := self._geomet.values.snapshot(ask).value:
             return answer
         async with self._slots:
             # Refused here, since a refusal in the cache would cost a task and push a real value out.

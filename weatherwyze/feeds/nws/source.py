@@ -8,7 +8,7 @@ from weatherwyze.domain.forecast import Forecast, Forecasts, Origin, Shortfall
 from weatherwyze.domain.question import Position
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE
 from weatherwyze.feeds.alert_list import AlertList, Message, standing
-from weatherwyze.feeds.cache import RETRY_AFTER, Cache, Entry
+from weatherwyze.feeds.cache import RETRY_AFTER, Cache, Snapshot
 from weatherwyze.feeds.connect import Connections
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.feeds.errors import SourceError
@@ -58,7 +58,7 @@ class NwsSource(Source):
 
     async def read(self, need: Need) -> SiteWeather:
         position = rounded(need.position)
-        located = self._points.held(position)
+        located = self._points.snapshot(position)
         point, forecasts = located.value, _NO_FORECASTS
         bodies = [point.body] if point else []
         self._doubt(position, point)
@@ -67,7 +67,7 @@ class NwsSource(Source):
             forecasts, grid = self._forecast(position, located)
             bodies += [grid.body] if grid else []
             due = due or bool(point and point.cell and self._grids.is_due(point.cell))
-        answer, messages = self._alerts_at(need, point, self.alerts.held(None))
+        answer, messages = self._alerts_at(need, point, self.alerts.snapshot(None))
         return SiteWeather(forecasts, answer, (*bodies, *(message.body for message in messages)), due)
 
     def _doubt(self, position: Position, point: Point | None) -> None:
@@ -75,35 +75,37 @@ class NwsSource(Source):
         if point and not (point.cell and point.has_all_zones):
             self._points.expire(position, NULL_LINK_RETRY)
         if point and point.cell:
-            held = self._grids.held(point.cell)
-            if (held.error and held.error.status == 404) or (held.value and not held.value.lies_at(position)):
+            snapshot = self._grids.snapshot(point.cell)
+            if (snapshot.error and snapshot.error.status == 404) or (
+                snapshot.value and not snapshot.value.lies_at(position)
+            ):
                 self._points.expire(position, RETRY_AFTER)
 
-    def _forecast(self, position: Position, located: Entry[Point]) -> tuple[Forecasts, Grid | None]:
+    def _forecast(self, position: Position, located: Snapshot[Point]) -> tuple[Forecasts, Grid | None]:
         point = located.value
         if point is None or point.cell is None:
             return Forecasts((), (Shortfall(Cause.NOT_FORECAST if point else located.failure),)), None
-        held = self._grids.held(point.cell)
-        grid = held.value
+        snapshot = self._grids.snapshot(point.cell)
+        grid = snapshot.value
         misplaced = grid is not None and not grid.lies_at(position)
         if grid is None or misplaced:
-            return Forecasts((), (Shortfall(Cause.UNREADABLE if misplaced else held.failure),)), None
+            return Forecasts((), (Shortfall(Cause.UNREADABLE if misplaced else snapshot.failure),)), None
         origin = Origin("NWS", "forecaster", point.place, grid.issued, grid.confirmed)
         return Forecasts((Forecast(origin, grid.values),)), grid
 
     def _alerts_at(
-        self, need: Need, point: Point | None, held: Entry[AlertList]
+        self, need: Need, point: Point | None, snapshot: Snapshot[AlertList]
     ) -> tuple[AlertAnswer, list[Message]]:
-        listed = held.value
+        listed = snapshot.value
         if listed is None:
-            return AlertAnswer(failure=held.failure), []
+            return AlertAnswer(failure=snapshot.failure), []
         states = point.states if point else []
         concerning = listed.at(need.position, need.reach_km, (*point.zones, *states) if point else ())
         messages = standing(concerning) + listed.somewhere_in(states)
         answer = AlertAnswer(
             tuple(message.alert for message in messages),
             listed.confirmed,
-            held.error.cause if held.error else listed.failure,
+            snapshot.error.cause if snapshot.error else listed.failure,
             zones_known=point is not None
             and point.has_all_zones
             and self._clock() < point.fetched + POINT_LIFE,
@@ -119,7 +121,7 @@ class NwsSource(Source):
         now = self._clock()
         grid = parse_grid(await self._forecasts.get(cell), now)
         if earlier and grid.issued < earlier.issued:
-            raise SourceError(Cause.STALE, f"{cell} is older than the copy already held")
+            raise SourceError(Cause.STALE, f"{cell} is older than the copy already read")
         if earlier and grid.body.digest == earlier.body.digest:
             return earlier._replace(confirmed=grid.confirmed)  # keeps what was worked out from it
         return grid
