@@ -20,7 +20,7 @@ def thunder_numbers(survey, *, worded):
     for cell in survey.cells():
         chances = numbers(cell.layer(LAYERS[Measure.THUNDER]), Measure.THUNDER).series
         for wording in wordings(cell.layer("weather")):
-            if ("thunderstorms" in wording.chances) == worded:
+            if (Measure.THUNDER in wording.falling) == worded:
                 found += [(cell.place, reading.low) for reading in chances.touching(wording.span)]
     return found
 
@@ -50,14 +50,14 @@ def test_unworded_thunder_is_unlikely(survey, saw):
 def test_ice_comes_with_words_for_freezing_rain(survey, saw):
     def worded(cell, span):
         return any(
-            wording.span.overlaps(span) and wording.chances.keys() & {"freezing_rain", "freezing_drizzle"}
+            wording.span.overlaps(span) and Measure.FREEZING_RAIN in wording.falling
             for wording in wordings(cell.layer("weather"))
         )
 
     icy = [
         (cell, span)
         for cell in survey.cells()
-        for span, amount, _ in numbers(cell.layer("iceAccumulation"), Measure.RAIN).series.rows()
+        for span, amount, _ in numbers(cell.layer("iceAccumulation"), Measure.ICE).series.rows()
         if amount > 0 and span.end > survey.began
     ]
     if not icy:

@@ -8,7 +8,7 @@ from tests.support.harness import DAY, HOUR, MINUTE, MONTREAL, NOW, REMOTE, SOON
 from weatherwyze.demo.services import classify
 from weatherwyze.demo.weather import Town
 from weatherwyze.domain.measures import Measure
-from weatherwyze.feeds.eccc.conditions import stated_chance
+from weatherwyze.feeds.eccc.conditions import stated_chances
 
 pytestmark = pytest.mark.anyio
 
@@ -214,7 +214,7 @@ async def test_day_and_night_text_does_not_overrule_the_rows(harness):
     ],
 )
 async def test_words_count_at_the_top_of_their_range(measure, text, icon, chance):
-    assert stated_chance(measure, text, icon) == chance
+    assert stated_chances(text, icon).get(measure) == chance
 
 
 @pytest.mark.parametrize(("dew_point", "status"), [(24, "caution"), (0, "go")])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from weatherwyze.demo import indices
-from weatherwyze.demo.weather import HOUR, Conditions, InventedAlert, Town, World, zulu
+from weatherwyze.demo.weather import HOUR, LIKELY, Conditions, InventedAlert, Town, World, zulu
 
 ISSUE_HOURS = (5, 11, 16)  # local time
 PERIODS, PERIODS_WITH_WIND = 12, 3
@@ -28,19 +28,32 @@ def _figure(value: float, units: str) -> dict[str, object]:
     return {"unitType": both("metric"), "units": both(units), "value": both(round(value))}
 
 
+def _chance_of(sky: Sky) -> Sky:
+    return Sky(f"Chance of {sky.english.lower()}", f"Possibilité de {sky.french.lower()}", sky.icon)
+
+
 def _sky(hours: list[Conditions]) -> Sky:
     """The worst of these hours in words. A chance under 30 % goes unsaid; "risk" means 30 to 40 %."""
     if any(hour.thunder_percent is None or hour.freezing_rain_percent is None for hour in hours):
         return Sky("Not available", "Non disponible", 29)
     thunder = max(hour.thunder_percent or 0 for hour in hours)
     freezing = max(hour.freezing_rain_percent or 0 for hour in hours)
+    heavy = " at times heavy" if any(hour.heavy for hour in hours) else ""
     skies = (
         (freezing > 40, Sky("Freezing rain", "Pluie verglaçante", 14)),
         (thunder > 40, Sky("Thunderstorms", "Orages", 19)),
         (30 <= freezing <= 40, Sky("Risk of freezing rain", "Risque de pluie verglaçante", 14)),
         (30 <= thunder <= 40, Sky("Risk of thunderstorms", "Risque d'orages", 19)),
-        (any(hour.snow_mm for hour in hours), Sky("Snow", "Neige", 17)),
-        (any(hour.rain_mm for hour in hours), Sky("Rain", "Pluie", 12)),
+        *(
+            (percent >= 30, sky if percent >= LIKELY else _chance_of(sky))
+            for percent, sky in (
+                (max(hour.sleet_percent for hour in hours), Sky("Ice pellets", "Grésil", 27)),
+                (max(hour.hail_percent for hour in hours), Sky("Hail", "Grêle", 27)),
+                (max(hour.snow_percent for hour in hours), Sky(f"Snow{heavy}", "Neige", 17)),
+                (max(hour.rain_percent for hour in hours), Sky(f"Rain{heavy}", "Pluie", 12)),
+            )
+        ),
+        (any(hour.freezing_fog for hour in hours), Sky("Ice fog", "Brouillard glacé", 24)),
         (
             any(hour.visibility_m is not None and hour.visibility_m < 1000 for hour in hours),
             Sky("Fog", "Brouillard", 24),
@@ -63,14 +76,11 @@ def _wind(hour: Conditions) -> dict[str, object]:
 
 def _hourly_row(time: datetime, hour: Conditions) -> dict[str, object]:
     sky = _sky([hour])
-    chance = max(
-        hour.thunder_percent or 0, hour.freezing_rain_percent or 0, 70 if hour.rain_mm or hour.snow_mm else 0
-    )
     row: dict[str, object] = {
         "timestamp": zulu(time),
         "condition": both(sky.english, sky.french),
         "iconCode": {"format": "png", "value": sky.icon},
-        "lop": {"units": both("%"), "value": both(round(chance))},
+        "lop": {"units": both("%"), "value": both(round(hour.precipitation_percent))},
         "wind": _wind(hour),
     }
     if hour.temperature_c is not None:
@@ -140,8 +150,12 @@ def page_forecast(world: World, town: Town) -> dict[str, object]:
     rows = [_hourly_row(time, world.weather(town.latitude, town.longitude, time)) for time in times]
     alerts = [alert for alert in world.listed_alerts("CA") if alert.area.holds(town.latitude, town.longitude)]
     alerts += [alert for alert in town.page_warnings if alert.is_listed(now)]
+    sky = _sky([world.weather(town.latitude, town.longitude, updated)])
+    # A station reports what is there, and never a chance.
+    seen = [part for part in sky.english.split(". ") if not part.startswith(("Risk", "Chance"))]
     return {
         "lastUpdated": zulu(updated),
+        "currentConditions": {"timestamp": both(zulu(updated)), "condition": both((seen or ["Cloudy"])[0])},
         "forecastGroup": _forecast_group(world, town),
         "hourlyForecastGroup": {"timestamp": both(zulu(updated)), "hourlyForecasts": rows},
         "warnings": [_warning(alert, now) for alert in alerts],

@@ -7,7 +7,6 @@ from datetime import datetime
 from weatherwyze.demo.weather import HOUR, Box, Conditions, World
 
 LAST_HOURLY_STEP = 84  # later steps are three hours apart
-LIKELY = 70  # percent; the chance given to rain or snow that the weather has
 
 
 @dataclass(frozen=True)
@@ -65,15 +64,10 @@ class Layer:
         return None if total == 0 and self.quantity.empty_when_nil else round(total, 6)
 
 
-def _precipitation_chance(hour: Conditions) -> float:
-    falling = LIKELY * bool(hour.rain_mm or hour.snow_mm)
-    return max(hour.thunder_percent or 0, hour.freezing_rain_percent or 0, falling)
-
-
 def _intensity(hour: Conditions) -> float:
     """0 is none, 1 low, 2 moderate and 3 high."""
     melted = (hour.rain_mm or 0) + (hour.snow_mm or 0) / 10
-    return sum(melted > edge for edge in (0, 2.5, 7.5))
+    return 3 if hour.heavy else sum(melted > edge for edge in (0, 2.5, 7.5))
 
 
 GUST = Quantity("Gust [m/s]", {"gust_kmh": 1 / 3.6})
@@ -91,9 +85,9 @@ WEONG_QUANTITIES = {
     "FreezingPrecip-Prob": Quantity(
         "Probability of freezing precipitation [%]", {"freezing_rain_percent": 1}
     ),
-    "Precip-Prob": Quantity("Probability of precipitation [%]", _precipitation_chance),
-    "Snow-Prob": Quantity("Probability of snow [%]", lambda hour: LIKELY * bool(hour.snow_mm)),
-    "IcePellets-Prob": Quantity("Probability of ice pellets [%]", lambda _: 0),
+    "Precip-Prob": Quantity("Probability of precipitation [%]", {"precipitation_percent": 1}),
+    "Snow-Prob": Quantity("Probability of snow [%]", {"snow_percent": 1}),
+    "IcePellets-Prob": Quantity("Probability of ice pellets [%]", {"sleet_percent": 1}),
     "TotalPrecipIntensityIndex": Quantity("Total precipitation intensity index", _intensity),
     "LiquidFogVisibility": Quantity("Visibility through liquid fog [m]", {"visibility_m": 1}),
 }

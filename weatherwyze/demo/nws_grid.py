@@ -13,12 +13,12 @@ HOURS_BEFORE_ISSUE, HOURS_AFTER_ISSUE = 6, 176
 COVERAGE_FROM_PERCENT = ((75, "definite"), (55, "likely"), (25, "chance"), (15, "slight_chance"))
 
 
-def _phrase(weather: str | None, coverage: str | None) -> dict[str, object]:
+def _phrase(weather: str | None, coverage: str | None, intensity: str | None = None) -> dict[str, object]:
     visibility = {"unitCode": "wmoUnit:km", "value": None}
     return {
         "coverage": coverage,
         "weather": weather,
-        "intensity": None,
+        "intensity": intensity,
         "visibility": visibility,
         "attributes": [],
     }
@@ -31,11 +31,19 @@ def _words(hour: Conditions) -> list[dict[str, object]] | None:
     chances = {
         "thunderstorms": hour.thunder_percent or 0,
         "freezing_rain": hour.freezing_rain_percent,
-        "rain": 60 if hour.rain_mm else 0,
-        "snow": 60 if hour.snow_mm else 0,
+        "rain": hour.rain_percent,
+        "snow": hour.snow_percent,
+        "sleet": hour.sleet_percent,
+        "hail": hour.hail_percent,
+        "freezing_fog": 100 * hour.freezing_fog,
     }
+    intensity = "heavy" if hour.heavy else "light"
     return [
-        _phrase(weather, next(word for least, word in COVERAGE_FROM_PERCENT if percent >= least))
+        _phrase(
+            weather,
+            next(word for least, word in COVERAGE_FROM_PERCENT if percent >= least),
+            None if weather in ("thunderstorms", "hail", "freezing_fog") else intensity,
+        )
         for weather, percent in chances.items()
         if percent >= 15
     ] or [_phrase(None, None)]
@@ -50,10 +58,6 @@ def _apparent_temperature(hour: Conditions) -> float | None:
     return chill if chill is not None else indices.heat_index(hour) or hour.temperature_c
 
 
-def _ice(hour: Conditions) -> float | None:
-    return hour.rain_mm if (hour.freezing_rain_percent or 0) >= 15 else 0
-
-
 HOURLY_LAYERS: dict[str, tuple[str | None, Callable[[Conditions], object]]] = {
     "temperature": ("degC", attrgetter("temperature_c")),
     "dewpoint": ("degC", attrgetter("dew_point_c")),
@@ -65,13 +69,14 @@ HOURLY_LAYERS: dict[str, tuple[str | None, Callable[[Conditions], object]]] = {
     "windGust": ("km_h-1", attrgetter("gust_kmh")),
     "visibility": ("m", attrgetter("visibility_m")),
     "probabilityOfThunder": (None, attrgetter("thunder_percent")),
+    "probabilityOfPrecipitation": ("percent", attrgetter("precipitation_percent")),
     "weather": (None, _words),
 }
 NULL_WHEN_OUT_OF_RANGE = {"heatIndex", "windChill"}
 AMOUNT_LAYERS: dict[str, Callable[[Conditions], float | None]] = {
     "quantitativePrecipitation": attrgetter("rain_mm"),
     "snowfallAmount": attrgetter("snow_mm"),
-    "iceAccumulation": _ice,
+    "iceAccumulation": attrgetter("ice_mm"),
 }
 
 

@@ -11,6 +11,7 @@ from weatherwyze.demo.weather import HOUR, Box, Conditions, InventedAlert, World
 
 STORY_HOURS = 24  # storms, ice and cold last this long
 WINDY_HOURS_A_DAY = 6
+ICE_STORM_HOURS = (-10, -3)  # it ends within the six past hours that a grid holds
 
 
 class DemoPlace(NamedTuple):
@@ -34,7 +35,8 @@ DENVER = DemoPlace("Denver, CO", 39.74, -104.99, "crane", "A forecast that lacks
 PHOENIX = DemoPlace("Phoenix, AZ", 33.45, -112.07, "outdoor", "Heat that calls for water, shade and rest")
 CHICAGO = DemoPlace("Chicago, IL", 41.88, -87.65, "roofing", "A windy spell that clears later")
 JAMES_BAY = DemoPlace("James Bay camp, QC", 52.70, -76.08, "outdoor", "Far from any town: models only")
-DEMO_PLACES = (DETROIT, WINDSOR, MONTREAL, OKLAHOMA, FARGO, DENVER, PHOENIX, CHICAGO, JAMES_BAY)
+BOSTON = DemoPlace("Boston, MA", 42.35, -71.08, "roofing", "Last night's ice, which has not thawed")
+DEMO_PLACES = (DETROIT, WINDSOR, MONTREAL, OKLAHOMA, FARGO, DENVER, PHOENIX, CHICAGO, JAMES_BAY, BOSTON)
 
 
 class Moment(NamedTuple):
@@ -56,6 +58,13 @@ def _freezing_rain(at: Moment) -> Conditions:
     return Conditions(
         round(-2 + at.sun, 1), -4, 15, 25, freezing_rain_percent=80, rain_mm=0.6, visibility_m=4000
     )
+
+
+def _after_an_ice_storm(at: Moment) -> Conditions:
+    began, ended = ICE_STORM_HOURS
+    if began <= at.hours_in < ended:
+        return _freezing_rain(at)
+    return replace(_fair(at), temperature_c=round(-4 + at.sun, 1), dew_point_c=-9)
 
 
 def _thunderstorms(at: Moment) -> Conditions:
@@ -92,6 +101,7 @@ STORIES: tuple[tuple[Box, float, Callable[[Moment], Conditions]], ...] = (
     (DENVER.area, math.inf, _no_gusts),
     (PHOENIX.area, math.inf, _heat),
     (CHICAGO.area, 2 * STORY_HOURS, _windy_spell),
+    (BOSTON.area, 2 * STORY_HOURS, _after_an_ice_storm),
 )
 
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 
 HOUR = timedelta(hours=1)
+LIKELY = 70  # percent; the chance given to rain or snow that has an amount
 
 
 def top_of_hour(moment: datetime) -> datetime:
@@ -29,6 +30,30 @@ class Conditions:
     rain_mm: float | None = 0
     snow_mm: float | None = 0  # depth, not melted
     visibility_m: float | None = 16000
+    shower_percent: float = 0  # rain with no amount
+    flurry_percent: float = 0  # snow with no amount
+    sleet_percent: float = 0
+    hail_percent: float = 0
+    heavy: bool = False
+    freezing_fog: bool = False
+
+    @property
+    def rain_percent(self) -> float:
+        # Beside freezing rain, the amount is that of the ice.
+        return self.shower_percent or (LIKELY if self.rain_mm and not self.ice_mm else 0)
+
+    @property
+    def snow_percent(self) -> float:
+        return self.flurry_percent or (LIKELY if self.snow_mm else 0)
+
+    @property
+    def ice_mm(self) -> float | None:
+        return self.rain_mm if (self.freezing_rain_percent or 0) >= 15 else 0
+
+    @property
+    def precipitation_percent(self) -> float:
+        named = (self.thunder_percent, self.freezing_rain_percent, self.sleet_percent, self.hail_percent)
+        return max(self.rain_percent, self.snow_percent, *(percent or 0 for percent in named))
 
 
 def fair_weather(latitude: float, longitude: float, hour: datetime) -> Conditions:

@@ -1,7 +1,9 @@
 """One city's page: hourly rows, day and night periods, and warnings, each judged on its own."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
+from math import inf
 from typing import Annotated, Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -10,15 +12,21 @@ from pydantic import AliasPath, BaseModel, Field
 
 from weatherwyze.domain.alerts import Alert
 from weatherwyze.domain.body import Body
-from weatherwyze.domain.forecast import Series, Values
-from weatherwyze.domain.spans import DAY, HOUR, Span
+from weatherwyze.domain.forecast import MEMORY, Series, Values
+from weatherwyze.domain.measures import SURFACE_INPUTS, Measure
+from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Span
 from weatherwyze.feeds.eccc.alerts import page_alerts
+from weatherwyze.feeds.eccc.conditions import stated_chances
 from weatherwyze.feeds.eccc.hourly import hourly_values
-from weatherwyze.feeds.eccc.leaves import english
+from weatherwyze.feeds.eccc.leaves import Wording, english
 from weatherwyze.feeds.eccc.outlook import outlook_values
 from weatherwyze.feeds.errors import reading
 from weatherwyze.feeds.fetch import Reply
 from weatherwyze.feeds.fields import MOST_ENTRIES, Moment, OrNone
+from weatherwyze.feeds.past_hours import Row, joined
+
+OBSERVATION_LIFE = 90 * MINUTE  # stations report each hour, and the page follows some minutes later
+_NOT_HERE_AND_NOW = ("recent", "distant", "vicinity")
 
 Time = Annotated[Moment | None, OrNone]
 Items = Annotated[list[Any] | None, Field(max_length=MOST_ENTRIES), OrNone]
@@ -31,6 +39,8 @@ class _Properties(BaseModel):
     periods: Items = Field(None, validation_alias=AliasPath("forecastGroup", "forecasts"))
     rows: Items = Field(None, validation_alias=AliasPath("hourlyForecastGroup", "hourlyForecasts"))
     warnings: Items = None
+    observed: Time = english("currentConditions", "timestamp")
+    condition: Wording = english("currentConditions", "condition")
 
 
 class _Feature(BaseModel):
@@ -46,10 +56,11 @@ class Rows(NamedTuple):
 
 class CityPage(NamedTuple):
     current: Rows | None  # None: the page holds no dated forecast
-    earlier: tuple[Rows, ...]  # from older pages: the rows begin at the next hour
+    earlier: tuple[Rows, ...]  # from older pages, since the rows begin at the next hour; the past comes first
     outlook: Values
     warnings: list[Alert] | None  # None: that section is unreadable
     body: Body
+    falling_now: Values = Values({})  # from the town's station; it can warn, and never clears
 
 
 def parse_page(reply: Reply, city_id: str, zone: ZoneInfo, now: datetime, held: CityPage | None) -> CityPage:
@@ -61,19 +72,47 @@ def parse_page(reply: Reply, city_id: str, zone: ZoneInfo, now: datetime, held: 
     warnings = None if page.warnings is None else page_alerts(city_id, page.warnings)
     # Updates merge into the stored record, so a page updated a minute ago can hold an old forecast.
     issued = min(page.issued, page.updated) if page.issued and page.updated else None
+    hour = Span(now, now).whole_hours().start
     if issued is None or issued > now + HOUR:
-        return CityPage(None, tuple(_kept(held, Span(now - DAY, now + 2 * DAY))), Values({}), warnings, body)
+        newest = (held.current or next(iter(held.earlier), None)) if held else None
+        kept = (*_past(held, hour, newest), *_kept(held, Span(hour, now + 2 * DAY))) if newest else ()
+        return CityPage(None, kept, Values({}), warnings, body)
     values = hourly_values(page.rows or ())
+    current = Rows(values, issued, now - reply.age, body)
     first, last = (values.reach[0].start, values.reach[-1].end) if values.reach else (now + 2 * DAY, now)
     # Rows that a short page lacks are kept too, or a model could clear the forecaster's gale.
     later = _kept(held, Span(last, now + 2 * DAY)) if values.reach else ()
+    until_first = _kept(held, Span(hour, first)) if hour < first else ()
     return CityPage(
-        Rows(values, issued, now - reply.age, body),
-        (*_kept(held, Span(now - DAY, first)), *later),
+        current,
+        (*_past(held, min(hour, first), current), *until_first, *later),
         outlook_values(page.periods or (), issued, zone, after=last),
         warnings,
         body,
+        _falling_now(page, now, first),
     )
+
+
+def _falling_now(page: _Properties, now: datetime, first_row: datetime) -> Values:
+    condition = (page.condition or "").lower()
+    if not page.observed or any(word in condition for word in _NOT_HERE_AND_NOW):
+        return Values({})
+    span = Span(page.observed, min(page.observed + OBSERVATION_LIFE, first_row))
+    stated = stated_chances(condition) if span.start <= now < span.end else {}
+    return Values({measure: Series.of([(span, chance, inf)]) for measure, chance in stated.items()})
+
+
+def _past(held: CityPage | None, until: datetime, newest: Rows) -> Iterator[Rows]:
+    """All the held rows before `until`, as one. They clear no job, so they take the age of `newest`."""
+    found: dict[Measure, list[Row]] = defaultdict(list)
+    for rows in filter(None, (*held.earlier, held.current) if held else ()):
+        for measure, series in rows.values.series.items():
+            hours = Span(until - (MEMORY if measure in SURFACE_INPUTS else DAY), until)
+            found[measure] += [
+                (part, low, high) for span, low, high in series.rows() if (part := span.within(hours))
+            ]
+    if any(found.values()):
+        yield newest._replace(values=Values({m: Series.of(joined(rows)) for m, rows in found.items()}))
 
 
 def _kept(held: CityPage | None, span: Span) -> Iterator[Rows]:

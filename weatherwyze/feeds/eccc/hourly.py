@@ -10,7 +10,7 @@ from pydantic import AliasPath, BaseModel, Field, ValidationError
 from weatherwyze.domain.forecast import Series, Values
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.spans import HOUR, Span
-from weatherwyze.feeds.eccc.conditions import HAZARDS, SILENT_BELOW, stated_chance
+from weatherwyze.feeds.eccc.conditions import HAZARDS, SILENT_BELOW, stated_chances
 from weatherwyze.feeds.eccc.leaves import Leaf, Quantity, Wording, english
 from weatherwyze.feeds.fields import Moment, OrNone
 
@@ -33,6 +33,7 @@ class Row(BaseModel):
     gust: Any = Field(None, validation_alias=AliasPath("wind", "gust"))  # absent and damaged differ
     wind_chill: Leaf = Field(None, alias="windChill")
     humidex: Any = None
+    lop: Any = None  # the likelihood of precipitation
 
 
 def hourly_values(raw_rows: Sequence[object]) -> Values:
@@ -82,8 +83,15 @@ def _temperatures(row: Row) -> Iterator[Bounds]:
 def _hazards(row: Row) -> Iterator[Bounds]:
     text = (row.condition or "").strip()
     worded = text.lower() not in _NO_CONDITION and row.icon != _UNAVAILABLE_ICON
+    probability = _read(row.lop, Measure.PRECIPITATION)
+    temperature = row.temperature.as_(Measure.TEMPERATURE) if row.temperature else None
+    stated = stated_chances(text, row.icon, probability, freezing=temperature is not None and temperature < 0)
     for measure in HAZARDS:
-        if (chance := stated_chance(measure, text, row.icon)) is not None:
-            yield measure, chance, chance if worded else inf
-        elif worded:
+        chance, answers = stated.get(measure), worded
+        if measure is Measure.PRECIPITATION and row.lop is not None:
+            # A number that was sent and cannot be read may have been any, so the words can only warn.
+            chance, answers = chance or probability, probability is not None
+        if chance is not None:
+            yield measure, chance, chance if answers else inf
+        elif answers:
             yield measure, 0.0, SILENT_BELOW

@@ -8,7 +8,7 @@ from weatherwyze.domain.measures import BASE_UNIT, Measure
 from weatherwyze.domain.units import convert, units_for
 from weatherwyze.feeds.fields import LONGEST_WORDING, OrNone, Text, possible
 
-UNITS = {"C": "degC", "km/h": "km/h", "mm": "mm", "cm": "cm"}
+UNITS = {"C": "degC", "km/h": "km/h", "mm": "mm", "cm": "cm", "%": "%"}
 _UNITLESS = (Measure.WIND_CHILL, Measure.HUMIDEX)
 _WINDS = (Measure.WIND_SPEED, Measure.WIND_GUST)
 

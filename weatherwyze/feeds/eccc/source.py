@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from weatherwyze.domain.alerts import LIST_REFRESH, AlertAnswer
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.forecast import Forecast, Forecasts, Origin, Series, Shortfall
-from weatherwyze.domain.measures import Measure
+from weatherwyze.domain.forecast import MEMORY, Forecast, Forecasts, Origin, Series, Shortfall
+from weatherwyze.domain.measures import SURFACES, Measure
 from weatherwyze.domain.question import HORIZON
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Span
 from weatherwyze.feeds.alert_list import AlertList, Message, standing
@@ -122,7 +122,7 @@ class EcccSource(Source):
         bodies = [message.body for message in messages] + list(model_bodies)
         if page := town.page:
             used = (rows for rows in page.earlier if rows.values.reach[-1].end > need.window.start - DAY)
-            bodies += [page.body, *(rows.body for rows in used)]
+            bodies += [page.body, *(rows.body for rows in used if rows.body != page.body)]
         forecasts = Forecasts((*town.forecasts, *modelled.parts), (*shortfalls, *modelled.shortfalls))
         page_due = self._cities.is_due(None) or bool(town.page_key and self._pages.is_due(town.page_key))
         return SiteWeather(forecasts, answer, tuple(bodies), page_due or models_due)
@@ -144,7 +144,8 @@ class EcccSource(Source):
         def origin(issued: datetime, confirmed: datetime) -> Origin:
             return Origin("ECCC", "forecaster", city.name, issued, confirmed, round(distance, 1))
 
-        lookback = max((limit.lookback for limit in need.limits), default=timedelta())
+        lookbacks = (MEMORY if limit.measure in SURFACES else limit.lookback for limit in need.limits)
+        lookback = max(lookbacks, default=timedelta())
         forecasts = [
             Forecast(origin(rows.issued, rows.confirmed), rows.values)
             for rows in page.earlier
@@ -157,6 +158,14 @@ class EcccSource(Source):
             Forecast(current, page.current.values),
             Forecast(current._replace(kind="outlook"), page.outlook),
         ]
+        # Only for a job that it reaches: a station's passing flurry has no amount to leave on a roof.
+        if any(
+            page.falling_now[limit.measure].touching(
+                Span(need.window.start - limit.lookback, need.window.end)
+            )
+            for limit in need.limits
+        ):
+            forecasts.append(Forecast(current._replace(kind="outlook"), page.falling_now))
         return Town(
             city, page, tuple(forecasts), Cause.STALE if self._clock() >= current.expires else None, key
         )

@@ -8,7 +8,7 @@ from pydantic import AliasPath, BaseModel, ConfigDict, Field, FiniteFloat
 
 from weatherwyze.domain.body import Body
 from weatherwyze.domain.forecast import Values
-from weatherwyze.domain.measures import Measure
+from weatherwyze.domain.measures import SURFACE_INPUTS, TOTALS, Measure
 from weatherwyze.domain.question import Position
 from weatherwyze.domain.spans import HOUR
 from weatherwyze.feeds.errors import reading
@@ -16,6 +16,7 @@ from weatherwyze.feeds.fetch import Reply
 from weatherwyze.feeds.fields import Moment
 from weatherwyze.feeds.nws import hazards
 from weatherwyze.feeds.nws.layers import numbers
+from weatherwyze.feeds.past_hours import with_dropped_blocks, with_past
 
 LAYERS = {
     Measure.WIND_SPEED: "windSpeed",
@@ -24,12 +25,15 @@ LAYERS = {
     Measure.WIND_CHILL: "windChill",
     Measure.HEAT_INDEX: "heatIndex",
     Measure.THUNDER: "probabilityOfThunder",
+    Measure.PRECIPITATION: "probabilityOfPrecipitation",
+    Measure.ICE: "iceAccumulation",
     Measure.RAIN: "quantitativePrecipitation",
     Measure.SNOW: "snowfallAmount",
     Measure.VISIBILITY: "visibility",
     Measure.DEW_POINT: "dewpoint",
     Measure.HUMIDITY: "relativeHumidity",
 }
+_REMEMBERED = (*SURFACE_INPUTS, Measure.THUNDER)
 CELL_REACH_KM = 10.0  # from a corner; cells are 1.25 to 3 km across, and 6 km in Alaska
 
 Coordinates = Annotated[list[FiniteFloat], Field(min_length=2)]
@@ -58,21 +62,29 @@ class Grid(NamedTuple):
         return self.corner is None or self.corner.km_to(position) <= CELL_REACH_KM
 
 
-def parse_grid(reply: Reply, now: datetime) -> Grid:
+def parse_grid(reply: Reply, now: datetime, earlier: Grid | None = None) -> Grid:
+    """`earlier` is the last grid of this cell. The new one keeps what that said of the past."""
     with reading("the NWS grid"):
         feature = _Feature.model_validate(orjson.loads(reply.content))
         if feature.properties.issued > now + HOUR:
             raise ValueError("its updateTime lies in the future")
     corner = Position(feature.corner[1], feature.corner[0]) if feature.corner else None
     values = _values(feature.properties.model_extra or {})
+    if earlier and (corner is None or earlier.lies_at(corner)):
+        values = _remembering(values, earlier.values, now)
     return Grid(values, feature.properties.issued, now - reply.age, corner, reply.body())
 
 
 def _values(layers: dict[str, Any]) -> Values:
     parsed = {measure: numbers(layers.get(name), measure) for measure, name in LAYERS.items()}
-    words = hazards.wordings(layers.get("weather"))
-    ice = numbers(layers.get("iceAccumulation"), Measure.RAIN).series
     series = {measure: layer.series for measure, layer in parsed.items()}
-    series[Measure.THUNDER] = hazards.thunder(words, parsed[Measure.THUNDER])
-    series[Measure.FREEZING_RAIN] = hazards.freezing_rain(words, ice)
+    series |= hazards.chances(hazards.wordings(layers.get("weather")), parsed)
     return Values(series, frozenset(measure for measure, layer in parsed.items() if layer.damaged))
+
+
+def _remembering(newer: Values, older: Values, now: datetime) -> Values:
+    series = dict(newer.series)
+    for measure in _REMEMBERED:
+        keep = with_dropped_blocks if measure in TOTALS else with_past
+        series[measure] = keep(newer[measure], older[measure], now)
+    return Values(series, newer.damaged)

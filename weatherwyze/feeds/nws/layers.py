@@ -3,10 +3,7 @@
 import re
 from datetime import timedelta
 from functools import lru_cache
-from typing import Annotated, Any, NamedTuple, NotRequired
-
-from pydantic import Field, TypeAdapter, ValidationError
-from typing_extensions import TypedDict
+from typing import Any, NamedTuple
 
 from weatherwyze.domain.forecast import NOTHING, Series
 from weatherwyze.domain.measures import BASE_UNIT, POSSIBLE, Measure
@@ -26,20 +23,8 @@ UNITS = {
     "m": "m",
     "km": "km",
 }
+_NUMBERS = (float, int)
 _DURATION = re.compile(r"P(?:(\d{1,2})D)?(?:T(?:(\d{1,3})H)?(?:(\d{1,2})M)?)?")
-
-
-class Entry(TypedDict):
-    validTime: NotRequired[Any]
-    value: NotRequired[Any]
-
-
-class _Layer(TypedDict):
-    uom: NotRequired[str | None]
-    values: Annotated[list[Entry], Field(max_length=MOST_ENTRIES)]
-
-
-_LAYER = TypeAdapter(_Layer)
 
 
 class Numbers(NamedTuple):
@@ -69,37 +54,43 @@ def _parse_span(text: str) -> Span | None:
     return Span(start, start + length) if length else None
 
 
-def layer_of(raw: object) -> _Layer | None:
-    """None when it is damaged. An absent layer is an empty one."""
-    try:
-        return _LAYER.validate_python({"values": []} if raw is None else raw)
-    except ValidationError:
-        return None
-
-
-def numbers(raw: object, measure: Measure) -> Numbers:
-    layer = layer_of(raw)
+def entries_of(layer: object) -> list[dict[str, Any]] | None:
+    """None when the layer is damaged. An absent layer is an empty one."""
     if layer is None:
-        return Numbers(NOTHING, [], unreadable=True)
-    if not layer["values"]:
-        return Numbers(NOTHING, [])
+        return []
+    # Checked by hand: pydantic would copy each of a grid's thousand entries.
+    entries = layer.get("values") if isinstance(layer, dict) else None
+    if isinstance(entries, list) and len(entries) <= MOST_ENTRIES and set(map(type, entries)) <= {dict}:
+        return entries
+    return None
+
+
+def numbers(layer: Any, measure: Measure) -> Numbers:
+    entries = entries_of(layer)
+    if not entries:
+        return Numbers(NOTHING, [], unreadable=entries is None)
     # probabilityOfThunder is the one layer that comes without a unit.
     uom = layer.get("uom") or ("percent" if measure is Measure.THUNDER else "")
-    unit = UNITS.get(uom.rpartition(":")[2])
+    unit = UNITS.get(str(uom).rpartition(":")[2])
     if unit not in units_for(measure):
         return Numbers(NOTHING, [], unreadable=True)
     scale, offset = conversion(unit, BASE_UNIT[measure])
     lowest, highest = POSSIBLE[measure]
-    rows, bad, unreadable = [], [], False
-    for entry in layer["values"]:
+    spans, values, bad, unreadable = [], [], [], False
+    for entry in entries:
         value = entry.get("value")
         if value is None:
             continue
-        span = span_of(entry.get("validTime"))
+        time = entry.get("validTime")
+        span = _parse_span(time) if type(time) is str else None
         if span is None:
             unreadable = True
-        elif type(value) in (float, int) and lowest <= (value := value * scale + offset) <= highest:
-            rows.append((span, value, value))
+        elif type(value) in _NUMBERS and lowest <= (value := value * scale + offset) <= highest:
+            spans.append(span)
+            values.append(value)
         else:
             bad.append(span)
-    return Numbers(Series.of(rows), bad, unreadable)
+    if spans != sorted(spans):
+        return Numbers(Series.of(zip(spans, values, values, strict=True)), bad, unreadable)
+    column = tuple(values)
+    return Numbers(Series(tuple(spans), column, column), bad, unreadable)

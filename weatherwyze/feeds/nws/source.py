@@ -119,7 +119,7 @@ class NwsSource(Source):
 
     async def _load_grid(self, cell: str, earlier: Grid | None) -> Grid:
         now = self._clock()
-        grid = parse_grid(await self._forecasts.get(cell), now)
+        grid = parse_grid(await self._forecasts.get(cell), now, earlier)
         if earlier and grid.issued < earlier.issued:
             raise SourceError(Cause.STALE, f"{cell} is older than the copy already read")
         if earlier and grid.body.digest == earlier.body.digest:
