@@ -63,7 +63,9 @@ class CityPage(NamedTuple):
     falling_now: Values = Values({})  # from the town's station; it can warn, and never clears
 
 
-def parse_page(reply: Reply, city_id: str, zone: ZoneInfo, now: datetime, held: CityPage | None) -> CityPage:
+def parse_page(
+    reply: Reply, city_id: str, zone: ZoneInfo, now: datetime, previous: CityPage | None
+) -> CityPage:
     with reading(f"the page of {city_id}"):
         page = _Feature.model_validate(orjson.loads(reply.content)).properties
         if page.identifier != city_id:
@@ -74,18 +76,18 @@ def parse_page(reply: Reply, city_id: str, zone: ZoneInfo, now: datetime, held: 
     issued = min(page.issued, page.updated) if page.issued and page.updated else None
     hour = Span(now, now).whole_hours().start
     if issued is None or issued > now + HOUR:
-        newest = (held.current or next(iter(held.earlier), None)) if held else None
-        kept = (*_past(held, hour, newest), *_kept(held, Span(hour, now + 2 * DAY))) if newest else ()
+        newest = (previous.current or next(iter(previous.earlier), None)) if previous else None
+        kept = (*_past(previous, hour, newest), *_kept(previous, Span(hour, now + 2 * DAY))) if newest else ()
         return CityPage(None, kept, Values({}), warnings, body)
     values = hourly_values(page.rows or ())
     current = Rows(values, issued, now - reply.age, body)
     first, last = (values.reach[0].start, values.reach[-1].end) if values.reach else (now + 2 * DAY, now)
     # Rows that a short page lacks are kept too, or a model could clear the forecaster's gale.
-    later = _kept(held, Span(last, now + 2 * DAY)) if values.reach else ()
-    until_first = _kept(held, Span(hour, first)) if hour < first else ()
+    later = _kept(previous, Span(last, now + 2 * DAY)) if values.reach else ()
+    until_first = _kept(previous, Span(hour, first)) if hour < first else ()
     return CityPage(
         current,
-        (*_past(held, min(hour, first), current), *until_first, *later),
+        (*_past(previous, min(hour, first), current), *until_first, *later),
         outlook_values(page.periods or (), issued, zone, after=last),
         warnings,
         body,
@@ -102,10 +104,10 @@ def _falling_now(page: _Properties, now: datetime, first_row: datetime) -> Value
     return Values({measure: Series.of([(span, chance, inf)]) for measure, chance in stated.items()})
 
 
-def _past(held: CityPage | None, until: datetime, newest: Rows) -> Iterator[Rows]:
+def _past(previous: CityPage | None, until: datetime, newest: Rows) -> Iterator[Rows]:
     """All the held rows before `until`, as one. They clear no job, so they take the age of `newest`."""
     found: dict[Measure, list[Row]] = defaultdict(list)
-    for rows in filter(None, (*held.earlier, held.current) if held else ()):
+    for rows in filter(None, (*previous.earlier, previous.current) if previous else ()):
         for measure, series in rows.values.series.items():
             hours = Span(until - (MEMORY if measure in SURFACE_INPUTS else DAY), until)
             found[measure] += [
@@ -115,9 +117,9 @@ def _past(held: CityPage | None, until: datetime, newest: Rows) -> Iterator[Rows
         yield newest._replace(values=Values({m: Series.of(joined(rows)) for m, rows in found.items()}))
 
 
-def _kept(held: CityPage | None, span: Span) -> Iterator[Rows]:
-    """The held rows inside `span`. They keep their own age, so they expire as they would have."""
-    for rows in (*held.earlier, held.current) if held else ():
+def _kept(previous: CityPage | None, span: Span) -> Iterator[Rows]:
+    """The previous rows inside `span`. They keep their own age, so they expire as they would have."""
+    for rows in (*previous.earlier, previous.current) if previous else ():
         if rows is None or not any(map(span.overlaps, rows.values.reach)):
             continue
         series = {measure: Series.of(one.touching(span)) for measure, one in rows.values.series.items()}
