@@ -186,7 +186,11 @@ async def test_day_and_night_text_warns_beyond_the_rows_and_never_clears(harness
 
     edit_page(harness, storm_on_friday)
     friday = await harness.verdict(TORONTO, SOON + 3 * DAY)
-    assert breached(friday) == {("thunder", "stop", 40), ("wind_chill", "stop", -50)}
+    assert breached(friday) == {
+        ("thunder", "stop", 40),
+        ("wind_chill", "stop", -50),
+        ("precipitation", "caution", 100),
+    }
     assert measures(friday) >= {"wind_gust", "thunder", "temperature"}
     assert (await harness.verdict(TORONTO, SOON + 3 * DAY + 9 * HOUR)).status == "unknown"
 
