@@ -105,7 +105,7 @@ def _falling_now(page: _Properties, now: datetime, first_row: datetime) -> Value
 
 
 def _past(previous: CityPage | None, until: datetime, newest: Rows) -> Iterator[Rows]:
-    """All the held rows before `until`, as one. They clear no job, so they take the age of `newest`."""
+    """All the earlier rows before `until`, as one. They clear no job, so they take the age of `newest`."""
     found: dict[Measure, list[Row]] = defaultdict(list)
     for rows in filter(None, (*previous.earlier, previous.current) if previous else ()):
         for measure, series in rows.values.series.items():
