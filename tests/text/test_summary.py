@@ -184,3 +184,11 @@ def test_a_warning_with_no_end_is_given_none():
         forecast(wind_gust=[10] * 9, first=-2), alerts=[alert("Blizzard Warning", end=None)], under_way=True
     )
     assert said(found)["summary"].startswith("Stop, until further notice: Blizzard Warning.")
+
+
+def test_a_stop_gives_few_instructions_and_never_drops_shelter():
+    limits = 'wind_gust = { stop_above = "50 km/h" }\nthunder = { stop_above = "30 %" }'
+    storm = verdict(forecast(wind_gust=[90] * 4, thunder=[90] * 4), limits=limits)
+    assert said(storm)["summary"].endswith("30 % roofing limit. Stop work and take shelter.")
+    warned = verdict(forecast(wind_gust=[90] * 4), alerts=[alert("Severe Thunderstorm Warning")])
+    assert said(warned)["summary"].endswith("limit. Shelter in a sturdy building now, away from windows.")

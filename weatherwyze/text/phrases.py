@@ -89,13 +89,13 @@ FROM_THEN_ON = Translatable("from {time} until further notice")
 
 # What to do at a Stop. A policy's own advice is for working on with care, which would mislead here.
 STOP_WORK = Translatable("Do not start, or stop the work.")
-_SHELTER = Translatable("Stop work and shelter in a building or a closed vehicle.")
+SHELTER = Translatable("Stop work and take shelter.")
 _OUT_OF_THE_WIND = Translatable("Stop work and get out of the wind.")
 _KEEP_OFF_ICE = Translatable("Stop work, and keep off icy surfaces and roads.")
 _COOL_OFF = Translatable("Stop work and get somewhere cool.")
 STOP_ADVICE = {
-    Measure.THUNDER: _SHELTER,
-    Measure.HAIL: _SHELTER,
+    Measure.THUNDER: SHELTER,
+    Measure.HAIL: SHELTER,
     Measure.WIND_SPEED: _OUT_OF_THE_WIND,
     Measure.WIND_GUST: _OUT_OF_THE_WIND,
     Measure.FREEZING_RAIN: _KEEP_OFF_ICE,

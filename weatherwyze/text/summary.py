@@ -45,11 +45,22 @@ def _section(speaker: Speaker, status: str, clauses: list[Clause]) -> Iterator[s
             heading.append(when)
         yield sentence(", ".join(heading) + speaker.colon + text if heading else text)
         heading, last = [], when
-    if status == speaker.verdict.status:  # under a Stop, advice for working on would mislead
-        advice = dict.fromkeys(clause.advice for clause in clauses if clause.advice)
-        if len(advice) > 1:
-            advice.pop(speaker.say(phrases.STOP_WORK), None)
-        yield from advice
+    if status == speaker.verdict.status == "stop":
+        yield from _stop_advice(speaker)
+    elif status == speaker.verdict.status:  # under a Stop, advice for working on would mislead
+        yield from dict.fromkeys(clause.advice for clause in clauses if clause.advice)
+
+
+def _stop_advice(speaker: Speaker) -> list[str]:
+    """Few, so that they are followed: the alerts' own, or else one. Shelter is never left out."""
+    verdict, generic, shelter = speaker.verdict, speaker.say(phrases.STOP_WORK), speaker.say(phrases.SHELTER)
+    of_alerts, of_breaches = (
+        [text for each in findings if each.level == "stop" and (text := speaker.advice(each)) != generic]
+        for findings in (verdict.alerts, verdict.breaches)
+    )
+    if shelter in of_breaches:
+        return list(dict.fromkeys([*of_alerts, shelter]))
+    return list(dict.fromkeys(of_alerts)) or of_breaches[:1] or [generic]
 
 
 def _findings(speaker: Speaker, level: Level) -> list[Clause]:
