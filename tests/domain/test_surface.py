@@ -95,7 +95,16 @@ def test_rain_dries_in_two_hours_unless_it_freezes_first():
     frost, rain = (lambda hour: 2 if hour < -6 else -3), {"precipitation": (80, -13, -7)}
     assert judged(day(frost, **rain)).status == "caution"
     assert judged(day(frost, **rain, rain=(3, -13, -7))).status == "stop"
-    assert judged(day(lambda hour: 2 if hour < -5 else -3, precipitation=(80, -13, -7))).status == "go"
+    assert judged(day(lambda hour: 2 if hour < -2 else -3, **rain, rain=(3, -13, -7))).status == "caution"
+    assert judged(day(lambda hour: 2 if hour < -1 else -3, **rain)).status == "go"
+
+
+def test_a_nights_text_of_rain_and_frost_leaves_a_caution():
+    night = forecast(
+        kind="outlook", first=-16, precipitation=[(100, float("inf"))] * 12, temperature=[-10] * 12
+    )
+    job = forecast(temperature=[-8] * 4, freezing_rain=[0] * 4, precipitation=[0] * 4)
+    assert [(b.measure, b.level) for b in judged(night, job).breaches] == [("icy_surface", "caution")]
 
 
 def test_a_days_high_melts_at_half_its_value():

@@ -76,6 +76,9 @@ def placed(period, text, measure):
         ("Freezing rain with fog patches in the morning.", "freezing_rain", [(6, 18, 100)]),
         ("Thunderstorms in the morning and at dusk.", "thunder", [(6, 18, 100)]),
         ("Thunderstorms except in the morning.", "thunder", [(6, 18, 100)]),
+        ("Snow and blowing snow in the afternoon.", "falling_snow", [(6, 18, 100)]),
+        ("Risk of a severe thunderstorm with hail.", "hail", [(6, 18, 40)]),
+        ("Becoming cloudy near noon then periods of ice pellets.", "sleet", [(6, 10, 25), (10, 18, 100)]),
         ("Wind gusting to 70 in thunderstorms.", "thunder", [(6, 18, 100)]),
     ],
 )
@@ -90,6 +93,7 @@ def test_a_days_text_is_placed_in_its_hours(text, measure, expected):
         ("Snow changing to freezing rain after midnight.", [(18, 23, 25), (23, 30, 100)]),
         ("Freezing rain mixed with snow beginning near midnight.", [(18, 22, 25), (22, 30, 100)]),
         ("Risk of freezing drizzle before morning.", [(18, 26, 25), (26, 30, 40)]),
+        ("Snow changing to rain with freezing rain this evening.", [(18, 30, 100)]),
         ("Freezing rain ending in the morning.", [(18, 30, 100)]),
     ],
 )
@@ -124,3 +128,15 @@ async def test_a_fresh_report_from_the_station_stops_a_job_that_is_starting(harn
         "eccc", "page", lambda body: body["properties"].update(currentConditions=report)
     )
     assert (await harness.verdict(TORONTO, NOW)).status == ("stop" if stops else "go")
+
+
+@pytest.mark.anyio
+async def test_freezing_rain_that_only_the_station_reported_is_still_on_the_roof(harness):
+    report = {"timestamp": {"en": NOW.isoformat()}, "condition": {"en": "Freezing Rain"}}
+    harness.world.weather = always(temperature_c=-4, dew_point_c=-8)
+    harness.upstream.tamper = editing(
+        "eccc", "page", lambda body: body["properties"].update(currentConditions=report)
+    )
+    for _ in range(2):
+        assert breached(await harness.verdict(TORONTO, NOW + 10 * HOUR)) == {("icy_surface", "stop", 100)}
+        harness.clock.advance(3 * HOUR)

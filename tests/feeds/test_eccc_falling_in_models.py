@@ -135,10 +135,10 @@ async def test_the_models_show_the_thaw_after_ice_in_the_pages_words(harness):
     ("place", "weather", "tomorrow", "day_four"),
     [
         (TORONTO, {}, 39, 50),
-        (TORONTO, FROST, 44, 56),
+        (TORONTO, FROST, 46, 56),
         (REMOTE, {}, 43, 50),
-        (REMOTE, FROST, 63, 71),
-        (REMOTE, {"snow_mm": 10, **FROST}, 102, 113),
+        (REMOTE, FROST, 64, 78),
+        (REMOTE, {"snow_mm": 10, **FROST}, 103, 127),
     ],
 )
 async def test_the_values_that_a_four_hour_roof_costs(place, weather, tomorrow, day_four):
@@ -149,3 +149,8 @@ async def test_the_values_that_a_four_hour_roof_costs(place, weather, tomorrow, 
             await harness.verdict(place, SOON + days * DAY)
             spent.append(harness.upstream.requests["geomet", "value"])
     assert spent == [tomorrow, day_four]
+
+
+async def test_a_remote_roof_is_still_stopped_on_the_second_day_of_frost(harness):
+    harness.world.weather = ice_storm(SOON + 18 * HOUR, **FROST)
+    assert breached(await harness.verdict(REMOTE, SOON + 2 * DAY)) == {("icy_surface", "stop", 90)}

@@ -22,9 +22,16 @@ from weatherwyze.domain.findings import AlertFinding, Breach
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.feeds.deadline import Deadline
+from weatherwyze.geo.sites import site_of_booking
 
 MOST_BOOKINGS_COMPARED = 50
 _UNSAVED = UUID(int=0)
+_PLACED_BY = {
+    "work_order": ("latitude",),
+    "functional_location": ("location_latitude",),
+    "service_account": ("account_latitude",),
+    "postal_code": ("postal_code", "location_postal_code", "account_postal_code"),
+}
 
 
 async def preview(
@@ -46,8 +53,8 @@ async def preview(
     order = replace(old, **order_changes).succeeding(old)
     booking = stored.booking if stored and stored.booking.id == booking_id else Booking(_UNSAVED, *window)
     # A place that the caller did not give is only as current as the sync.
-    confirmed = None
-    if stored_order and old.synced and not {"latitude", "postal_code"} & order_changes.keys():
+    confirmed, placed_by = None, _PLACED_BY.get(site_of_booking(booking, order).located_by, ())
+    if stored_order and old.synced and not any(order_changes.get(field) for field in placed_by):
         confirmed = (stored and stored.booking.confirmed) or stored_order.modified
     booking = replace(booking, start=window.start, end=window.end, confirmed=confirmed, **booking_changes)
     question = question_of(booking, order, checks.checker.policy)

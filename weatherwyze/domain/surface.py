@@ -18,6 +18,7 @@ from weatherwyze.domain.spans import Span, merged
 from weatherwyze.domain.units import RESOLUTION
 
 HOURS_TO_DRY = 2
+HOURS_OF_PUDDLES = 6  # cold water dries slowly, so frost this soon after rain may still find some
 LIKELY = 54.0  # percent; precipitation of no named kind counts only when it is likelier than this
 # Ice that is thin or only inferred is given this chance at most, which the shipped policy makes a caution.
 # At its full chance, an hour of freezing fog would stop a roof for the rest of a cold week.
@@ -145,7 +146,8 @@ def _unnamed_falls(forecasts: Sequence[Forecast], surface: Measure) -> Iterator[
     """Precipitation of no named kind is snow below freezing. Rain is ice if it freezes before it dries."""
     if not (unnamed := _unnamed_precipitation(forecasts, LIKELY)):
         return
-    hourly = _Temperatures.of(forecasts).hourly
+    known = _Temperatures.of(forecasts)
+    hourly = known.hourly
     soaked = {
         hour for block in _stated(forecasts, (Measure.RAIN,), SOAKING_MM) for hour in _hours(block.span)
     }
@@ -161,9 +163,10 @@ def _unnamed_falls(forecasts: Sequence[Forecast], surface: Measure) -> Iterator[
             if surface is Measure.SNOWY_SURFACE:
                 yield hour, _Falling(reading, reading.value, DEPOSITS[surface].assumed_mm_an_hour)
         elif surface is Measure.ICY_SURFACE:
-            wet_hours = range(hour, hour + 1 + HOURS_TO_DRY)
-            if freezes := next((later for later in wet_hours if hourly.get(later, inf) < 0), None):
-                chance = reading.value if hour in soaked else DOUBTFUL
+            wet_hours = range(hour, hour + 1 + HOURS_OF_PUDDLES)
+            if freezes := next((later for later in wet_hours if known.coldest.get(later, inf) < 0), None):
+                is_sure = hour in soaked and freezes in hourly and freezes <= hour + HOURS_TO_DRY
+                chance = reading.value if is_sure else DOUBTFUL
                 yield freezes, _Falling(reading._replace(span=_span(hour, hour + 1)), chance, 0)
 
 
@@ -210,6 +213,7 @@ def _lying(falling: dict[int, _Falling], deposit: Deposit, known: "_Temperatures
 
 class _Temperatures(NamedTuple):
     hourly: dict[int, float]  # in °C; where forecasts differ, the coldest
+    coldest: dict[int, float]  # the same, with a day's high or a night's low for the other hours
     warmth: dict[int, float]  # the degrees above freezing that count towards a thaw
 
     @classmethod
@@ -224,7 +228,7 @@ class _Temperatures(NamedTuple):
         # A day's high is reached for an hour or two, so it counts for half. Not counting it would be
         # simpler, and would keep a roof stopped through a forecast week of thaw.
         degrees = {hour: value / 2 for hour, value in periods.items()} | hourly
-        return cls(hourly, {hour: max(0.0, value) for hour, value in degrees.items()})
+        return cls(hourly, periods | hourly, {hour: max(0.0, value) for hour, value in degrees.items()})
 
 
 def _stated(forecasts: Sequence[Forecast], measures: Sequence[Measure], edge: float) -> Iterator[SeenReading]:

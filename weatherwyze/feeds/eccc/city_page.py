@@ -61,6 +61,7 @@ class CityPage(NamedTuple):
     warnings: list[Alert] | None  # None: that section is unreadable
     body: Body
     falling_now: Values = Values({})  # from the town's station; it can warn, and never clears
+    observed_ice: Values = Values({})  # the freezing rain and sleet that the station has reported
 
 
 def parse_page(
@@ -74,11 +75,12 @@ def parse_page(
     warnings = None if page.warnings is None else page_alerts(city_id, page.warnings)
     # Updates merge into the stored record, so a page updated a minute ago can hold an old forecast.
     issued = min(page.issued, page.updated) if page.issued and page.updated else None
-    hour = Span(now, now).whole_hours().start
+    hour, falling_now = Span(now, now).whole_hours().start, _falling_now(page, now)
+    observed_ice = _observed_ice(falling_now, previous, now)
     if issued is None or issued > now + HOUR:
         newest = (previous.current or next(iter(previous.earlier), None)) if previous else None
         kept = (*_past(previous, hour, newest), *_kept(previous, Span(hour, now + 2 * DAY))) if newest else ()
-        return CityPage(None, kept, Values({}), warnings, body)
+        return CityPage(None, kept, Values({}), warnings, body, falling_now, observed_ice)
     values = hourly_values(page.rows or ())
     current = Rows(values, issued, now - reply.age, body)
     first, last = (values.reach[0].start, values.reach[-1].end) if values.reach else (now + 2 * DAY, now)
@@ -91,17 +93,27 @@ def parse_page(
         outlook_values(page.periods or (), issued, zone, after=last),
         warnings,
         body,
-        _falling_now(page, now, first),
+        falling_now,
+        observed_ice,
     )
 
 
-def _falling_now(page: _Properties, now: datetime, first_row: datetime) -> Values:
+def _falling_now(page: _Properties, now: datetime) -> Values:
     condition = (page.condition or "").lower()
     if not page.observed or any(word in condition for word in _NOT_HERE_AND_NOW):
         return Values({})
-    span = Span(page.observed, min(page.observed + OBSERVATION_LIFE, first_row))
+    span = Span(page.observed, page.observed + OBSERVATION_LIFE)
     stated = stated_chances(condition) if span.start <= now < span.end else {}
     return Values({measure: Series.of([(span, chance, inf)]) for measure, chance in stated.items()})
+
+
+def _observed_ice(falling_now: Values, previous: CityPage | None, now: datetime) -> Values:
+    series = {}
+    for measure in (Measure.FREEZING_RAIN, Measure.SLEET):
+        earlier = previous.observed_ice[measure].touching(Span(now - MEMORY, now + DAY)) if previous else []
+        if rows := {*earlier, *falling_now[measure].rows()}:
+            series[measure] = Series.of(rows)
+    return Values(series)
 
 
 def _past(previous: CityPage | None, until: datetime, newest: Rows) -> Iterator[Rows]:

@@ -78,7 +78,9 @@ def _mentions(measure: Measure, words: re.Pattern[str], said: list[Clause]) -> I
         for name in words.finditer(clause.text):
             lead = clause.text[: name.start()]
             falls = measure is not Measure.FREEZING_FOG and not lead.endswith("blowing ")
-            chance = _chance(lead)
+            # In "risk of a thunderstorm with hail", the hail is no likelier than the storm. A chance is not
+            # carried over "changing to": what follows that is often certain.
+            chance = _chance(clause.before + lead if falls and clause.joint == "with" else lead)
             if not falls and _PATCHY.search(clause.text):
                 chance = min(chance, RISK)
             yield Mention(chance, clause, name.end(), falls)

@@ -29,8 +29,9 @@ _JOINT = re.compile(
     r"\b((?:then )?changing to|then to|then|followed by|becoming|except|(?<!mixed )with|and(?= fog| risk))\b"
 )
 _CHANGES = ("changing to", "then changing to", "then to")
+_SEQUELS = (*_CHANGES, "then", "followed by", "becoming")
 _BEGINS, _ENDS = {"beginning", "developing", "starting"}, {"ending", "dissipating", "until"}
-_ASIDE = re.compile("at times|mixed with")
+_ASIDE = re.compile("at times|mixed with|and (local )?blowing")
 # Any other word after a hazard may change what the time means, as "easing" would.
 _UNDERSTOOD = re.compile(
     "and|or|again|a|few|periods|of|local|light|heavy|wet|severe|at|times|mixed|with|freezing|blowing|rain|"
@@ -44,14 +45,17 @@ class Clause(NamedTuple):
     joint: str = ""  # the words that join it to the clause before
     before: str = ""  # that clause
     changes_to: str = ""  # the clause after, if this one changes to it
+    follows_a_change: bool = False  # so a time in it says when it begins
 
 
 def clauses(sentence: str) -> list[Clause]:
     pieces = ["", "", *_JOINT.split(sentence), "", ""]
-    return [
-        Clause(pieces[i], pieces[i - 1], pieces[i - 2], pieces[i + 2] if pieces[i + 1] in _CHANGES else "")
-        for i in range(2, len(pieces) - 2, 2)
-    ]
+    found: list[Clause] = []
+    for i in range(2, len(pieces) - 2, 2):
+        joint, changes_to = pieces[i - 1], pieces[i + 2] if pieces[i + 1] in _CHANGES else ""
+        follows = joint in _SEQUELS or (joint == "with" and bool(found) and found[-1].follows_a_change)
+        found.append(Clause(pieces[i], joint, pieces[i - 2], changes_to, follows))
+    return found
 
 
 class _Time(NamedTuple):
@@ -66,10 +70,12 @@ def hours_of(clause: Clause, position: int, period: Hours) -> Hours:
     if not all(map(_UNDERSTOOD.fullmatch, _PART.sub("", rest).replace(",", " ").split())):
         return period
     if times and not times[0].verb:
-        if clause.joint in (*_CHANGES, "then", "followed by", "becoming"):
+        if clause.follows_a_change:
             times = [time._replace(verb=time.verb or "beginning") for time in times]
         elif _ASIDE.search(rest):  # in "snow at times heavy near noon", only the heavy snow is timed
             times = []
+    if not times and clause.joint == "then":  # it cannot begin before what it follows
+        times = [time._replace(verb="beginning") for time in _times(clause.before)[:1]]
     if clause.changes_to:
         change = _times(clause.changes_to)[:1]
         if change and not change[0].verb:

@@ -158,6 +158,8 @@ class EcccSource(Source):
             Forecast(current, page.current.values),
             Forecast(current._replace(kind="outlook"), page.outlook),
         ]
+        if page.observed_ice.series and lookback >= MEMORY:
+            forecasts.append(Forecast(current._replace(kind="outlook"), page.observed_ice))
         # Only for a job that it reaches: a station's passing flurry has no amount to leave on a roof.
         if any(
             page.falling_now[limit.measure].touching(

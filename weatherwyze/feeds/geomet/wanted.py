@@ -15,7 +15,7 @@ from weatherwyze.feeds.source import Need
 
 # A job at least this warm (°C) throughout is not worth the requests that look for last night's ice.
 MILD = 15.0
-LONGEST_THAW = 2 * DAY  # of temperatures asked for before a job
+LONGEST_THAW = 3 * DAY  # how far before a job temperatures are asked for, and in frost freezing rain
 _IN_SATURATED_AIR: dict[Measure, Callable[[float], float]] = {
     Measure.HEAT_INDEX: lambda temperature: comfort.heat_index(temperature, 100),
     Measure.HUMIDEX: lambda temperature: comfort.humidex(temperature, temperature),
@@ -42,7 +42,8 @@ class Wanted(NamedTuple):
     open: tuple[tuple[Limit, Spans], ...] = ()  # the hours that the page leaves open for each limit
     job: Span | None = None  # this and the rest are set only when ice or snow is limited
     unseen: Spans = ()  # in the day before the job, where the page says nothing
-    past: Spans = ()  # the same, for all the past hours that are remembered
+    unseen_earlier: Spans = ()  # the same, for the coming hours before that day
+    past: Spans = ()  # the same, for all the hours before the job that may be remembered
     may_thaw: Spans = ()  # before the job, where the page gives no hourly temperature and no frost
     page_is_cold: bool = False
     page_fall: datetime | None = None  # the start of the page's first ice or snow
@@ -63,6 +64,8 @@ class Wanted(NamedTuple):
         cold = any(r.low < MILD and r.span.overlaps(job) for r in read(Measure.TEMPERATURE))
         unseen = self.unseen if cold or self.page_is_cold else ()
         yield "sparse", [(Measure.FREEZING_RAIN, unseen), (Measure.PRECIPITATION, unseen)]
+        if any(r.low <= 0 and r.span.overlaps(job) for r in read(Measure.TEMPERATURE)):
+            yield "sparse", [(Measure.FREEZING_RAIN, self.unseen_earlier)]
         wet = [reading.span for reading in read(Measure.PRECIPITATION) if reading.low >= UNLIKELY]
         wet_hours = _inside([*unseen, job], wet)
         yield "sparse", [(Measure.FALLING_SNOW, wet_hours), (Measure.SLEET, wet_hours)]
@@ -100,7 +103,10 @@ def open_hours(need: Need, page: Sequence[Forecast], withheld: Sequence[Span], n
         tuple(found),
         job,
         unseen=_outside([Span(job.start - coverage.SURFACE_LOOKBACK, job.start)], seen),
-        past=_outside([Span(hour - MEMORY, hour)], seen),
+        unseen_earlier=_outside(
+            [Span(max(hour, job.start - LONGEST_THAW), job.start - coverage.SURFACE_LOOKBACK)], seen
+        ),
+        past=_outside([Span(hour - MEMORY, max(hour, job.start - coverage.SURFACE_LOOKBACK))], seen),
         may_thaw=_outside([Span(job.start - LONGEST_THAW, job.start)], [*withheld, *settled]),
         page_is_cold=any(low < MILD and span.overlaps(job) for _, span, low, _ in temperatures),
         page_fall=min((span.start for span, low, _ in frozen if low > _WORTH_A_THAW), default=None),
