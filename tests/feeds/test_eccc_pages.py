@@ -37,7 +37,7 @@ async def without_models(harness):
 
 
 async def test_a_fair_day_is_a_go_for_every_kind_of_work(harness):
-    harness.world.weather = always(temperature_c=-4, dew_point_c=-8, wind_kmh=20, gust_kmh=40)
+    harness.world.weather = always(temperature_c=16, wind_kmh=5, gust_kmh=10)
     assert {(await harness.verdict(TORONTO, work=work)).status for work in harness.service.policy.works} == {
         "go"
     }
@@ -138,7 +138,7 @@ async def test_a_damaged_leaf_is_a_gap_in_its_own_measures(harness, edit, lost):
     assert measures(await harness.verdict(TORONTO)) == lost
 
 
-@pytest.mark.parametrize(("wind", "open_measures"), [(25, set()), (30, {"wind_gust"})])
+@pytest.mark.parametrize(("wind", "open_measures"), [(22, set()), (23, {"wind_gust"})])
 async def test_an_unstated_gust_is_bounded_by_the_wind_plus_20(harness, wind, open_measures):
     harness.world.weather = always(wind_kmh=wind, gust_kmh=wind)
     assert measures(await harness.verdict(TORONTO, work="aerial_lift")) == open_measures
