@@ -203,7 +203,7 @@ def test_the_upgrade_carries_the_points_over(database_url, monkeypatch):
         with closing(Database(database_url)) as old, old.writing() as connection:
             connection.execute(Table("points", MetaData(), autoload_with=connection).insert().values(row))
     with closing(Database(database_url)) as database, database.reading() as connection:
-        found, _ = snapshots_after(connection, 0, uuid4())
+        found, *_ = snapshots_after(connection, 0, uuid4())
     assert found == [("nws_points", Position(*DETROIT), point, NOW)]
 
 

@@ -4,6 +4,7 @@ It is written every few seconds while sweeps succeed. A full disk, a lock or a d
 and every replica sees that without a write. `standing.is_vouched_for` says what follows.
 """
 
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Column, Connection, Table, delete, insert, select
@@ -37,11 +38,16 @@ class Heartbeat:
     def __init__(self, database: Database, clock: Clock) -> None:
         self._database, self._clock = database, clock
         self._running = self._failing = False
+        self._has_swept: Callable[[], bool] = lambda: False
         self.last_beat: datetime | None = None  # of this process
 
-    async def during(self, sweep: Step) -> None:
-        """Runs the watch's sweep step. After a failure, it is silent until a whole sweep has succeeded."""
-        self._running = True
+    async def during(self, sweep: Step, has_swept: Callable[[], bool] = lambda: True) -> None:
+        """Runs the watch's sweep step. After a failure, it is silent until a whole sweep has succeeded.
+
+        So is a new term, until it `has_swept`. Beating from its first page would spare a large board
+        some grey at a hand-over, but a watch that kept crashing on its second would keep every Go up.
+        """
+        self._running, self._has_swept = True, has_swept
         try:
             await self.beat()
             try:
@@ -57,7 +63,7 @@ class Heartbeat:
     async def beat(self) -> None:
         """A long sweep calls this as it goes. A single pass, outside `during`, promises nothing."""
         recent = self.last_beat and self.last_beat <= self._clock() < self.last_beat + _BEAT_EVERY
-        if self._running and not self._failing and not recent:
+        if self._running and not self._failing and self._has_swept() and not recent:
             self.last_beat = await self._database.write(self._extend)
 
     def _extend(self, connection: Connection) -> datetime:

@@ -174,9 +174,9 @@ def supersedes(result: Result, stored: StoredVerdict, now: datetime) -> bool:
     new = result.verdict
     if not (stored.status and stored.checked_at and stored.policy_digest == result.policy_digest):
         return True
-    if standing.is_out_of_order(new.checked_at, stored.checked_at, now):
-        return False
     last = stored.last_verdict() if new.status != stored.status else None
+    if standing.is_out_of_order(new.checked_at, stored.checked_at, now):
+        return last is not None and standing.worsens_on_newer_data(new, last, now)
     return last is None or not standing.relaxes_on_older_data(new, last, now)
 
 

@@ -19,6 +19,7 @@ AlertKind = Literal["warning", "watch", "other"]
 LIST_LIFE = 10 * MINUTE
 LIST_REFRESH = MINUTE
 VANISHED_HOLD = 10 * MINUTE
+CLOCKS_AGREE_WITHIN = MINUTE
 FURTHER_NOTICE_HOLD = DAY
 SINGLE_STORM_HOLD = HOUR
 
@@ -55,6 +56,14 @@ class Alert(NamedTuple):
     thunderstorm: bool = False  # it is a statement about one
 
 
+class Beginning(NamedTuple):
+    """A list was read with no earlier one to compare, so it cannot tell which alerts had just left it."""
+
+    at: datetime
+    heard_of: frozenset[str]  # the ids listed, replaced or cancelled since
+    ended: tuple[Alert, ...] = ()  # at one site: the bulletins that end an alert
+
+
 @dataclass(frozen=True, slots=True)
 class AlertAnswer:
     alerts: tuple[Alert, ...] = ()
@@ -62,6 +71,16 @@ class AlertAnswer:
     failure: Cause | None = None  # why no newer one was
     zones_known: bool = True
     caveats: tuple[Cause, ...] = ()  # named in the verdict, without blocking
+    beginning: Beginning | None = None  # for as long as an alert could be held from then
+
+    def expires(self, now: datetime) -> datetime:
+        """`now` or earlier when the list is not in date."""
+        return self.confirmed + LIST_LIFE if self.confirmed and not is_ahead(self.confirmed, now) else now
+
+
+def is_ahead(stamp: datetime, now: datetime) -> bool:
+    """It was made by a clock that ran fast, so its true age is unknown."""
+    return stamp > now + CLOCKS_AGREE_WITHIN
 
 
 class _Phase(NamedTuple):
@@ -191,7 +210,7 @@ def _advice(alert: Alert, level: ShownLevel, work: Work, policy: Policy) -> Phra
 def _unanswered(answer: AlertAnswer, now: datetime) -> Cause | None:
     if answer.confirmed is None:
         return answer.failure or Cause.UNAVAILABLE
-    if now >= answer.confirmed + LIST_LIFE:
+    if now >= answer.expires(now):
         return answer.failure or Cause.STALE
     return None if answer.zones_known else Cause.ZONES_UNKNOWN
 

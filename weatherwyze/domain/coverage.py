@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 
+from weatherwyze.domain.alerts import is_ahead
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.derived import INGREDIENTS
 from weatherwyze.domain.findings import Gap
-from weatherwyze.domain.forecast import Forecast, Forecasts
+from weatherwyze.domain.forecast import Forecast, Forecasts, Origin
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.policy import Limit
 from weatherwyze.domain.rules import scan
@@ -19,7 +20,11 @@ _COLD = 4.0  # °C
 
 def clearing(forecasts: Iterable[Forecast], now: datetime) -> list[Forecast]:
     """The forecasts that may clear a limit."""
-    return [f for f in forecasts if f.origin.kind != "outlook" and now < f.origin.expires]
+    return [f for f in forecasts if f.origin.kind != "outlook" and is_in_date(f.origin, now)]
+
+
+def is_in_date(origin: Origin, now: datetime) -> bool:
+    return now < origin.expires and not is_ahead(origin.confirmed, now)
 
 
 def unanswered(fresh: Sequence[Forecast], limit: Limit, window: Span) -> list[Span]:

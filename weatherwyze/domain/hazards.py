@@ -23,6 +23,7 @@ class SeenReading(NamedTuple):
 class SeenAlert(NamedTuple):
     alert: Alert
     until: datetime  # an alert with no end is not remembered for ever
+    vanished: datetime | None = None  # when its hold began, so that a restart does not begin it again
 
 
 class Hazards(NamedTuple):

@@ -125,10 +125,15 @@ def _alerts(
     question: Question, answer: AlertAnswer, seen: Sequence[SeenAlert], window: Span, now: datetime
 ) -> tuple[list[AlertFinding], list[Gap], tuple[SeenAlert, ...]]:
     findings, gaps = judge_alerts(answer, question.work, question.policy, window, now)
-    unlisted = standing.unlisted(seen, answer, now) if any(gap.blocking for gap in gaps) else []
+    if any(gap.blocking for gap in gaps):
+        unlisted = standing.unlisted(seen, answer, now)
+        kept = [each.alert for each in unlisted]
+    else:
+        unlisted = list(standing.missed(seen, answer, now))
+        kept = [each.alert._replace(vanished=each.vanished) for each in unlisted]
     listed = tuple(standing.alerts_behind(findings, answer, seen))
     if unlisted:
-        with_unlisted = replace(answer, alerts=(*answer.alerts, *(each.alert for each in unlisted)))
+        with_unlisted = replace(answer, alerts=(*answer.alerts, *kept))
         findings, _ = judge_alerts(with_unlisted, question.work, question.policy, window, now)
     return findings, gaps, tuple({each.alert.id: each for each in (*listed, *unlisted)}.values())
 

@@ -12,7 +12,14 @@ from math import inf
 from typing import NamedTuple, Protocol
 
 from weatherwyze.domain import coverage, rules
-from weatherwyze.domain.alerts import LIST_LIFE, LIST_REFRESH, VANISHED_HOLD, Alert, AlertAnswer
+from weatherwyze.domain.alerts import (
+    CLOCKS_AGREE_WITHIN,
+    LIST_REFRESH,
+    VANISHED_HOLD,
+    Alert,
+    AlertAnswer,
+    is_ahead,
+)
 from weatherwyze.domain.derived import UNLIKELY, readings
 from weatherwyze.domain.findings import AlertFinding, Breach
 from weatherwyze.domain.forecast import MEMORY, Forecast, Kind, Origin, Series, Values
@@ -20,14 +27,13 @@ from weatherwyze.domain.hazards import Hazards, SeenAlert, SeenReading
 from weatherwyze.domain.measures import LOW_IS_WORSE, SURFACES, TOTALS, Measure
 from weatherwyze.domain.policy import Limit, folded
 from weatherwyze.domain.question import BOOKING_LIFE, OUTLOOK_AFTER, Position, Question
-from weatherwyze.domain.spans import MINUTE, Span, merged
+from weatherwyze.domain.spans import Span, merged
 from weatherwyze.domain.surface import DEPOSITS
 from weatherwyze.domain.verdict import WORST_FIRST, Contribution, Status, Verdict
 
 # Correcting a site's coordinates by less than this is no move: it has the same weather.
 SAME_PLACE_KM = 5.0
 _MOST_PLACES = 4
-CLOCKS_AGREE_WITHIN = MINUTE
 # Longer than a hand-over between leaders, and short enough for an open board to say so within 30 seconds.
 HEARTBEAT_LIFE = timedelta(seconds=25)
 _LEAVES_A_DEPOSIT = {measure for each in DEPOSITS.values() for measure in (*each.left_by, each.amount)}
@@ -44,7 +50,7 @@ def valid_until(
     if question.confirmed:
         expiries.append(question.confirmed + BOOKING_LIFE)
     for answer in answers:
-        listed_until = answer.confirmed + LIST_LIFE if answer.confirmed else now
+        listed_until = answer.expires(now)
         expiries.append(listed_until if listed_until > now else now + LIST_REFRESH)
     return min([expiry for expiry in expiries if expiry > now])
 
@@ -109,7 +115,17 @@ def steady_until(verdict: Verdict, forecasts: Iterable[Forecast], alerts: Sequen
     rolls = window.start <= now or not all(alert.start and alert.end for alert in alerts)
     if rolls or any(gap.blocking for gap in verdict.gaps):
         return now
-    changes = [window.start, window.end - OUTLOOK_AFTER, *(each.origin.expires for each in forecasts)]
+    if any(
+        each.alert.id not in {a.id for a in alerts}
+        for at in verdict.hazards
+        for each in at.alerts
+        if each.vanished
+    ):
+        return now  # a hold that the list knows nothing of: `alerts` would not show its cancellation
+    changes = [window.start, window.end - OUTLOOK_AFTER]
+    changes += [
+        at for origin, _ in forecasts for at in (origin.expires, origin.confirmed - CLOCKS_AGREE_WITHIN)
+    ]
     changes += [alert.vanished + VANISHED_HOLD for alert in alerts if alert.vanished]
     for hazards in verdict.hazards:
         changes += [end for each in hazards.readings for end in (each.span.end, each.span.end + MEMORY)]
@@ -132,7 +148,7 @@ def renewed(
     """For a steady verdict whose alert lists and booking are confirmed again. None if one is too old."""
     if question.confirmed and now >= question.confirmed + BOOKING_LIFE:
         return None
-    if not all(answer.confirmed and now < answer.confirmed + LIST_LIFE for answer in answers):
+    if not all(now < answer.expires(now) for answer in answers):
         return None
     until, shown = valid_until(question, answers, verdict.sources, now), shown_until(verdict)
     return Stamps(now, answers[0].confirmed, until, max(until, shown) if verdict.status == "stop" else until)
@@ -143,21 +159,39 @@ def renewed(
 
 def is_out_of_order(checked_at: datetime, last_checked_at: datetime, now: datetime) -> bool:
     """A slow check loses to a later one, unless that one's clock ran ahead: it would turn away every Stop."""
-    return checked_at < last_checked_at <= now + CLOCKS_AGREE_WITHIN
+    return checked_at < last_checked_at and not is_ahead(last_checked_at, now)
+
+
+def worsens_on_newer_data(new: Verdict, last: Verdict, now: datetime) -> bool:
+    """A verdict that was only renewed a moment later must not turn away a Stop."""
+    worse = WORST_FIRST.index(new.status) < WORST_FIRST.index(last.status)
+    return worse and (_has_older_list(last, new, now) or _has_older_forecast(last, new, now))
 
 
 def relaxes_on_older_data(new: Verdict, last: Verdict, now: datetime) -> bool:
     """Another replica may have judged later, yet from older data. It may worsen, and not relax."""
     milder = WORST_FIRST.index(new.status) > WORST_FIRST.index(last.status)
-    if not milder or last.status == "unknown" or last.checked_at > now + CLOCKS_AGREE_WITHIN:
+    if not milder or last.status == "unknown" or is_ahead(last.checked_at, now):
         return False
-    if new.alerts_confirmed and last.alerts_confirmed and new.alerts_confirmed < last.alerts_confirmed:
+    if _has_older_list(new, last, now):
         return True
     if not any(b.level == last.status and b.span.end > new.window.start for b in last.breaches):
         return False
+    return _has_older_forecast(new, last, now)
+
+
+def _has_older_list(one: Verdict, other: Verdict, now: datetime) -> bool:
+    return _is_older(one.alerts_confirmed, other.alerts_confirmed, now)
+
+
+def _has_older_forecast(one: Verdict, other: Verdict, now: datetime) -> bool:
     # Times of issue would not do: a Canadian page's hours change between its issues.
-    theirs = _forecasts_confirmed(last)
-    return any(ours < theirs.get(key, ours) for key, ours in _forecasts_confirmed(new).items())
+    theirs = _forecasts_confirmed(other)
+    return any(_is_older(ours, theirs.get(key), now) for key, ours in _forecasts_confirmed(one).items())
+
+
+def _is_older(ours: datetime | None, theirs: datetime | None, now: datetime) -> bool:
+    return bool(ours and theirs and ours < theirs and not is_ahead(theirs, now))
 
 
 def _forecasts_confirmed(verdict: Verdict) -> dict[tuple[str, str], datetime]:
@@ -245,7 +279,7 @@ def _replacing(reading: SeenReading, forecasts: Sequence[Forecast], now: datetim
     """Hours with a newer word that cannot itself clear a limit."""
     from_outlook = reading.kind == "outlook"
     for origin, values in forecasts:
-        outlook, in_date = origin.kind == "outlook", now < origin.expires
+        outlook, in_date = origin.kind == "outlook", coverage.is_in_date(origin, now)
         if outlook and from_outlook and in_date:
             yield from values.reach
         if reading.measure in TOTALS:
@@ -312,6 +346,21 @@ def unlisted(seen: Iterable[SeenAlert], answer: AlertAnswer, now: datetime) -> l
     return [each for each in seen if now < each.until and each.alert.id not in listed]
 
 
+def missed(seen: Iterable[SeenAlert], answer: AlertAnswer, now: datetime) -> Iterator[SeenAlert]:
+    """Earlier alerts that left before the list's beginning. They are held like any other that vanishes."""
+    if not (beginning := answer.beginning):
+        return
+    for alert, until, vanished in unlisted(seen, answer, now):
+        ended = any(
+            folded(end.event.en) == folded(alert.event.en)
+            and not (end.issued and alert.issued and end.issued < alert.issued)
+            for end in beginning.ended
+        )
+        vanished = vanished or beginning.at
+        if not ended and alert.id not in beginning.heard_of and now < vanished + VANISHED_HOLD:
+            yield SeenAlert(alert, until, vanished)
+
+
 def alerts_behind(
     findings: Sequence[AlertFinding], answer: AlertAnswer, seen: Sequence[SeenAlert]
 ) -> Iterator[SeenAlert]:
@@ -321,4 +370,4 @@ def alerts_behind(
     ends |= {name: end for end, name in stops}
     for alert in answer.alerts:
         if not alert.area_unreadable and (end := ends.get(folded(alert.event.en))):
-            yield SeenAlert(alert._replace(vanished=None), alert.end or end)
+            yield SeenAlert(alert._replace(vanished=None), alert.end or end, alert.vanished)

@@ -10,7 +10,7 @@ import orjson
 import shapely
 from shapely.affinity import scale
 
-from weatherwyze.domain.alerts import VANISHED_HOLD, Alert
+from weatherwyze.domain.alerts import VANISHED_HOLD, Alert, Beginning, is_ahead
 from weatherwyze.domain.body import Body
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.policy import folded
@@ -62,6 +62,7 @@ class AlertList:
     messages: Sequence[Message]
     confirmed: datetime | None  # when a complete list was last read
     failure: Cause | None = None  # why this one is not complete
+    beginning: Beginning | None = None
 
     def __post_init__(self) -> None:
         messages = self.messages
@@ -92,19 +93,11 @@ class AlertList:
             # An older copy ends nothing, and rewrites nothing that is listed.
             listed = {old.alert.id for old in earlier.messages if not old.alert.vanished}
             return cls.partial(earlier, [m for m in messages if m.alert.id not in listed], Cause.STALE)
+        beginning = earlier.beginning if earlier and earlier.confirmed else Beginning(now, frozenset())
         if earlier and earlier.confirmed and now >= earlier.confirmed + LONGEST_BREAK:
             earlier = None
-        ids = frozenset(message.alert.id for message in earlier.messages) if earlier else frozenset()
-        gone = [
-            replace(
-                message,
-                alert=message.alert._replace(vanished=message.alert.vanished or now),
-                beside=message.beside or ids,
-            )
-            for message in _absent(earlier, messages)
-            if now < (message.alert.vanished or now) + VANISHED_HOLD
-        ]
-        fresh = cls([*messages, *gone], confirmed)
+        messages_and_gone = [*messages, *_gone(earlier, messages, now, now)]
+        fresh = cls(messages_and_gone, confirmed, None, _hearing(beginning, messages_and_gone, now))
         if fresh.placeless > MOST_PLACELESS:
             return cls.partial(earlier, messages, Cause.UNREADABLE)
         return fresh
@@ -114,7 +107,32 @@ class AlertList:
         """Part of a list can add danger, and confirms nothing."""
         if earlier is None:
             return cls(messages, None, cause)
-        return cls([*messages, *_absent(earlier, messages)], earlier.confirmed, cause)
+        beginning = earlier.beginning and _hearing(earlier.beginning, messages, earlier.beginning.at)
+        return cls([*messages, *_absent(earlier, messages)], earlier.confirmed, cause, beginning)
+
+    @classmethod
+    def merged(cls, earlier: "AlertList", later: "AlertList", now: datetime) -> "AlertList":
+        """Two lists in the order of their fetches, where the later may not have followed the earlier."""
+        if later.confirmed is None:
+            return cls.partial(earlier, later.messages, later.failure or Cause.INCOMPLETE)
+        known = earlier.confirmed if earlier.confirmed and not is_ahead(earlier.confirmed, now) else None
+        if known and later.confirmed < known:
+            return cls.following(earlier, later.messages, max(now, known), later.confirmed)
+        began = later.beginning.at if later.beginning else None
+        unfollowed = began is not None and (known is None or known <= began < known + LONGEST_BREAK)
+        if known and not unfollowed and now >= known + VANISHED_HOLD:
+            return later  # it may have served the whole of a hold already
+        gone = _gone(earlier, later.messages, began if began and unfollowed else later.confirmed, now)
+        if not gone:
+            return later
+        return replace(
+            later, messages=[*later.messages, *gone], beginning=_hearing(later.beginning, gone, now)
+        )
+
+    def beginning_among(self, here: Sequence[Message]) -> Beginning | None:
+        """`here` are the messages that concern one site."""
+        ended = tuple(message.alert for message in here if not message.live)
+        return self.beginning._replace(ended=ended) if self.beginning and ended else self.beginning
 
     def at(self, position: Position, reach_km: float, zones: Sequence[str] = ()) -> list[Message]:
         """Every message that concerns the site, live or not."""
@@ -176,6 +194,25 @@ class AlertList:
 def _absent(earlier: AlertList | None, messages: Sequence[Message]) -> list[Message]:
     listed = {message.alert.id for message in messages}
     return [old for old in (earlier.messages if earlier else ()) if old.alert.id not in listed]
+
+
+def _gone(
+    earlier: AlertList | None, messages: Sequence[Message], since: datetime, now: datetime
+) -> list[Message]:
+    """The absent messages that are still held. Those that were not yet missing vanished at `since`."""
+    ids = frozenset(message.alert.id for message in earlier.messages) if earlier else frozenset()
+    return [
+        replace(old, alert=old.alert._replace(vanished=old.alert.vanished or since), beside=old.beside or ids)
+        for old in _absent(earlier, messages)
+        if now < (old.alert.vanished or since) + VANISHED_HOLD
+    ]
+
+
+def _hearing(beginning: Beginning | None, messages: Sequence[Message], now: datetime) -> Beginning | None:
+    if beginning is None or now >= beginning.at + VANISHED_HOLD:
+        return None
+    ids = (each for message in messages for each in (message.alert.id, *message.replaces))
+    return Beginning(min(beginning.at, now), beginning.heard_of.union(ids))
 
 
 def standing(messages: Sequence[Message]) -> list[Message]:

@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 
 import structlog
 
+from weatherwyze.domain.alerts import is_ahead
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.forecast import MEMORY
 from weatherwyze.domain.spans import HOUR, MINUTE
@@ -21,6 +22,8 @@ from weatherwyze.feeds.snapshots import Snapshots
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
 Load = Callable[[Key, Value | None], Awaitable[Value]]
+# Takes two values in the order of their fetches, and the time. Returns the second if the first adds nothing.
+Merge = Callable[[Value, Value, datetime], Value]
 
 # A failure is remembered per key, so one bad address neither gets hammered nor shuts off its host.
 RETRY_AFTER = timedelta(seconds=20)
@@ -60,7 +63,8 @@ class Memory(Generic[Key, Value]):
     def __init__(self, kind: str, size: int, snapshots: Snapshots, kept_for: timedelta = MEMORY) -> None:
         self._kind, self._size, self._snapshots, self._clock = kind, size, snapshots, snapshots.clock
         self._by_key: OrderedDict[Key, Snapshot[Value]] = OrderedDict()
-        snapshots.register(kind, self._adopt, kept_for)
+        self.merge: Merge[Value] = lambda _earlier, later, _now: later
+        snapshots.register(kind, self._adopt, kept_for, read_first=size == 1)
 
     def snapshot(self, key: Key) -> Snapshot[Value]:
         """What is known now, with no fetch."""
@@ -85,12 +89,18 @@ class Memory(Generic[Key, Value]):
         return snapshot
 
     def _adopt(self, key: Key, value: Value, fetched: datetime) -> bool:
-        """Takes another process's value, unless ours is newer."""
-        ours = self.snapshot(key).fetched
-        if ours and fetched < ours <= self._clock():
-            return False
-        self._take(key, value, fetched)
-        return True
+        """Merges in a value that was fetched with no sight of ours. True if it was fetched later."""
+        ours, now = self.snapshot(key), self._clock()
+        if ours.value is None or ours.fetched is None:
+            self._take(key, value, fetched)
+            return True
+        is_later = ours.fetched > now or (ours.fetched <= fetched and not is_ahead(fetched, now))
+        earlier, later = (ours.value, value) if is_later else (value, ours.value)
+        merged = self.merge(earlier, later, now)
+        # What neither had alone is stored, for the process that lacks it.
+        keep = self._take if merged is later else self.put
+        keep(key, merged, fetched if is_later else ours.fetched)
+        return is_later
 
 
 class Cache(Memory[Key, Value]):
@@ -206,8 +216,15 @@ class Cache(Memory[Key, Value]):
                 and snapshot.fetched <= began < snapshot.fetched + self.refresh
             ):
                 return  # another process has fetched it
+            earlier = snapshot.value
             async with asyncio.timeout(BACKGROUND_SECONDS):
-                value = await self._load(key, snapshot.value)
+                value = await self._load(key, earlier)
+            if snapshot.value is not earlier and snapshot.value is not None and snapshot.fetched:
+                # Another process's value came in meanwhile.
+                if began < snapshot.fetched <= (now := self._clock()):
+                    value, began = self.merge(value, snapshot.value, now), snapshot.fetched
+                else:
+                    value = self.merge(snapshot.value, value, self._clock())
         except SourceError as error:
             # A copy, which does not keep the frames alive.
             self._failed(snapshot, SourceError(error.cause, str(error), error.status, error.retry_at))

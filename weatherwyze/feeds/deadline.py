@@ -21,3 +21,6 @@ class Deadline:
     def share(self, fraction: float) -> "Deadline":
         """An earlier deadline, for a step that must leave time to the next."""
         return Deadline(self.left * fraction)
+
+
+NO_FETCH = Deadline(0)  # for reading what is in memory: a cache begins no fetch that nobody could wait for

@@ -16,7 +16,7 @@ import structlog
 
 from weatherwyze.db.database import Database
 from weatherwyze.domain.spans import HOUR, Clock
-from weatherwyze.feeds.tables import Snapshot, prune_snapshots, save_snapshots, snapshots_after
+from weatherwyze.feeds.tables import Snapshot, prune_snapshots, save_snapshots, snapshots_after, snapshots_of
 
 SECONDS_BETWEEN_WRITES = 1.0
 SECONDS_TO_LOOK = 1.0  # before a fetch; after that it goes ahead, though another replica may have made it
@@ -35,6 +35,7 @@ class Snapshots:
         self.database: Database | None = None
         self._adopters: dict[str, Adopt] = {}
         self._kept_for: dict[str, timedelta] = {}
+        self._read_first: list[str] = []  # the national lists: a restart must not keep them behind the rest
         self._unsaved: dict[tuple[str, Hashable], Snapshot] = {}
         self._version = 0  # the newest that has been read
         self._pruned: datetime | None = None
@@ -43,8 +44,10 @@ class Snapshots:
         self._writing: asyncio.Task[None] | None = None
         self._write_timer: asyncio.TimerHandle | None = None
 
-    def register(self, kind: str, adopt: Adopt, kept_for: timedelta) -> None:
+    def register(self, kind: str, adopt: Adopt, kept_for: timedelta, *, read_first: bool = False) -> None:
         self._adopters[kind], self._kept_for[kind] = adopt, kept_for
+        if read_first:
+            self._read_first.append(kind)
 
     def put(self, kind: str, key: Hashable, value: object, fetched: datetime) -> None:
         """Has it written soon. The value must not change afterwards."""
@@ -80,12 +83,19 @@ class Snapshots:
 
     async def _read(self, database: Database) -> None:
         try:
-            found, self._version = await database.read(snapshots_after, self._version, self.process)
-            for kind, key, value, fetched in found:
-                if adopt := self._adopters.get(kind):
-                    adopt(key, value, fetched)
+            if not self._version:
+                self._adopt(await database.read(snapshots_of, self._read_first, self.process))
+            more = True
+            while more:
+                found, self._version, more = await database.read(snapshots_after, self._version, self.process)
+                self._adopt(found)
         except Exception as error:
             log.warning("snapshots_not_read", error=type(error).__name__)
+
+    def _adopt(self, found: list[Snapshot]) -> None:
+        for kind, key, value, fetched in found:
+            if adopt := self._adopters.get(kind):
+                adopt(key, value, fetched)
 
     def _write_soon(self) -> None:
         if self._write_timer is None:

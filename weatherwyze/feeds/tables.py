@@ -11,6 +11,7 @@ import structlog
 from sqlalchemy import (
     BigInteger,
     Column,
+    ColumnElement,
     Connection,
     Index,
     LargeBinary,
@@ -26,6 +27,8 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from weatherwyze.db.columns import Utc, metadata
 from weatherwyze.feeds.packing import pack, unpack
+
+PAGE = 300  # rows in one read, and the rest of the last one's version: about a second of unpacking
 
 log = structlog.get_logger()
 
@@ -59,17 +62,26 @@ class Snapshot(NamedTuple):
     fetched: datetime
 
 
-def snapshots_after(connection: Connection, version: int, reader: UUID) -> tuple[list[Snapshot], int]:
-    """What other processes have written since `version`, oldest first, and the version to ask from next."""
-    newest, row, reply = _newest_version(connection), snapshots.c, snapshot_replies.c
+def snapshots_after(connection: Connection, version: int, reader: UUID) -> tuple[list[Snapshot], int, bool]:
+    """A page of what others wrote after `version`, the version to ask from next, and if there is more."""
+    newest, column = _newest_version(connection), snapshots.c.version
     if newest == version:
-        return [], newest
-    found = []
+        return [], newest, False
+    after = column > (version if version < newest else 0)  # a restored backup counts from lower
+    last = connection.scalar(select(column).where(after).order_by(column).offset(PAGE - 1).limit(1)) or newest
+    return _unpacked(connection, after & (column <= last), reader), last, last < newest
+
+
+def snapshots_of(connection: Connection, kinds: Sequence[str], reader: UUID) -> list[Snapshot]:
+    return _unpacked(connection, snapshots.c.kind.in_(kinds), reader)
+
+
+def _unpacked(connection: Connection, wanted: ColumnElement[bool], reader: UUID) -> list[Snapshot]:
+    row, reply, found = snapshots.c, snapshot_replies.c, []
     for kind, fetched, readings, replies in connection.execute(
         select(row.kind, row.fetched, row.readings, reply.replies)
         .join(snapshot_replies, (reply.kind == row.kind) & (reply.key == row.key))
-        .where(row.version > (version if version < newest else 0))  # a restored backup counts from lower
-        .where(row.writer.is_distinct_from(reader))
+        .where(wanted, row.writer.is_distinct_from(reader))
         .order_by(row.version)
     ):
         try:
@@ -78,7 +90,7 @@ def snapshots_after(connection: Connection, version: int, reader: UUID) -> tuple
             log.warning("snapshot_unreadable", kind=kind, error=type(error).__name__)
         else:
             found.append(Snapshot(kind, key, value, fetched))
-    return found, newest
+    return found
 
 
 def save_snapshots(connection: Connection, new: Sequence[Snapshot], writer: UUID, now: datetime) -> None:

@@ -19,7 +19,9 @@ from weatherwyze.domain.spans import Span
 
 # Every field is compared but those named here, so one that is added later counts without a change here.
 _of_weather = attrgetter(*(f.name for f in fields(Weather) if f.name not in ("alerts", "second_place")))
-_of_answer = attrgetter(*(f.name for f in fields(AlertAnswer) if f.name not in ("alerts", "confirmed")))
+_of_answer = attrgetter(
+    *(f.name for f in fields(AlertAnswer) if f.name not in ("alerts", "confirmed", "beginning"))
+)
 
 
 class _Inputs(NamedTuple):

@@ -11,6 +11,7 @@ from uuid import UUID
 from weatherwyze.domain.alerts import LIST_REFRESH
 from weatherwyze.domain.question import Country
 from weatherwyze.feeds.alert_list import AlertList
+from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.loops import Step
 from weatherwyze.service import Service
 from weatherwyze.watching.lane import FetchLane, lane_width
@@ -20,6 +21,7 @@ from weatherwyze.watching.sweep import NOWHERE, Sweeper, country_of
 from weatherwyze.watching.watched import just_edited
 
 MOST_EDITS = 100  # more than this at once are left to a sweep
+_FIRST_LIST_SECONDS = 5.0  # the heartbeat waits for the first sweep, so that cannot wait for a hung list
 _EVERYWHERE: tuple[Country, ...] = get_args(Country)
 
 
@@ -33,6 +35,8 @@ class Watcher:
         # The lists that were in use when each country last fell due, and the time.
         self._marked: dict[Country, tuple[tuple[AlertList, ...], datetime]] = {}
         self._edits: set[tuple[UUID, int]] = set()
+        self._swept: set[Country] = set()
+        self._has_swept = False  # every booking, at least once
 
     async def cycle(self) -> None:
         """One complete pass, with no sleeping: every watched booking is checked and its verdict kept."""
@@ -49,7 +53,7 @@ class Watcher:
         """The same steps side by side, so that none waits for another, until it is cancelled."""
         steps: dict[str, Step] = {
             **{f"alerts {country}".strip(): partial(self._poll_alerts, country) for country in _EVERYWHERE},
-            "sweep": partial(self._service.heartbeat.during, self._sweep_what_is_due),
+            "sweep": self._sweep_and_beat,
             "edits": self._notice_edits,
             "probe": self._probe,
             **{f"fetches {country}".strip(): lane.drain for country, lane in self._lanes.items()},
@@ -62,7 +66,8 @@ class Watcher:
         # Sweeping for bookings in neither country also finds the first booking in either.
         if country not in self._sweeper.booked and country != NOWHERE:
             return
-        await self._sources.fetch_alerts(country)
+        first = None if country in self._marked else Deadline(_FIRST_LIST_SECONDS)
+        await self._sources.fetch_alerts(country, first)
         listed, now = self._sources.alert_lists(country), self._service.clock()
         seen, marked = self._marked.get(country, (None, None))
         if listed != seen or marked is None or not marked <= now < marked + LIST_REFRESH:
@@ -72,6 +77,9 @@ class Watcher:
     async def _probe(self) -> None:
         # Only where a sweep has ended: the fetches that it queued may show that a probe is needless.
         await probe_forecasts(self._sources, self._sweeper.gaps.keys())
+
+    async def _sweep_and_beat(self) -> None:
+        await self._service.heartbeat.during(self._sweep_what_is_due, lambda: self._has_swept)
 
     async def _sweep_what_is_due(self) -> None:
         due, self._due = self._due, set()
@@ -99,6 +107,8 @@ class Watcher:
     async def _sweep(self, countries: Collection[Country]) -> None:
         await self._sources.catch_up()
         await self._sweeper.sweep(countries)
+        self._swept.update(countries)
+        self._has_swept |= self._sweeper.booked <= self._swept
 
     async def _report(self) -> None:
         gaps, waiting = sum(self._sweeper.gaps.values(), Counter[str]()), sum(map(len, self._lanes.values()))

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from weatherwyze.domain.alerts import LIST_REFRESH, AlertAnswer
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.forecast import MEMORY, Forecast, Forecasts, Origin, Series, Shortfall
+from weatherwyze.domain.forecast import MEMORY, Forecast, Forecasts, Origin, Series, Shortfall, Values
 from weatherwyze.domain.measures import SURFACES, Measure
 from weatherwyze.domain.question import HORIZON
-from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Span
+from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Span, merged
 from weatherwyze.feeds.alert_list import AlertList, Message, standing
 from weatherwyze.feeds.cache import Cache, Snapshot
 from weatherwyze.feeds.connect import POLITE_GEOMET_RATE, Connections
-from weatherwyze.feeds.deadline import Deadline
+from weatherwyze.feeds.deadline import NO_FETCH, Deadline
 from weatherwyze.feeds.eccc import alerts, cities
 from weatherwyze.feeds.eccc.cities import TOWN_REACH_KM, City, CityList
 from weatherwyze.feeds.eccc.city_page import CityPage, parse_page
@@ -96,6 +96,7 @@ class EcccSource(Source):
         self.alerts = self._alert_feed.cache("eccc_alerts", self._load_alerts, LIST_REFRESH, 1)
         self._cities = self._page_feed.cache("eccc_cities", self._load_cities, DAY, 1)
         self._pages = self._page_feed.cache("eccc_pages", self._load_page, PAGE_REFRESH, MOST_PAGES)
+        self.alerts.merge, self._pages.merge = AlertList.merged, _merged_pages
         self._models = Models(models, self._clock)
 
     async def fetch(self, need: Need, deadline: Deadline) -> None:
@@ -116,7 +117,7 @@ class EcccSource(Source):
 
     async def read(self, need: Need) -> SiteWeather:
         town, now = self._town(need), self._clock()
-        modelled, model_bodies, models_due = await self._modelled(need, town, Deadline(0))
+        modelled, model_bodies, models_due = await self._modelled(need, town, NO_FETCH)
         shortfalls = [Shortfall(town.failure, town.unread(now))] if town.failure else []
         answer, messages = self._alerts_at(need, town, self.alerts.snapshot(None))
         bodies = [message.body for message in messages] + list(model_bodies)
@@ -191,7 +192,14 @@ class EcccSource(Source):
         if town.failure or (town.page and town.page.warnings is None):
             caveats.append(Cause.TOWN_PAGE_MISSING)
         failure = snapshot.error.cause if snapshot.error else listed.failure
-        return AlertAnswer(tuple(found), listed.confirmed, failure, caveats=tuple(caveats)), messages
+        answer = AlertAnswer(
+            tuple(found),
+            listed.confirmed,
+            failure,
+            caveats=tuple(caveats),
+            beginning=listed.beginning_among(here),
+        )
+        return answer, messages
 
     async def _load_cities(self, _: None, earlier: CityList | None) -> CityList:
         return cities.parse_cities(await read_collection(self._page_feed, cities.COLLECTION, cities.QUERY))
@@ -211,3 +219,25 @@ class EcccSource(Source):
         if listing.error:
             return AlertList.partial(earlier, messages, listing.error.cause)
         return AlertList.following(earlier, messages, now, now - listing.age)
+
+
+def _merged_pages(other: CityPage, page: CityPage, now: datetime) -> CityPage:
+    """The later issue, with the other's rows for the hours that it lacks, such as last night's."""
+    if other.current and page.current and page.current.issued < other.current.issued:
+        other, page = page, other
+    known = merged(span for rows in (*page.earlier, page.current) if rows for span in rows.values.reach)
+    hour, lacking = Span(now, now).whole_hours().start, []
+    for gap in (*Span(hour - MEMORY, hour).without(known), *Span(hour, now + 2 * DAY).without(known)):
+        for rows in filter(None, (*other.earlier, other.current)):
+            if any(map(gap.overlaps, rows.values.reach)):
+                series = {
+                    measure: Series.of(
+                        (part, low, high) for span, low, high in one.rows() if (part := span.within(gap))
+                    )
+                    for measure, one in rows.values.series.items()
+                }
+                # Past hours clear no job, so they take the age of the page.
+                dated = page.current if page.current and gap.end <= hour else rows
+                lacking.append(dated._replace(values=Values(series)))
+    earlier = sorted((*lacking, *page.earlier), key=lambda rows: rows.values.reach[0].start)
+    return page._replace(earlier=tuple(earlier)) if lacking else page

@@ -1,19 +1,19 @@
 """The US adapter: /points, then the raw grid, and one national alert list."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from weatherwyze.domain.alerts import AlertAnswer
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.forecast import Forecast, Forecasts, Origin, Shortfall
 from weatherwyze.domain.question import Position
-from weatherwyze.domain.spans import DAY, HOUR, MINUTE
+from weatherwyze.domain.spans import DAY, HOUR, MINUTE, merged
 from weatherwyze.feeds.alert_list import AlertList, Message, standing
 from weatherwyze.feeds.cache import RETRY_AFTER, Cache, Snapshot
 from weatherwyze.feeds.connect import Connections
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.feeds.errors import SourceError
 from weatherwyze.feeds.nws import alerts
-from weatherwyze.feeds.nws.grid import Grid, parse_grid
+from weatherwyze.feeds.nws.grid import Grid, _remembering, parse_grid
 from weatherwyze.feeds.nws.points import Point, parse_point, point_path, rounded
 from weatherwyze.feeds.source import Feed, Need, SiteWeather, Source
 from weatherwyze.text import phrases
@@ -47,6 +47,7 @@ class NwsSource(Source):
         self.alerts = self._alert_feed.cache("nws_alerts", self._load_alerts, LIST_REFRESH, 1)
         self._points = self._forecasts.cache("nws_points", self._load_point, POINT_REFRESH, MOST_POINTS)
         self._grids = self._forecasts.cache("nws_grids", self._load_grid, GRID_REFRESH, MOST_GRIDS)
+        self.alerts.merge, self._grids.merge = AlertList.merged, _merged_grids
 
     async def fetch(self, need: Need, deadline: Deadline) -> None:
         position = rounded(need.position)
@@ -110,6 +111,7 @@ class NwsSource(Source):
             and point.has_all_zones
             and self._clock() < point.fetched + POINT_LIFE,
             caveats=(Cause.ALERT_UNREADABLE,) if listed.placeless else (),
+            beginning=listed.beginning_among(concerning),
         )
         return answer, messages
 
@@ -133,6 +135,21 @@ class NwsSource(Source):
         if not complete:
             return AlertList.partial(earlier, messages, Cause.INCOMPLETE)
         return AlertList.following(earlier, messages, now, now - reply.age)
+
+
+def _merged_grids(other: Grid, grid: Grid, now: datetime) -> Grid:
+    """The later issue, with the other's memory of past hours."""
+    if grid.issued < other.issued:
+        other, grid = grid, other
+    if grid.corner and not other.lies_at(grid.corner):
+        return grid
+    values = _remembering(grid.values, other.values, now)
+    for measure, series in values.series.items():
+        if series != grid.values[measure]:
+            known = merged(grid.values[measure].spans)
+            if any(span.without(known) for span in merged(series.spans)):
+                return grid._replace(values=values)
+    return grid
 
 
 def _needs_a_forecast(need: Need) -> bool:
