@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from functools import lru_cache
 from typing import Annotated, Any
 
 import orjson
@@ -83,17 +84,21 @@ def parse_alerts(reply: Reply) -> tuple[list[Message], bool]:
     """The messages, and whether they are all that the service has."""
     with reading("the NWS alert list"):
         collection = _Collection.model_validate(orjson.loads(reply.content))
-    messages, complete = [], not collection.next_page  # this list has never been paged
-    for raw in collection.features:
-        try:
-            feature = _Feature.model_validate(raw)
-        except ValidationError:
-            geometry = raw.get("geometry") if isinstance(raw, dict) else None
-            feature = _Feature(properties=_Properties(), geometry=geometry)
-            raw = {"properties": {}, "unreadable": raw}
-        if (feature.properties.status or "").lower() not in _NOT_REAL:
-            messages.append(_message(feature, raw, reply.url))
-    return messages, complete
+    messages = [_parse_feature(orjson.dumps(raw), reply.url) for raw in collection.features]
+    return list(filter(None, messages)), not collection.next_page  # this list has never been paged
+
+
+@lru_cache(maxsize=2000)  # nearly all of a list was in the one before it
+def _parse_feature(content: bytes, url: str) -> Message | None:
+    """None for a test or an exercise."""
+    raw = orjson.loads(content)
+    try:
+        feature = _Feature.model_validate(raw)
+    except ValidationError:
+        geometry = raw.get("geometry") if isinstance(raw, dict) else None
+        feature = _Feature(properties=_Properties(), geometry=geometry)
+        raw = {"properties": {}, "unreadable": raw}
+    return None if (feature.properties.status or "").lower() in _NOT_REAL else _message(feature, raw, url)
 
 
 def _message(feature: _Feature, raw: dict[str, Any], url: str) -> Message:
