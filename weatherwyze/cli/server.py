@@ -1,6 +1,7 @@
 """Runs the API, the board and the background work in one process."""
 
 import asyncio
+import gc
 import signal
 import socket
 from contextlib import aclosing
@@ -50,6 +51,10 @@ def run_server(service: Service, listener: socket.socket) -> None:
     )
     server = uvicorn.Server(config)
     find_site(45, -93)  # loads the polygons now, and not inside the first check's deadline
+
+    # A full collection walks every forecast in memory while checks wait. With 2,000 bookings each took
+    # 0.3 s, and a restart made four. This makes them a hundred times rarer, and leaves the short ones alone.
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)
 
     # uvicorn raises the signal again once it has stopped, which would cut the clean-up short.
     for stop in (signal.SIGINT, signal.SIGTERM):
