@@ -72,12 +72,11 @@ def sources_of(measure: Measure) -> list[Measure]:
 
 def _derived(values: Values, measure: Measure) -> Iterator[Row]:
     given = merged(values[measure].spans)
-    starts = {span.start: span.end for span in values[measure].spans}
     coldest, warmest = _RANGE[measure]
     for span, low, high in values[Measure.TEMPERATURE].rows():
-        if starts.get(span.start) == span.end:
-            continue
-        for absent in span.without(given) if given else (span,):
+        while given and given[0].end <= span.start:  # the rows come in order of their starts
+            del given[0]
+        for absent in span.without(given) if given and given[0].start < span.end else (span,):
             if low != high:
                 yield from _bounded(measure, absent, low, high)
             elif coldest <= low <= warmest:

@@ -55,17 +55,20 @@ def _scan(values: Values, limit: Limit) -> Scan:
         sign = 1 if threshold.direction == "above" else -1
         edge = sign * threshold.value + RESOLUTION
         if sign > 0:
-            beyond = [(span, low, high) for span, low, high in rows if high > edge]
+            beyond = [row for row in rows if row[2] > edge]
         else:
             beyond = [(span, -high, -low) for span, low, high in rows if -low > edge]
+        if not beyond:
+            continue
         hits += [
             Hit(span, threshold, sign * best, worst > best) for span, best, worst in beyond if best > edge
         ]
         if threshold.level == "stop":
             bounded += [span for span, best, worst in beyond if best <= edge and not isinf(worst)]
     bounded = merged(bounded)
-    # A range that is open on either side is partial knowledge, and answers nothing.
-    spans = merged([span for span, low, high in rows if high - low < inf])
+    if (spans := values.memo.get(limit.measure)) is None:  # the same for every limit on this measure
+        # A range that is open on either side is partial knowledge, and answers nothing.
+        spans = values.memo[limit.measure] = merged([span for span, low, high in rows if high - low < inf])
     if bounded:
         spans = [part for span in spans for part in span.without(bounded)]
     notable = (

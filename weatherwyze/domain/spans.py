@@ -43,14 +43,14 @@ class Span(NamedTuple):
                     left.append(Span(start, hole.start))
                 start = hole.end
         if start < end:
-            left.append(Span(start, end))
+            left.append(self if start is self.start else Span(start, end))
         return left
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
     """The same time as sorted spans that neither touch nor overlap."""
     ordered = sorted(spans)
-    if not ordered:
+    if len(ordered) < 2:
         return ordered
     runs, (run_start, run_end) = [], ordered[0]
     for start, end in ordered:

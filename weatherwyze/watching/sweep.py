@@ -53,12 +53,13 @@ class Sweeper:
         gaps = {country: Counter[str]() for country in countries}
         async for page in self._pages():
             watched.update(row.id for row in page)
-            await self._locate(page)
+            loaded = await self._locate(page)
             rows = [row for row in page if (known := self._known.get(row.id)) and known.country in countries]
             now = self._service.clock()  # one time for the page, so that its renewals are written together
             renewals = {r.id: found async for r in _politely(rows) if (found := await self._renewal(r, now))}
             changed = [row.id for row in rows if row.id not in renewals]
-            await self._judge(changed, gaps)
+            loaded |= await self._load([key for key in changed if key not in loaded])
+            await self._judge([loaded[key] for key in changed if key in loaded], gaps)
             if renewals:
                 digest = self._service.policy.digest
                 await self._service.database.write(renew_verdicts, list(renewals.values()), digest)
@@ -80,16 +81,18 @@ class Sweeper:
                 yield page
                 after = page[-1]
 
-    async def _locate(self, page: Sequence[WatchedRow]) -> None:
-        """Finds the country of each booking that is new or edited."""
+    async def _locate(self, page: Sequence[WatchedRow]) -> dict[UUID, StoredBooking]:
+        """Finds the country of each booking that is new or edited, and returns those bookings."""
         unknown = [
             row.id
             for row in page
             if not (known := self._known.get(row.id)) or known.question_version != row.question_version
         ]
-        async for stored in _politely(await self._load(unknown)):
+        loaded = await self._load(unknown)
+        async for stored in _politely(loaded.values()):
             self._known[stored.booking.id] = _Known(stored.question_version, country := country_of(stored))
             self.booked.add(country)
+        return loaded
 
     async def _renewal(self, row: WatchedRow, now: datetime) -> Renewal | None:
         version, country, last = self._known[row.id]
@@ -107,9 +110,9 @@ class Sweeper:
         stamps = last.renew(weather, row.confirmed, now)
         return Renewal(row.id, version, status, checked_at, stamps) if stamps else None
 
-    async def _judge(self, ids: Sequence[UUID], gaps: dict[Country, Counter[str]]) -> None:
+    async def _judge(self, bookings: Sequence[StoredBooking], gaps: dict[Country, Counter[str]]) -> None:
         checks, digest, outcomes = self._service.bookings, self._service.policy.digest, []
-        async for stored in _politely(await self._load(ids)):
+        async for stored in _politely(bookings):
             country = country_of(stored)
             self._known[stored.booking.id] = _Known(stored.question_version, country)
             if not (outcome := await try_to_check(checks, stored, deadline=None)):
@@ -129,9 +132,8 @@ class Sweeper:
             if (key := stored.booking.id) in saved:
                 self._known[key] = self._known[key]._replace(renewable=Renewable(checked))
 
-    async def _load(self, ids: Sequence[UUID]) -> list[StoredBooking]:
-        found = await self._service.database.read(bookings_by_id, ids) if ids else {}
-        return [found[key] for key in ids if key in found]
+    async def _load(self, ids: Sequence[UUID]) -> dict[UUID, StoredBooking]:
+        return await self._service.database.read(bookings_by_id, ids) if ids else {}
 
 
 def country_of(stored: StoredBooking) -> Country:
