@@ -135,3 +135,12 @@ async def test_a_stop_that_can_no_longer_be_seen_holds_on_every_path(harness):
     assert search.passed_over[0].status == "stop"
     async with signed_in(harness) as browser:
         assert rows_of(await upload(browser, sheet_of(booking))) == [("Job", "stop")]
+
+
+async def test_a_preview_trusts_a_lapsed_synced_place_only_when_the_caller_gives_it(harness):
+    booking, database = harness.book(), harness.service.database
+    order = (await database.read(orders_by_id, [booking.work_order_id]))[booking.work_order_id].order
+    await database.write(put_work_orders, [replace(order, synced=True)], NOW - HOUR)
+    given = ({}, {"postal_code": None}, {"latitude": DETROIT[0], "longitude": DETROIT[1]})
+    statuses = [await previewed(harness.client(), work_order_id=order.id, **fields) for fields in given]
+    assert statuses == ["unknown", "unknown", "go"]

@@ -43,8 +43,9 @@ async def test_a_booking_goes_from_the_tenant_through_a_warning_to_a_stop_on_its
     await link.write()
     assert tenant.tile(key) == (
         "stop",
-        "Stop, Tue Mar 2 10 am-2 pm: High Wind Warning.",
-        "2027-03-02T19:00:00Z",
+        "Stop, Tue Mar 2 10 am-8:10 pm: High Wind Warning. "
+        "Come down, lower booms and loads, and keep clear of trees and lines.",
+        "2027-03-03T01:10:00Z",
     )
 
 
