@@ -110,4 +110,7 @@ async def test_a_go_lapses_with_its_data_or_its_policy(job):
 
 async def test_a_stop_is_shown_until_its_hazard_ends(job):
     await job.keep(await job.check_in_a_gale())
-    assert [await job.shown(job.booking.end - early) for early in (MINUTE, 0 * MINUTE)] == ["stop", "unknown"]
+    end = (
+        NOW.replace(minute=0) + 176 * 60 * MINUTE
+    )  # the gale lasts for the whole forecast, long after the job
+    assert [await job.shown(moment) for moment in (end - MINUTE, end)] == ["stop", "unknown"]

@@ -71,7 +71,7 @@ def parse_grid(reply: Reply, now: datetime, earlier: Grid | None = None) -> Grid
     corner = Position(feature.corner[1], feature.corner[0]) if feature.corner else None
     values = _values(feature.properties.model_extra or {})
     if earlier and (corner is None or earlier.lies_at(corner)):
-        values = _remembering(values, earlier.values, now)
+        values = remembering(values, earlier.values, now)
     return Grid(values, feature.properties.issued, now - reply.age, corner, reply.body())
 
 
@@ -82,7 +82,7 @@ def _values(layers: dict[str, Any]) -> Values:
     return Values(series, frozenset(measure for measure, layer in parsed.items() if layer.damaged))
 
 
-def _remembering(newer: Values, older: Values, now: datetime) -> Values:
+def remembering(newer: Values, older: Values, now: datetime) -> Values:
     series = dict(newer.series)
     for measure in _REMEMBERED:
         keep = with_dropped_blocks if measure in TOTALS else with_past

@@ -13,7 +13,7 @@ from weatherwyze.feeds.connect import Connections
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.feeds.errors import SourceError
 from weatherwyze.feeds.nws import alerts
-from weatherwyze.feeds.nws.grid import Grid, _remembering, parse_grid
+from weatherwyze.feeds.nws.grid import Grid, parse_grid, remembering
 from weatherwyze.feeds.nws.points import Point, parse_point, point_path, rounded
 from weatherwyze.feeds.source import Feed, Need, SiteWeather, Source
 from weatherwyze.text import phrases
@@ -143,7 +143,7 @@ def _merged_grids(other: Grid, grid: Grid, now: datetime) -> Grid:
         other, grid = grid, other
     if grid.corner and not other.lies_at(grid.corner):
         return grid
-    values = _remembering(grid.values, other.values, now)
+    values = remembering(grid.values, other.values, now)
     for measure, series in values.series.items():
         if series != grid.values[measure]:
             known = merged(grid.values[measure].spans)
