@@ -143,7 +143,7 @@ def test_a_trace_of_ice_is_a_caution(trace):
 
 
 @pytest.mark.parametrize(
-    ("degrees", "failed", "status"), [(-4, (2, 5), "unknown"), (15, (2, 5), "go"), (-4, (-9, -6), "go")]
+    ("degrees", "failed", "status"), [(-4, (2, 5), "unknown"), (15, (2, 5), "go"), (-4, (-9, -1), "go")]
 )
 def test_a_coming_night_that_could_not_be_read_blocks_a_cold_job(degrees, failed, status):
     job = forecast(first=10, temperature=[degrees] * 4, freezing_rain=[0] * 4, precipitation=[0] * 4)

@@ -11,7 +11,7 @@ from weatherwyze.domain.forecast import Forecast, Forecasts, Origin
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.policy import Limit
 from weatherwyze.domain.rules import scan
-from weatherwyze.domain.spans import DAY, Span, merged
+from weatherwyze.domain.spans import DAY, HOUR, Span, merged
 from weatherwyze.domain.surface import DEPOSITS
 
 SURFACE_LOOKBACK = DAY
@@ -62,11 +62,16 @@ def _unread_ice(
     """On a cold day, a failure to read the night before the job blocks it, though the limit is optional.
 
     Hours already past do not: no source keeps them for long, so every new site would be grey for a day.
+    Nor does the present hour, which a Canadian page never gives.
     """
     if limit.measure is not Measure.ICY_SURFACE or all(each.level != "stop" for each in limit.thresholds):
         return []
     failed = [each for each in forecasts.shortfalls if each.measure is Measure.FREEZING_RAIN and each.span]
-    night = Span(max(now, window.start - _lookback(fresh, limit, window)), window.start) if failed else None
+    night = (
+        Span(max(now + HOUR, window.start - _lookback(fresh, limit, window)), window.start)
+        if failed
+        else None
+    )
     unseen = unanswered(fresh, limit, night) if night and night.start < night.end else []
     causes = [each.cause for each in failed if each.span and any(map(each.span.overlaps, unseen))]
     return [Gap(limit.measure, cause, window) for cause in causes[:1]]
