@@ -60,7 +60,7 @@ async def test_a_go_or_a_caution_begins_with_its_expiry(harness):
     caution = await preview(harness, **at(DETROIT), work="roofing")
     go = await preview(harness, **at(MONTREAL), work="roofing", language="fr")
     assert caution.json()["tile"].startswith(
-        "Expires Tue Mar 2, 8:20 am EST. Caution, Tue Mar 2 10 am-2 pm: "
+        "Expires Tue Mar 2, 8:20 am EST. Caution, Tue Mar 2 10 am to Tue Mar 9 4 pm or later: "
     )
     assert go.json()["tile"].startswith(
         "Expire mar. 2 mars, 8 h 20 EST. Feu vert, mar. 2 mars 10 h à 14 h : "
