@@ -40,7 +40,7 @@ class Message:
     threads: frozenset[str] = frozenset()  # shared by every bulletin about the same event
     replaces: frozenset[str] = frozenset()  # ids
     issued: datetime | None = None
-    beside: frozenset[str] = frozenset()  # once it has vanished: the ids of the last list that listed it
+    beside: frozenset[str] = frozenset()  # once it has vanished: the ids last listed with it in its threads
     fire_counties: frozenset[str] = frozenset()  # where its fire zones are a guess, they count only in these
 
 
@@ -200,9 +200,16 @@ def _gone(
     earlier: AlertList | None, messages: Sequence[Message], since: datetime, now: datetime
 ) -> list[Message]:
     """The absent messages that are still held. Those that were not yet missing vanished at `since`."""
-    ids = frozenset(message.alert.id for message in earlier.messages) if earlier else frozenset()
+    by_thread = defaultdict(list)
+    for message in earlier.messages if earlier else ():
+        for thread in message.threads:
+            by_thread[thread].append(message.alert.id)
     return [
-        replace(old, alert=old.alert._replace(vanished=old.alert.vanished or since), beside=old.beside or ids)
+        replace(
+            old,
+            alert=old.alert._replace(vanished=old.alert.vanished or since),
+            beside=old.beside or frozenset(each for thread in old.threads for each in by_thread[thread]),
+        )
         for old in _absent(earlier, messages)
         if now < (old.alert.vanished or since) + VANISHED_HOLD
     ]
