@@ -17,6 +17,7 @@ from weatherwyze.policy.load import load_policy
 POLICY = load_policy(None)
 WORKS = tuple(map(POLICY.work_for, POLICY.works))
 HOURS = 6
+FALLS = ("precipitation", "freezing_rain", "falling_snow")
 FAIR = {
     "wind_speed": (0, 20),
     "wind_gust": (20, 28),
@@ -113,6 +114,15 @@ def test_the_shortcut_for_quiet_limits_changes_no_verdict(asked, values, holed, 
     with patch("weatherwyze.domain.rules.is_quiet", return_value=False):
         in_full = verdict(forecast(**values), asked=asked)
     assert verdict(forecast(**values), asked=asked) == in_full
+
+
+@given(OUTDOORS, st.integers(0, 30), st.integers(1, 30), st.integers(-5, 8), st.sampled_from(FALLS))
+def test_the_shortcut_for_clear_surfaces_changes_no_verdict(asked, seen, fell, degrees, kind):
+    values = {name: [0] * (seen + HOURS) for name in FALLS} | {"temperature": [degrees] * (seen + HOURS)}
+    values[kind] = [90 if at == -fell else 0 for at in range(-seen, HOURS)]
+    with patch("weatherwyze.domain.rules.is_quiet", return_value=False):
+        in_full = verdict(forecast(first=-seen, **values), asked=asked)
+    assert verdict(forecast(first=-seen, **values), asked=asked) == in_full
 
 
 SPANS = st.tuples(st.integers(0, 20), st.integers(1, 6)).map(lambda pair: hours(pair[0], sum(pair)))

@@ -11,10 +11,9 @@ from weatherwyze.domain.forecast import Forecast, Forecasts, Origin
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.policy import Limit
 from weatherwyze.domain.rules import scan
-from weatherwyze.domain.spans import DAY, HOUR, Span, merged
-from weatherwyze.domain.surface import DEPOSITS
+from weatherwyze.domain.spans import HOUR, Span, merged
+from weatherwyze.domain.surface import DEPOSITS, SURFACE_LOOKBACK
 
-SURFACE_LOOKBACK = DAY
 _COLD = 4.0  # °C
 
 

@@ -1,7 +1,7 @@
 """A forecast as every adapter delivers it: per measure, a series of timed values."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -59,14 +59,18 @@ class Series:
         return zip(self.spans, self.lows, self.highs, strict=True)
 
     def touching(self, window: Span) -> list[Reading]:
+        begun, start = self.spans[: bisect_left(self.spans, window.end, key=_START)], window.start
         return [
-            Reading(self.spans[i], self.lows[i], self.highs[i])
-            for i in range(bisect_left(self.spans, window.end, key=_START))
-            if self.spans[i][1] > window[0]
+            Reading(span, self.lows[i], self.highs[i]) for i, span in enumerate(begun) if span.end > start
         ]
 
 
 NOTHING = Series()
+
+
+def column(numbers: Sequence[float]) -> tuple[float, ...]:
+    """Equal numbers become one object. Most of a grid's repeat, and they are most of its memory."""
+    return tuple(map(dict[float, float]().setdefault, numbers, numbers))
 
 
 class Origin(NamedTuple):
@@ -96,7 +100,7 @@ class Values:
     @cached_property
     def reach(self) -> list[Span]:
         """The hours for which any measure has a value."""
-        return merged({span for series in self.series.values() for span in series.spans})
+        return merged(run for series in self.series.values() for run in merged(series.spans))
 
     @cached_property
     def memo(self) -> dict[Any, Any]:

@@ -88,7 +88,7 @@ def _at_place(
     fresh, seen = coverage.clearing(forecasts, now), standing.seen_at(site.position, earlier)
     readings = standing.unrefuted(seen.readings, forecasts, limits, now)
     warning = [*forecasts, *standing.as_forecasts(readings, now)]
-    only = fresh[0].values if len(fresh) == len(warning) == 1 else None
+    only = fresh[0] if len(fresh) == len(warning) == 1 else None
     horizon = now + HORIZON
     near = window.within(Span(window.start, horizon))
     found = _Found(places=[site.position])

@@ -79,12 +79,14 @@ def _scan(values: Values, limit: Limit) -> Scan:
     return Scan(tuple(hits), spans, bounded, quiet)
 
 
-def is_quiet(values: Values, limit: Limit, window: Span) -> bool:
-    """A shortcut for the usual case: these values alone leave the limit with no breach and no gap."""
-    if limit.measure in SURFACES:
-        return False
+def is_quiet(forecast: Forecast, limit: Limit, window: Span) -> bool:
+    """A shortcut for the usual case: this forecast alone leaves the limit with no breach and no gap."""
     start, end = window.start - limit.lookback, window.end
-    for first, last in scan(values, limit).quiet:
+    if limit.measure in SURFACES:
+        if any(hit.span.end > start and hit.span.start < end for hit in hits_of([forecast], limit, window)):
+            return False
+        start = min(start, window.start - surface.SURFACE_LOOKBACK)
+    for first, last in scan(forecast.values, limit).quiet:
         if end <= last:
             return first <= start
     return False

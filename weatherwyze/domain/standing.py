@@ -150,8 +150,9 @@ def renewed(
         return None
     if not all(now < answer.expires(now) for answer in answers):
         return None
-    until, shown = valid_until(question, answers, verdict.sources, now), shown_until(verdict)
-    return Stamps(now, answers[0].confirmed, until, max(until, shown) if verdict.status == "stop" else until)
+    until = valid_until(question, answers, verdict.sources, now)
+    shown = max(until, shown_until(verdict)) if verdict.status == "stop" else until
+    return Stamps(now, answers[0].confirmed, until, shown)
 
 
 # ---- Which of two verdicts on one question stands ----

@@ -14,9 +14,10 @@ from weatherwyze.domain.findings import Fall
 from weatherwyze.domain.forecast import ELSEWHERE_IN_PERIOD, Forecast
 from weatherwyze.domain.hazards import SeenReading
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.spans import Span, merged
+from weatherwyze.domain.spans import DAY, Span, merged
 from weatherwyze.domain.units import RESOLUTION
 
+SURFACE_LOOKBACK = DAY  # on a cold day, how much of the time before a job should have been seen
 HOURS_TO_DRY = 2
 HOURS_OF_PUDDLES = 6  # cold water dries slowly, so frost this soon after rain may still find some
 LIKELY = 54.0  # percent; precipitation of no named kind counts only when it is likelier than this

@@ -18,7 +18,6 @@ from weatherwyze import __version__
 from weatherwyze.domain.alerts import AlertAnswer
 from weatherwyze.domain.booking import Booking, Progress
 from weatherwyze.domain.checked import Checked
-from weatherwyze.domain.coverage import SURFACE_LOOKBACK
 from weatherwyze.domain.derived import sources_of
 from weatherwyze.domain.forecast import Forecast, Forecasts, Origin, Series, Shortfall, Values
 from weatherwyze.domain.judge import Weather, judge
@@ -27,6 +26,7 @@ from weatherwyze.domain.policy import Policy
 from weatherwyze.domain.question import Question
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.standing import hazards_of
+from weatherwyze.domain.surface import SURFACE_LOOKBACK
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.evidence.queries import NewEntry
 

@@ -12,11 +12,12 @@ from dataclasses import fields, is_dataclass
 from datetime import UTC, datetime, timedelta
 from enum import Enum
 from functools import lru_cache
+from itertools import starmap
 from typing import Any
 
 import shapely
 
-from weatherwyze.domain.forecast import Series
+from weatherwyze.domain.forecast import Series, column
 from weatherwyze.domain.spans import Span
 
 _PACKAGES = ("weatherwyze.domain.", "weatherwyze.feeds.")
@@ -93,8 +94,8 @@ def _span(start: float, end: float) -> Span:
 
 
 def _series(columns: list[Any]) -> Series:
-    spans, lows, highs = map(tuple, columns)
-    return Series(tuple([_span(*pair) for pair in spans]), lows, highs or lows)
+    lows, highs = map(column, columns[1:])
+    return Series(tuple(starmap(_span, columns[0])), lows, highs or lows)
 
 
 def _area(wkb: str) -> shapely.Geometry:

@@ -10,7 +10,7 @@ from weatherwyze.domain.forecast import MEMORY, Forecast, Reading
 from weatherwyze.domain.measures import KINDS_OF_PRECIPITATION, SURFACES, Measure
 from weatherwyze.domain.policy import Limit
 from weatherwyze.domain.spans import DAY, HOUR, Span, merged
-from weatherwyze.domain.surface import DEPOSITS, HOURS_TO_DRY
+from weatherwyze.domain.surface import DEPOSITS, HOURS_TO_DRY, SURFACE_LOOKBACK
 from weatherwyze.feeds.source import Need
 
 # A job at least this warm (°C) throughout is not worth the requests that look for last night's ice.
@@ -102,11 +102,11 @@ def open_hours(need: Need, page: Sequence[Forecast], withheld: Sequence[Span], n
     return Wanted(
         tuple(found),
         job,
-        unseen=_outside([Span(job.start - coverage.SURFACE_LOOKBACK, job.start)], seen),
+        unseen=_outside([Span(job.start - SURFACE_LOOKBACK, job.start)], seen),
         unseen_earlier=_outside(
-            [Span(max(hour, job.start - LONGEST_THAW), job.start - coverage.SURFACE_LOOKBACK)], seen
+            [Span(max(hour, job.start - LONGEST_THAW), job.start - SURFACE_LOOKBACK)], seen
         ),
-        past=_outside([Span(hour - MEMORY, max(hour, job.start - coverage.SURFACE_LOOKBACK))], seen),
+        past=_outside([Span(hour - MEMORY, max(hour, job.start - SURFACE_LOOKBACK))], seen),
         may_thaw=_outside([Span(job.start - LONGEST_THAW, job.start)], [*withheld, *settled]),
         page_is_cold=any(low < MILD and span.overlaps(job) for _, span, low, _ in temperatures),
         page_fall=min((span.start for span, low, _ in frozen if low > _WORTH_A_THAW), default=None),

@@ -5,7 +5,7 @@ from datetime import timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from weatherwyze.domain.forecast import NOTHING, Series
+from weatherwyze.domain.forecast import NOTHING, Series, column
 from weatherwyze.domain.measures import BASE_UNIT, POSSIBLE, Measure
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.units import conversion, units_for
@@ -92,5 +92,5 @@ def numbers(layer: Any, measure: Measure) -> Numbers:
             bad.append(span)
     if spans != sorted(spans):
         return Numbers(Series.of(zip(spans, values, values, strict=True)), bad, unreadable)
-    column = tuple(values)
-    return Numbers(Series(tuple(spans), column, column), bad, unreadable)
+    stated = column(values)
+    return Numbers(Series(tuple(spans), stated, stated), bad, unreadable)
