@@ -25,6 +25,8 @@ FEWEST_STATED_GUSTS = 20
 FRENCH_WORDS = {
     Measure.THUNDER: re.compile(r"orage|foudre|tornade"),
     Measure.FREEZING_RAIN: re.compile(r"verglaçante"),
+    Measure.PRECIPITATION: re.compile(r"pluie|averse|bruine|grésil|grêle"),
+    Measure.FALLING_SNOW: re.compile(r"neige"),
 }
 WET = re.compile(r"^(periods of )?(rain|showers|snow)")  # with no "chance of"
 SNOWY = re.compile(r"^(periods of )?snow")
@@ -121,7 +123,7 @@ def hourly_rows(survey):
     return [(page, Row.model_validate(raw), raw) for page in survey.pages() for raw in page.raw_rows]
 
 
-@pytest.mark.parametrize("measure", HAZARDS)
+@pytest.mark.parametrize("measure", FRENCH_WORDS)
 def test_our_words_find_what_icons_and_french_show(survey, saw, measure):
     hazard = HAZARDS[measure]
     shown = [
@@ -151,7 +153,11 @@ def test_no_icon_is_new(survey, saw):
 def test_a_model_is_not_empty_where_forecasters_expect(survey, saw, model, measure):
     """We read an empty answer as nil, so a layer that was always empty would clear every storm."""
     words = (
-        HAZARDS[measure].words if measure in HAZARDS else SNOWY if measure is Measure.FALLING_SNOW else WET
+        HAZARDS[measure].words
+        if measure in (Measure.THUNDER, Measure.FREEZING_RAIN)
+        else SNOWY
+        if measure is Measure.FALLING_SNOW
+        else WET
     )
     expected = [
         (page, row.timestamp)

@@ -121,7 +121,7 @@ def test_nws_weather_words_are_known(survey, saw):
     fail_on(
         f"{place} has an unknown word in its weather layer" for place, wording in said if not wording.whole
     )
-    saw(", ".join(sorted({word for _, wording in said for word in wording.chances})) or "only fair weather")
+    saw(", ".join(sorted({kind for _, wording in said for kind in wording.falling})) or "only fair weather")
 
 
 @pytest.mark.parametrize("agency", ["NWS", "ECCC"])

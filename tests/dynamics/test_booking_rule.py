@@ -30,7 +30,8 @@ async def test_a_drag_goes_through_the_custom_api_to_the_service(run_rule, tenan
     requirement = (await tenant.create("msdyn_resourcerequirement", msdyn_workorder=await tenant.order())).id
     assert await dragged(requirement) == SILENT
     assert await dragged(requirement, SOON + DAY) == warning(
-        "Stop, Wed Mar 3 10 am-2 pm: gusts of 56 mph, above the 35 mph roofing limit."
+        "Stop, Wed Mar 3 10 am to Tue Mar 9 4 pm or later: gusts of 56 mph, above the 35 mph roofing limit. "
+        "Stop work and get out of the wind."
     )
     assert await dragged(requirement, SOON + 20 * DAY) == SILENT
     assert await dragged((await tenant.create("msdyn_resourcerequirement")).id) == SILENT

@@ -8,6 +8,7 @@ import httpx
 import pytest
 
 from weatherwyze.demo.services import classify
+from weatherwyze.demo.weather import Conditions
 
 
 def rewriting(kind, pattern, replacement, where=""):
@@ -108,6 +109,11 @@ def nil_for_an_unknown_run(services):
 
 
 # The fault; the check that catches it, as the table names it; and words from what it saw.
+def dry_and_in_metres(services):
+    services.world.weather = lambda *_: Conditions()
+    rewriting("geomet capabilities", r"\[mm\]", "[m]")(services)
+
+
 FAULTS = {
     "a cut city list": (
         always_the_first_50,
@@ -136,7 +142,7 @@ FAULTS = {
         "is not in m/s",
     ),
     "the changed unit of an empty layer": (
-        rewriting("geomet capabilities", r"\[mm\]", "[m]"),
+        dry_and_in_metres,
         "each layer answers in its unit: GDPS",
         "is not in mm",
     ),
