@@ -42,6 +42,7 @@ USABLE_BODIES = {
     "/api/v1/slots": {**PLACE, **WINDOW, "work": "roofing"},
     "/api/v1/bookings/preview": {**PLACE, **WINDOW, "work": "roofing"},
     "/api/v1/bookings/checks": {"ids": [ROW]},
+    "/api/v1/work-orders/{id}/confirm-coordinates": {"etag": "CURRENT"},
     BOOKINGS: BOOKING,
     ORDERS: ORDER,
 }
@@ -57,6 +58,10 @@ def send():
         async def exchange(method, url, headers, content):
             await patch(client, ORDERS, ROW, ORDER)
             await patch(client, BOOKINGS, ROW, BOOKING)
+            if isinstance(content, bytes) and b'"CURRENT"' in content:
+                etag = (await client.get(f"{ORDERS}({ROW})")).json()["@odata.etag"]
+                content = content.replace(b'"CURRENT"', json.dumps(etag).encode())
+                headers.pop("Content-Length")
             async with asyncio.timeout(HUNG_AFTER):
                 reply = await client.request(method, url, headers=headers, content=content)
                 # What was stored must also be one that can be checked.

@@ -161,11 +161,11 @@ async def test_few_enough_rows_are_in_flight_for_the_polite_rate(harness, read, 
     """A fetch that waits over 8 s for its turn fails, and a Canadian row can queue 5 s of requests."""
     check, in_flight, most = Checker.check, Counter(), Counter()
 
-    async def counted(self, question, deadline):
+    async def counted(self, question, *rest):
         kind = question.site.country if question.work.limits else "town page"
         in_flight[kind] += 1
         most[kind] = max(most[kind], in_flight[kind])
-        checked = await check(self, question, deadline)
+        checked = await check(self, question, *rest)
         in_flight[kind] -= 1
         return checked
 

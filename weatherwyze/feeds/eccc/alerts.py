@@ -138,6 +138,7 @@ def page_alerts(city_id: str, raw_warnings: Sequence[object]) -> list[Alert]:
                 entry.expires,
                 severe="orange" in colours,
                 red="red" in colours,
+                end_unreadable=entry.expires is None,
                 issued=entry.issued,
                 yellow=set(colours) & set(_COLOURS) == {"yellow"},
             )
