@@ -5,6 +5,7 @@ import random
 from collections import Counter, defaultdict
 from contextlib import aclosing, closing, suppress
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -65,7 +66,10 @@ class _WitnessedChecks(BookingChecks):
     episode: "Episode"
 
     async def check(self, stored, deadline):
-        return await self.episode.witness(super().check, stored, deadline)
+        return await self.episode.witness(partial(super().check, stored, deadline), stored, deadline.left > 0)
+
+    async def judge(self, stored):
+        return await self.episode.witness(partial(super().judge, stored), stored, may_wait=False)
 
 
 class _Channel:
@@ -122,14 +126,13 @@ class Episode:
                     task.cancel()
         self.counts["simulated"]["minutes"] += round((now() - BEGINS) / MINUTE)
 
-    async def witness(self, check, stored, deadline):
+    async def witness(self, check, stored, may_wait):
         job = job_of(stored)
-        may_wait = deadline.left > 0
         dangers = self.audit.dangers(job) if may_wait else None
         if self._dice.random() < EDITED_SHARE[may_wait] and job.id in self._office.jobs:
             changed = self._edit(self._office.jobs[job.id])
             self.counts["edits during a check"]["that may fetch" if may_wait else "in a sweep"] += changed
-        outcome = await check(stored, deadline)
+        outcome = await check()
         self.audit.computed(job, outcome.checked.verdict.status, dangers)
         return outcome
 
