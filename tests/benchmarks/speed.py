@@ -67,7 +67,7 @@ def pynws_parse(grid):
 
 def bytes_to_verdict(grid, _):
     policy, start = load_policy(None), grid.now + 24 * HOUR
-    question = Question(SITE, Span(start, start + 4 * HOUR), policy.works["roofing"], policy)
+    question = Question(SITE, Span(start, start + 4 * HOUR), policy.work_for("roofing"), policy)
 
     def ours():
         parsed = parse_grid(Reply("", grid.content, timedelta()), grid.now)

@@ -16,7 +16,13 @@ import structlog
 
 from weatherwyze.db.database import Database
 from weatherwyze.domain.spans import HOUR, Clock
-from weatherwyze.feeds.tables import Snapshot, prune_snapshots, save_snapshots, snapshots_after, snapshots_of
+from weatherwyze.feeds.tables import (
+    StoredSnapshot,
+    prune_snapshots,
+    save_snapshots,
+    snapshots_after,
+    snapshots_of,
+)
 
 SECONDS_BETWEEN_WRITES = 1.0
 SECONDS_TO_LOOK = 1.0  # before a fetch; after that it goes ahead, though another replica may have made it
@@ -36,7 +42,7 @@ class Snapshots:
         self._adopters: dict[str, Adopt] = {}
         self._kept_for: dict[str, timedelta] = {}
         self._read_first: list[str] = []  # the national lists: a restart must not keep them behind the rest
-        self._unsaved: dict[tuple[str, Hashable], Snapshot] = {}
+        self._unsaved: dict[tuple[str, Hashable], StoredSnapshot] = {}
         self._version = 0  # the newest that has been read
         self._pruned: datetime | None = None
         self._reading: asyncio.Task[None] | None = None
@@ -52,7 +58,7 @@ class Snapshots:
     def put(self, kind: str, key: Hashable, value: object, fetched: datetime) -> None:
         """Has it written soon. The value must not change afterwards."""
         if self.database:
-            self._unsaved[kind, key] = Snapshot(kind, key, value, fetched)
+            self._unsaved[kind, key] = StoredSnapshot(kind, key, value, fetched)
             if len(self._unsaved) > MOST_UNSAVED:
                 del self._unsaved[next(iter(self._unsaved))]
             self._write_soon()
@@ -92,7 +98,7 @@ class Snapshots:
         except Exception as error:
             log.warning("snapshots_not_read", error=type(error).__name__)
 
-    def _adopt(self, found: list[Snapshot]) -> None:
+    def _adopt(self, found: list[StoredSnapshot]) -> None:
         for kind, key, value, fetched in found:
             if adopt := self._adopters.get(kind):
                 adopt(key, value, fetched)

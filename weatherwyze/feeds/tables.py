@@ -55,14 +55,16 @@ snapshot_replies = Table(
 )
 
 
-class Snapshot(NamedTuple):
+class StoredSnapshot(NamedTuple):
     kind: str
     key: Hashable
     value: Any
     fetched: datetime
 
 
-def snapshots_after(connection: Connection, version: int, reader: UUID) -> tuple[list[Snapshot], int, bool]:
+def snapshots_after(
+    connection: Connection, version: int, reader: UUID
+) -> tuple[list[StoredSnapshot], int, bool]:
     """A page of what others wrote after `version`, the version to ask from next, and if there is more."""
     newest, column = _newest_version(connection), snapshots.c.version
     if newest == version:
@@ -72,11 +74,11 @@ def snapshots_after(connection: Connection, version: int, reader: UUID) -> tuple
     return _unpacked(connection, after & (column <= last), reader), last, last < newest
 
 
-def snapshots_of(connection: Connection, kinds: Sequence[str], reader: UUID) -> list[Snapshot]:
+def snapshots_of(connection: Connection, kinds: Sequence[str], reader: UUID) -> list[StoredSnapshot]:
     return _unpacked(connection, snapshots.c.kind.in_(kinds), reader)
 
 
-def _unpacked(connection: Connection, wanted: ColumnElement[bool], reader: UUID) -> list[Snapshot]:
+def _unpacked(connection: Connection, wanted: ColumnElement[bool], reader: UUID) -> list[StoredSnapshot]:
     row, reply, found = snapshots.c, snapshot_replies.c, []
     for kind, fetched, readings, replies in connection.execute(
         select(row.kind, row.fetched, row.readings, reply.replies)
@@ -89,11 +91,13 @@ def _unpacked(connection: Connection, wanted: ColumnElement[bool], reader: UUID)
         except Exception as error:  # damaged, or of another release's shape: it is fetched again
             log.warning("snapshot_unreadable", kind=kind, error=type(error).__name__)
         else:
-            found.append(Snapshot(kind, key, value, fetched))
+            found.append(StoredSnapshot(kind, key, value, fetched))
     return found
 
 
-def save_snapshots(connection: Connection, new: Sequence[Snapshot], writer: UUID, now: datetime) -> None:
+def save_snapshots(
+    connection: Connection, new: Sequence[StoredSnapshot], writer: UUID, now: datetime
+) -> None:
     by_name = {(each.kind, json.dumps(each.key, default=str)): each for each in new}
     row, version = snapshots.c, _newest_version(connection) + 1
     stored = {

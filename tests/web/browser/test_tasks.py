@@ -75,7 +75,7 @@ async def test_a_french_briefing_with_a_long_warning_prints_on_one_page(desk):
     await page.get_by_role("link", name="Français").click()
     await expect(page.locator("html")).to_have_attribute("lang", "fr")
     await expect(page.locator(".verdict .sentence")).to_contain_text(
-        "Arrêt, 10 h à 14 h : Avertissement de pluie"
+        "Arrêt, 10 h à mer. 8 h 10 : Avertissement de pluie"
     )
     await expect(page.locator(".bulletin")).to_contain_text(text)
     assert len(re.findall(rb"/Type /Page\b", await page.pdf(format="Letter"))) == 1
