@@ -110,7 +110,6 @@ async def test_a_go_lapses_with_its_data_or_its_policy(job):
 
 async def test_a_stop_is_shown_until_its_hazard_ends(job):
     await job.keep(await job.check_in_a_gale())
-    end = (
-        NOW.replace(minute=0) + 176 * 60 * MINUTE
-    )  # the gale lasts for the whole forecast, long after the job
+    # The gale lasts for all 176 hours of the forecast issued at 16:00, long after the job.
+    end = NOW.replace(hour=16, minute=0) + 176 * HOUR
     assert [await job.shown(moment) for moment in (end - MINUTE, end)] == ["stop", "unknown"]

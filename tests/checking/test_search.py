@@ -99,20 +99,20 @@ async def test_a_crew_under_way_does_not_pin_the_slots_to_now(harness):
     assert times(found)[0] == "Tue 10:00-14:00"
 
 
-async def test_canada_is_asked_only_for_the_slots_offered(harness):
+async def test_canada_is_asked_only_for_the_slots_offered(harness, tmp_path):
     found = await search(harness, place=REMOTE)
-    async with running() as other:
+    async with running(database_url=f"sqlite:///{tmp_path}/other.db") as other:
         for slot in found.slots:
             await other.verdict(REMOTE, slot.window.start)
         assert len(found.slots) == 3
         assert harness.upstream.requests == other.upstream.requests
 
 
-async def test_days_under_a_warning_cost_no_model_requests(harness):
+async def test_days_under_a_warning_cost_no_model_requests(harness, tmp_path):
     warning = InventedAlert("w", "CA", "wind warning", Box.around(*MONTREAL), NOW, local(4, 7))
     harness.world.alerts.append(warning)
     found = await search(harness, place=MONTREAL)
-    async with running() as other:
+    async with running(database_url=f"sqlite:///{tmp_path}/other.db") as other:
         for start in (local(2, 10), *(slot.window.start for slot in found.slots)):
             await other.verdict(MONTREAL, start)
         assert times(found) == ["Thu 07:00-11:00", "Thu 11:00-15:00", "Fri 07:00-11:00"]
