@@ -28,7 +28,7 @@ from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.feeds.nws.points import Point
 from weatherwyze.feeds.packing import unpack
 from weatherwyze.feeds.source import SiteWeather, Source
-from weatherwyze.feeds.tables import snapshot_replies, snapshots, snapshots_after
+from weatherwyze.feeds.tables import prune_snapshots, snapshot_replies, snapshots, snapshots_after
 from weatherwyze.geo.sites import find_site
 
 pytestmark = pytest.mark.anyio
@@ -153,6 +153,27 @@ async def test_snapshots_are_pruned_after_a_week(harness_on_each_database):
         for table in (snapshots, snapshot_replies):
             keys = connection.scalars(select(table.c.key).filter_by(kind="nws_points")).all()
             assert keys == ["[41.88, -87.63]"]
+
+
+async def test_a_list_fetched_during_pruning_is_saved_with_the_rest(harness, monkeypatch):
+    write, pruning, fetched = harness.service.database.write, asyncio.Event(), asyncio.Event()
+
+    async def slow_to_prune(work, *arguments):
+        if work is prune_snapshots:
+            pruning.set()
+            await fetched.wait()
+        return await write(work, *arguments)
+
+    monkeypatch.setattr(harness.service.database, "write", slow_to_prune)
+    await harness.verdict()
+    saving = asyncio.create_task(sources(harness).save())
+    await pruning.wait()
+    harness.clock.advance(MINUTE)
+    await harness.verdict()
+    fetched.set()
+    await saving
+    with harness.service.database.reading() as connection:
+        assert connection.scalar(select(snapshots.c.fetched).filter_by(kind="nws_alerts")) == NOW + MINUTE
 
 
 @pytest.mark.parametrize("fault", ["fails", "hangs"])

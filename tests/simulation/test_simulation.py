@@ -55,8 +55,7 @@ def missing_hours_count_as_fair(monkeypatch):
 
 
 def an_alert_list_never_expires(monkeypatch):
-    for module in ("alerts", "standing"):
-        monkeypatch.setattr(f"weatherwyze.domain.{module}.LIST_LIFE", timedelta(days=1))
+    monkeypatch.setattr("weatherwyze.domain.alerts.LIST_LIFE", timedelta(days=1))
 
 
 def alerts_by_zone_are_overlooked(monkeypatch):

@@ -118,17 +118,21 @@ class Snapshots:
 
     async def _write(self, database: Database) -> None:
         try:
-            # The newest go first, so that an alert list does not wait behind a backlog.
-            while batch := list(islice(reversed(self._unsaved.values()), MOST_IN_A_WRITE)):
-                await database.write(save_snapshots, batch, self.process, self.clock())
-                for saved in batch:
-                    if self._unsaved.get((saved.kind, saved.key)) is saved:
-                        del self._unsaved[saved.kind, saved.key]
+            await self._write_unsaved(database)
             now = self.clock()
             if self._pruned is None or abs(now - self._pruned) >= HOUR:
                 await database.write(prune_snapshots, self._kept_for, now)
                 self._pruned = now
+                await self._write_unsaved(database)  # `save` counts on this task for what came meanwhile
         except Exception as error:
             log.warning("snapshots_not_saved", error=type(error).__name__, waiting=len(self._unsaved))
         if self._unsaved:
             self._write_soon()
+
+    async def _write_unsaved(self, database: Database) -> None:
+        # The newest go first, so that an alert list does not wait behind a backlog.
+        while batch := list(islice(reversed(self._unsaved.values()), MOST_IN_A_WRITE)):
+            await database.write(save_snapshots, batch, self.process, self.clock())
+            for saved in batch:
+                if self._unsaved.get((saved.kind, saved.key)) is saved:
+                    del self._unsaved[saved.kind, saved.key]
