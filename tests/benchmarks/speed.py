@@ -119,6 +119,7 @@ class Installation(NamedTuple):
                 clock.now += over * BATCH / count
                 batch = {"first": first, "last": min(first + BATCH, count), "now": clock().isoformat()}
                 client.post("/bench/book", params=batch).raise_for_status()
+            clock.now += timedelta(seconds=31)  # so that the cycle reads a new list
             self.cycle(client, count)
             yield client
 
