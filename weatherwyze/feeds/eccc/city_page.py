@@ -25,7 +25,7 @@ from weatherwyze.feeds.fetch import Reply
 from weatherwyze.feeds.fields import MOST_ENTRIES, Moment, OrNone
 from weatherwyze.feeds.past_hours import Row, joined
 
-OBSERVATION_LIFE = 90 * MINUTE  # stations report each hour, and the page follows some minutes later
+ICE_REPORT_LIFE = 90 * MINUTE  # stations report each hour, and the page follows some minutes later
 _NOT_HERE_AND_NOW = ("recent", "distant", "vicinity")
 
 Time = Annotated[Moment | None, OrNone]
@@ -102,8 +102,13 @@ def _falling_now(page: _Properties, now: datetime) -> Values:
     condition = (page.condition or "").lower()
     if not page.observed or any(word in condition for word in _NOT_HERE_AND_NOW):
         return Values({})
-    span = Span(page.observed, page.observed + OBSERVATION_LIFE)
-    stated = stated_chances(condition) if span.start <= now < span.end else {}
+    stated = stated_chances(condition)
+    # Stations report hourly, and the forecaster's next hour is the better word on a passing flurry.
+    # Holding every report longer would be more careful, and would flag sunny hours. Only ice is worth that.
+    is_icy = Measure.FREEZING_RAIN in stated or Measure.SLEET in stated
+    span = Span(page.observed, page.observed + (ICE_REPORT_LIFE if is_icy else HOUR))
+    if not span.start <= now < span.end:
+        return Values({})
     return Values({measure: Series.of([(span, chance, inf)]) for measure, chance in stated.items()})
 
 
