@@ -120,7 +120,15 @@ async def test_ice_is_remembered_for_days_in_one_forecast(harness):
 @pytest.mark.anyio
 @pytest.mark.parametrize(
     ("condition", "age", "stops"),
-    [("Freezing Rain", 0, True), ("Freezing Rain", 2, False), ("Recent Freezing Rain", 0, False)],
+    [
+        ("Freezing Rain", 0, True),
+        ("Freezing Rain", 2, False),
+        ("Recent Freezing Rain", 0, False),
+        ("Thunderstorm with rain", 1.25, True),
+        ("Hail", 1.25, True),
+        ("Heavy Snow", 1.25, True),
+        ("Light Snow", 1.25, False),
+    ],
 )
 async def test_a_fresh_report_from_the_station_stops_a_job_that_is_starting(harness, condition, age, stops):
     report = {"timestamp": {"en": (NOW - age * HOUR).isoformat()}, "condition": {"en": condition}}

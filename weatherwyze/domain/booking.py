@@ -32,7 +32,7 @@ class WorkOrder:
     account_latitude: float | None = None
     account_longitude: float | None = None
     account_postal_code: str | None = None
-    # The kind of work is the first of these that the policy knows.
+    # Every kind of work that these name applies.
     work: str | None = None
     incident_type: str | None = None
     work_order_type: str | None = None

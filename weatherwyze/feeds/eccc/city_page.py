@@ -25,7 +25,7 @@ from weatherwyze.feeds.fetch import Reply
 from weatherwyze.feeds.fields import MOST_ENTRIES, Moment, OrNone
 from weatherwyze.feeds.past_hours import Row, joined
 
-ICE_REPORT_LIFE = 90 * MINUTE  # stations report each hour, and the page follows some minutes later
+OBSERVATION_LIFE = 90 * MINUTE  # stations report each hour, and the page follows some minutes later
 _NOT_HERE_AND_NOW = ("recent", "distant", "vicinity")
 
 Time = Annotated[Moment | None, OrNone]
@@ -104,9 +104,9 @@ def _falling_now(page: _Properties, now: datetime) -> Values:
         return Values({})
     stated = stated_chances(condition)
     # Stations report hourly, and the forecaster's next hour is the better word on a passing flurry.
-    # Holding every report longer would be more careful, and would flag sunny hours. Only ice is worth that.
-    is_icy = Measure.FREEZING_RAIN in stated or Measure.SLEET in stated
-    span = Span(page.observed, page.observed + (ICE_REPORT_LIFE if is_icy else HOUR))
+    # Holding it longer would flag sunny hours. Anything worse must last until the next report has arrived.
+    is_plain = stated.keys() <= {Measure.PRECIPITATION, Measure.FALLING_SNOW}
+    span = Span(page.observed, page.observed + (HOUR if is_plain else OBSERVATION_LIFE))
     if not span.start <= now < span.end:
         return Values({})
     return Values({measure: Series.of([(span, chance, inf)]) for measure, chance in stated.items()})
