@@ -42,8 +42,15 @@ class Settings(FromEnvironment):
     # Of stored summaries, messages and tiles. Units are the site's unless set.
     language: Literal["en", "fr"] = "en"
     units: Literal["us", "metric"] | None = None
+    public_url: HttpUrl | None = (
+        None  # where people reach the service; every link in a message starts with it
+    )
     nws_url: HttpUrl = HttpUrl("https://api.weather.gov")
     eccc_url: HttpUrl = HttpUrl("https://api.weather.gc.ca")
     geomet_url: HttpUrl = HttpUrl("https://geo.weather.gc.ca/geomet")
+    glm_east_url: HttpUrl = HttpUrl("https://noaa-goes19.s3.amazonaws.com")
+    glm_west_url: HttpUrl = HttpUrl("https://noaa-goes18.s3.amazonaws.com")
+    metar_url: HttpUrl = HttpUrl("https://aviationweather.gov/data/cache/metars.cache.xml.gz")
+    lightning: bool = True  # the satellites' files are large for a metered connection
     requests_per_second: Annotated[float, Field(gt=0)] | None = None
     eccc_requests_per_day: int = Field(86_000, ge=0)

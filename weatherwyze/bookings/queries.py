@@ -6,16 +6,20 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, Select, and_, or_, select
 
 from weatherwyze.bookings.tables import bookings, work_orders
 from weatherwyze.bookings.verdicts import VERDICT_COLUMNS, StoredVerdict
 from weatherwyze.domain.booking import CLOSED, UNDER_WAY, Booking, WorkOrder
 from weatherwyze.domain.question import HORIZON
+from weatherwyze.domain.rulings import Rulings
 
+RULINGS_JSON = TypeAdapter(Rulings)
+_NO_RULINGS = Rulings()
 _BOOKING = [bookings.c[field.name] for field in fields(Booking)]
 _ORDER = [work_orders.c[field.name] for field in fields(WorkOrder)]
-_VERSIONS = [bookings.c.version, bookings.c.modified, bookings.c.question_version]
+_VERSIONS = [bookings.c.version, bookings.c.modified, bookings.c.question_version, bookings.c.rulings]
 _ORDER_VERSIONS = [work_orders.c.version, work_orders.c.modified]
 
 
@@ -32,6 +36,7 @@ class StoredBooking(NamedTuple):
     question_version: int
     stored_verdict: StoredVerdict
     stored_order: StoredOrder | None
+    rulings: Rulings = _NO_RULINGS
     unsaved: bool = False  # `stored_verdict` was just judged, and the database would not take it
 
     @property
@@ -61,6 +66,7 @@ def fetch_bookings(connection: Connection, query: Select[Any]) -> list[StoredBoo
             row[versions + 2],
             StoredVerdict(*row[verdict:order]),
             _order(row[order:]) if row[order] else None,
+            RULINGS_JSON.validate_json(row[versions + 3]) if row[versions + 3] else _NO_RULINGS,
         )
         for row in connection.execute(query)
     ]

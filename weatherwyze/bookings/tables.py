@@ -37,6 +37,9 @@ work_orders = Table(
     Column("synced", Boolean, nullable=False),
     Column("readdressed", Boolean, nullable=False),
     Column("street_or_city_changed", Boolean, nullable=False, server_default=false()),
+    Column("height", Double),
+    Column("equipment", Text),
+    Column("customer", Text),
     Column("version", BigInteger, nullable=False),  # changes with every edit
     Column("modified", Utc, nullable=False),
 )
@@ -54,6 +57,8 @@ bookings = Table(
     Column("latitude", Double),
     Column("longitude", Double),
     Column("confirmed", Utc),
+    Column("daily_hours", Text),
+    Column("rulings", Text),  # JSON; None when there are none
     Column("version", BigInteger, nullable=False),  # changes with every edit, and not with the weather
     Column("modified", Utc, nullable=False),
     # Changes, and clears `status`, with every edit of this row or its work order that can change the verdict.

@@ -20,6 +20,7 @@ from weatherwyze.domain.booking import UNDER_WAY, Booking, WorkOrder
 from weatherwyze.domain.checked import Checked
 from weatherwyze.domain.policy import Language, Policy
 from weatherwyze.domain.question import Question
+from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import DAY, Span
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.feeds.deadline import Deadline
@@ -39,7 +40,9 @@ class Outcome(NamedTuple):
     result: Result
 
 
-def question_of(booking: Booking, order: WorkOrder | None, policy: Policy) -> Question:
+def question_of(
+    booking: Booking, order: WorkOrder | None, policy: Policy, rulings: Rulings = Rulings()
+) -> Question:
     work = policy.work_for(*((order.work, order.incident_type, order.work_order_type) if order else ()))
     window = Span(booking.start, booking.end)
     return Question(
@@ -49,6 +52,7 @@ def question_of(booking: Booking, order: WorkOrder | None, policy: Policy) -> Qu
         policy,
         booking.progress in UNDER_WAY,
         booking.confirmed,
+        rulings,
     )
 
 
@@ -106,14 +110,14 @@ class BookingChecks:
 
     async def check(self, stored: StoredBooking, deadline: Deadline) -> Outcome:
         """Fetches what is due, and then judges. It saves nothing; see `keep`."""
-        question = question_of(stored.booking, stored.order, self.checker.policy)
+        question = question_of(stored.booking, stored.order, self.checker.policy, stored.rulings)
         return self._outcome(
             stored, await self.checker.check(question, deadline, stored.stored_verdict.last_verdict())
         )
 
     async def judge(self, stored: StoredBooking) -> Outcome:
         """From the snapshots alone, with no request."""
-        question = question_of(stored.booking, stored.order, self.checker.policy)
+        question = question_of(stored.booking, stored.order, self.checker.policy, stored.rulings)
         return self._outcome(stored, await self.checker.judge(question, stored.stored_verdict.last_verdict()))
 
     def _outcome(self, stored: StoredBooking, checked: Checked) -> Outcome:

@@ -79,8 +79,10 @@ class Checker:
     async def _read_at(self, question: Question, place: Site) -> Gathered:
         if not (need := self._need(question, place)):
             return Gathered(Weather(invented=self.invented))
-        forecasts, alerts, bodies, due = await self.sources.read(place.country, need)
-        return Gathered(Weather(forecasts, alerts or AlertAnswer(), self.invented), bodies, due)
+        forecasts, alerts, bodies, due, observations = await self.sources.read(place.country, need)
+        return Gathered(
+            Weather(forecasts, alerts or AlertAnswer(), self.invented, None, observations), bodies, due
+        )
 
     def _need(self, question: Question, place: Site) -> Need | None:
         window = question.to_come(now := self.clock())

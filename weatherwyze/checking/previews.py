@@ -19,6 +19,7 @@ from weatherwyze.bookings.tables import bookings
 from weatherwyze.checking.booking_checks import BookingChecks, question_of
 from weatherwyze.domain.booking import Booking, WorkOrder
 from weatherwyze.domain.findings import AlertFinding, Breach
+from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.feeds.deadline import Deadline
@@ -57,7 +58,9 @@ async def preview(
     if stored_order and old.synced and not any(order_changes.get(field) for field in placed_by):
         confirmed = (stored and stored.booking.confirmed) or stored_order.modified
     booking = replace(booking, start=window.start, end=window.end, confirmed=confirmed, **booking_changes)
-    question = question_of(booking, order, checks.checker.policy)
+    # An edit ends an override, and leaves a person's Stop.
+    rulings = Rulings(stored.rulings.stops if stored else ())
+    question = question_of(booking, order, checks.checker.policy, rulings)
     return (
         await checks.checker.check(
             question, deadline, stored.stored_verdict.last_verdict() if stored else None

@@ -40,6 +40,9 @@ class WorkOrder:
     # What has changed since its coordinates did, or since a dispatcher confirmed them.
     readdressed: bool = False  # its postal code
     street_or_city_changed: bool = False
+    height: float | None = None  # of the work above the ground, in metres
+    equipment: str | None = None
+    customer: str | None = None
 
     def succeeding(self, old: "WorkOrder") -> "WorkOrder":
         """This one as an edit of `old`. Clearing a line counts, or a refill would hide a change."""
@@ -90,6 +93,7 @@ class Booking:
     latitude: float | None = None
     longitude: float | None = None
     confirmed: datetime | None = None  # when Dynamics last confirmed it; None for a local booking
+    daily_hours: str | None = None  # as in "07:00-18:00", at the site
 
     @property
     def synced(self) -> bool:

@@ -6,13 +6,14 @@ from datetime import datetime
 from itertools import groupby
 from operator import attrgetter
 
-from weatherwyze.domain import coverage, rules, standing
+from weatherwyze.domain import coverage, rules, rulings, standing
 from weatherwyze.domain.alerts import AlertAnswer, judge_alerts
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import AlertFinding, Breach, Gap
 from weatherwyze.domain.forecast import Forecast, Forecasts
 from weatherwyze.domain.hazards import Hazards, SeenAlert
 from weatherwyze.domain.measures import Measure
+from weatherwyze.domain.observations import Observations
 from weatherwyze.domain.policy import RANK, Limit
 from weatherwyze.domain.question import BOOKING_LIFE, HORIZON, OUTLOOK_AFTER, Position, Question, Site
 from weatherwyze.domain.spans import MINUTE, Span
@@ -27,6 +28,7 @@ class Weather:
     alerts: AlertAnswer = AlertAnswer()
     invented: bool = False
     second_place: "Weather | None" = None  # at the site's `second_place`
+    observations: Observations = Observations()
 
 
 @dataclass(slots=True)
@@ -57,15 +59,18 @@ def judge(question: Question, weather: Weather, now: datetime, earlier: Verdict 
         found.alerts,
         [*_question_gaps(question, window, now), *found.gaps],
     )
+    status = "stop" if question.rulings.stops else _status(breaches, alerts, gaps)
+    behind = [seen.alert for hazards in found.hazards for seen in hazards.alerts]
+    ruled = rulings.in_force(question.rulings, status, [*breaches, *alerts], behind, now)
     return Verdict(
-        status=_status(breaches, alerts, gaps),
+        status=status,
         fingerprint=question.fingerprint,
         site=site,
         work=question.work.name,
         work_label=question.work.label,
         window=window,
         checked_at=now,
-        valid_until=standing.valid_until(question, answers, found.sources, now),
+        valid_until=min([standing.valid_until(question, answers, found.sources, now), *ruled.ends]),
         alerts_confirmed=weather.alerts.confirmed,
         breaches=tuple(sorted(breaches, key=lambda b: (-RANK[b.level], b.before_window, b.span.start))),
         alerts=tuple(sorted(alerts, key=lambda a: (-RANK[a.level], a.span.start, a.event.en))),
@@ -77,6 +82,7 @@ def judge(question: Question, weather: Weather, now: datetime, earlier: Verdict 
         invented=weather.invented,
         kinds=question.work.asked_as,
         hazards=tuple(found.hazards),
+        rulings=ruled,
     )
 
 

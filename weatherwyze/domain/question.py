@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.policy import Limit, Policy, Work
+from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Span
 
 Country = Literal["US", "CA", ""]
@@ -78,6 +79,7 @@ class Question:
     policy: Policy
     under_way: bool = False  # the crew is travelling or on site
     confirmed: datetime | None = None  # when Dynamics last confirmed a synced booking
+    rulings: Rulings = Rulings()
 
     @property
     def limits(self) -> tuple[Limit, ...]:

@@ -7,7 +7,7 @@ measure, a looser limit or a move lifts a Stop.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from math import inf
 from typing import NamedTuple, Protocol
 
@@ -36,6 +36,7 @@ SAME_PLACE_KM = 5.0
 _MOST_PLACES = 4
 # Longer than a hand-over between leaders, and short enough for an open board to say so within 30 seconds.
 HEARTBEAT_LIFE = timedelta(seconds=25)
+_UNTIL_LIFTED = datetime(2200, 1, 1, tzinfo=UTC)
 _LEAVES_A_DEPOSIT = {measure for each in DEPOSITS.values() for measure in (*each.left_by, each.amount)}
 
 
@@ -57,6 +58,8 @@ def valid_until(
 
 def shown_until(verdict: Verdict) -> datetime:
     """When the status lapses to Not checked. A Stop outlives its data, until the hazard itself ends."""
+    if verdict.rulings.stops:
+        return _UNTIL_LIFTED
     findings: tuple[Breach | AlertFinding, ...] = (*verdict.breaches, *verdict.alerts)
     return max([verdict.valid_until, *(each.hazard.end for each in findings if each.level == "stop")])
 
@@ -113,7 +116,7 @@ def steady_until(verdict: Verdict, forecasts: Iterable[Forecast], alerts: Sequen
     now, window = verdict.checked_at, verdict.window
     # A window that has begun, an alert with no start or end, and the horizon's gap all move with the clock.
     rolls = window.start <= now or not all(alert.start and alert.end for alert in alerts)
-    if rolls or any(gap.blocking for gap in verdict.gaps):
+    if rolls or verdict.rulings.ends or any(gap.blocking for gap in verdict.gaps):
         return now
     if any(
         each.alert.id not in {a.id for a in alerts}

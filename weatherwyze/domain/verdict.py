@@ -9,6 +9,7 @@ from weatherwyze.domain.forecast import Origin
 from weatherwyze.domain.hazards import Hazards
 from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.question import Site
+from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import HOUR, Span
 
 Status = Literal["stop", "unknown", "caution", "go"]
@@ -45,6 +46,7 @@ class Verdict:
     invented: bool
     kinds: tuple[str, ...] = ()  # the names of its work, when the booking gives several
     hazards: tuple[Hazards, ...] = ()  # see `standing`
+    rulings: Rulings = Rulings()  # those in force
 
     def hours(self) -> list[tuple[Span, Status]]:
         """The status of each clock hour of the window, by the same precedence as the whole."""
@@ -54,6 +56,7 @@ class Verdict:
             *((Span(b.span.start, b.span.end + b.lookback), "caution") for b in self.breaches),
             *((alert.span, alert.level) for alert in self.alerts),
             *((gap.span, "unknown") for gap in self.gaps if gap.blocking),
+            *((self.window, "stop") for _ in self.rulings.stops),
         ]
         strip, start = [], self.window.start
         while start < self.window.end:

@@ -103,7 +103,9 @@ class Record(StoredWeather):
     def judged_again(self, policy: Policy) -> Verdict:
         verdict = self.verdict
         work = policy.work_for(*verdict.kinds or [verdict.work])
-        question = Question(verdict.site, self.booked, work, policy, self.under_way, self.confirmed)
+        question = Question(
+            verdict.site, self.booked, work, policy, self.under_way, self.confirmed, verdict.rulings
+        )
         second_place = self.second_place.weather(verdict.invented) if self.second_place else None
         weather = replace(self.weather(verdict.invented), second_place=second_place)
         return judge(question, weather, verdict.checked_at, self.earlier)

@@ -11,7 +11,7 @@ from weatherwyze.domain.verdict import Verdict
 
 
 def differs(old: Verdict, new: Verdict) -> bool:
-    if old.status != new.status or old.fingerprint != new.fingerprint:
+    if old.status != new.status or old.fingerprint != new.fingerprint or old.rulings != new.rulings:
         return True
     since = new.window.start
     before, after = _breaches(old, since), _breaches(new, since)

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 from weatherwyze.domain.alerts import AlertAnswer
 from weatherwyze.domain.body import Body
 from weatherwyze.domain.forecast import Forecasts
+from weatherwyze.domain.observations import Observations
 from weatherwyze.domain.policy import Limit
 from weatherwyze.domain.question import Country, Position
 from weatherwyze.domain.spans import Span
@@ -39,6 +40,7 @@ class SiteWeather(NamedTuple):
     alerts: AlertAnswer | None = None  # None from a source with no alerts
     bodies: tuple[Body, ...] = ()
     due: bool = False  # a fetch could bring something newer, alert lists aside
+    observations: Observations = Observations()
 
 
 class Source:

@@ -5,7 +5,7 @@ Either guard puts the caller in the request, as Starlette's `request.user`.
 
 from typing import Literal, NamedTuple, get_args
 
-Role = Literal["reader", "dispatcher", "admin"]
+Role = Literal["reader", "dispatcher", "supervisor", "admin"]
 ROLES: tuple[Role, ...] = get_args(Role)  # each may do all that those before it may
 
 

@@ -8,6 +8,7 @@ from weatherwyze.domain.findings import Gap
 from weatherwyze.domain.policy import Level
 from weatherwyze.domain.spans import Span, merged
 from weatherwyze.text import phrases
+from weatherwyze.text.rulings import ruling_sentences
 from weatherwyze.text.speaker import Speaker, sentence
 
 _MOST_SUBJECTS = 3  # more measures than this with one cause are "the forecast"
@@ -32,7 +33,7 @@ def summary(speaker: Speaker) -> str:
             *_section(speaker, "unknown", _blocking_gaps(speaker)),
             *_section(speaker, "caution", _findings(speaker, "caution")),
         ]
-    return " ".join([*parts, *map(sentence, _remarks(speaker))])
+    return " ".join([*ruling_sentences(speaker), *parts, *map(sentence, _remarks(speaker))])
 
 
 def _section(speaker: Speaker, status: str, clauses: list[Clause]) -> Iterator[str]:

@@ -19,6 +19,7 @@ UNITS = {
 ROLE = {
     "reader": Translatable("Reader’s key"),
     "dispatcher": Translatable("Dispatcher’s key"),
+    "supervisor": Translatable("Supervisor’s key"),
     "admin": Translatable("Administrator’s key"),
 }
 COUNTRY = {"US": Translatable("US"), "CA": Translatable("Canada")}

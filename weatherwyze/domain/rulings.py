@@ -1,0 +1,128 @@
+"""What people have decided about a booking. A ruling can make a verdict worse, and never makes a Go."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import NamedTuple
+from uuid import UUID
+
+from weatherwyze.domain.alerts import Alert
+from weatherwyze.domain.findings import AlertFinding, Breach
+from weatherwyze.domain.policy import folded
+from weatherwyze.domain.spans import HOUR
+
+LONGEST_RULING = 12 * HOUR  # of an override or a manual check
+_THREATS_TO_LIFE = (
+    "tornado warning",
+    "tornado emergency",
+    "extreme wind warning",
+    "hurricane warning",
+    "typhoon warning",
+    "tsunami warning",
+    "storm surge warning",
+    "evacuation",
+)
+
+
+class WorkStop(NamedTuple):
+    """A person has stopped the work. It holds until a person lifts it."""
+
+    id: UUID
+    by: str
+    by_id: str  # the caller's `digest`, since two people can share a name
+    reason: str
+    made: datetime
+
+
+class Covered(NamedTuple):
+    """One hazard that an override answers for."""
+
+    name: str
+    severity: float  # higher is worse
+
+
+class Override(NamedTuple):
+    by: str
+    reason: str
+    controls: str
+    made: datetime
+    until: datetime
+    covers: tuple[Covered, ...]
+
+
+class ManualCheck(NamedTuple):
+    """A person has looked at the weather for a job that the service could not check."""
+
+    by: str
+    note: str
+    made: datetime
+    until: datetime
+
+
+class Rulings(NamedTuple):
+    stops: tuple[WorkStop, ...] = ()
+    override: Override | None = None
+    manual_check: ManualCheck | None = None
+
+    @property
+    def ends(self) -> list[datetime]:
+        return [ruling.until for ruling in (self.override, self.manual_check) if ruling]
+
+    def at(self, now: datetime) -> "Rulings":
+        """Without those that have run out."""
+        override, check = self.override, self.manual_check
+        return Rulings(
+            self.stops,
+            override if override and now < override.until else None,
+            check if check and now < check.until else None,
+        )
+
+
+def threatens_life(finding: Breach | AlertFinding, alerts: Iterable[Alert]) -> bool:
+    """`alerts` are those behind the verdict, which know their colour."""
+    if finding.level != "stop":
+        return False
+    if isinstance(finding, Breach):
+        return finding.measure.value == "lightning"
+    name = folded(finding.event.en)
+    copies = [alert for alert in alerts if folded(alert.event.en) == name]
+    if any(alert.red for alert in copies):
+        return True
+    if name == "storm surge warning" and copies and all(alert.yellow for alert in copies):
+        return False  # ECCC's name for flooding of the shore
+    return any(threat in name for threat in _THREATS_TO_LIFE)
+
+
+def covering(findings: Iterable[Breach | AlertFinding], until: datetime) -> Iterator[Covered]:
+    """The hazards that stop work before `until`."""
+    for each in findings:
+        if each.level != "stop" or each.span.start >= until:
+            continue
+        if isinstance(each, AlertFinding):
+            yield Covered(folded(each.event.en), each.gust or 0.0)
+        else:
+            direction = each.threshold.direction
+            yield Covered(f"{each.measure} {direction}", each.value * (1 if direction == "above" else -1))
+
+
+def in_force(
+    rulings: Rulings,
+    status: str,
+    findings: Sequence[Breach | AlertFinding],
+    alerts: Sequence[Alert],
+    now: datetime,
+) -> Rulings:
+    """Those that still apply to a verdict. An override lapses on a new or worse hazard."""
+    stops, override, check = rulings.at(now)
+    if override and (
+        status != "stop"
+        or stops
+        or any(threatens_life(each, alerts) for each in findings)
+        or not all(_is_covered(hazard, override) for hazard in covering(findings, override.until))
+    ):
+        override = None
+    return Rulings(stops, override, check if status == "unknown" else None)
+
+
+def _is_covered(hazard: Covered, override: Override) -> bool:
+    # An allowance for a slightly higher value would spare supervisors some repeats, but nobody signed for it.
+    return any(known.name == hazard.name and hazard.severity <= known.severity for known in override.covers)
