@@ -19,6 +19,7 @@ app = typer.Typer(help="Add, list and revoke keys.", no_args_is_help=True)
 class RoleChoice(StrEnum):
     reader = "reader"
     dispatcher = "dispatcher"
+    supervisor = "supervisor"
     admin = "admin"
 
 

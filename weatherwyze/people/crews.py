@@ -62,3 +62,7 @@ def put_crews(connection: Connection, given: Collection[Crew]) -> None:
     for batch in batches(list(rows)):
         connection.execute(delete(crews).where(crews.c.key.in_(batch)))
         connection.execute(insert(crews), [{"key": key, **rows[key]._asdict()} for key in batch])
+
+
+def delete_crew(connection: Connection, name: str) -> bool:
+    return connection.execute(delete(crews).where(crews.c.key == folded(name))).rowcount > 0
