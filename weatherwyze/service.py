@@ -1,6 +1,10 @@
 """The parts of a running WeatherWyze. `bootstrap` wires them."""
 
+import asyncio
+from contextlib import suppress
 from dataclasses import dataclass
+
+from sqlalchemy.exc import OperationalError
 
 from weatherwyze.bookings.heartbeat import Heartbeat
 from weatherwyze.checking.booking_checks import BookingChecks
@@ -11,6 +15,8 @@ from weatherwyze.domain.spans import Clock
 from weatherwyze.people.keys import Keys
 from weatherwyze.people.sessions import Sessions
 from weatherwyze.settings import Settings
+
+_PATIENCE_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,13 @@ class Service:
     @property
     def sessions(self) -> Sessions:
         return Sessions(self.database, self.keys, self.clock)
+
+    async def catch_up_on_policy(self) -> None:
+        """Call it before showing stored verdicts. While the database is down, the last policy read stands."""
+        if self.checker.follows_revisions:
+            with suppress(OperationalError, TimeoutError):
+                async with asyncio.timeout(_PATIENCE_SECONDS):
+                    await self.database.read(self.checker.policy_in_force)
 
     async def aclose(self) -> None:
         await self.checker.sources.aclose()

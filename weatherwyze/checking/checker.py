@@ -1,10 +1,13 @@
 """The one use case that every other builds on: a question goes in, and a verdict comes out."""
 
 import asyncio
+import threading
 from dataclasses import dataclass, replace
 from datetime import datetime
 from difflib import get_close_matches
 from typing import NamedTuple
+
+from sqlalchemy import Connection
 
 from weatherwyze.domain.alerts import AlertAnswer
 from weatherwyze.domain.body import Body
@@ -18,6 +21,9 @@ from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.feeds.registry import Sources
 from weatherwyze.feeds.source import Need
 from weatherwyze.geo.time_zones import zone_named
+from weatherwyze.policy.revisions import Revision, newest_revision, policy_under
+
+_ADOPTING = threading.Lock()
 
 
 class Gathered(NamedTuple):
@@ -28,12 +34,23 @@ class Gathered(NamedTuple):
     due: bool = False  # a fetch could bring something newer, alert lists aside
 
 
-@dataclass(frozen=True)
+@dataclass
 class Checker:
-    policy: Policy
+    policy: Policy  # a signature replaces it, so after an `await` use the question's own
     sources: Sources
     clock: Clock
     invented: bool = False
+    follows_revisions: bool = False  # False when a file is the policy
+    revision: Revision | None = None  # the one behind `policy`
+
+    def policy_in_force(self, connection: Connection) -> Policy:
+        """Takes up a revision that any replica has signed. Inside a write, it stays true until the commit."""
+        if self.follows_revisions and newest_revision(connection) != self.revision:
+            with _ADOPTING:  # and read again, or a slow thread could bring back an older one
+                newest = newest_revision(connection)
+                self.policy = policy_under(connection, newest)
+                self.revision = newest
+        return self.policy
 
     def question(self, site: Site, start: datetime, end: datetime, work: str) -> Question:
         return Question(site, window_of(start, end), self.work_named(work), self.policy)

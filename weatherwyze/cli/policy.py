@@ -34,7 +34,7 @@ def show(
 
     from weatherwyze.policy import display
 
-    policy, path = _policy_in_effect()
+    policy, origin = _policy_in_effect()
     chosen = policy.find(work) if work else None
     if work and not chosen:
         raise fail(f"No kind of work is called {work!r}. The policy has: {', '.join(policy.works)}.")
@@ -42,7 +42,7 @@ def show(
         parts = display.alerts_for(chosen, policy) if chosen else display.alert_table(policy)
     else:
         parts = display.limit_tables([policy.work_for(chosen.name)] if chosen else policy.works.values())
-    typer.echo(f"{path or 'The shipped policy'}: {_summary(policy)}")
+    typer.echo(f"{origin}: {_summary(policy)}")
     console().print(Group(*parts))
     if policy.drive and not (chosen or alerts):
         typer.echo(
@@ -53,17 +53,19 @@ def show(
 @app.command()
 def export(
     file: Annotated[Path | None, typer.Argument(help="A new file. Default: standard output.")] = None,
+    shipped: Annotated[bool, typer.Option("--shipped", help="Write the shipped policy instead.")] = False,
 ) -> None:
     """Write the policy in effect as TOML to edit."""
     from weatherwyze.policy.export import export_policy
+    from weatherwyze.policy.load import load_policy
 
-    policy, _ = _policy_in_effect()
+    policy = load_policy(None) if shipped else _policy_in_effect()[0]
     content = export_policy(policy).encode()
     if file is None:
         typer.echo(content, nl=False)
         return
     write_new(file, content)
-    typer.echo(f"Wrote {file}. Edit it, validate it, then set WEATHERWYZE_POLICY to its path.")
+    typer.echo(f"Wrote {file}. Edit it, then import it on the Policy page or set WEATHERWYZE_POLICY to it.")
 
 
 @app.command()
@@ -78,7 +80,7 @@ def validate(file: Annotated[Path, typer.Argument(help="A policy file.")]) -> No
     if missing := lacking(policy):
         typer.echo("It lacks these protections of the shipped policy:")
         typer.echo("\n".join(f"- {protection}" for protection in missing))
-        typer.echo("To copy them, run `weatherwyze policy export` with WEATHERWYZE_POLICY unset.")
+        typer.echo("To copy them, run `weatherwyze policy export --shipped`.")
 
 
 def _summary(policy: "Policy") -> str:
@@ -90,10 +92,15 @@ def _summary(policy: "Policy") -> str:
     )
 
 
-def _policy_in_effect() -> tuple["Policy", Path | None]:
-    from weatherwyze.policy.load import load_policy
+def _policy_in_effect() -> tuple["Policy", str]:
+    """With where it comes from."""
+    from weatherwyze.policy.revisions import configured_policy
     from weatherwyze.settings import Settings
 
     with refusing():
-        path = Settings.load().policy
-        return load_policy(path), path
+        settings = Settings.load()
+        policy, revision = configured_policy(settings)
+    if revision:
+        signed = f"signed by {revision.signed_by} on {revision.signed_at:%Y-%m-%d %H:%M} UTC"
+        return policy, f"Revision {revision.number}, {signed}"
+    return policy, str(settings.policy or "The shipped policy")

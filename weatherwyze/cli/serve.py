@@ -19,6 +19,7 @@ def serve(
     from weatherwyze.bootstrap import open_checker, open_service
     from weatherwyze.cli.server import listen, run_server
     from weatherwyze.db.database import DatabaseError
+    from weatherwyze.policy.load import load_policy
     from weatherwyze.policy.protections import lacking
     from weatherwyze.settings import Settings
     from weatherwyze.watching.background import check_background_settings
@@ -28,7 +29,8 @@ def serve(
         settings = Settings.load()
         check_background_settings()
         WebSettings.load()
-        service = open_service(settings, open_checker(settings))
+        # The service takes up the signed revision itself, once it has migrated the database.
+        service = open_service(settings, open_checker(settings, policy=load_policy(settings.policy)))
     for protection in lacking(service.policy) if settings.policy else ():
         structlog.get_logger().warning("policy_lacks_a_protection", lacks=protection)
     listener = listen(host, port)

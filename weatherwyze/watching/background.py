@@ -10,6 +10,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from weatherwyze.dataverse.jobs import tenant_jobs
 from weatherwyze.dataverse.settings import configured_tenant
+from weatherwyze.loops import repeat
 from weatherwyze.notifying import Courier, load_channels, outbox_lag
 from weatherwyze.service import Service
 from weatherwyze.watching import Watcher
@@ -17,6 +18,7 @@ from weatherwyze.watching.leadership import lead_when_elected
 from weatherwyze.watching.lookout import Lookout
 
 _LAST_SENDS_SECONDS = 15
+_POLICY_SECONDS = 0.5  # between looks for a revision that another replica has signed
 
 log = structlog.get_logger()
 
@@ -38,6 +40,7 @@ async def background_work(service: Service) -> AsyncIterator[None]:
     jobs = tenant_jobs(service)
     async with _running(courier.run()):
         async with (
+            _running(repeat("policy", service.catch_up_on_policy, _POLICY_SECONDS)),
             _running(Lookout(service, channels).run()),
             _running(lead_when_elected(service, lambda: [Watcher(service).run, *jobs])),
         ):
