@@ -7,22 +7,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import Column, Connection, Table, Text, delete, insert, select
+from sqlalchemy import Connection, delete, insert, select
 
-from weatherwyze.db.columns import metadata
 from weatherwyze.domain.policy import Policy
 from weatherwyze.policy.documents import Conflict, Document, merged, value_at, with_value
 from weatherwyze.policy.export import policy_text
 from weatherwyze.policy.load import InvalidPolicy, validate_policy
 from weatherwyze.policy.problems import KeyPath, Problems
-
-drafts = Table(
-    "policy_drafts",
-    metadata,
-    # One shared draft would be simpler, but its signer would answer for another's half-finished edits.
-    Column("owner", Text, primary_key=True),
-    Column("content", Text, nullable=False),  # JSON
-)
+from weatherwyze.policy.tables import drafts
 
 
 @dataclass(frozen=True)

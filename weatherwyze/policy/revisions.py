@@ -5,30 +5,16 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
-from sqlalchemy import Boolean, Column, Connection, Integer, String, Table, Text, insert, inspect, select
+from sqlalchemy import Connection, insert, inspect, select
 
-from weatherwyze.db.columns import Utc, metadata
 from weatherwyze.db.database import DatabaseError
 from weatherwyze.db.glance import glance
 from weatherwyze.domain.policy import Policy
 from weatherwyze.policy.load import PolicyError, load_policy
+from weatherwyze.policy.tables import revisions
 from weatherwyze.settings import Settings
 
 _POLICY_JSON = TypeAdapter(Policy)
-
-revisions = Table(
-    "policy_revisions",
-    metadata,
-    Column("number", Integer, primary_key=True, autoincrement=False),
-    Column("signed_by", Text, nullable=False),
-    Column("signed_at", Utc, nullable=False),
-    Column("reason", Text, nullable=False),
-    Column("digest", String(128), nullable=False),
-    Column("follows_defaults", Boolean, nullable=False),
-    # The loaded policy, as JSON. Its TOML would be easier to read, but a later release's loader
-    # might refuse that or give it another meaning, and what was signed must stay what is in force.
-    Column("policy", Text, nullable=False),
-)
 
 
 class Revision(NamedTuple):

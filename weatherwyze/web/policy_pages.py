@@ -1,0 +1,5 @@
+"""Every page under /policy."""
+
+from fastapi import APIRouter
+
+router = APIRouter(prefix="/policy")
