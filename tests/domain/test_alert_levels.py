@@ -7,6 +7,7 @@ from tests.support.harness import DAY, HOUR, MINUTE, NOW, SOON
 from tests.support.judging import CALM, alert, hours, question, verdict
 from weatherwyze.domain.alerts import AlertAnswer, level_of
 from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.findings import AlertFinding
 from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.spans import Span
 
@@ -234,7 +235,7 @@ def test_a_finding_carries_the_alerts_own_words_and_the_tables():
     more = '[alerts."Tornado Watch"]\nname_fr = "Veille"\nadvice = "Stay near shelter."'
     watch = alert("Tornado Watch", NOW - HOUR)
     [found] = verdict(CALM, alerts=[watch], more=more).alerts
-    assert found == (
+    assert found == AlertFinding(
         *("Tornado Watch", "NWS", Phrase("Tornado Watch", "Veille"), "caution"),
         *(hours(0, 4), Span(NOW - HOUR, watch.end), watch.text, Phrase("Stay near shelter."), False, None),
     )

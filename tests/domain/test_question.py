@@ -44,7 +44,8 @@ def test_a_fingerprint_takes_any_text_and_tells_how_the_site_was_found():
 
 def test_unmapped_work_keeps_its_first_name():
     policy = question().policy
-    assert policy.work_for(" Juggling ", "Mime") == Work("Juggling", Phrase("Juggling"), mapped=False)
+    work = policy.work_for(" Juggling ", "Mime")
+    assert (work.name, work.label, work.mapped, work.limits) == ("Juggling", Phrase("Juggling"), False, ())
     assert policy.work_for(None) == Work("", Phrase(), mapped=False)
 
 

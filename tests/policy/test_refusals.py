@@ -73,7 +73,7 @@ def test_a_bad_limit_is_refused_under_its_key(measure, body, key, words):
         (ROOF + 'limits.ice.stop_above = "1 mm"', "work.roof.limits.ice", "unknown key"),
         (ROOF + 'limits.wind_gust.country = "CA"', "work.roof.limits", "both countries"),
         ("", "work", "no kind of work"),
-        ("version = 2\n" + ROOF, "version", "unknown key. Use one of: default_work, work, alerts"),
+        ("version = 2\n" + ROOF, "version", "unknown key. Use one of: default_work, lightning, work"),
         ('default_work = "rof"\n' + ROOF, "default_work", 'Did you mean "roof"?'),
         (ROOF + 'exposure = "high"', "work.roof.exposure", "aloft, ground, driving, indoor"),
         (ROOF + 'aliases = "Reroof"', "work.roof.aliases", "must be a list"),

@@ -112,13 +112,7 @@ def _table_name(alert: Alert) -> str:
 def _table_level(alert: Alert, work: Work, policy: Policy) -> AlertLevel:
     name = _table_name(alert)
     rule = policy.alerts.get(name)
-    levels = [
-        kind.alerts.get(name) or (rule.levels[kind.exposure] if rule else _unlisted_level(alert))
-        for kind in work.kinds or (work,)
-    ]
-    if rule:
-        levels.append(rule.levels["driving"])  # every booking includes the drive there
-    return max(levels, key=RANK.__getitem__)
+    return rule.level_for(name, work.kinds or (work,)) if rule else _unlisted_level(alert)
 
 
 def _unlisted_level(alert: Alert) -> AlertLevel:

@@ -20,9 +20,13 @@ class Cause(StrEnum):
     ZONES_UNKNOWN = "zones_unknown"
     ALERT_UNREADABLE = "alert_unreadable"
     TOWN_PAGE_MISSING = "town_page_missing"
+    # Lightning
+    NOT_WATCHED = "not_watched"
+    SWITCHED_OFF = "switched_off"
     # The window
     PAST = "past"
     TOO_EARLY = "too_early"
+    NO_WORKED_HOUR = "no_worked_hour"
     # The site
     NO_LOCATION = "no_location"
     UNKNOWN_POSTAL_CODE = "unknown_postal_code"
@@ -33,6 +37,7 @@ class Cause(StrEnum):
     OUTSIDE_COVERAGE = "outside_coverage"
     # The booking
     UNMAPPED_WORK = "unmapped_work"
+    UNKNOWN_EQUIPMENT = "unknown_equipment"
     BOOKING_UNCONFIRMED = "booking_unconfirmed"
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.forecast import Agency
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import Level, Phrase, ShownLevel, Threshold
+from weatherwyze.domain.policy import Level, Phrase, ShownLevel, Step, Threshold
 from weatherwyze.domain.spans import Span
 
 
@@ -16,6 +16,17 @@ class Fall(NamedTuple):
     measure: Measure  # what fell
     end: datetime
     frozen_since: bool  # from `end` to the breach, every hour is known to be at or below freezing
+    reported: bool = False  # by a station, and not forecast
+
+
+class Sighting(NamedTuple):
+    """What was seen. For lightning, the place is that of the nearest flash, and the time of the last."""
+
+    at: datetime
+    km: float  # from the site
+    bearing: float = 0.0  # of a flash, in degrees clockwise from north
+    station: str = ""  # empty for the satellite
+    minutes_ago: int = 0  # of a report that is held against the coming hour
 
 
 class Breach(NamedTuple):
@@ -34,6 +45,12 @@ class Breach(NamedTuple):
     height: float = 0.0  # in metres, when `value` is the wind estimated there
     fall: Fall | None = None
     at_second_place: bool = False
+    sighting: Sighting | None = None
+    step: Step | None = None  # the highest that a caution has passed
+
+    @property
+    def observed(self) -> bool:
+        return self.sighting is not None
 
     @property
     def hazard(self) -> Span:
@@ -51,10 +68,11 @@ class AlertFinding(NamedTuple):
     advice: Phrase = Phrase()
     open_ended: bool = False
     gust: float | None = None  # in km/h: the gust that it states, when that is above a limit of the work
+    off_hours: bool = False  # it would count if anyone worked then, and is a note to secure the site
 
 
 class Gap(NamedTuple):
-    subject: str  # a measure, "alerts", "location", "work" or "booking"
+    subject: str  # a measure, "alerts", "location", "work", "equipment", "booking" or "observations"
     cause: Cause
     span: Span
     blocking: bool = True

@@ -14,7 +14,8 @@ from weatherwyze.domain.spans import HOUR, Span, merged
 
 Agency = Literal["NWS", "ECCC"]
 # An outlook is wording for a whole day or night: it can warn, and never clears.
-Kind = Literal["forecaster", "model", "outlook"]
+# A station's report is put in a forecast's shape to be held against the limits, and never clears either.
+Kind = Literal["forecaster", "model", "outlook", "station"]
 
 LIFE_AFTER_ISSUE = 18 * HOUR
 LIFE_AFTER_MODEL_RUN = 30 * HOUR
@@ -93,6 +94,7 @@ class Values:
 
     series: Mapping[Measure, Series]
     damaged: frozenset[Measure] = frozenset()  # these had values that could not be read
+    elevation: float | None = None  # of the ground that they are for, in metres
 
     def __getitem__(self, measure: Measure) -> Series:
         return self.series.get(measure, NOTHING)

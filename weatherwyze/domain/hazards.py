@@ -6,6 +6,7 @@ from typing import NamedTuple
 from weatherwyze.domain.alerts import Alert
 from weatherwyze.domain.forecast import Kind
 from weatherwyze.domain.measures import Measure
+from weatherwyze.domain.observations import Flash, StationReport
 from weatherwyze.domain.question import Position
 from weatherwyze.domain.spans import Span
 
@@ -30,3 +31,5 @@ class Hazards(NamedTuple):
     position: Position
     readings: tuple[SeenReading, ...] = ()
     alerts: tuple[SeenAlert, ...] = ()
+    flashes: tuple[Flash, ...] = ()
+    reports: tuple[StationReport, ...] = ()

@@ -10,6 +10,7 @@ class Measure(StrEnum):
     WIND_CHILL = "wind_chill"
     HEAT_INDEX = "heat_index"
     HUMIDEX = "humidex"
+    WET_BULB_GLOBE = "wet_bulb_globe"
     THUNDER = "thunder"
     FREEZING_RAIN = "freezing_rain"
     RAIN = "rain"
@@ -27,14 +28,16 @@ class Measure(StrEnum):
     DEW_POINT = "dew_point"
     HUMIDITY = "humidity"
     ICE = "ice"  # the thickness that freezing rain leaves
+    LIGHTNING = "lightning"  # the distance to a flash
 
 
-# Dew point and humidity only feed the heat measures, and ice the surface.
-LIMITABLE = tuple(m for m in Measure if m not in (Measure.DEW_POINT, Measure.HUMIDITY, Measure.ICE))
+# Dew point and humidity only feed the heat measures, and ice the surface. Lightning has a rule of its own.
+_NOT_LIMITABLE = (Measure.DEW_POINT, Measure.HUMIDITY, Measure.ICE, Measure.LIGHTNING)
+LIMITABLE = tuple(measure for measure in Measure if measure not in _NOT_LIMITABLE)
 # A value is the total for its whole block of time, and may fall in any part of it.
 TOTALS = frozenset({Measure.RAIN, Measure.SNOW, Measure.ICE})
 # Temperature is a danger at both ends, and every other measure only when it is high.
-LOW_IS_WORSE = (Measure.WIND_CHILL, Measure.VISIBILITY)
+LOW_IS_WORSE = (Measure.WIND_CHILL, Measure.VISIBILITY, Measure.LIGHTNING)
 WINDS = (Measure.WIND_SPEED, Measure.WIND_GUST)
 # None of these can be likelier than precipitation itself.
 KINDS_OF_PRECIPITATION = (Measure.HEAVY_PRECIPITATION, Measure.FALLING_SNOW, Measure.SLEET, Measure.HAIL)
@@ -65,11 +68,13 @@ BASE_UNIT = {
     Measure.WIND_CHILL: "degC",
     Measure.HEAT_INDEX: "degC",
     Measure.HUMIDEX: "degC",
+    Measure.WET_BULB_GLOBE: "degC",
     **dict.fromkeys(CHANCES, "%"),
     Measure.ICE: "mm",
     Measure.RAIN: "mm",
     Measure.SNOW: "mm",
     Measure.VISIBILITY: "m",
+    Measure.LIGHTNING: "m",
     Measure.DEW_POINT: "degC",
     Measure.HUMIDITY: "%",
 }
@@ -82,11 +87,13 @@ POSSIBLE = {
     Measure.WIND_CHILL: (-110.0, 62.0),
     Measure.HEAT_INDEX: (-75.0, 90.0),
     Measure.HUMIDEX: (-75.0, 80.0),
+    Measure.WET_BULB_GLOBE: (-75.0, 55.0),
     **dict.fromkeys(CHANCES, (0.0, 100.0)),
     Measure.ICE: (0.0, 500.0),
     Measure.RAIN: (0.0, 2000.0),
     Measure.SNOW: (0.0, 5000.0),
     Measure.VISIBILITY: (0.0, 500_000.0),
+    Measure.LIGHTNING: (0.0, 500_000.0),
     Measure.DEW_POINT: (-90.0, 40.0),
     Measure.HUMIDITY: (0.0, 100.0),
 }

@@ -1,17 +1,41 @@
 """What has been seen near a site. It can stop work, and never clears it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.measures import Measure
+from weatherwyze.domain.spans import HOUR, MINUTE
+
+STATION_REACH_KM = 16.0
+SIMILAR_ELEVATION = 200.0  # metres
+# Stations report hourly. A report holds for its own hour, and then until the next arrives or this life ends.
+REPORT_HOLD = HOUR
+REPORT_LIFE = 90 * MINUTE
+LEAVES_A_DEPOSIT = (Measure.FREEZING_RAIN, Measure.SLEET, Measure.FREEZING_FOG, Measure.FALLING_SNOW)
 
 
 class Flash(NamedTuple):
     time: datetime
     km: float  # from the site
     bearing: float  # from the site, in degrees clockwise from north
+
+    @property
+    def minute(self) -> datetime:
+        """The next whole minute. A wait runs from then, so the end that a crew reads is never early."""
+        whole = self.time.replace(second=0, microsecond=0)
+        return whole if whole == self.time else whole + MINUTE
+
+
+def telling(flashes: Iterable[Flash]) -> tuple[Flash, ...]:
+    """Newest first, without those that add nothing: another is as near, and of the same minute or later."""
+    kept: list[Flash] = []
+    for flash in sorted(flashes, key=lambda flash: (flash.minute, -flash.km, flash), reverse=True):
+        if not kept or flash.km < kept[-1].km:
+            kept.append(flash)
+    return tuple(kept)
 
 
 class Observed(NamedTuple):
@@ -36,5 +60,6 @@ class Observations:
 
     flashes: tuple[Flash, ...] = ()
     lightning_gap: Cause | None = None  # why flashes may be missing
-    reports: tuple[StationReport, ...] = ()  # oldest first; the old ones are of rain, snow or ice
+    reports: tuple[StationReport, ...] = ()  # oldest first; the old ones are of snow or ice
     reports_gap: Cause | None = None
+    lightning_watched: bool = False  # the satellite's files were read for this site

@@ -1,10 +1,11 @@
 """A policy: the limits of each kind of work, and what each alert means for it."""
 
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cached_property, lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 from unicodedata import normalize
 
 from weatherwyze.domain.measures import LIMITABLE, WINDS, Measure
@@ -21,6 +22,10 @@ RANK: Mapping[str, int] = {"hide": 0, "note": 1, "caution": 2, "stop": 3}
 
 
 FORECAST_HEIGHT = 10.0  # metres above open ground
+ALOFT_FROM = 3.0  # metres; a crew this high has to climb down before it can shelter
+NARROWEST_RING_KM, WIDEST_RING_KM = 9.656064, 48.28032  # 6 and 30 miles
+SHORTEST_WAIT, LONGEST_WAIT = timedelta(minutes=30), timedelta(hours=2)
+_MOST_WORKS = 2048  # that a policy keeps ready
 
 
 def wind_growth(height: float) -> float:
@@ -44,8 +49,36 @@ class Threshold(NamedTuple):
     written: float  # as the policy wrote it, in `unit`
     unit: str
 
+    @property
+    def signed(self) -> float:
+        """Higher is further into danger."""
+        return self.value if self.direction == "above" else -self.value
 
-@dataclass(frozen=True, slots=True)
+
+class Step(NamedTuple):
+    """What a caution asks of a crew once the value is past `threshold`."""
+
+    threshold: Threshold
+    advice: Phrase = Phrase()
+    rest: timedelta = timedelta()  # in each hour
+    basis: Basis | None = None
+    source: str = ""
+
+
+class LightningRule(NamedTuple):
+    """Rings around the site. A flash in one counts until `wait` after it."""
+
+    stop: Threshold = Threshold("stop", "below", 16093.44, 10.0, "mi")
+    # For work aloft, which is slow to leave. Other work has None.
+    caution: Threshold | None = Threshold("caution", "below", 32186.88, 20.0, "mi")
+    wait: timedelta = timedelta(minutes=30)
+
+    @property
+    def reach_km(self) -> float:
+        return (self.caution or self.stop).value / 1000
+
+
+@dataclass(frozen=True)
 class Limit:
     measure: Measure
     thresholds: tuple[Threshold, ...]
@@ -58,11 +91,18 @@ class Limit:
     # `Policy.work_for` sets these two from the kind of work that the limit belongs to.
     owner: Phrase = Phrase()
     height: float = 0.0  # in metres; 0 unless it limits the wind above the forecast's own height
+    steps: tuple[Step, ...] = ()  # the mildest first
 
     @property
     def growth(self) -> float:
         """What a forecast value is multiplied by before it is compared with this limit."""
         return wind_growth(self.height)
+
+    @cached_property
+    def in_effect(self) -> str:
+        """All of it that reaches a verdict."""
+        judged = (self.measure.value, self.thresholds, self.optional, self.lookback, self.height)
+        return _digest(judged, self.advice, self.owner, self.steps)
 
     def covers(self, other: "Limit") -> bool:
         """Whether this limit is as strict in every way, so that the other would add nothing."""
@@ -71,6 +111,7 @@ class Limit:
             and self.country in (None, other.country)
             and self.optional <= other.optional
             and self.lookback >= other.lookback
+            and other.steps in ((), self.steps)
             and all(self._is_as_strict_as(theirs, other.growth) for theirs in other.thresholds)
         )
 
@@ -91,8 +132,22 @@ class AlertRule:
     advice: Phrase = Phrase()  # what to do at a caution
     stop_advice: Phrase = Phrase()
 
+    def level_for(self, name: str, kinds: Iterable["Work"]) -> AlertLevel:
+        """`name` is this rule's own. Every booking includes the drive there."""
+        levels = [kind.alerts.get(name) or self.levels[kind.exposure] for kind in kinds]
+        return max([*levels, self.levels["driving"]], key=RANK.__getitem__)
+
 
 @dataclass(frozen=True, slots=True)
+class OwnLimits:
+    """Those of a machine or a customer. They apply beside the work's, so they can only tighten."""
+
+    name: str
+    limits: tuple[Limit, ...] = ()
+    aliases: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Work:
     name: str
     label: Phrase  # as it reads in "the 35 mph roofing limit"
@@ -106,6 +161,12 @@ class Work:
     kinds: tuple["Work", ...] = ()
 
     unknown_name: str = ""  # a kind of work that the policy lacks, named beside one that it has
+    # `Policy.work_for` sets the rest.
+    equipment: str = ""
+    unknown_equipment: str = ""  # a machine that the policy lacks
+    customer: str = ""  # only one that the policy has
+    lightning: LightningRule | None = None  # None for work under a roof or in a vehicle
+    alerts_digest: str = ""  # of the alert table, as far as it applies to this work
 
     @property
     def asked_as(self) -> tuple[str, ...]:
@@ -118,7 +179,34 @@ class Work:
         return [kind.name for kind in self.kinds or [self]]
 
     def limits_in(self, country: str) -> tuple[Limit, ...]:
-        return tuple([limit for limit in self.limits if limit.country in (None, country)])
+        return self._limits_by_country[country]
+
+    def digest_in(self, country: str) -> str:
+        """It changes with all that a policy can change in a verdict on this work, and with nothing else."""
+        return self.digests[country]
+
+    @cached_property
+    def digests(self) -> Mapping[str, str]:
+        kinds = [(kind.name, kind.exposure) for kind in self.kinds or [self]]
+        shared = (kinds, self.label, self.mapped, self.unknown_name, self.unknown_equipment, self.lightning)
+        return {
+            country: _digest(shared, self.alerts_digest, [limit.in_effect for limit in limits])
+            for country, limits in self._limits_by_country.items()
+        }
+
+    @cached_property
+    def _limits_by_country(self) -> Mapping[str, tuple[Limit, ...]]:
+        return {
+            country: tuple(limit for limit in self.limits if limit.country in (None, country))
+            for country in ("US", "CA", "")
+        }
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.blake2b(ascii(parts).encode(), digest_size=12).hexdigest()
+
+
+_Named = TypeVar("_Named", Work, OwnLimits)
 
 
 @lru_cache(maxsize=1000)
@@ -133,29 +221,35 @@ class Policy:
     alerts: Mapping[str, AlertRule]  # by `folded` name
     digest: str  # changes whenever anything above or below does
     default_work: str | None = None
+    lightning: LightningRule = field(default_factory=LightningRule)
+    equipment: Mapping[str, OwnLimits] = field(default_factory=dict)
+    customers: Mapping[str, OwnLimits] = field(default_factory=dict)
 
     def find(self, name: str) -> Work | None:
         """The kind of work with this name or alias."""
         return self._by_name.get(folded(name))
 
-    def work_for(self, *names: str | None) -> Work:
-        """The work with every limit that applies: those of each name that maps, and the drive's.
+    def find_equipment(self, name: str) -> OwnLimits | None:
+        return self._equipment_by_name.get(folded(name))
+
+    def find_customer(self, name: str) -> OwnLimits | None:
+        return self._customers_by_name.get(folded(name))
+
+    def work_for(
+        self,
+        *names: str | None,
+        height: float | None = None,
+        equipment: str | None = None,
+        customer: str | None = None,
+    ) -> Work:
+        """The work with every limit that applies: of each name that maps, the drive, machine and customer.
 
         The first name is the kind of work itself. When none maps, alerts are judged as for work aloft.
+        `height` is in metres.
         """
-        given = [name.strip() for name in names if name and name.strip()]
-        mapped = tuple(dict.fromkeys(work.name for name in given if (work := self.find(name))))
-        if not mapped and not self.default_work:
-            name = given[0] if given else ""
-            return Work(name, Phrase(name), mapped=False)
-        key = mapped or (self.default_work or "",)
-        if key not in self._combined:
-            self._combined[key] = _combine([self.works[name] for name in key], self.drive)
-        # An incident type may be too broad to map. The kind of work itself is meant to, and may be the
-        # strictest of them, so a mild one beside it must not give a Go.
-        if (own := names and (names[0] or "").strip()) and not (self.find(own) or self.default_work):
-            return replace(self._combined[key], mapped=False, unknown_name=own)
-        return self._combined[key]
+        # Most customers have no limits of their own, and must not each take a place in the cache.
+        ruled = self.find_customer(customer) if customer and self.customers else None
+        return self._named(names, height or 0.0, equipment or "", ruled.name if ruled else "")
 
     @property
     def drive(self) -> Work | None:
@@ -163,28 +257,101 @@ class Policy:
         work = self.find("driving")
         return work if work and work.exposure == "driving" else None
 
+    def _work_named(
+        self, names: tuple[str | None, ...], height: float, equipment: str, customer: str
+    ) -> Work:
+        given = [name.strip() for name in names if name and name.strip()]
+        mapped = tuple(dict.fromkeys(work.name for name in given if (work := self.find(name))))
+        key = mapped or ((self.default_work,) if self.default_work else ())
+        machine = self.find_equipment(equipment)
+        work = self._combined(key, height, machine.name if machine else "", customer)
+        if not machine and (unknown := " ".join(equipment.split())):
+            work = replace(work, unknown_equipment=unknown)
+        if not key:
+            name = given[0] if given else ""
+            return replace(work, name=name, label=Phrase(name))
+        # An incident type may be too broad to map. The kind of work itself is meant to, and may be the
+        # strictest of them, so a mild one beside it must not give a Go.
+        if (own := names and (names[0] or "").strip()) and not (self.find(own) or self.default_work):
+            return replace(work, mapped=False, unknown_name=own)
+        return work
+
+    def _combine(self, names: tuple[str, ...], height: float, equipment: str, customer: str) -> Work:
+        kinds = [self.works[name] for name in names] or [Work("", Phrase(), mapped=False)]
+        # A lift beside a tower is as high as the tower's work, so every kind takes the greatest height.
+        height = max(height, *(kind.height for kind in kinds))
+        own = [each for each in (self.equipment.get(equipment), self.customers.get(customer)) if each]
+        # With one kind of work and nothing else, a limit with no owner is plainly that work's.
+        is_plain = len(kinds) == 1 and not own
+        owned = [
+            (Phrase() if is_plain else kind.label, kind.limits, 0.0 if kind.exposure == "driving" else height)
+            for kind in kinds
+        ]
+        if names and (drive := self.drive) and drive.name not in names:
+            owned.append((drive.label, drive.limits, 0.0))
+        owned += [(Phrase(each.name), each.limits, height) for each in own]
+        return replace(
+            kinds[0],
+            label=Phrase(*(" + ".join(kind.label.say(each) for kind in kinds) for each in ("en", "fr"))),
+            limits=_strictest(owned),
+            height=height,
+            kinds=tuple(kinds) if len(kinds) > 1 else (),
+            equipment=equipment,
+            customer=customer,
+            lightning=self._lightning_for({kind.exposure for kind in kinds}, height),
+            alerts_digest=self._alerts_digest(names),
+        )
+
+    def _lightning_for(self, exposures: set[Exposure], height: float) -> LightningRule | None:
+        if "aloft" in exposures or ("ground" in exposures and height >= ALOFT_FROM):
+            return self.lightning
+        return self.lightning._replace(caution=None) if "ground" in exposures else None
+
+    def _digest_alerts(self, names: tuple[str, ...]) -> str:
+        kinds = [self.works[name] for name in names] or [Work("", Phrase())]
+        return _digest(
+            [
+                (name, rule.level_for(name, kinds), rule.french_name, *rule.advice, *rule.stop_advice)
+                for name, rule in sorted(self.alerts.items())
+            ]
+        )
+
     @cached_property
-    def _combined(self) -> dict[tuple[str, ...], Work]:
-        return {}
+    def _named(self) -> Callable[[tuple[str | None, ...], float, str, str], Work]:
+        return lru_cache(_MOST_WORKS)(self._work_named)
+
+    @cached_property
+    def _combined(self) -> Callable[[tuple[str, ...], float, str, str], Work]:
+        return lru_cache(_MOST_WORKS)(self._combine)
+
+    @cached_property
+    def _alerts_digest(self) -> Callable[[tuple[str, ...]], str]:
+        return lru_cache(_MOST_WORKS)(self._digest_alerts)
 
     @cached_property
     def _by_name(self) -> dict[str, Work]:
-        return {folded(name): work for work in self.works.values() for name in (*work.aliases, work.name)}
+        return _by_every_name(self.works.values())
+
+    @cached_property
+    def _equipment_by_name(self) -> dict[str, OwnLimits]:
+        return _by_every_name(self.equipment.values())
+
+    @cached_property
+    def _customers_by_name(self) -> dict[str, OwnLimits]:
+        return _by_every_name(self.customers.values())
 
 
-def _combine(kinds: list[Work], drive: Work | None) -> Work:
-    # A lift beside a tower is as high as the tower's work, so every kind takes the greatest height.
-    height, several = max(kind.height for kind in kinds), len(kinds) > 1
-    limits: list[Limit] = []
-    for kind in [*kinds, drive] if drive and drive not in kinds else kinds:
-        owner = kind.label if several or kind is not kinds[0] else Phrase()
-        for limit in kind.limits:
-            raised = limit.measure in WINDS and kind.exposure != "driving" and height > FORECAST_HEIGHT
-            limit = replace(limit, owner=owner, height=height if raised else 0.0)
-            if not any(other.covers(limit) for other in limits):
-                limits = [*(other for other in limits if not limit.covers(other)), limit]
-    limits.sort(key=lambda limit: LIMITABLE.index(limit.measure))
-    label = Phrase(*(" + ".join(kind.label.say(language) for kind in kinds) for language in ("en", "fr")))
-    return replace(
-        kinds[0], label=label, limits=tuple(limits), height=height, kinds=tuple(kinds) if several else ()
-    )
+def _by_every_name(items: Iterable[_Named]) -> dict[str, _Named]:
+    return {folded(name): item for item in items for name in (*item.aliases, item.name)}
+
+
+def _strictest(owned: Iterable[tuple[Phrase, tuple[Limit, ...], float]]) -> tuple[Limit, ...]:
+    """Given each owner's limits and the height that they apply at, those that no other makes needless."""
+    kept: dict[Measure, list[Limit]] = {measure: [] for measure in LIMITABLE}
+    for owner, limits, height in owned:
+        for limit in limits:
+            raised = limit.measure in WINDS and height > FORECAST_HEIGHT
+            limit, rivals = replace(limit, owner=owner, height=height if raised else 0.0), kept[limit.measure]
+            if not any(other.covers(limit) for other in rivals):
+                rivals[:] = [*(other for other in rivals if not limit.covers(other)), limit]
+    return tuple(limit for rivals in kept.values() for limit in rivals)

@@ -4,12 +4,15 @@ import hashlib
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from math import asin, cos, radians, sin, sqrt
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.policy import Limit, Policy, Work
 from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Span
+
+if TYPE_CHECKING:
+    from weatherwyze.domain.daily_hours import Schedule
 
 Country = Literal["US", "CA", ""]
 LocatedBy = Literal[
@@ -21,6 +24,7 @@ YEARS = range(1970, 2200)
 HORIZON = 168 * HOUR
 OUTLOOK_AFTER = 72 * HOUR
 OVERRUN = HOUR
+UNREPORTED_OVERRUN = 4 * HOUR  # after its end, a crew that has reported nothing may still be there
 BOOKING_LIFE = 10 * MINUTE  # how long a synced booking is trusted after it was last confirmed
 POSTAL_CODE_REACH_KM = 10.0
 EARTH_RADIUS_KM = 6371.0
@@ -80,6 +84,8 @@ class Question:
     under_way: bool = False  # the crew is travelling or on site
     confirmed: datetime | None = None  # when Dynamics last confirmed a synced booking
     rulings: Rulings = Rulings()
+    schedule: "Schedule | None" = None  # None: every hour is worked
+    may_overrun: bool = False  # nobody has said that the crew has left, or arrived
 
     @property
     def limits(self) -> tuple[Limit, ...]:
@@ -87,12 +93,11 @@ class Question:
 
     @property
     def fingerprint(self) -> str:
-        position, _, _, located_by, postal_code, doubt, second_place = self.site
-        also = [*self.work.asked_as, *([second_place] if second_place else [])]
+        position, country, _, located_by, postal_code, doubt, second_place = self.site
         text = (
             f"{self.window.start.timestamp()}|{self.window.end.timestamp()}|{self.under_way}|"
             f"{position and tuple(position)}|{located_by}|{postal_code}|{doubt}|"
-            f"{self.work.name}|{self.policy.digest}{also or ''}"
+            f"{second_place}|{self.schedule and self.schedule.hours}|{self.work.digest_in(country)}"
         )
         return hashlib.blake2b(text.encode(errors="replace"), digest_size=12).hexdigest()
 
@@ -103,3 +108,12 @@ class Question:
             # A crew that left early is out in today's weather, whatever the booking says.
             return Span(now, max(end, now + OVERRUN))
         return Span(max(start, now), end) if end > now else None
+
+    def shifts(self, window: Span) -> list[Span] | None:
+        """The worked parts of `window`. None when every hour counts, as it does for a crew that is out."""
+        return self.schedule.shifts(window) if self.schedule and not self.under_way else None
+
+    def overrun(self, now: datetime) -> Span | None:
+        """The coming hour, for a job that is past its end with a crew that may still be there."""
+        is_late = self.may_overrun and self.window.end <= now < self.window.end + UNREPORTED_OVERRUN
+        return Span(now, now + OVERRUN) if is_late and not self.under_way else None

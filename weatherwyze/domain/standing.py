@@ -233,7 +233,7 @@ def seen_at(position: Position, earlier: Verdict | None) -> Hazards:
 
 def seen_elsewhere(places: Sequence[Position], earlier: Verdict | None, now: datetime) -> Iterator[Hazards]:
     """The hazards of places that the job has left wait until they end: it may be moved back."""
-    for position, seen, alerts in hazards_of(earlier)[:_MOST_PLACES]:
+    for position, seen, alerts, *_ in hazards_of(earlier)[:_MOST_PLACES]:
         if all(position.km_to(place) > SAME_PLACE_KM for place in places):
             seen = tuple(each for each in seen if each.span.end > _forgotten_before(each, now))
             alerts = tuple(each for each in alerts if each.until > now)

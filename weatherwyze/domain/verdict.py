@@ -1,7 +1,8 @@
 """The verdict. `standing` says how it ages."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, time, tzinfo
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from weatherwyze.domain.findings import AlertFinding, Breach, Gap
@@ -10,7 +11,7 @@ from weatherwyze.domain.hazards import Hazards
 from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.question import Site
 from weatherwyze.domain.rulings import Rulings
-from weatherwyze.domain.spans import HOUR, Span
+from weatherwyze.domain.spans import DAY, HOUR, Span
 
 Status = Literal["stop", "unknown", "caution", "go"]
 
@@ -22,6 +23,16 @@ class Contribution(NamedTuple):
 
     origin: Origin
     span: Span
+
+
+class Day(NamedTuple):
+    """One day or shift of a longer job, with what was found for it."""
+
+    span: Span
+    status: Status
+    breaches: tuple[Breach, ...]
+    alerts: tuple[AlertFinding, ...]
+    gaps: tuple[Gap, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,21 +58,66 @@ class Verdict:
     kinds: tuple[str, ...] = ()  # the names of its work, when the booking gives several
     hazards: tuple[Hazards, ...] = ()  # see `standing`
     rulings: Rulings = Rulings()  # those in force
+    shifts: tuple[Span, ...] = ()  # the worked parts of the window; empty when every hour counts
+    off_hours: tuple[Breach, ...] = ()  # between shifts, what the site must be secured against
+    none_detected_km: float = 0.0  # the satellite was read, and saw no flash this near
 
     def hours(self) -> list[tuple[Span, Status]]:
-        """The status of each clock hour of the window, by the same precedence as the whole."""
+        """The status of each clock hour that is worked, by the same precedence as the whole."""
         marks: list[tuple[Span, str]] = [
-            *((self.window if b.before_window else b.span, b.level) for b in self.breaches),
+            *((self._shift_after(b) if b.before_window else b.span, b.level) for b in self.breaches),
             # A job moved to the hour after freezing rain is no Go.
             *((Span(b.span.start, b.span.end + b.lookback), "caution") for b in self.breaches),
             *((alert.span, alert.level) for alert in self.alerts),
             *((gap.span, "unknown") for gap in self.gaps if gap.blocking),
             *((self.window, "stop") for _ in self.rulings.stops),
         ]
-        strip, start = [], self.window.start
-        while start < self.window.end:
-            hour = Span(start, min(start.replace(minute=0, second=0, microsecond=0) + HOUR, self.window.end))
-            present = {mark for span, mark in marks if span.overlaps(hour)} | {"go"}
-            strip.append((hour, next(status for status in WORST_FIRST if status in present)))
-            start = hour.end
+        strip = []
+        for start, end in self._worked():
+            while start < end:
+                hour = Span(start, min(start.replace(minute=0, second=0, microsecond=0) + HOUR, end))
+                strip.append((hour, _worst({mark for span, mark in marks if span.overlaps(hour)})))
+                start = hour.end
         return strip
+
+    def days(self, zone: tzinfo) -> list[Day]:
+        """Each shift, or without daily hours each of the site's days. Empty when there is only one."""
+        spans = self.shifts or _calendar_days(self.window, zone)
+        return [self._day(span) for span in spans] if len(spans) > 1 else []
+
+    def _day(self, day: Span) -> Day:
+        def lingers(breach: Breach) -> bool:
+            if breach.before_window:
+                return self._shift_after(breach).start == day.start
+            return not self.shifts and breach.span.end <= day.start < breach.span.end + breach.lookback
+
+        breaches = [b for b in self.breaches if not b.before_window and b.span.overlaps(day)]
+        breaches += [b._replace(level="caution", before_window=True) for b in self.breaches if lingers(b)]
+        alerts = tuple(a._replace(span=part) for a in self.alerts if (part := a.span.within(day)))
+        gaps = tuple(gap._replace(span=part) for gap in self.gaps if (part := gap.span.within(day)))
+        marks = {
+            *(breach.level for breach in breaches),
+            *(alert.level for alert in alerts),
+            *("unknown" for gap in gaps if gap.blocking),
+            *("stop" for _ in self.rulings.stops),
+        }
+        return Day(day, _worst(marks), tuple(breaches), alerts, gaps)
+
+    def _worked(self) -> list[Span]:
+        return [part for shift in self.shifts or [self.window] if (part := shift.within(self.window))]
+
+    def _shift_after(self, breach: Breach) -> Span:
+        return next((shift for shift in self.shifts if shift.start >= breach.span.end), self.window)
+
+
+def _worst(marks: set[str]) -> Status:
+    return next((status for status in WORST_FIRST if status in marks), "go")
+
+
+def _calendar_days(window: Span, zone: tzinfo) -> list[Span]:
+    first, last = (moment.astimezone(zone).date() for moment in window)
+    if first == last:
+        return [window]
+    dates = (first + ahead * DAY for ahead in range((last - first).days + 2))
+    midnights = [datetime.combine(date, time(), zone).astimezone(UTC) for date in dates]
+    return [part for day in pairwise(midnights) if (part := Span(*day).within(window))]

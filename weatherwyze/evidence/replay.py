@@ -32,6 +32,8 @@ def _differences(record: Record, manifest: Manifest, intact: set[str]) -> Iterat
             yield f"the reply from {url} is missing or altered ({digest})"
     again = record.judged_again(manifest.policies[record.policy_digest])
     original = record.verdict
+    if record.format < 3:  # its fingerprint was of the whole policy
+        again = replace(again, fingerprint=original.fingerprint)
     if record.format == 1:
         original, again = _as_in_format_1(original), _as_in_format_1(again)
     for field in fields(again):

@@ -1,13 +1,14 @@
-"""Writes a policy as TOML that loads back the same."""
+"""Writes a policy as a dict shaped like its file, or as TOML. Both load back the same."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
-from weatherwyze.domain.policy import AlertRule, Limit, Policy, Work
+from weatherwyze.domain.policy import AlertRule, Limit, OwnLimits, Policy, Step, Work
 from weatherwyze.policy.alert_table import EXPOSURES, titled
 from weatherwyze.policy.problems import dotted, quoted
 from weatherwyze.policy.values import key_of, write_height, write_lookback, written
 
-Value = str | bool | tuple[str, ...] | None
+Table = dict[str, Any]
 
 _HEADER = """\
 # A WeatherWyze policy. Check your changes with `weatherwyze policy validate FILE`,
@@ -20,61 +21,104 @@ def export_policy(policy: Policy) -> str:
 
 
 def policy_text(policy: Policy) -> str:
-    """Everything in effect, with no comment and in one order however the file was arranged."""
-    sections = [_assignments({"default_work": policy.default_work})]
-    for name in sorted(policy.works):
-        sections += _work_sections(policy.works[name])
-    sections += [_alert_section(name, policy.alerts[name]) for name in sorted(policy.alerts)]
-    return "\n".join(filter(None, sections))
+    """With no comment, and in one order however the file was arranged."""
+    return "\n".join(_sections((), policy_values(policy)))
 
 
-def _work_sections(work: Work) -> Iterator[str]:
-    path = ("work", work.name)
-    yield _section(
-        path,
-        {
-            "exposure": work.exposure,
-            "height": write_height(work.height) if work.height else None,
-            "label": work.label.en,
-            "label_fr": work.label.fr,
-            "aliases": tuple(sorted(work.aliases)),
-        },
+def policy_values(policy: Policy) -> Table:
+    """Everything in effect, as `validate_policy` takes it."""
+    stop, caution, wait = policy.lightning
+    return _given(
+        default_work=policy.default_work,
+        lightning=_given(
+            stop_within=written(stop), caution_within=caution and written(caution), wait=write_lookback(wait)
+        ),
+        work={name: _work(policy.works[name]) for name in sorted(policy.works)},
+        equipment=_own_limits(policy.equipment),
+        customer=_own_limits(policy.customers),
+        alerts={titled(name): _alert(policy.alerts[name]) for name in sorted(policy.alerts)},
     )
-    for limit in work.limits:
-        yield _section((*path, "limits", limit.measure), _limit_values(limit))
-    if work.alerts:
-        yield _section((*path, "alerts"), {titled(name): work.alerts[name] for name in sorted(work.alerts)})
 
 
-def _limit_values(limit: Limit) -> dict[str, Value]:
+def _given(**values: object) -> Table:
+    return {key: value for key, value in values.items() if value}
+
+
+def _work(work: Work) -> Table:
+    return _given(
+        exposure=work.exposure,
+        height=work.height and write_height(work.height),
+        label=work.label.en,
+        label_fr=work.label.fr,
+        aliases=sorted(work.aliases),
+        limits=_limits(work.limits),
+        alerts={titled(name): work.alerts[name] for name in sorted(work.alerts)},
+    )
+
+
+def _own_limits(owners: Mapping[str, OwnLimits]) -> Table:
     return {
-        **{key_of(threshold): written(threshold) for threshold in limit.thresholds},
-        "optional": limit.optional,
-        "lookback": write_lookback(limit.lookback) if limit.lookback else None,
-        "country": limit.country,
-        "basis": limit.basis,
-        "source": limit.source,
-        "advice": limit.advice.en,
-        "advice_fr": limit.advice.fr,
+        name: _given(aliases=sorted(owners[name].aliases), limits=_limits(owners[name].limits))
+        for name in sorted(owners)
     }
 
 
-def _alert_section(name: str, rule: AlertRule) -> str:
-    values: dict[str, Value] = {column: rule.levels[column] for column in EXPOSURES}
-    values |= {"name_fr": rule.french_name, "advice": rule.advice.en, "advice_fr": rule.advice.fr}
-    values |= {"stop_advice": rule.stop_advice.en, "stop_advice_fr": rule.stop_advice.fr}
-    return _section(("alerts", titled(name)), values)
+def _limits(limits: tuple[Limit, ...]) -> Table:
+    return {
+        limit.measure.value: _given(
+            **{key_of(threshold): written(threshold) for threshold in limit.thresholds},
+            optional=limit.optional,
+            lookback=limit.lookback and write_lookback(limit.lookback),
+            country=limit.country,
+            basis=limit.basis,
+            source=limit.source,
+            advice=limit.advice.en,
+            advice_fr=limit.advice.fr,
+            steps=[_step(step) for step in limit.steps],
+        )
+        for limit in limits
+    }
 
 
-def _section(path: tuple[str, ...], values: Mapping[str, Value]) -> str:
-    return f"[{dotted(*path)}]\n{_assignments(values)}"
+def _step(step: Step) -> Table:
+    return {step.threshold.direction: written(step.threshold)} | _given(
+        rest=step.rest and write_lookback(step.rest),
+        advice=step.advice.en,
+        advice_fr=step.advice.fr,
+        basis=step.basis,
+        source=step.source,
+    )
 
 
-def _assignments(values: Mapping[str, Value]) -> str:
-    return "".join(f"{dotted(key)} = {_literal(value)}\n" for key, value in values.items() if value)
+def _alert(rule: AlertRule) -> Table:
+    return {column: rule.levels[column] for column in EXPOSURES} | _given(
+        name_fr=rule.french_name,
+        advice=rule.advice.en,
+        advice_fr=rule.advice.fr,
+        stop_advice=rule.stop_advice.en,
+        stop_advice_fr=rule.stop_advice.fr,
+    )
 
 
-def _literal(value: str | bool | tuple[str, ...]) -> str:
-    if isinstance(value, tuple):
+def _sections(path: tuple[str, ...], table: Table, heading: str = "[{}]\n") -> Iterator[str]:
+    inner = {key: value for key, value in table.items() if _holds_tables(value)}
+    lines = "".join(
+        f"{dotted(key)} = {_literal(value)}\n" for key, value in table.items() if key not in inner
+    )
+    if lines or not inner:
+        yield (heading.format(dotted(*path)) if path else "") + lines
+    for key, value in inner.items():
+        if isinstance(value, dict):
+            yield from _sections((*path, key), value)
+        else:
+            yield from (text for each in value for text in _sections((*path, key), each, "[[{}]]\n"))
+
+
+def _holds_tables(value: object) -> bool:
+    return isinstance(value[0] if isinstance(value, list) else value, dict)
+
+
+def _literal(value: str | bool | list[str]) -> str:
+    if isinstance(value, list):
         return f"[{', '.join(map(quoted, value))}]"
     return quoted(value) if isinstance(value, str) else str(value).lower()

@@ -13,11 +13,11 @@ from weatherwyze.policy.alert_table import read_alert_table
 from weatherwyze.policy.export import policy_text
 from weatherwyze.policy.problems import Problems, dotted, quoted
 from weatherwyze.policy.schema import read_tables
-from weatherwyze.policy.works import read_works
+from weatherwyze.policy.works import read_lightning, read_own_limits, read_works
 
 MAX_BYTES = 1_000_000
 _TOO_LARGE = "The policy is over 1 MB. Check that this is the right file."
-_TOO_DEEP = "The policy is nested too deeply. Its longest key is work.NAME.limits.MEASURE.KEY."
+_TOO_DEEP = "The policy is nested too deeply. Its longest key is work.NAME.limits.MEASURE.steps."
 # tomllib needs memory that grows with the square of a dotted key's length, so this is looked for first.
 _LONG_DOTTED_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){32}""")
 
@@ -55,7 +55,14 @@ def validate_policy(values: dict[str, Any]) -> Policy:
     problems = Problems()
     table = read_tables(values, problems)
     alerts = read_alert_table(table.alerts, problems)
-    policy = Policy(read_works(table.work, alerts, problems), alerts, digest="")
+    policy = Policy(
+        read_works(table.work, alerts, problems),
+        alerts,
+        digest="",
+        lightning=read_lightning(table.lightning, problems),
+        equipment=read_own_limits("equipment", table.equipment, problems),
+        customers=read_own_limits("customer", table.customer, problems),
+    )
     if default := table.default_work and policy.find(table.default_work):
         policy = replace(policy, default_work=default.name)
     elif name := table.default_work:

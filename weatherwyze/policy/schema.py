@@ -4,13 +4,23 @@ from datetime import timedelta
 from functools import partial
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, BeforeValidator, PlainValidator, ValidationError, create_model
+from pydantic import BaseModel, BeforeValidator, Field, PlainValidator, ValidationError, create_model
 from pydantic_core import ErrorDetails
 
 from weatherwyze.domain.measures import LIMITABLE, Measure
 from weatherwyze.domain.policy import AlertLevel, Basis, Exposure, folded
 from weatherwyze.policy.problems import KeyPath, Problems, dotted, quoted
-from weatherwyze.policy.values import THRESHOLDS, as_text, parse_height, parse_lookback, parse_threshold
+from weatherwyze.policy.values import (
+    DIRECTIONS,
+    THRESHOLDS,
+    as_text,
+    parse_height,
+    parse_lookback,
+    parse_rest,
+    parse_ring,
+    parse_threshold,
+    parse_wait,
+)
 
 
 def _choice(words: object) -> BeforeValidator:
@@ -32,6 +42,8 @@ def _as_names(value: object) -> tuple[str, ...]:
     return tuple(map(as_text, value))
 
 
+MOST_STEPS = 10
+
 Country = Literal["US", "CA"]
 Text = Annotated[str, BeforeValidator(as_text)]
 ChosenLevel = Annotated[AlertLevel | None, _choice(AlertLevel)]
@@ -41,8 +53,18 @@ class _Table(BaseModel, extra="forbid", strict=True, frozen=True):
     """Every key has a default, so that a table still reads after its faulty keys are left out."""
 
 
+class StepTable(_Table):
+    """`_limit_table` adds `above` and `below`."""
+
+    rest: Annotated[timedelta, BeforeValidator(parse_rest)] = timedelta()
+    advice: Text = ""
+    advice_fr: Text = ""
+    basis: Annotated[Basis | None, _choice(Basis)] = None
+    source: Text = ""
+
+
 class LimitTable(_Table):
-    """`_limit_table` adds the thresholds, whose units depend on the measure."""
+    """`_limit_table` adds the thresholds and the steps, whose units depend on the measure."""
 
     optional: bool = False
     lookback: Annotated[timedelta, BeforeValidator(parse_lookback)] = timedelta()
@@ -56,6 +78,9 @@ class LimitTable(_Table):
 def _limit_table(measure: Measure) -> type[LimitTable]:
     readers = {key: PlainValidator(partial(parse_threshold, measure, key)) for key in THRESHOLDS}
     fields: dict[str, Any] = {key: (Annotated[Any, reader], None) for key, reader in readers.items()}
+    edges: dict[str, Any] = {direction: fields[f"caution_{direction}"] for direction in DIRECTIONS}
+    step: Any = create_model(f"{measure.value}_step", __base__=StepTable, **edges)
+    fields["steps"] = (Annotated[list[step], Field(max_length=MOST_STEPS)], [])
     return create_model(measure.value, __base__=LimitTable, **fields)
 
 
@@ -74,6 +99,17 @@ class WorkTable(_Table):
     alerts: dict[str, ChosenLevel] = {}
 
 
+class OwnLimitsTable(_Table):
+    aliases: Annotated[tuple[str, ...], BeforeValidator(_as_names)] = ()
+    limits: LimitsTable = LimitsTable()
+
+
+class LightningTable(_Table):
+    stop_within: Annotated[Any, PlainValidator(partial(parse_ring, "stop"))] = None
+    caution_within: Annotated[Any, PlainValidator(partial(parse_ring, "caution"))] = None
+    wait: Annotated[timedelta | None, BeforeValidator(parse_wait)] = None
+
+
 class AlertTable(_Table):
     aloft: ChosenLevel = None
     ground: ChosenLevel = None
@@ -88,7 +124,10 @@ class AlertTable(_Table):
 
 class PolicyTable(_Table):
     default_work: Text = ""
+    lightning: LightningTable = LightningTable()
     work: dict[str, WorkTable] = {}
+    equipment: dict[str, OwnLimitsTable] = {}
+    customer: dict[str, OwnLimitsTable] = {}
     alerts: dict[str, AlertTable] = {}
 
 
@@ -106,12 +145,18 @@ def read_tables(values: dict[str, Any], problems: Problems) -> PolicyTable:
         return PolicyTable()
 
 
-def _without(table: dict[str, Any], faulty: Problems, path: KeyPath = ()) -> dict[str, Any]:
-    return {
-        key: _without(value, faulty, (*path, key)) if isinstance(value, dict) else value
-        for key, value in table.items()
-        if (*path, key) not in faulty
-    }
+def _without(value: Any, faulty: Problems, path: KeyPath = ()) -> Any:
+    if isinstance(value, list) and path[-1] == "steps":
+        # A faulty step keeps its place, so that the later ones keep their numbers.
+        steps = [((*path, str(number)), step) for number, step in enumerate(value)]
+        return [{} if at in faulty else _without(step, faulty, at) for at, step in steps]
+    if isinstance(value, dict):
+        return {
+            key: _without(each, faulty, (*path, key))
+            for key, each in value.items()
+            if (*path, key) not in faulty
+        }
+    return value
 
 
 def _message(path: KeyPath, error: ErrorDetails, problems: Problems) -> str:
@@ -120,6 +165,10 @@ def _message(path: KeyPath, error: ErrorDetails, problems: Problems) -> str:
             return str(error["ctx"]["error"])
         case "bool_type":
             return "must be true or false, without quotes."
+        case "list_type" | "too_long":
+            return f"must be a list of up to {MOST_STEPS} tables. Write [[{dotted(*path)}]] above each."
+        case "model_type" if path[-2:-1] == ("steps",) and len(path) > 4:
+            return f"must be a table. Write [[{dotted(*path[:-1])}]] with its keys below."
         case "dict_type" | "model_type":
             return f"must be a table. Write [{dotted(*path)}] with its keys below."
         case "extra_forbidden":
@@ -131,10 +180,16 @@ def _message(path: KeyPath, error: ErrorDetails, problems: Problems) -> str:
 
 def _keys_of(table: KeyPath) -> list[str]:
     match table:
-        case ("work", _, "limits", _):
-            return [*THRESHOLDS, *LimitTable.model_fields]
-        case ("work", _, "limits"):
+        case (_, _, "limits", _, "steps", _):
+            return [*DIRECTIONS, *StepTable.model_fields]
+        case (_, _, "limits", _):
+            return [*THRESHOLDS, *LimitTable.model_fields, "steps"]
+        case (_, _, "limits"):
             return list(_LIMITS)
         case ("work", _):
             return list(WorkTable.model_fields)
+        case ("equipment" | "customer", _):
+            return list(OwnLimitsTable.model_fields)
+        case ("lightning",):
+            return list(LightningTable.model_fields)
     return list((AlertTable if table else PolicyTable).model_fields)

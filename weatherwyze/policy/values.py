@@ -5,17 +5,29 @@ from datetime import timedelta
 from decimal import Decimal
 
 from weatherwyze.domain.measures import BASE_UNIT, LOW_IS_WORSE, POSSIBLE, Measure
-from weatherwyze.domain.policy import Direction, Level, Threshold
+from weatherwyze.domain.policy import (
+    LONGEST_WAIT,
+    NARROWEST_RING_KM,
+    SHORTEST_WAIT,
+    WIDEST_RING_KM,
+    Direction,
+    Level,
+    Threshold,
+)
+from weatherwyze.domain.question import BadQuestion
+from weatherwyze.domain.spans import MINUTE
 from weatherwyze.domain.units import convert, units_for
 from weatherwyze.policy.problems import CONTROL, KeyPath, Problems, quoted
 
 MAX_NAME = 100
 MAX_TEXT = 2000
 MAX_LOOKBACK = timedelta(hours=24)
+MAX_REST = timedelta(minutes=55)  # a whole hour of rest in each hour is a stop
 MAX_HEIGHT = 700.0  # metres; above the tallest mast
 _LEVELS: tuple[Level, ...] = ("caution", "stop")
+DIRECTIONS: tuple[Direction, ...] = ("above", "below")
 THRESHOLDS: dict[str, tuple[Level, Direction]] = {
-    f"{level}_{direction}": (level, direction) for direction in ("above", "below") for level in _LEVELS
+    f"{level}_{direction}": (level, direction) for direction in DIRECTIONS for level in _LEVELS
 }
 
 # No comma: "1,000 m" is a kilometre in English and a metre in French.
@@ -28,9 +40,9 @@ _OTHER_SPELLINGS = {
     "knots": ("kt", "kts", "kn", "knot"),
     "%": ("percent",),
     "in": ("inch", "inches"),
-    "ft": ("foot", "feet"),
+    "ft": ("foot", "feet", "'", "pi", "pied", "pieds"),
     "mi": ("mile", "miles"),
-    "m": ("metre", "metres", "meter", "meters"),
+    "m": ("metre", "metres", "meter", "meters", "mètre", "mètres"),
     "min": ("mins", "minute", "minutes"),
     "h": ("hr", "hour", "hours"),
 }
@@ -76,12 +88,24 @@ def parse_threshold(measure: Measure, key: str, quantity: object) -> Threshold:
     return Threshold(level, direction, value, number, unit)
 
 
-def parse_lookback(value: object) -> timedelta:
+def _parse_duration(least: timedelta, most: timedelta, value: object) -> timedelta:
     number, unit = _parse_quantity(value, ("min", "h"), "time")
     minutes = number * 60 if unit == "h" else number
-    if not 0 <= minutes <= MAX_LOOKBACK / timedelta(minutes=1):
-        raise ValueError(f"is out of range. Use 0 min to {write_lookback(MAX_LOOKBACK)}.")
+    if not least / MINUTE <= minutes <= most / MINUTE:
+        raise ValueError(f"is out of range. Use {least / MINUTE:g} min to {write_lookback(most)}.")
     return timedelta(seconds=round(minutes * 60))
+
+
+def parse_lookback(value: object) -> timedelta:
+    return _parse_duration(timedelta(), MAX_LOOKBACK, value)
+
+
+def parse_rest(value: object) -> timedelta:
+    return _parse_duration(timedelta(), MAX_REST, value)
+
+
+def parse_wait(value: object) -> timedelta:
+    return _parse_duration(SHORTEST_WAIT, LONGEST_WAIT, value)
 
 
 def parse_height(value: object) -> float:
@@ -90,6 +114,21 @@ def parse_height(value: object) -> float:
     if not 0 <= metres <= MAX_HEIGHT:
         raise ValueError(f"is out of range. Use 0 to {MAX_HEIGHT:g} m.")
     return metres
+
+
+def height_of(text: str) -> float:
+    """A job's height as someone typed it, in metres."""
+    try:
+        return parse_height(text.strip())
+    except ValueError as error:
+        raise BadQuestion(f"cannot use the height {text[:40]!r}: {str(error)[:200]}") from None
+
+
+def parse_ring(level: Level, value: object) -> Threshold:
+    number, unit = _parse_quantity(value, ("mi", "km"), "distance")
+    if not NARROWEST_RING_KM <= convert(number, unit, "km") <= WIDEST_RING_KM:
+        raise ValueError("is out of range. Use 6 to 30 mi, or 9.7 to 48 km.")
+    return Threshold(level, "below", convert(number, unit, "m"), number, unit)
 
 
 def key_of(threshold: Threshold) -> str:

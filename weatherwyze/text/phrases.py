@@ -20,6 +20,8 @@ SUBJECT: dict[str, Translatable] = {
     Measure.WIND_CHILL: Translatable("wind chill"),
     Measure.HEAT_INDEX: Translatable("heat index"),
     Measure.HUMIDEX: Translatable("humidex"),
+    Measure.WET_BULB_GLOBE: Translatable("wet-bulb globe temperature"),
+    Measure.LIGHTNING: Translatable("lightning"),
     Measure.THUNDER: Translatable("thunder"),
     Measure.FREEZING_RAIN: Translatable("freezing rain"),
     Measure.RAIN: Translatable("rain"),
@@ -36,6 +38,7 @@ SUBJECT: dict[str, Translatable] = {
     Measure.WET_SURFACE: Translatable("wet surfaces"),
     Measure.ICE: Translatable("freezing rain"),
     "alerts": Translatable("alerts"),
+    "observations": Translatable("station reports"),
 }
 
 # {value} carries its unit.
@@ -46,6 +49,7 @@ READING = {
     Measure.WIND_CHILL: Translatable("wind chill {value}"),
     Measure.HEAT_INDEX: Translatable("heat index {value}"),
     Measure.HUMIDEX: Translatable("humidex {value}"),
+    Measure.WET_BULB_GLOBE: Translatable("wet-bulb globe temperature {value}"),
     Measure.THUNDER: Translatable("chance of thunder {value}"),
     Measure.FREEZING_RAIN: Translatable("chance of freezing rain {value}"),
     Measure.PRECIPITATION: Translatable("chance of precipitation {value}"),
@@ -94,6 +98,7 @@ _OUT_OF_THE_WIND = Translatable("Stop work and get out of the wind.")
 _KEEP_OFF_ICE = Translatable("Stop work, and keep off icy surfaces and roads.")
 _COOL_OFF = Translatable("Stop work and get somewhere cool.")
 STOP_ADVICE = {
+    Measure.LIGHTNING: SHELTER,
     Measure.THUNDER: SHELTER,
     Measure.HAIL: SHELTER,
     Measure.WIND_SPEED: _OUT_OF_THE_WIND,
@@ -103,6 +108,7 @@ STOP_ADVICE = {
     Measure.ICY_SURFACE: Translatable("Keep off until the ice is gone."),
     Measure.HEAT_INDEX: _COOL_OFF,
     Measure.HUMIDEX: _COOL_OFF,
+    Measure.WET_BULB_GLOBE: _COOL_OFF,
     Measure.WIND_CHILL: Translatable("Stop work and get somewhere warm."),
 }
 BEFORE_THE_JOB = Translatable("before the job, {reading}")
@@ -124,6 +130,12 @@ CAUSE = {
     Cause.ZONES_UNKNOWN: Translatable("the site’s alert zones are unknown"),
     Cause.ALERT_UNREADABLE: Translatable("an alert’s place or time is unreadable{detail}"),
     Cause.TOWN_PAGE_MISSING: Translatable("the national list could not be compared with the town’s own page"),
+    Cause.NOT_WATCHED: Translatable("not watched here, outside the satellites’ view"),
+    Cause.SWITCHED_OFF: Translatable("not watched, since this service has it switched off"),
+    Cause.NO_WORKED_HOUR: Translatable("none of the time left lies in the daily hours; correct one of them"),
+    Cause.UNKNOWN_EQUIPMENT: Translatable(
+        "the machine{detail} is not in the policy, so its own limits were not checked"
+    ),
     Cause.PAST: Translatable("this time has passed"),
     Cause.TOO_EARLY: Translatable("too early to forecast"),
     Cause.NO_LOCATION: Translatable("the site has no location; add coordinates or a postal code"),
@@ -186,5 +198,7 @@ LIGHTNING = Translatable(
 CREDIT = {
     "US": Translatable("Data source: US National Weather Service"),
     "CA": Translatable("Data Source: Environment and Climate Change Canada"),
+    "GLM": Translatable("Lightning: NOAA GOES satellites"),
+    "METAR": Translatable("Station reports: NOAA Aviation Weather Center"),
 }
 ECCC_LICENCE = Translatable("https://eccc-msc.github.io/open-data/licence/readme_en/")

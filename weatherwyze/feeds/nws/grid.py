@@ -24,6 +24,7 @@ LAYERS = {
     Measure.TEMPERATURE: "temperature",
     Measure.WIND_CHILL: "windChill",
     Measure.HEAT_INDEX: "heatIndex",
+    Measure.WET_BULB_GLOBE: "wetBulbGlobeTemperature",
     Measure.THUNDER: "probabilityOfThunder",
     Measure.PRECIPITATION: "probabilityOfPrecipitation",
     Measure.ICE: "iceAccumulation",
@@ -79,7 +80,15 @@ def _values(layers: dict[str, Any]) -> Values:
     parsed = {measure: numbers(layers.get(name), measure) for measure, name in LAYERS.items()}
     series = {measure: layer.series for measure, layer in parsed.items()}
     series |= hazards.chances(hazards.wordings(layers.get("weather")), parsed)
-    return Values(series, frozenset(measure for measure, layer in parsed.items() if layer.damaged))
+    damaged = frozenset(measure for measure, layer in parsed.items() if layer.damaged)
+    return Values(series, damaged, _elevation(layers.get("elevation")))
+
+
+def _elevation(given: object) -> float | None:
+    match given:
+        case {"unitCode": "wmoUnit:m", "value": int(metres) | float(metres)} if -100 <= metres <= 6200:
+            return float(metres)
+    return None
 
 
 def remembering(newer: Values, older: Values, now: datetime) -> Values:
@@ -87,4 +96,4 @@ def remembering(newer: Values, older: Values, now: datetime) -> Values:
     for measure in _REMEMBERED:
         keep = with_dropped_blocks if measure in TOTALS else with_past
         series[measure] = keep(newer[measure], older[measure], now)
-    return Values(series, newer.damaged)
+    return Values(series, newer.damaged, newer.elevation)
