@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 from weatherwyze.domain.alerts import AlertAnswer
 from weatherwyze.domain.body import Body
 from weatherwyze.domain.checked import Checked
+from weatherwyze.domain.daily_hours import DailyHours
 from weatherwyze.domain.judge import Weather, judge
 from weatherwyze.domain.policy import Policy, Work
 from weatherwyze.domain.question import HORIZON, BadQuestion, Question, Site, window_of
@@ -52,12 +53,33 @@ class Checker:
                 self.revision = newest
         return self.policy
 
-    def question(self, site: Site, start: datetime, end: datetime, work: str) -> Question:
-        return Question(site, window_of(start, end), self.work_named(work), self.policy)
+    def question(
+        self,
+        site: Site,
+        start: datetime,
+        end: datetime,
+        work: str,
+        *,
+        height: float | None = None,
+        equipment: str | None = None,
+        customer: str | None = None,
+        daily_hours: DailyHours | None = None,
+    ) -> Question:
+        window, policy = window_of(start, end), self.policy
+        limits = self.work_named(work, height=height, equipment=equipment, customer=customer)
+        schedule = daily_hours.at(zone_named(site.time_zone)) if daily_hours else None
+        return Question(site, window, limits, policy, schedule=schedule)
 
-    def work_named(self, name: str) -> Work:
+    def work_named(
+        self,
+        name: str,
+        *,
+        height: float | None = None,
+        equipment: str | None = None,
+        customer: str | None = None,
+    ) -> Work:
         if self.policy.find(name):
-            return self.policy.work_for(name)
+            return self.policy.work_for(name, height=height, equipment=equipment, customer=customer)
         close = get_close_matches(name.lower(), self.policy.works, n=1)
         hint = f"did you mean {close[0]}? " if close else ""
         raise BadQuestion(
@@ -102,9 +124,11 @@ class Checker:
         )
 
     def _need(self, question: Question, place: Site) -> Need | None:
-        window = question.to_come(now := self.clock())
+        to_come = question.to_come(now := self.clock())
+        window = to_come or question.overrun(now)
         if not (window and place.position and place.country):
             return None
         reachable = Span(window.start, min(window.end, now + HORIZON))
-        limits = question.work.limits_in(place.country)
+        # A job that may have overrun is judged on alerts and observations, so it needs no forecast.
+        limits = question.work.limits_in(place.country) if to_come else ()
         return Need(place.position, place.reach_km, zone_named(place.time_zone), reachable, limits)

@@ -1,7 +1,6 @@
 """Each administrator's unsigned changes. A draft always lies on top of the policy in force."""
 
 import json
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,7 +10,7 @@ from sqlalchemy import Connection, delete, insert, select
 
 from weatherwyze.domain.policy import Policy
 from weatherwyze.policy.documents import Conflict, Document, merged, value_at, with_value
-from weatherwyze.policy.export import policy_text
+from weatherwyze.policy.export import policy_values
 from weatherwyze.policy.load import InvalidPolicy, validate_policy
 from weatherwyze.policy.problems import KeyPath, Problems
 from weatherwyze.policy.tables import drafts
@@ -51,7 +50,7 @@ class Draft:
 
     def tidied(self) -> "Draft":
         """As an export spells it, so that "35mph" is no change from "35 mph"."""
-        return replace(self, values=document_of(self.policy)) if self.policy else self
+        return replace(self, values=policy_values(self.policy)) if self.policy else self
 
     @cached_property
     def _validated(self) -> Policy | Problems:
@@ -61,13 +60,9 @@ class Draft:
             return invalid.problems
 
 
-def document_of(policy: Policy) -> Document:
-    return tomllib.loads(policy_text(policy))
-
-
 def draft_of(connection: Connection, owner: str, in_force: Policy) -> Draft:
     """With all that others have signed since it was saved."""
-    base = document_of(in_force)
+    base = policy_values(in_force)
     content = connection.scalar(select(drafts.c.content).where(drafts.c.owner == owner))
     if content is None:
         return Draft(base, base)
