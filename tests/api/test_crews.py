@@ -1,21 +1,14 @@
 import pytest
 
 from weatherwyze.api.app import create_api
-from weatherwyze.api.crews import crews_router
 
 pytestmark = pytest.mark.anyio
 
 CREWS = "/api/v1/crews"
 
 
-def mounted(h):
-    api = create_api(h.service)
-    api.include_router(crews_router(h.service))
-    return api
-
-
 async def test_a_crew_is_created_read_replaced_and_removed(harness_on_each_database):
-    admin = harness_on_each_database.client(mounted(harness_on_each_database))
+    admin = harness_on_each_database.client()
     address = f"{CREWS}/Équipe Nord%2FEst 2"
     body = {"phone": "(514) 555-0101", "language": "fr", "supervisor": {"email": "nord@example.com"}}
     created = await admin.put(address, json=body)
@@ -32,7 +25,7 @@ async def test_a_crew_is_created_read_replaced_and_removed(harness_on_each_datab
 
 
 async def test_a_bad_detail_is_named_and_changes_nothing(harness):
-    admin = harness.client(mounted(harness))
+    admin = harness.client()
     stored = (await admin.put(f"{CREWS}/Ash", json={"phone": "3135550101"})).json()
     for body, field in (
         ({"supervisor": {"phone": "313-555-0101/313-555-0102"}}, "supervisor.phone"),
@@ -46,7 +39,7 @@ async def test_a_bad_detail_is_named_and_changes_nothing(harness):
 
 
 async def test_dispatchers_see_the_numbers_and_only_an_admin_changes_them(harness):
-    api, keys = mounted(harness), harness.service.keys
+    api, keys = create_api(harness.service), harness.service.keys
     for role, listing in (("reader", 403), ("dispatcher", 200), ("supervisor", 200)):
         client = harness.client(api, keys.add(role, role))
         assert (await client.get(CREWS)).status_code == listing

@@ -41,7 +41,7 @@ async def test_no_route_lets_a_reader_change_anything(harness):
             if method != "GET":
                 answer = await submit(client, path)
                 assert answer.status_code == 403, path
-                assert "A reader’s key cannot change anything" in text_of(answer)
+                assert "This needs the dispatcher role" in text_of(answer)
         checked = await client.get("/check", params={"place": "48226", "work": "roofing"})
         assert "Go, until" in text_of(checked)
         assert "Save as a booking" not in checked.text

@@ -11,6 +11,7 @@ from rich.table import Table
 from weatherwyze.cli.terminal import console, refusing
 
 if TYPE_CHECKING:
+    from weatherwyze.db.database import Database
     from weatherwyze.people.keys import Keys
 
 app = typer.Typer(help="Add, list and revoke keys.", no_args_is_help=True)
@@ -24,16 +25,23 @@ class RoleChoice(StrEnum):
 
 
 @contextmanager
-def _keys() -> Iterator["Keys"]:
+def _database() -> Iterator["Database"]:
     from weatherwyze.db.database import Database, DatabaseError
-    from weatherwyze.domain.spans import system_clock
-    from weatherwyze.people.keys import KeyProblem, Keys
     from weatherwyze.settings import Settings
 
     with (
-        refusing(DatabaseError, KeyProblem),
+        refusing(DatabaseError),
         closing(Database(Settings.load().database_url.get_secret_value())) as database,
     ):
+        yield database
+
+
+@contextmanager
+def _keys() -> Iterator["Keys"]:
+    from weatherwyze.domain.spans import system_clock
+    from weatherwyze.people.keys import KeyProblem, Keys
+
+    with refusing(KeyProblem), _database() as database:
         yield Keys(database, None, system_clock)
 
 
@@ -65,3 +73,13 @@ def revoke(name: str) -> None:
     with _keys() as keys:
         keys.revoke(name)
     typer.echo(f"Revoked {name}.")
+
+
+@app.command("end-sessions")
+def end_sessions() -> None:
+    """Sign out everyone who signed in with a work account, so that a role taken away ends now."""
+    from weatherwyze.people.session_store import end_provider_sessions
+
+    with _database() as database, database.writing() as connection:
+        ended = end_provider_sessions(connection)
+    typer.echo(f"Sessions ended: {ended}.")

@@ -1,1 +1,1 @@
-"""Who is calling: keys and sessions."""
+"""Who is calling, by key or by work account; and how to reach each crew."""

@@ -14,7 +14,7 @@ class NotAllowed(Exception):
 
     def __init__(self, caller: "Caller", needed: Role) -> None:
         super().__init__(f"this needs the {needed} role, and {caller.name!r} has the {caller.role} role")
-        self.held, self.needed = caller.role, needed
+        self.needed = needed
 
 
 class Caller(NamedTuple):

@@ -38,12 +38,13 @@ _UNITS = {"us": "us", "imperial": "us", "americaines": "us", "metric": "metric",
 
 class BadDetail(ValueError):
     def __init__(self, field: str, reason: Translatable, value: str) -> None:
-        self.field, self._reason = field, reason
-        self._value = "".join(each if each.isprintable() else "?" for each in value[:60])
+        self.field, self.reason = field, reason
+        quoted = "".join(each if each.isprintable() else "?" for each in value[:60])
+        self.blanks = {"value": quoted, "most": str(LONGEST_DETAIL)}
         super().__init__(self.say("en"))
 
     def say(self, language: Language) -> str:
-        return self._reason.say(language).format(value=self._value, most=LONGEST_DETAIL)
+        return self.reason.say(language).format(**self.blanks)
 
 
 def crew_from(typed: Mapping[str, str | None]) -> Crew:

@@ -1,18 +1,23 @@
 """Sessions of the board, and attempts to open one. Only a session's hash is stored."""
 
 from datetime import datetime
+from typing import NamedTuple
 from uuid import UUID
 
 from sqlalchemy import Column, Connection, Index, String, Table, Text, Uuid, delete, func, insert, select
 
 from weatherwyze.db.columns import Utc, metadata
+from weatherwyze.people.callers import Role
 
 sessions = Table(
     "sessions",
     metadata,
     Column("digest", String(64), primary_key=True),
-    Column("key_digest", String(64), nullable=False),
+    Column("key_digest", String(64), nullable=False),  # `Caller.digest`
     Column("expires", Utc, nullable=False),
+    # As the provider gave them. A key's session has neither, and follows its key.
+    Column("name", Text),
+    Column("role", String(20)),
 )
 
 attempts = Table(
@@ -25,17 +30,32 @@ attempts = Table(
 )
 
 
+class Session(NamedTuple):
+    key_digest: str
+    name: str | None = None
+    role: Role | None = None
+
+
 def add_session(
-    connection: Connection, digest: str, key_digest: str, now: datetime, expires: datetime
+    connection: Connection, digest: str, session: Session, now: datetime, expires: datetime
 ) -> None:
     connection.execute(delete(sessions).where(sessions.c.expires <= now))
-    connection.execute(insert(sessions).values(digest=digest, key_digest=key_digest, expires=expires))
+    connection.execute(insert(sessions).values(digest=digest, expires=expires, **session._asdict()))
 
 
-def key_of_session(connection: Connection, digest: str, now: datetime) -> str | None:
+def live_session(connection: Connection, digest: str, now: datetime) -> Session | None:
     live = (sessions.c.digest == digest) & (sessions.c.expires > now)
-    key: str | None = connection.scalar(select(sessions.c.key_digest).where(live))
-    return key
+    row = connection.execute(select(*sessions.c[Session._fields]).where(live)).first()
+    return Session(*row) if row else None
+
+
+def end_sessions_in_other_roles(connection: Connection, person: str, role: Role | None) -> None:
+    other = sessions.c.role.is_distinct_from(role)
+    connection.execute(delete(sessions).where(sessions.c.key_digest == person, other))
+
+
+def end_provider_sessions(connection: Connection) -> int:
+    return connection.execute(delete(sessions).where(sessions.c.role.is_not(None))).rowcount
 
 
 def delete_session(connection: Connection, digest: str) -> None:

@@ -1,4 +1,4 @@
-"""Signing in to the board with a key. Sessions live in the database, so every replica knows them."""
+"""Sessions of the board. They live in the database, so every replica knows them."""
 
 import secrets
 from dataclasses import dataclass
@@ -7,12 +7,16 @@ from uuid import UUID, uuid4
 from sqlalchemy import Connection
 
 from weatherwyze.db.database import Database
-from weatherwyze.domain.spans import DAY, MINUTE, Clock
+from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Clock
 from weatherwyze.people import session_store as sessions
 from weatherwyze.people.callers import Caller
 from weatherwyze.people.keys import Keys, digest_of
+from weatherwyze.people.person import Person
 
 SESSION_LIFE = 7 * DAY
+# The provider is not asked again, so a role that is taken away lasts this long. An hour would be
+# tighter, but would take the board from a dispatcher in mid-shift.
+PERSON_SESSION_LIFE = 16 * HOUR
 MOST_WRONG_KEYS = 10  # from one address
 WRONG_KEYS_WINDOW = 5 * MINUTE
 
@@ -38,10 +42,18 @@ class Sessions:
         await database.write(self._open, attempt, token, caller)
         return token
 
+    async def sign_in_person(self, person: Person) -> str | None:
+        """The new session's token, or None for a person with no role."""
+        return await self.database.write(self._open_for_person, person)
+
     async def caller(self, token: str) -> Caller | None:
         """None once the session has ended, or its key is revoked."""
-        key = await self.database.read(sessions.key_of_session, digest_of(token), self.clock())
-        return await self.keys.by_digest(key) if key else None
+        session = await self.database.read(sessions.live_session, digest_of(token), self.clock())
+        if session is None:
+            return None
+        if session.name and session.role:
+            return Caller(session.name, session.role, session.key_digest)
+        return await self.keys.by_digest(session.key_digest)
 
     async def sign_out(self, token: str) -> None:
         await self.database.write(sessions.delete_session, digest_of(token))
@@ -56,7 +68,17 @@ class Sessions:
     def _open(self, connection: Connection, attempt: UUID, token: str, caller: Caller) -> None:
         now = self.clock()
         sessions.delete_attempt(connection, attempt)
-        sessions.add_session(connection, digest_of(token), caller.digest, now, now + SESSION_LIFE)
+        session = sessions.Session(caller.digest)
+        sessions.add_session(connection, digest_of(token), session, now, now + SESSION_LIFE)
+
+    def _open_for_person(self, connection: Connection, person: Person) -> str | None:
+        sessions.end_sessions_in_other_roles(connection, person.digest, person.role)
+        if person.role is None:
+            return None
+        now, token = self.clock(), secrets.token_urlsafe(32)
+        session = sessions.Session(person.digest, person.name, person.role)
+        sessions.add_session(connection, digest_of(token), session, now, now + PERSON_SESSION_LIFE)
+        return token
 
 
 def form_token(session_token: str) -> str:

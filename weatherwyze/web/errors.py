@@ -15,6 +15,11 @@ from weatherwyze.web.visit import Visit, see
 
 _MALFORMED = Translatable("This address or form holds a value that cannot be read.")
 _NOT_FOUND = Translatable("There is no page at this address.")
+_ROLE_NEEDED = {
+    "dispatcher": Translatable("This needs the dispatcher role or a higher one. Nothing was changed."),
+    "supervisor": Translatable("This needs the supervisor role or a higher one. Nothing was changed."),
+    "admin": Translatable("This needs the admin role. Nothing was changed."),
+}
 
 
 def handle_errors(web: FastAPI) -> None:
@@ -34,10 +39,8 @@ def handle_errors(web: FastAPI) -> None:
         return problem(request, refusal.status_code, refusal.reason)
 
     @web.exception_handler(NotAllowed)
-    async def not_allowed(request: Request, _: NotAllowed) -> Response:
-        return problem(
-            request, 403, Translatable("A reader’s key cannot change anything. Ask for a dispatcher’s key.")
-        )
+    async def not_allowed(request: Request, refusal: NotAllowed) -> Response:
+        return problem(request, 403, _ROLE_NEEDED[refusal.needed])
 
     @web.exception_handler(RequestValidationError)
     @web.exception_handler(BadQuestion)

@@ -1,6 +1,7 @@
 """Signing in and out, and the reader's language and units."""
 
 import re
+from datetime import timedelta
 from typing import Literal
 
 from fastapi import APIRouter, Response
@@ -8,25 +9,25 @@ from fastapi import APIRouter, Response
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.spans import MINUTE
 from weatherwyze.people.sessions import SESSION_LIFE, WRONG_KEYS_WINDOW, TooManyAttempts
+from weatherwyze.web.settings import LOOPBACK
 from weatherwyze.web.visit import LANGUAGE_COOKIE, SESSION_COOKIE, UNITS_COOKIE, Visit, Visiting, see
 
 router = APIRouter()
 demo_router = APIRouter()
 
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 # Browsers read "//host" and "/\host" as another site, and drop tabs and line breaks first.
 _OWN_PAGE = re.compile(r"/(?![/\\])[!-~]*")
 
 
 @router.get("/sign-in")
 async def sign_in_form(visit: Visiting, next: str = "/") -> Response:
-    return visit.page("sign_in.html", next=_own_page(next), problem="")
+    return visit.page("sign_in.html", next=own_page(next), problem="")
 
 
 @router.post("/sign-in")
 async def sign_in(visit: Visiting) -> Response:
     form = await visit.request.form(max_files=0)
-    return await _enter(visit, str(form.get("key", "")).strip(), _own_page(str(form.get("next", ""))))
+    return await _enter(visit, str(form.get("key", "")).strip(), own_page(str(form.get("next", ""))))
 
 
 @demo_router.get("/demo")
@@ -48,7 +49,7 @@ async def prefer(
     visit: Visiting, language: Language | None = None, units: Literal["site", "us", "metric"] | None = None
 ) -> Response:
     came_from = re.sub(r"^https?://[^/]*", "", visit.request.headers.get("referer", ""))
-    response = see(_own_page(came_from))
+    response = see(own_page(came_from))
     for name, value in ((LANGUAGE_COOKIE, language), (UNITS_COOKIE, units)):
         if value:
             visit.remember(response, name, value)
@@ -71,18 +72,22 @@ async def _enter(visit: Visit, key: str, wanted: str) -> Response:
             next=wanted,
             problem=visit.gettext("That key is not valid, or has been revoked."),
         )
+    return entered(wanted, token, SESSION_LIFE, secure=_is_secure(visit))
+
+
+def entered(wanted: str, token: str, life: timedelta, *, secure: bool) -> Response:
     response = see(wanted)
     # Lax, not Strict: a link in a message or in Dynamics should open the booking, and no GET edits one.
-    life = int(SESSION_LIFE.total_seconds())
-    response.set_cookie(SESSION_COOKIE, token, life, secure=_is_secure(visit), httponly=True, samesite="lax")
+    seconds = int(life.total_seconds())
+    response.set_cookie(SESSION_COOKIE, token, seconds, secure=secure, httponly=True, samesite="lax")
     return response
 
 
-def _own_page(address: str) -> str:
+def own_page(address: str) -> str:
     return address if _OWN_PAGE.fullmatch(address) else "/"
 
 
 def _is_secure(visit: Visit) -> bool:
     """A TLS proxy may pass a request on as plain loopback; the browser's Origin still shows what it is."""
     url, origin = visit.request.url, visit.request.headers.get("origin", "")
-    return url.scheme != "http" or url.hostname not in _LOOPBACK or origin.startswith("https:")
+    return url.scheme != "http" or url.hostname not in LOOPBACK or origin.startswith("https:")

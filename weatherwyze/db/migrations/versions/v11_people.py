@@ -8,6 +8,8 @@ down_revision = "10"
 
 
 def upgrade() -> None:
+    op.add_column("sessions", sa.Column("name", sa.Text))
+    op.add_column("sessions", sa.Column("role", sa.String(20)))
     op.create_table(
         "crews",
         sa.Column("key", sa.Text, primary_key=True),
