@@ -57,13 +57,12 @@ def work_account_router(settings: WebSettings) -> APIRouter:
     ) -> Response:
         secret, _, kept = visit.request.cookies.get(cookie, "").partition(".")
         attempt, wanted = Attempt(secret), own_page(unquote(kept))
+        if not code:  # some providers leave the state out of a refusal
+            log_refusal(error, error_description)
+            return _form(visit, 401, _REFUSED, wanted)
         if not attempt.has_state(state):
             return _form(visit, 400, _OUT_OF_DATE, wanted)
-        if code:
-            response = await enter(visit, attempt, code, wanted)
-        else:
-            log_refusal(error, error_description)
-            response = _form(visit, 401, _REFUSED, wanted)
+        response = await enter(visit, attempt, code, wanted)
         response.delete_cookie(cookie, secure=secure, httponly=True)
         return response
 
