@@ -47,13 +47,13 @@ def write_results(
         )
     sheet.freeze_panes = "A2"
 
-    header_cells = [_cell(sheet, header) for header in headers]
+    header_cells = [literal_cell(sheet, header) for header in headers]
     for cell in header_cells:
         cell.font = _BOLD
     sheet.append(header_cells)
     last_row = 1
     for row, status in zip(chain(first_rows, remaining), statuses, strict=True):
-        cells = [_cell(sheet, value) for value in row]
+        cells = [literal_cell(sheet, value) for value in row]
         cells[status_column].fill = _STATUS_FILLS[status]
         sheet.append(cells)
         last_row += 1
@@ -64,7 +64,7 @@ def write_results(
     return saved.getvalue()
 
 
-def _cell(sheet: "WriteOnlyWorksheet", value: Value) -> Cell:
+def literal_cell(sheet: "WriteOnlyWorksheet", value: Value) -> Cell:
     if not isinstance(value, str):
         return WriteOnlyCell(sheet, value if value is not None and math.isfinite(value) else None)
     cell = WriteOnlyCell(sheet, _LOOKS_ESCAPED.sub("_x005F_", _ILLEGAL_IN_XML.sub(" ", value)))

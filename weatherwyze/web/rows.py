@@ -10,12 +10,13 @@ from weatherwyze.checking.booking_checks import unshown_summary
 from weatherwyze.domain.booking import Booking, WorkOrder
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import HORIZON, LONGEST_WINDOW, Site
-from weatherwyze.domain.spans import DAY, MINUTE, Span
+from weatherwyze.domain.spans import DAY, MINUTE, Span, merged
 from weatherwyze.domain.verdict import Status, Verdict
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.text.summary import summary
 from weatherwyze.text.times import Times, calendar_day, clock_time, hour_label, zone_abbreviation
 from weatherwyze.web import labels
+from weatherwyze.web.sky import Sky, sky_of
 from weatherwyze.web.visit import Visit
 
 _MOST_LABELLED_HOURS = 12
@@ -29,6 +30,7 @@ class When(NamedTuple):
 class Cell(NamedTuple):
     status: Status
     label: str
+    begins_a_shift: bool  # after hours that are not worked
 
 
 class Strip(NamedTuple):
@@ -44,6 +46,7 @@ class Row(NamedTuple):
     when: When
     sentence: str
     strip: Strip | None
+    sky: Sky
 
 
 def row_of(visit: Visit, entry: BoardRow, *, dated: bool = False) -> Row:
@@ -58,6 +61,7 @@ def row_of(visit: Visit, entry: BoardRow, *, dated: bool = False) -> Row:
         when_of(visit, Span(booking.start, booking.end), entry.site, dated=dated),
         _sentence(visit, entry),
         strip_of(visit, verdict) if verdict and entry.standing != "early" else None,
+        sky_of(visit, verdict),
     )
 
 
@@ -68,7 +72,7 @@ def name_of(visit: Visit, booking: Booking, order: WorkOrder | None) -> str:
 def standing_sentence(visit: Visit, verdict: Verdict) -> str:
     """Short for a job that is too early, unless something is already known against it."""
     if not _lacks_only_time(verdict):
-        return sentence_of(visit, verdict)
+        return sentence_of(visit, replace(verdict, rulings=verdict.rulings.at(visit.service.clock())))
     times = Times(_zone(visit, verdict.site), visit.service.clock(), visit.language)
     return visit.gettext(
         "Too early to forecast. Expect a full check by {time}.",
@@ -127,25 +131,30 @@ def _in_full(local: datetime, language: Language) -> str:
     return f"{day}, {clock_time(local, language)} {zone_abbreviation(local, language)}"
 
 
-def strip_of(visit: Visit, verdict: Verdict) -> Strip:
-    """A Stop is shown for longer than its data is fresh. Its milder hours are not."""
+def strip_of(visit: Visit, verdict: Verdict, day: Span | None = None) -> Strip | None:
+    """Of the worked hours. A Stop is shown for longer than its data is fresh. Its milder hours are not."""
     fresh, zone = visit.service.clock() < verdict.valid_until, _zone(visit, verdict.site)
     hours: list[tuple[Span, Status]] = [
         (span, status if fresh or status == "stop" else "unknown")
         for span, status in replace(verdict, window=drawn_window(verdict)).hours()
+        if day is None or span.overlaps(day)
     ]
-    labelled = len(hours) <= _MOST_LABELLED_HOURS
+    labelled, ends = len(hours) <= _MOST_LABELLED_HOURS, {span.end for span, _ in hours}
     cells = [
-        Cell(status, hour_label(span.start.astimezone(zone), visit.language) if labelled else "")
-        for span, status in hours
-    ]
-    times, spoken = Times(zone, verdict.checked_at, visit.language), []
-    for status, run in groupby(hours, key=lambda hour: hour[1]):
-        spans = [span for span, _ in run]
-        spoken.append(
-            f"{visit.say(labels.STANDING[status])} {times.span(Span(spans[0].start, spans[-1].end))}"
+        Cell(
+            status,
+            hour_label(span.start.astimezone(zone), visit.language) if labelled else "",
+            place > 0 and span.start not in ends,
         )
-    return Strip(cells, "; ".join(spoken), verdict.valid_until)
+        for place, (span, status) in enumerate(hours)
+    ]
+    times = Times(zone, verdict.checked_at, visit.language)
+    spoken = [
+        f"{visit.say(labels.STANDING[status])} {times.span(unbroken)}"
+        for status, run in groupby(hours, key=lambda hour: hour[1])
+        for unbroken in merged(span for span, _ in run)
+    ]
+    return Strip(cells, "; ".join(spoken), verdict.valid_until) if cells else None
 
 
 def drawn_window(verdict: Verdict) -> Span:

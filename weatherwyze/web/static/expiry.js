@@ -1,4 +1,4 @@
-// Greys each verdict at its expiry, with no help from the server.
+// Greys each verdict at its expiry, ends rulings and counts down waits, with no help from the server.
 //
 // The browser's clock may be wrong, so it only measures time since the server last told us its own.
 (() => {
@@ -27,8 +27,22 @@
     if (told) serverTimeAtOpening = Number(told) - askedAt.get(detail.xhr);
   });
 
+  function endRuling(badge) {
+    delete badge.dataset.ruledUntil;
+    badge.querySelector(".word").textContent = badge.dataset.plainWord;
+  }
+
+  // Flashes can be missed or late, so the end of the wait asks for the crew's word and clears nothing.
+  function countDown(clock, serverTime) {
+    const left = Math.ceil(clock.dataset.waitUntil - serverTime);
+    const time = `${Math.floor(left / 60)}\u00a0min\u00a0${String(left % 60).padStart(2, "0")}\u00a0s`;
+    clock.textContent = left > 0 ? clock.dataset.waiting.replace("{time}", time) : clock.dataset.ended;
+    if (left <= 0) delete clock.dataset.waitUntil;
+  }
+
   function greyVerdict(verdict) {
     delete verdict.dataset.until;
+    all("[data-ruled-until]", verdict).forEach(endRuling);
     for (const mark of [verdict, ...all("[data-status]", verdict)]) mark.dataset.status = "unknown";
     for (const icon of all(".badge use", verdict)) icon.setAttribute("href", "#i-unknown");
     for (const word of all(".badge .word", verdict)) word.textContent = unknown;
@@ -79,6 +93,8 @@
     const serverTime = serverTimeAtOpening + secondsOpen();
     const expired = [...all("[data-until]")].filter((verdict) => verdict.dataset.until <= serverTime);
     expired.forEach(greyVerdict);
+    for (const badge of all("[data-ruled-until]")) if (badge.dataset.ruledUntil <= serverTime) endRuling(badge);
+    for (const clock of all("[data-wait-until]")) countDown(clock, serverTime);
     for (const strip of all("[data-fresh-until]")) if (strip.dataset.freshUntil <= serverTime) greyStrip(strip);
     for (const counts of all("[data-lapses]")) greyCounts(counts, serverTime);
     for (const time of all("[data-since]")) {
