@@ -111,7 +111,7 @@ def test_the_worst_hour_of_the_strip_is_the_verdict(asked, values):
 @given(questions(), weather(FAIR) | weather(ANY), st.sampled_from(sorted(FAIR)), st.integers(0, HOURS))
 def test_the_shortcut_for_quiet_limits_changes_no_verdict(asked, values, holed, hour):
     values[holed] = [None if at == hour else value for at, value in enumerate(values[holed])]
-    with patch("weatherwyze.domain.rules.is_quiet", return_value=False):
+    with patch("weatherwyze.domain.rules.are_quiet", return_value=False):
         in_full = verdict(forecast(**values), asked=asked)
     assert verdict(forecast(**values), asked=asked) == in_full
 
@@ -120,7 +120,7 @@ def test_the_shortcut_for_quiet_limits_changes_no_verdict(asked, values, holed, 
 def test_the_shortcut_for_clear_surfaces_changes_no_verdict(asked, seen, fell, degrees, kind):
     values = {name: [0] * (seen + HOURS) for name in FALLS} | {"temperature": [degrees] * (seen + HOURS)}
     values[kind] = [90 if at == -fell else 0 for at in range(-seen, HOURS)]
-    with patch("weatherwyze.domain.rules.is_quiet", return_value=False):
+    with patch("weatherwyze.domain.rules.are_quiet", return_value=False):
         in_full = verdict(forecast(first=-seen, **values), asked=asked)
     assert verdict(forecast(first=-seen, **values), asked=asked) == in_full
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from tests.simulation.episode import EDITED_SHARE, TRYING_EDITS, simulate
-from weatherwyze.domain import standing
+from weatherwyze.domain import memory
 from weatherwyze.domain.judge import judge
 from weatherwyze.feeds.alert_list import AlertList
 from weatherwyze.notifying import outbox
@@ -85,13 +85,13 @@ def an_edit_forgets_the_hazards(monkeypatch):
 
 
 def optional_limits_forget_their_hazards(monkeypatch):
-    unrefuted = standing.unrefuted
+    unrefuted = memory.unrefuted
 
     def only_the_required(seen, forecasts, limits, now):
         required = {limit.measure for limit in limits if not limit.optional}
         return unrefuted([each for each in seen if each.measure in required], forecasts, limits, now)
 
-    monkeypatch.setattr(standing, "unrefuted", only_the_required)
+    monkeypatch.setattr(memory, "unrefuted", only_the_required)
 
 
 @pytest.mark.parametrize(

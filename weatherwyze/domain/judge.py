@@ -3,10 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import groupby
-from operator import attrgetter
 
-from weatherwyze.domain import coverage, rules, rulings, standing
+from weatherwyze.domain import coverage, memory, rules, rulings, standing, stations
 from weatherwyze.domain.alerts import AlertAnswer, judge_alerts
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import AlertFinding, Breach, Gap
@@ -16,7 +14,10 @@ from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.observations import Observations
 from weatherwyze.domain.policy import RANK, Limit
 from weatherwyze.domain.question import BOOKING_LIFE, HORIZON, OUTLOOK_AFTER, Position, Question, Site
+from weatherwyze.domain.shifts import off_hours, worked_alerts, worked_gaps
+from weatherwyze.domain.sky import watch
 from weatherwyze.domain.spans import MINUTE, Span
+from weatherwyze.domain.surface import DEPOSITS
 from weatherwyze.domain.verdict import Contribution, Status, Verdict
 
 
@@ -39,26 +40,34 @@ class _Found:
     sources: list[Contribution] = field(default_factory=list)
     hazards: list[Hazards] = field(default_factory=list)
     places: list[Position] = field(default_factory=list)  # those that were judged
+    off_hours: list[Breach] = field(default_factory=list)
+    none_detected_km: float = 0.0
 
 
 def judge(question: Question, weather: Weather, now: datetime, earlier: Verdict | None = None) -> Verdict:
-    """`earlier` is the last verdict on this booking, whatever was asked then. See `standing`."""
+    """`earlier` is the last verdict on this booking, whatever was asked then. See `memory`."""
     to_come, site = question.to_come(now), question.site
     window, answers = to_come or question.window, [weather.alerts]
-    if to_come and site.country:
-        found = _at_place(question, site, weather, window, now, earlier)
+    shifts = question.shifts(to_come) if to_come else None
+    found = _Found(gaps=[] if to_come else _all_unchecked(question.limits, Cause.PAST, window))
+    if site.country and (judged := to_come or question.overrun(now)):
+        here = _at_place(question, site, weather, judged, shifts, now, earlier)
         if (second := site.second_place) and second.country:
             there = weather.second_place or Weather()
-            _add_second_place(found, _at_place(question, second, there, window, now, earlier), second)
+            _add_second_place(here, _at_place(question, second, there, judged, shifts, now, earlier), second)
             answers += [] if second.doubt else [there.alerts]
-    else:
-        found = _Found(gaps=[] if to_come else _all_unchecked(question.limits, Cause.PAST, window))
-    found.hazards += standing.seen_elsewhere(found.places, earlier, now)
+        if to_come:
+            found = here
+        elif present := _present_danger(here, found.gaps, now):
+            found, window = present, judged
+    found.hazards += memory.seen_elsewhere(found.places, earlier, now)
     breaches, alerts, gaps = (
         found.breaches,
         found.alerts,
         [*_question_gaps(question, window, now), *found.gaps],
     )
+    if shifts == []:  # every hour was judged instead, so that the mistake hides no danger
+        gaps.append(Gap("booking", Cause.NO_WORKED_HOUR, window))
     status = "stop" if question.rulings.stops else _status(breaches, alerts, gaps)
     behind = [seen.alert for hazards in found.hazards for seen in hazards.alerts]
     ruled = rulings.in_force(question.rulings, status, [*breaches, *alerts], behind, now)
@@ -83,40 +92,78 @@ def judge(question: Question, weather: Weather, now: datetime, earlier: Verdict 
         kinds=question.work.asked_as,
         hazards=tuple(found.hazards),
         rulings=ruled,
+        shifts=tuple(shifts or ()),
+        off_hours=tuple(found.off_hours),
+        none_detected_km=found.none_detected_km,
     )
 
 
 def _at_place(
-    question: Question, site: Site, weather: Weather, window: Span, now: datetime, earlier: Verdict | None
+    question: Question,
+    site: Site,
+    weather: Weather,
+    window: Span,
+    shifts: Sequence[Span] | None,
+    now: datetime,
+    earlier: Verdict | None,
 ) -> _Found:
     assert site.position
-    limits, forecasts = question.work.limits_in(site.country), weather.forecasts.parts
-    fresh, seen = coverage.clearing(forecasts, now), standing.seen_at(site.position, earlier)
-    readings = standing.unrefuted(seen.readings, forecasts, limits, now)
-    warning = [*forecasts, *standing.as_forecasts(readings, now)]
+    work, forecasts, worked = question.work, weather.forecasts.parts, shifts or (window,)
+    limits, groups = work.limits_in(site.country), work.limits_by_measure(site.country)
+    fresh, seen = coverage.clearing(forecasts, now), memory.seen_at(site.position, earlier)
+    readings = memory.unrefuted(seen.readings, forecasts, limits, now) if seen.readings else []
+    warning = [*forecasts, *memory.as_forecasts(readings, now)] if readings else forecasts
     only = fresh[0] if len(fresh) == len(warning) == 1 else None
+    heard = (*weather.observations.reports, *seen.reports)
+    reports = stations.speaking(heard, forecasts) if heard else []
+    fallen = stations.fallen(reports) if reports else []
     horizon = now + HORIZON
-    near = window.within(Span(window.start, horizon))
     found = _Found(places=[site.position])
-    for _, group in groupby(limits, key=attrgetter("measure")):
-        own = list(group)
-        if only and all(rules.is_quiet(only, limit, window) for limit in own):
-            continue
-        found.breaches += (_with_its_end(b, fresh, own[0]) for b in rules.breaches(warning, own, window))
-        found.gaps += coverage.gaps(weather.forecasts, fresh, own, near, now) if near else []
+    for shift in worked:
+        near = shift.within(Span(shift.start, horizon))
+        for own in groups:
+            if fallen and own[0].measure in DEPOSITS:
+                lying = rules.breaches([*warning, *fallen], own, shift)
+                found.breaches += (stations.with_its_station(breach, reports) for breach in lying)
+            elif only and rules.are_quiet(only, own, shift):
+                continue
+            else:
+                found.breaches += (
+                    _with_its_end(b, fresh, own[0]) for b in rules.breaches(warning, own, shift)
+                )
+            found.gaps += coverage.gaps(weather.forecasts, fresh, own, near, now) if near else []
 
     found.alerts, alert_gaps, alerts = _alerts(question, weather.alerts, seen.alerts, window, now)
-    found.gaps += alert_gaps if near else []
+    found.gaps += alert_gaps if worked[0].start < horizon else []
     if window.end > horizon:
-        found.gaps += _all_unchecked(limits, Cause.TOO_EARLY, Span(max(window.start, horizon), window.end))
+        too_early = Span(max(window.start, horizon), window.end)
+        found.gaps += _all_unchecked(limits, Cause.TOO_EARLY, too_early) if worked[-1].end > horizon else []
+    if shifts:
+        found.alerts, found.gaps = list(worked_alerts(found.alerts, shifts)), worked_gaps(found.gaps, shifts)
+        found.off_hours = off_hours(warning, groups, window, shifts)
     found.sources = _contributions(forecasts, fresh, found.breaches, window)
-    readings += standing.confirming(seen.readings, forecasts, now)
-    readings += standing.readings_behind(found.breaches, warning, limits, window)
-    if readings or alerts:
-        # One reading can be behind two limits, and a total must be counted once.
-        distinct = {each._replace(limit=0): each for each in sorted(readings)}
-        found.hazards.append(Hazards(site.position, tuple(distinct.values()), alerts))
+    if seen.readings:
+        readings += memory.confirming(seen.readings, forecasts, now)
+    if found.breaches:
+        readings += memory.readings_behind(found.breaches, warning, limits, window)
+    # One reading can be behind two limits, and a total must be counted once.
+    distinct = {each._replace(limit=0): each for each in sorted(readings)}
+    sky = watch(question, site.country, weather.observations, seen, reports, found.breaches, worked, now)
+    found.breaches += sky.breaches
+    found.gaps += sky.gaps
+    found.none_detected_km = sky.none_detected_km
+    if readings or alerts or sky.flashes or sky.reports:
+        found.hazards.append(
+            Hazards(site.position, tuple(distinct.values()), alerts, sky.flashes, sky.reports)
+        )
     return found
+
+
+def _present_danger(here: _Found, past: list[Gap], now: datetime) -> _Found | None:
+    """For a job that may have overrun. A forecast does not count: jobs are planned to end before the wind."""
+    breaches = [b for b in here.breaches if b.level == "stop" and b.observed and not b.fall]
+    alerts = [alert for alert in here.alerts if alert.level == "stop" and alert.span.start <= now]
+    return _Found(breaches, alerts, past, [], here.hazards, here.places) if breaches or alerts else None
 
 
 def _with_its_end(breach: Breach, fresh: Sequence[Forecast], limit: Limit) -> Breach:
@@ -132,12 +179,12 @@ def _alerts(
 ) -> tuple[list[AlertFinding], list[Gap], tuple[SeenAlert, ...]]:
     findings, gaps = judge_alerts(answer, question.work, question.policy, window, now)
     if any(gap.blocking for gap in gaps):
-        unlisted = standing.unlisted(seen, answer, now)
+        unlisted = memory.unlisted(seen, answer, now)
         kept = [each.alert for each in unlisted]
     else:
-        unlisted = list(standing.missed(seen, answer, now))
+        unlisted = list(memory.missed(seen, answer, now))
         kept = [each.alert._replace(vanished=each.vanished) for each in unlisted]
-    listed = tuple(standing.alerts_behind(findings, answer, seen))
+    listed = tuple(memory.alerts_behind(findings, answer, seen))
     if unlisted:
         with_unlisted = replace(answer, alerts=(*answer.alerts, *kept))
         findings, _ = judge_alerts(with_unlisted, question.work, question.policy, window, now)
@@ -151,6 +198,8 @@ def _add_second_place(found: _Found, there: _Found, place: Site) -> None:
     found.alerts += [alert for alert in there.alerts if (alert.event, alert.level, alert.span) not in named]
     found.hazards += there.hazards
     found.places += there.places
+    found.off_hours += [b._replace(at_second_place=True) for b in there.off_hours if b not in found.off_hours]
+    found.none_detected_km = min(found.none_detected_km, there.none_detected_km)
     if not place.doubt:
         found.gaps += [gap for gap in there.gaps if gap not in found.gaps]
         found.sources += there.sources
@@ -177,6 +226,8 @@ def _question_gaps(question: Question, window: Span, now: datetime) -> Iterator[
         yield Gap(
             "work", Cause.UNMAPPED_WORK, window, detail=question.work.unknown_name or question.work.name
         )
+    if name := question.work.unknown_equipment:
+        yield Gap("equipment", Cause.UNKNOWN_EQUIPMENT, window, False, name)
     if question.confirmed and now >= question.confirmed + BOOKING_LIFE:
         yield Gap("booking", Cause.BOOKING_UNCONFIRMED, window)
 

@@ -9,6 +9,7 @@ from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.spans import HOUR, MINUTE
 
+COMING_HOUR = HOUR  # how far ahead a report speaks, and a lost feed is worth a word
 STATION_REACH_KM = 16.0
 SIMILAR_ELEVATION = 200.0  # metres
 # Stations report hourly. A report holds for its own hour, and then until the next arrives or this life ends.

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cached_property, lru_cache
+from itertools import groupby
 from typing import Literal, NamedTuple, TypeVar
 from unicodedata import normalize
 
@@ -99,10 +100,14 @@ class Limit:
         return wind_growth(self.height)
 
     @cached_property
+    def edges(self) -> str:
+        """Equal for limits that the same values breach. As text it is quick to look up."""
+        return _digest(self.measure.value, self.thresholds, self.height)
+
+    @cached_property
     def in_effect(self) -> str:
         """All of it that reaches a verdict."""
-        judged = (self.measure.value, self.thresholds, self.optional, self.lookback, self.height)
-        return _digest(judged, self.advice, self.owner, self.steps)
+        return _digest(self.edges, self.optional, self.lookback, self.advice, self.owner, self.steps)
 
     def covers(self, other: "Limit") -> bool:
         """Whether this limit is as strict in every way, so that the other would add nothing."""
@@ -181,6 +186,9 @@ class Work:
     def limits_in(self, country: str) -> tuple[Limit, ...]:
         return self._limits_by_country[country]
 
+    def limits_by_measure(self, country: str) -> tuple[tuple[Limit, ...], ...]:
+        return self._groups_by_country[country]
+
     def digest_in(self, country: str) -> str:
         """It changes with all that a policy can change in a verdict on this work, and with nothing else."""
         return self.digests[country]
@@ -191,6 +199,13 @@ class Work:
         shared = (kinds, self.label, self.mapped, self.unknown_name, self.unknown_equipment, self.lightning)
         return {
             country: _digest(shared, self.alerts_digest, [limit.in_effect for limit in limits])
+            for country, limits in self._limits_by_country.items()
+        }
+
+    @cached_property
+    def _groups_by_country(self) -> Mapping[str, tuple[tuple[Limit, ...], ...]]:
+        return {
+            country: tuple(tuple(own) for _, own in groupby(limits, key=lambda limit: limit.measure))
             for country, limits in self._limits_by_country.items()
         }
 
@@ -206,7 +221,7 @@ def _digest(*parts: object) -> str:
     return hashlib.blake2b(ascii(parts).encode(), digest_size=12).hexdigest()
 
 
-_Named = TypeVar("_Named", Work, OwnLimits)
+_Named = TypeVar("_Named", bound=Work | OwnLimits)
 
 
 @lru_cache(maxsize=1000)

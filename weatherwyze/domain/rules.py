@@ -10,7 +10,7 @@ from weatherwyze.domain.derived import readings
 from weatherwyze.domain.findings import Breach
 from weatherwyze.domain.forecast import Forecast, Values
 from weatherwyze.domain.measures import SURFACES, TOTALS
-from weatherwyze.domain.policy import Limit, Threshold
+from weatherwyze.domain.policy import Limit, Threshold, wind_growth
 from weatherwyze.domain.spans import Span, merged
 from weatherwyze.domain.units import RESOLUTION
 
@@ -36,10 +36,9 @@ class Scan(NamedTuple):
 
 
 def scan(values: Values, limit: Limit) -> Scan:
-    key = (limit.measure, limit.thresholds, limit.height)
-    found: Scan | None = values.memo.get(key)
+    found: Scan | None = values.memo.get(limit.edges)
     if found is None:
-        found = values.memo[key] = _scan(values, limit)
+        found = values.memo[limit.edges] = _scan(values, limit)
     return found
 
 
@@ -79,8 +78,14 @@ def _scan(values: Values, limit: Limit) -> Scan:
     return Scan(tuple(hits), spans, bounded, quiet)
 
 
-def is_quiet(forecast: Forecast, limit: Limit, window: Span) -> bool:
-    """A shortcut for the usual case: this forecast alone leaves the limit with no breach and no gap."""
+def are_quiet(forecast: Forecast, limits: Sequence[Limit], window: Span) -> bool:
+    """A shortcut for the usual case: this forecast alone leaves the limits with no breach and no gap."""
+    if len(limits) == 1:
+        return _is_quiet(forecast, limits[0], window)
+    return all(_is_quiet(forecast, limit, window) for limit in limits)
+
+
+def _is_quiet(forecast: Forecast, limit: Limit, window: Span) -> bool:
     start, end = window.start - limit.lookback, window.end
     if limit.measure in SURFACES:
         if any(hit.span.end > start and hit.span.start < end for hit in hits_of([forecast], limit, window)):
@@ -101,7 +106,24 @@ def breaches(forecasts: Sequence[Forecast], limits: Sequence[Limit], window: Spa
         hit.span.end > window.start - limit.lookback and hit.span.start < window.end for limit, hit in hits
     ):
         return []
-    return [*_runs(hits, window), *_just_ended(hits, window)]
+    return [*(_with_its_step(b, limits) for b in _runs(hits, window)), *_just_ended(hits, window)]
+
+
+def _with_its_step(breach: Breach, limits: Sequence[Limit]) -> Breach:
+    """Of all the limits' steps, so that a customer's stricter caution does not cost the crew its rest."""
+    direction = breach.threshold.direction
+    passed = [
+        step
+        for limit in limits
+        for step in limit.steps
+        if step.threshold.direction == direction
+        and (1 if direction == "above" else -1) * breach.value * limit.growth / wind_growth(breach.height)
+        > step.threshold.signed + RESOLUTION
+    ]
+    if breach.level != "caution" or not passed:
+        return breach
+    step = max(passed, key=lambda step: (step.rest, step.threshold.signed))
+    return breach._replace(step=step, advice=step.advice if step.advice.en else breach.advice)
 
 
 def hits_of(forecasts: Sequence[Forecast], limit: Limit, window: Span) -> list[Hit]:
@@ -182,7 +204,7 @@ def _total_breaches(forecasts: Sequence[Forecast], limits: Sequence[Limit], wind
         limit, hit = worst
         wet = merged(span for f in forecasts for span, low, _ in f.values[limit.measure].rows() if low > 0)
         end = max(run.end for run in wet if run.start < hit.span.end)
-        return [_breach(worst, hit.span, Span(hit.span.start, end))]
+        return [_with_its_step(_breach(worst, hit.span, Span(hit.span.start, end)), limits)]
     before = [
         (limit, Span(window.start - limit.lookback, window.start)) for limit in limits if limit.lookback
     ]

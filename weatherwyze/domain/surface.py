@@ -62,7 +62,9 @@ class Cover(NamedTuple):
         last = max(begun, key=lambda fall: fall.span.end)
         run = next(run for run in merged(fall.span for fall in self.falls) if run.overlaps(last.span))
         since = _hours(Span(run.end, moment))
-        return Fall(last.measure, run.end, bool(since) and self.frozen.issuperset(since))
+        return Fall(
+            last.measure, run.end, bool(since) and self.frozen.issuperset(since), last.kind == "station"
+        )
 
 
 class _Falling(NamedTuple):
@@ -74,7 +76,11 @@ class _Falling(NamedTuple):
 
 
 def covers(forecasts: Sequence[Forecast], surface: Measure, above: float) -> list[Cover]:
-    """Where the surface is covered by falls whose chance is above `above` percent."""
+    """Where the surface is covered by falls whose chance is above `above` percent. Stations come last."""
+    if forecasts and forecasts[-1].origin.kind == "station":
+        # Worked out apart, so that nothing which a station reports can shorten what was forecast.
+        *forecasts, reported = forecasts
+        return [*_reported(reported, forecasts, surface, above), *covers(forecasts, surface, above)]
     if len(forecasts) != 1:
         return _covers(forecasts, surface, above)
     memo, key = forecasts[0].values.memo, (surface, above)
@@ -94,6 +100,17 @@ def _covers(forecasts: Sequence[Forecast], surface: Measure, above: float) -> li
         if fall.chance > edge:
             falling.setdefault(hour, fall)
     return list(_lying(falling, deposit, _Temperatures.of(forecasts))) if falling else []
+
+
+def _reported(
+    reported: Forecast, forecasts: Sequence[Forecast], surface: Measure, above: float
+) -> list[Cover]:
+    """The stations' own temperatures stand in for the hours of which no forecast was kept."""
+    if not (falling := _named_falls([reported], DEPOSITS[surface], above + RESOLUTION)):
+        return []
+    theirs, ours = _Temperatures.of([reported]), _Temperatures.of(forecasts)
+    known = _Temperatures(*(one | other for one, other in zip(theirs, ours, strict=True)))
+    return list(_lying(falling, DEPOSITS[surface], known))
 
 
 def _named_falls(forecasts: Sequence[Forecast], deposit: Deposit, edge: float) -> dict[int, _Falling]:

@@ -18,17 +18,21 @@ from weatherwyze import __version__
 from weatherwyze.domain.alerts import AlertAnswer
 from weatherwyze.domain.booking import Booking, Progress
 from weatherwyze.domain.checked import Checked
+from weatherwyze.domain.daily_hours import daily_hours_of
 from weatherwyze.domain.derived import sources_of
 from weatherwyze.domain.forecast import Forecast, Forecasts, Origin, Series, Shortfall, Values
 from weatherwyze.domain.judge import Weather, judge
 from weatherwyze.domain.measures import SURFACE_INPUTS, SURFACES, Measure
+from weatherwyze.domain.memory import hazards_of
+from weatherwyze.domain.observations import Observations, telling
 from weatherwyze.domain.policy import Policy
 from weatherwyze.domain.question import Question
+from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import Span
-from weatherwyze.domain.standing import hazards_of
 from weatherwyze.domain.surface import SURFACE_LOOKBACK
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.evidence.queries import NewEntry
+from weatherwyze.geo.time_zones import zone_named
 
 POLICY_JSON = TypeAdapter(Policy)
 
@@ -47,6 +51,7 @@ class StoredForecast(_Stored):
     origin: Origin
     readings: dict[Measure, list[tuple[datetime, datetime, float, float]]]  # start, end, low, high
     damaged: list[Measure]
+    elevation: float | None = None
 
     @classmethod
     def of(cls, forecast: Forecast, hours: Span, whole: Collection[Measure]) -> "StoredForecast":
@@ -59,28 +64,31 @@ class StoredForecast(_Stored):
             for measure, series in forecast.values.series.items()
         }
         damaged = sorted(forecast.values.damaged)
-        return cls.model_construct(origin=forecast.origin, readings=readings, damaged=damaged)
+        return cls.model_construct(
+            origin=forecast.origin, readings=readings, damaged=damaged, elevation=forecast.values.elevation
+        )
 
     def forecast(self) -> Forecast:
         series = {
             measure: Series.of((Span(start, end), low, high) for start, end, low, high in rows)
             for measure, rows in self.readings.items()
         }
-        return Forecast(self.origin, Values(series, frozenset(self.damaged)))
+        return Forecast(self.origin, Values(series, frozenset(self.damaged), self.elevation))
 
 
 class StoredWeather(_Stored):
     forecasts: list[StoredForecast]
     shortfalls: tuple[Shortfall, ...]
     alerts: AlertAnswer
+    observations: Observations = Observations()
 
     def weather(self, invented: bool) -> Weather:
         parts = tuple(stored.forecast() for stored in self.forecasts)
-        return Weather(Forecasts(parts, self.shortfalls), self.alerts, invented)
+        return Weather(Forecasts(parts, self.shortfalls), self.alerts, invented, None, self.observations)
 
 
 class Record(StoredWeather):
-    format: Literal[1, 2]
+    format: Literal[1, 2, 3]
     product_version: str
     booking_id: UUID
     name: str | None
@@ -95,6 +103,12 @@ class Record(StoredWeather):
     earlier: Verdict | None
     sources: list[Source]
     second_place: StoredWeather | None = None
+    height: float = 0.0
+    equipment: str = ""
+    customer: str = ""
+    daily_hours: str = ""
+    may_overrun: bool = False
+    rulings: Rulings = Rulings()  # all that were made; the verdict has those in force
 
     @classmethod
     def unpack(cls, packed: bytes) -> "Record":
@@ -102,9 +116,24 @@ class Record(StoredWeather):
 
     def judged_again(self, policy: Policy) -> Verdict:
         verdict = self.verdict
-        work = policy.work_for(*verdict.kinds or [verdict.work])
+        work = policy.work_for(
+            *verdict.kinds or [verdict.work],
+            height=self.height,
+            equipment=self.equipment,
+            customer=self.customer,
+        )
+        zone = zone_named(verdict.site.time_zone)
+        schedule = daily_hours_of(self.daily_hours).at(zone) if self.daily_hours else None
         question = Question(
-            verdict.site, self.booked, work, policy, self.under_way, self.confirmed, verdict.rulings
+            verdict.site,
+            self.booked,
+            work,
+            policy,
+            self.under_way,
+            self.confirmed,
+            self.rulings,
+            schedule,
+            self.may_overrun,
         )
         second_place = self.second_place.weather(verdict.invented) if self.second_place else None
         weather = replace(self.weather(verdict.invented), second_place=second_place)
@@ -114,7 +143,7 @@ class Record(StoredWeather):
 def new_entry(booking: Booking, checked: Checked, summary: str) -> NewEntry:
     verdict, question, weather, earlier, bodies = checked
     lookback = max([SURFACE_LOOKBACK, *(limit.lookback for limit in question.work.limits)])
-    hours, whole = Span(verdict.window.start - lookback, verdict.window.end), _needed_whole(verdict, earlier)
+    hours, whole = Span(verdict.window.start - lookback, verdict.window.end), _needed_whole(checked)
 
     def stored(at_place: Weather) -> dict[str, Any]:
         forecasts = [StoredForecast.of(forecast, hours, whole) for forecast in at_place.forecasts.parts]
@@ -122,11 +151,12 @@ def new_entry(booking: Booking, checked: Checked, summary: str) -> NewEntry:
             "forecasts": forecasts,
             "shortfalls": at_place.forecasts.shortfalls,
             "alerts": at_place.alerts,
+            "observations": replace(at_place.observations, flashes=telling(at_place.observations.flashes)),
         }
 
     second = weather.second_place
     record = Record.model_construct(
-        format=2,
+        format=3,
         product_version=__version__,
         booking_id=booking.id,
         name=booking.name,
@@ -141,6 +171,12 @@ def new_entry(booking: Booking, checked: Checked, summary: str) -> NewEntry:
         **stored(weather),
         second_place=StoredWeather.model_construct(**stored(second)) if second else None,
         earlier=earlier,
+        height=question.work.height,
+        equipment=question.work.equipment or question.work.unknown_equipment,
+        customer=question.work.customer,
+        daily_hours=str(question.schedule.hours) if question.schedule else "",
+        may_overrun=question.may_overrun,
+        rulings=question.rulings,
         sources=[Source(body.url, body.digest) for body in bodies],
     )
     packed = zlib.compress(record.model_dump_json().encode())
@@ -148,11 +184,13 @@ def new_entry(booking: Booking, checked: Checked, summary: str) -> NewEntry:
     return NewEntry(booking.id, verdict.checked_at, question.policy.digest, packed, by_digest)
 
 
-def _needed_whole(verdict: Verdict, earlier: Verdict | None) -> set[Measure]:
+def _needed_whole(checked: Checked) -> set[Measure]:
     """A hazard's end, and what left a surface icy, lie outside the window."""
-    measures = {breach.measure for breach in verdict.breaches}
+    verdict, _, weather, earlier, _ = checked
+    measures = {breach.measure for breach in (*verdict.breaches, *verdict.off_hours)}
+    has_reports = any(place.observations.reports for place in (weather, weather.second_place) if place)
     measures |= {reading.measure for hazards in hazards_of(earlier) for reading in hazards.readings}
-    if measures.intersection(SURFACES) or hazards_of(earlier):
+    if measures.intersection(SURFACES) or hazards_of(earlier) or has_reports:
         measures.update(SURFACE_INPUTS)
     return {source for measure in measures for source in sources_of(measure)}
 

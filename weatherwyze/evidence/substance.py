@@ -38,7 +38,7 @@ def _breaches(verdict: Verdict, since: datetime) -> dict[Hashable, Breach]:
             b.span.end if b.before_window else _edges(b.span, verdict, since),
         ): b
         for b in verdict.breaches
-        if b.before_window or b.span.end > since
+        if (b.before_window or b.span.end > since) and not b.observed
     }
 
 
@@ -49,11 +49,23 @@ def _others(verdict: Verdict, since: datetime) -> set[Hashable]:
         for alert in verdict.alerts
         if alert.open_ended or alert.span.end > since
     }
-    return alerts | {
-        (gap.subject, gap.cause, gap.detail, _edges(gap.span, verdict, since) if gap.blocking else None)
-        for gap in verdict.gaps
-        if gap.cause is not Cause.BEFORE_WINDOW and gap.span.end > since
+    # A storm is one entry, however many flashes restart its clock. Its end holds the last of them.
+    observed: set[Hashable] = {
+        (b.measure, b.level, b.threshold, b.sighting.station, b.value if b.sighting.station else None)
+        for b in verdict.breaches
+        if b.sighting
     }
+    off_hours: set[Hashable] = {(b.measure, b.span.end) for b in verdict.off_hours if b.span.end > since}
+    return (
+        alerts
+        | observed
+        | off_hours
+        | {
+            (gap.subject, gap.cause, gap.detail, _edges(gap.span, verdict, since) if gap.blocking else None)
+            for gap in verdict.gaps
+            if gap.cause is not Cause.BEFORE_WINDOW and gap.span.end > since
+        }
+    )
 
 
 def _edges(span: Span, verdict: Verdict, since: datetime) -> Hashable:

@@ -8,15 +8,28 @@ from rich.table import Table
 from rich.text import Text
 
 from weatherwyze.domain.alerts import Alert, level_of
-from weatherwyze.domain.policy import FORECAST_HEIGHT, RANK, AlertLevel, Level, Limit, Phrase, Policy, Work
+from weatherwyze.domain.policy import (
+    FORECAST_HEIGHT,
+    RANK,
+    AlertLevel,
+    Level,
+    Limit,
+    Phrase,
+    Policy,
+    Step,
+    Work,
+)
 from weatherwyze.policy.alert_table import EXPOSURES, titled
 from weatherwyze.policy.values import write_height, write_lookback, written
 
 _STYLES = {"stop": "bold red", "caution": "yellow", "note": "", "hide": "dim"}
 
 
-def limit_tables(works: Iterable[Work]) -> Iterator[RenderableType]:
-    """A table for each kind of work. Kinds share many sources, so those follow as numbered notes."""
+def limit_tables(works: Iterable[Work], policy: Policy | None = None) -> Iterator[RenderableType]:
+    """A table for each kind of work, and with `policy` for its machines and customers.
+
+    Kinds share many sources, so those follow as numbered notes.
+    """
     notes: dict[str, int] = {}
     for work in works:
         yield Text.assemble("\n", (work.name, "bold"), f" (exposure: {work.exposure})")
@@ -27,7 +40,27 @@ def limit_tables(works: Iterable[Work]) -> Iterator[RenderableType]:
         if work.alerts:
             own = ", ".join(f"{titled(name)} ({level})" for name, level in work.alerts.items())
             yield Text(f"Own alert levels: {own}")
-        yield (_limit_table(work, notes) if work.limits else Text("No forecast limits of its own."))
+        yield (
+            _limit_table(work.limits, work.label.en, notes)
+            if work.limits
+            else Text("No forecast limits of its own.")
+        )
+    for kind, owners in (("machine", policy.equipment), ("customer", policy.customers)) if policy else ():
+        for owner in owners.values():
+            yield Text.assemble("\n", (owner.name, "bold"), f" ({kind})")
+            if owner.aliases:
+                yield Text(f"Also called: {', '.join(owner.aliases)}")
+            yield (
+                _limit_table(owner.limits, owner.name, notes)
+                if owner.limits
+                else Text("No limits of its own.")
+            )
+    if policy:
+        stop, caution, wait = policy.lightning
+        aloft = f" Within {written(caution)} it is a caution for work aloft." if caution else ""
+        yield Text(
+            f"\nLightning within {written(stop)} stops work outdoors for {write_lookback(wait)}.{aloft}"
+        )
     if notes:
         yield Text("\nSources and advice", "bold")
         grid = Table.grid(padding=(0, 1))
@@ -52,10 +85,10 @@ def alerts_for(work: Work, policy: Policy) -> Iterator[RenderableType]:
     yield table
 
 
-def _limit_table(work: Work, notes: dict[str, int]) -> Table:
+def _limit_table(limits: Iterable[Limit], whose: str, notes: dict[str, int]) -> Table:
     table = _table("Measure", "Caution", "Stop", "Lookback", "Basis", "Whose")
     table.columns[0].no_wrap = True
-    for limit in work.limits:
+    for limit in limits:
         basis: str = limit.basis or "not stated"
         if note := _note(limit):
             basis += f" [{notes.setdefault(note, len(notes) + 1)}]"
@@ -66,14 +99,21 @@ def _limit_table(work: Work, notes: dict[str, int]) -> Table:
             _thresholds(limit, "stop"),
             write_lookback(limit.lookback) if limit.lookback else "",
             Text(basis),
-            Text(limit.owner.en or work.label.en),
+            Text(limit.owner.en or whose),
         )
     return table
 
 
 def _note(limit: Limit) -> str:
     advice = f"At a caution: {limit.advice.en}" if limit.advice.en else ""
-    return "\n".join(filter(None, (limit.source, advice)))
+    return "\n".join(filter(None, (limit.source, advice, *map(_step, limit.steps))))
+
+
+def _step(step: Step) -> str:
+    rest = f"Rest {write_lookback(step.rest)} in each hour." if step.rest else ""
+    basis = f"Basis: {step.basis or 'not stated'}."
+    start = f"{step.threshold.direction.capitalize()} {written(step.threshold)}:"
+    return " ".join(filter(None, (start, step.advice.en, rest, basis, step.source)))
 
 
 def _thresholds(limit: Limit, level: Level) -> Text:

@@ -86,6 +86,31 @@ HAS_STAYED_FROZEN = Translatable("{fall}, and it has stayed below freezing")
 STAYS_FROZEN = Translatable("{fall}, and it stays below freezing")
 NOT_MELTED = Translatable("{fall}, with too little thaw after it")
 FROZE = Translatable("{fall}, with frost before it could dry")
+FLASH = Translatable("lightning {distance} {direction}, last flash at {time}")
+COMPASS = (
+    Translatable("to the north"),
+    Translatable("to the northeast"),
+    Translatable("to the east"),
+    Translatable("to the southeast"),
+    Translatable("to the south"),
+    Translatable("to the southwest"),
+    Translatable("to the west"),
+    Translatable("to the northwest"),
+)
+WITHIN_RING = {
+    "stop": Translatable("within the {limit} limit for work outdoors"),
+    "caution": Translatable("within the {limit} caution distance for work aloft"),
+}
+REPORTED = Translatable("{reading} reported by {station}, {distance} away, at {time}")
+MINUTES_AGO = Translatable("{reported} ({minutes} min ago)")
+REPORTED_AT_HEIGHT = Translatable("{reading} estimated at {height} from {reported}")
+# For what is reported to be happening, where a chance would be no figure to compare.
+HAPPENING = {
+    "stop": Translatable("a stop for {work}"),
+    "caution": Translatable("a caution for {work}"),
+}
+BE_READY = Translatable("Be ready to come down and take shelter.")
+REST = Translatable("Rest at least {minutes} minutes in each hour.")
 STATED_GUST = Translatable("{event}, with gusts of {value}")
 OR_LATER = Translatable("{span} or later")
 UNTIL_FURTHER_NOTICE = Translatable("until further notice")
@@ -193,8 +218,13 @@ INVENTED = Translatable("Demo: this weather is invented")
 LAPSED = Translatable("Not checked: the last check has expired.")
 NOT_YET = Translatable("Not checked: no check has been made since the last change.")
 LIGHTNING = Translatable(
-    "A forecast cannot give a lightning all-clear: the crew shelters until 30 minutes after the last thunder."
+    "A forecast cannot give a lightning all-clear, and the satellite misses some flashes: "
+    "the crew shelters until 30 minutes after the last thunder."
 )
+NONE_DETECTED = Translatable("Lightning: none detected within {distance}")
+LOST = Translatable("not watched just now ({cause})")
+DAILY_HOURS_ONLY = Translatable("Only the daily hours are judged")
+SECURE_THE_SITE = Translatable("Outside the daily hours, secure the site: {hazards}")
 CREDIT = {
     "US": Translatable("Data source: US National Weather Service"),
     "CA": Translatable("Data Source: Environment and Climate Change Canada"),

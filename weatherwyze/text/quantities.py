@@ -28,6 +28,7 @@ _BY_BASE_UNIT = {
 }
 _BY_MEASURE = {
     Measure.SNOW: (Display("in", "in", 1), Display("cm", "cm", 1)),
+    Measure.LIGHTNING: (Display("mi", "mi", 1), Display("km", "km", 1)),
     Measure.HUMIDEX: (Display("degC", ""), Display("degC", "")),  # an index, the same number everywhere
 }
 _SYMBOLS = {

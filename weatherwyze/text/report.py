@@ -12,11 +12,11 @@ from weatherwyze.domain.measures import BASE_UNIT
 from weatherwyze.domain.policy import Direction, Level, ShownLevel
 from weatherwyze.domain.question import Country, LocatedBy
 from weatherwyze.domain.units import convert
-from weatherwyze.domain.verdict import Status
+from weatherwyze.domain.verdict import Day, Status
 from weatherwyze.text import phrases
 from weatherwyze.text.quantities import apart
 from weatherwyze.text.speaker import Speaker
-from weatherwyze.text.summary import summary
+from weatherwyze.text.summary import day_summary, off_hours_notes, summary
 
 Time = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
 _DOCUMENTED = ConfigDict(use_attribute_docstrings=True)
@@ -34,6 +34,22 @@ class BreachReport(TypedDict):
     start: Time
     end: Time
     """Of the part that lies in the window. `text` gives the hazard's own end."""
+    text: str
+    observed: bool
+    """The satellite or a station saw it. For `lightning`, `value` is the distance to the nearest flash."""
+    owner: str
+    """Whose limit it is: a kind of work, a machine or a customer."""
+    basis: str
+    """Of the step of advice that a caution has reached, if it has reached one."""
+
+
+@with_config(_DOCUMENTED)
+class DayReport(TypedDict):
+    date: str
+    """At the site, of its start."""
+    status: Status
+    start: Time
+    end: Time
     text: str
 
 
@@ -53,7 +69,7 @@ class AlertReport(TypedDict):
 @with_config(_DOCUMENTED)
 class GapReport(TypedDict):
     measure: str
-    """A measure, `alerts` or `location`; for a booking, also `work` or `booking`."""
+    """A measure, `alerts`, `observations`, `location`, `equipment`, `work` or `booking`."""
     cause: Cause
     blocking: bool
     start: Time
@@ -84,6 +100,14 @@ class VerdictReport(TypedDict):
     gaps: list[GapReport]
     sources: list[SourceReport]
     """Which hours came from a forecaster, and which from a model."""
+    days: list[DayReport]
+    """For a job of several days, each day or shift. Otherwise empty."""
+    notes: list[str]
+    """What to secure the site against, outside the daily hours."""
+    overridden: bool
+    """A person has taken responsibility for working under this Stop."""
+    manually_checked: bool
+    """A person has looked at the weather that could not be checked."""
     work: str
     start: Time
     """The start of the part of the window that was judged."""
@@ -93,7 +117,7 @@ class VerdictReport(TypedDict):
     location: str
     checked_at: Time
     fingerprint: str
-    """Differs whenever the window, site, work or policy does."""
+    """Differs whenever the window, the site or the limits in effect for this job do."""
     notice: str
     credit: str
     """Show this wherever the verdict is shown."""
@@ -135,6 +159,10 @@ def report(speaker: Speaker) -> VerdictReport:
             }
             for source in verdict.sources
         ],
+        "days": [_day(speaker, day) for day in verdict.days(speaker.zone)],
+        "notes": off_hours_notes(speaker) if verdict.shifts else [],
+        "overridden": verdict.rulings.override is not None,
+        "manually_checked": verdict.rulings.manual_check is not None,
         "work": verdict.work,
         "start": iso(verdict.window.start),
         "end": iso(verdict.window.end),
@@ -143,7 +171,7 @@ def report(speaker: Speaker) -> VerdictReport:
         "location": speaker.location(),
         "checked_at": iso(verdict.checked_at),
         "fingerprint": verdict.fingerprint,
-        "notice": speaker.say(phrases.LIGHTNING) if verdict.thunder_judged else "",
+        "notice": speaker.notice(),
         "credit": _credit(speaker),
         "invented": verdict.invented,
     }
@@ -155,8 +183,29 @@ def _credit(speaker: Speaker) -> str:
         return speaker.say(phrases.INVENTED)
     if not verdict.site.country:
         return ""
-    credit = speaker.say(phrases.CREDIT[verdict.site.country])
-    return f"{credit} ({speaker.say(phrases.ECCC_LICENCE)})" if verdict.site.country == "CA" else credit
+    second = verdict.site.second_place
+    publishers: list[str] = [verdict.site.country, *([second.country] if second and second.country else [])]
+    sightings = [breach.sighting for breach in verdict.breaches if breach.sighting]
+    if verdict.none_detected_km or any(not sighting.station for sighting in sightings):
+        publishers.append("GLM")
+    if any(sighting.station for sighting in sightings):
+        publishers.append("METAR")
+    return ". ".join(
+        speaker.say(phrases.CREDIT[name])
+        + (f" ({speaker.say(phrases.ECCC_LICENCE)})" if name == "CA" else "")
+        for name in dict.fromkeys(publishers)
+    )
+
+
+def _day(speaker: Speaker, day: Day) -> DayReport:
+    start, end = map(speaker.times.iso, day.span)
+    return {
+        "date": start[:10],
+        "status": day.status,
+        "start": start,
+        "end": end,
+        "text": day_summary(speaker, day),
+    }
 
 
 def _breach(speaker: Speaker, breach: Breach) -> BreachReport:
@@ -172,6 +221,9 @@ def _breach(speaker: Speaker, breach: Breach) -> BreachReport:
         "start": speaker.times.iso(breach.span.start),
         "end": speaker.times.iso(breach.span.end),
         "text": speaker.breach(breach),
+        "observed": breach.observed,
+        "owner": speaker.owner(breach),
+        "basis": (breach.step and breach.step.basis) or "",
     }
 
 

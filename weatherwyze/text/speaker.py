@@ -1,12 +1,13 @@
 """Words one finding at a time, for one reader."""
 
 from datetime import tzinfo
+from math import ceil
 
-from weatherwyze.domain.findings import AlertFinding, Breach, Fall, Gap
+from weatherwyze.domain.findings import AlertFinding, Breach, Fall, Gap, Sighting
 from weatherwyze.domain.forecast import ELSEWHERE_IN_PERIOD, Origin
 from weatherwyze.domain.measures import CHANCES, Measure
 from weatherwyze.domain.policy import Language, wind_growth
-from weatherwyze.domain.spans import Span
+from weatherwyze.domain.spans import MINUTE, Span
 from weatherwyze.domain.verdict import Contribution, Verdict
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.text import phrases
@@ -25,11 +26,12 @@ class Speaker:
     def __init__(
         self, verdict: Verdict, zone: tzinfo, language: Language = "en", units: Units | None = None
     ) -> None:
-        self.verdict = verdict
+        self.verdict, self.zone = verdict, zone
         self.language: Language = language
         self.units: Units = units or ("metric" if verdict.site.country == "CA" else "us")
         self.times = Times(zone, verdict.checked_at, language)
         self.colon = phrases.COLON.say(language)
+        self.is_read_later = False  # so "20 min ago" would mislead
 
     def say(self, phrase: Translatable, **blanks: str) -> str:
         text = phrase.say(self.language)
@@ -53,35 +55,75 @@ class Speaker:
         """As in "gusts of 41 mph", and "above the 35 mph roofing limit"."""
         measure, threshold = breach.measure, breach.threshold
         value, limit = value_and_limit(measure, breach.value, threshold, self.units, self.language)
+        if breach.sighting and measure is Measure.LIGHTNING:
+            ring = self.say(phrases.WITHIN_RING[threshold.level], limit=limit)
+            return self._placed(breach, self._flash(breach.sighting, value)), ring
         # A chance that is only a bound was stated in words, and is the top of their range.
         if breach.or_worse and measure not in CHANCES:
             value = self.say(phrases.OR_WORSE[threshold.direction], value=value)
         reading = self.say(phrases.READING[measure], value=value)
-        if breach.height:
-            forecast = amount(measure, breach.value / wind_growth(breach.height), self.units, self.language)
-            where = height(breach.height, self.units, self.language)
-            reading = self.say(phrases.AT_HEIGHT, reading=reading, height=where, forecast=forecast)
         if breach.fall:
             reading += f" ({self._fall(breach, breach.fall)})"
+        elif breach.sighting:
+            reading = self._report(breach, breach.sighting, reading)
+        elif breach.height:
+            where, forecast = self._height(breach)
+            reading = self.say(phrases.AT_HEIGHT, reading=reading, height=where, forecast=forecast)
         elif breach.or_worse and measure in CHANCES and breach.value == ELSEWHERE_IN_PERIOD:
             reading += (
                 f" ({self.say(phrases.ELSEWHERE_IN_PERIOD, subject=self.say(phrases.SUBJECT[measure]))})"
             )
+        return self._placed(breach, reading), self._against(breach, limit)
+
+    def owner(self, breach: Breach) -> str:
+        """Whose limit it is."""
+        return breach.owner.say(self.language) or self.work
+
+    def _against(self, breach: Breach, limit: str) -> str:
+        if breach.sighting and not breach.fall and breach.measure in CHANCES:
+            return self.say(phrases.HAPPENING[breach.level], work=self.owner(breach))
+        kind = (breach.threshold.level, breach.threshold.direction)
+        against = self.say(phrases.AGAINST[kind], limit=limit, work=self.owner(breach))
+        if breach.owner.en and kind != ("stop", "above"):
+            return self.say(phrases.WHOSE, against=against, work=self.owner(breach))
+        return against
+
+    def _placed(self, breach: Breach, reading: str) -> str:
         if breach.before_window:
             reading = self.say(phrases.BEFORE_THE_JOB, reading=reading)
-        if breach.at_second_place:
-            reading = self.say(phrases.AT_SECOND_PLACE, reading=reading)
-        kind, owner = (threshold.level, threshold.direction), breach.owner.say(self.language)
-        against = self.say(phrases.AGAINST[kind], limit=limit, work=owner or self.work)
-        if owner and kind != ("stop", "above"):
-            against = self.say(phrases.WHOSE, against=against, work=owner)
-        return reading, against
+        return self.say(phrases.AT_SECOND_PLACE, reading=reading) if breach.at_second_place else reading
+
+    def _height(self, breach: Breach) -> tuple[str, str]:
+        """The height of an estimate, and the wind near the ground that it was made from."""
+        below = amount(breach.measure, breach.value / wind_growth(breach.height), self.units, self.language)
+        return height(breach.height, self.units, self.language), below
+
+    def _flash(self, flash: Sighting, away: str) -> str:
+        direction = self.say(phrases.COMPASS[round(flash.bearing / 45) % 8])
+        return self.say(phrases.FLASH, distance=away, direction=direction, time=self.times.moment(flash.at))
+
+    def _report(self, breach: Breach, sighting: Sighting, reading: str) -> str:
+        if breach.height:
+            where, below = self._height(breach)
+            reported = self._reported(sighting, below)
+            return self.say(phrases.REPORTED_AT_HEIGHT, reading=reading, height=where, reported=reported)
+        is_chance = breach.measure in CHANCES
+        return self._reported(sighting, self.say(phrases.SUBJECT[breach.measure]) if is_chance else reading)
+
+    def _reported(self, sighting: Sighting, reading: str) -> str:
+        away, time = distance(sighting.km, self.units, self.language), self.times.moment(sighting.at)
+        said = self.say(phrases.REPORTED, reading=reading, station=sighting.station, distance=away, time=time)
+        if self.is_read_later or not sighting.minutes_ago:
+            return said
+        return self.say(phrases.MINUTES_AGO, reported=said, minutes=str(sighting.minutes_ago))
 
     def _fall(self, breach: Breach, fall: Fall) -> str:
         """What a surface's state rests on."""
         now, subject = self.verdict.checked_at, self.say(phrases.SUBJECT[fall.measure])
         tense = phrases.FALL_ENDED if fall.end <= now else phrases.FALL_ENDS
         said = self.say(tense, subject=subject, time=self.times.moment(fall.end))
+        if breach.sighting:
+            said = self._reported(breach.sighting, subject)
         if breach.measure is Measure.WET_SURFACE or fall.end > breach.span.start:
             return said
         if breach.measure is Measure.ICY_SURFACE and fall.measure is Measure.PRECIPITATION:
@@ -110,7 +152,19 @@ class Speaker:
             text = self.say(phrases.STOP_ADVICE.get(finding.measure, phrases.STOP_WORK))
         elif finding.level == "stop" and not finding.advice.en:
             text = self.say(phrases.STOP_WORK)
+        elif isinstance(finding, Breach) and finding.measure is Measure.LIGHTNING:
+            text = self.say(phrases.BE_READY)
+        elif isinstance(finding, Breach) and finding.step and finding.step.rest:
+            rest = self.say(phrases.REST, minutes=str(ceil(finding.step.rest / MINUTE)))
+            text = f"{sentence(text)} {rest}" if text else rest
         return text and sentence(text)
+
+    def notice(self) -> str:
+        """What a crew outdoors must know of lightning, whatever the status."""
+        verdict = self.verdict
+        subjects = [*(breach.measure for breach in verdict.breaches), *(gap.subject for gap in verdict.gaps)]
+        applies = verdict.thunder_judged or verdict.none_detected_km or Measure.LIGHTNING in subjects
+        return self.say(phrases.LIGHTNING) if applies else ""
 
     def breach(self, breach: Breach) -> str:
         said = sentence(self.when(breach) + self.colon + ", ".join(self.reading(breach)))

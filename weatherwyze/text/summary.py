@@ -1,17 +1,25 @@
 """The sentence that a dispatcher reads aloud: worst first, with every breach's value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from copy import copy
+from dataclasses import replace
+from datetime import timedelta
 from typing import NamedTuple
 
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.findings import Gap
+from weatherwyze.domain.findings import Breach, Gap
+from weatherwyze.domain.measures import BASE_UNIT, Measure
 from weatherwyze.domain.policy import Level
 from weatherwyze.domain.spans import Span, merged
+from weatherwyze.domain.verdict import Day
 from weatherwyze.text import phrases
+from weatherwyze.text.quantities import distance
 from weatherwyze.text.rulings import ruling_sentences
 from weatherwyze.text.speaker import Speaker, sentence
 
 _MOST_SUBJECTS = 3  # more measures than this with one cause are "the forecast"
+_ALWAYS_NAMED = (Cause.PLACES_DISAGREE, Cause.UNKNOWN_EQUIPMENT)
+_WATCHED = (Measure.LIGHTNING, "observations")
 
 
 class Clause(NamedTuple):
@@ -21,19 +29,40 @@ class Clause(NamedTuple):
 
 
 def summary(speaker: Speaker) -> str:
-    verdict = speaker.verdict
-    if verdict.status == "go":
-        nothing = Clause(
-            speaker.times.span(verdict.window), speaker.say(phrases.NOTHING_FOUND, work=speaker.work)
-        )
-        parts = list(_section(speaker, "go", [nothing]))
-    else:
-        parts = [
-            *_section(speaker, "stop", _findings(speaker, "stop")),
-            *_section(speaker, "unknown", _blocking_gaps(speaker)),
-            *_section(speaker, "caution", _findings(speaker, "caution")),
-        ]
-    return " ".join([*ruling_sentences(speaker), *parts, *map(sentence, _remarks(speaker))])
+    return " ".join([*ruling_sentences(speaker), *_sections(speaker), *map(sentence, _remarks(speaker))])
+
+
+def day_summary(speaker: Speaker, day: Day) -> str:
+    """Without the remarks, which are on the whole job."""
+    of_day = copy(speaker)
+    span, status, breaches, alerts, gaps = day
+    of_day.verdict = replace(
+        speaker.verdict, window=span, status=status, breaches=breaches, alerts=alerts, gaps=gaps
+    )
+    return " ".join([*(ruling_sentences(of_day) if of_day.verdict.rulings.stops else ()), *_sections(of_day)])
+
+
+def off_hours_notes(speaker: Speaker) -> list[str]:
+    hazards = _off_hours(speaker, speaker.verdict.off_hours)
+    return [sentence(speaker.say(phrases.SECURE_THE_SITE, hazards=hazard)) for hazard in hazards]
+
+
+def _off_hours(speaker: Speaker, breaches: Iterable[Breach]) -> list[str]:
+    return [
+        *(f"{speaker.event(a)} ({speaker.when(a)})" for a in speaker.verdict.alerts if a.off_hours),
+        *(f"{speaker.reading(breach)[0]} ({speaker.times.span(breach.span)})" for breach in breaches),
+    ]
+
+
+def _sections(speaker: Speaker) -> Iterable[str]:
+    if speaker.verdict.status == "go":
+        nothing = speaker.say(phrases.NOTHING_FOUND, work=speaker.work)
+        return _section(speaker, "go", [Clause(speaker.times.span(speaker.verdict.window), nothing)])
+    return [
+        *_section(speaker, "stop", _findings(speaker, "stop")),
+        *_section(speaker, "unknown", _blocking_gaps(speaker)),
+        *_section(speaker, "caution", _findings(speaker, "caution")),
+    ]
 
 
 def _section(speaker: Speaker, status: str, clauses: list[Clause]) -> Iterator[str]:
@@ -76,8 +105,23 @@ def _findings(speaker: Speaker, level: Level) -> list[Clause]:
             reading, against = speaker.reading(breach)
             text = reading if (breach.measure, against) in limits_said else f"{reading}, {against}"
             limits_said.add((breach.measure, against))
-            clauses.append(Clause(speaker.when(breach), text, speaker.advice(breach)))
+            advice = "" if _is_outdone(breach, verdict.breaches) else speaker.advice(breach)
+            clauses.append(Clause(speaker.when(breach), text, advice))
     return clauses
+
+
+def _is_outdone(breach: Breach, breaches: Iterable[Breach]) -> bool:
+    """One hot hour breaks several limits. The crew is told the longest rest, and not each of them."""
+    if breach.level != "caution" or BASE_UNIT[breach.measure] != "degC":
+        return False
+    rest = breach.step.rest if breach.step else timedelta()
+    return any(
+        other.step
+        and other.step.rest > rest
+        and (other.owner, other.threshold.direction) == (breach.owner, breach.threshold.direction)
+        and other.span.overlaps(breach.span)
+        for other in breaches
+    )
 
 
 def _blocking_gaps(speaker: Speaker) -> list[Clause]:
@@ -104,7 +148,13 @@ def _remarks(speaker: Speaker) -> Iterator[str]:
     verdict = speaker.verdict
     if verdict.status in ("go", "caution"):
         yield from _what_a_crew_should_know(speaker)
-    yield from (speaker.cause(gap) for gap in verdict.gaps if gap.cause is Cause.PLACES_DISAGREE)
+    yield from (speaker.cause(gap) for gap in verdict.gaps if gap.cause in _ALWAYS_NAMED)
+    if verdict.shifts:
+        worst = {b.measure: b for b in sorted(verdict.off_hours, key=lambda breach: breach.value)}
+        if hazards := _off_hours(speaker, worst.values()):
+            yield speaker.say(phrases.SECURE_THE_SITE, hazards=", ".join(hazards))
+        elif verdict.shifts != (verdict.window,):
+            yield speaker.say(phrases.DAILY_HOURS_ONLY)
     if towns := [source.origin for source in verdict.sources if source.origin.distance_km is not None]:
         yield speaker.say(phrases.TOWN, town=towns[0].name, distance=speaker.distance(towns[0]))
     if modelled := [source.span for source in verdict.sources if source.origin.kind == "model"]:
@@ -117,19 +167,32 @@ def _remarks(speaker: Speaker) -> Iterator[str]:
 
 def _what_a_crew_should_know(speaker: Speaker) -> Iterator[str]:
     verdict = speaker.verdict
-    if notes := {a.event.say(speaker.language): None for a in verdict.alerts if a.level == "note"}:
+    if notes := {
+        a.event.say(speaker.language): None for a in verdict.alerts if a.level == "note" and not a.off_hours
+    }:
         yield speaker.say(phrases.ALSO_IN_EFFECT, events=", ".join(notes))
     unchecked = dict.fromkeys(
         speaker.say(phrases.JUST_BEFORE, subject=speaker.subject(gap))
         if gap.cause is Cause.BEFORE_WINDOW
         else speaker.subject(gap)
         for gap in verdict.gaps
-        if gap.subject not in ("alerts", "location")
+        if gap.subject not in ("alerts", "location", "equipment", *_WATCHED)
     )
     if unchecked:
         yield speaker.say(phrases.OPTIONAL_UNCHECKED, subjects=", ".join(unchecked))
     for gap in verdict.gaps:
         if gap.subject == "alerts":
             yield speaker.say(phrases.ALERT_CAVEAT, cause=speaker.cause(gap))
+        elif gap.subject in _WATCHED:
+            cause = speaker.cause(gap)
+            is_lost = gap.cause not in (Cause.NOT_WATCHED, Cause.SWITCHED_OFF)
+            yield (
+                speaker.subject(gap)
+                + speaker.colon
+                + (speaker.say(phrases.LOST, cause=cause) if is_lost else cause)
+            )
+    if verdict.none_detected_km:
+        ring = distance(verdict.none_detected_km, speaker.units, speaker.language)
+        yield speaker.say(phrases.NONE_DETECTED, distance=ring)
     if verdict.outlook:
         yield speaker.say(phrases.OUTLOOK)

@@ -45,6 +45,7 @@ def withdrawn_tile(language: Language) -> str:
 def _dated_summary(verdict: Verdict, zone: tzinfo, language: Language, units: Units | None) -> str:
     speaker = Speaker(verdict, zone, language, units)
     speaker.times = Times(zone, _LONG_AGO, language)
+    speaker.is_read_later = True
     return summary(speaker)
 
 

@@ -80,6 +80,9 @@ class Times:
         local = moment.astimezone(self._zone)
         return self._day(local) + clock_time(local, self._language)
 
+    def date(self, moment: datetime) -> str:
+        return calendar_day(moment.astimezone(self._zone), self._language)
+
     def span(self, span: Span) -> str:
         return self._spans.get(span) or self._spans.setdefault(span, self._worded(span))
 
