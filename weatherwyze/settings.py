@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from platformdirs import user_data_path
-from pydantic import Field, HttpUrl, SecretStr, ValidationError
+from pydantic import Field, HttpUrl, SecretStr, UrlConstraints, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 PREFIX = "WEATHERWYZE_"
@@ -42,9 +42,12 @@ class Settings(FromEnvironment):
     # Of stored summaries, messages and tiles. Units are the site's unless set.
     language: Literal["en", "fr"] = "en"
     units: Literal["us", "metric"] | None = None
-    public_url: HttpUrl | None = (
-        None  # where people reach the service; every link in a message starts with it
-    )
+    # Where people reach the service. The limit leaves an SMS room for more than its link.
+    public_url: Annotated[HttpUrl, UrlConstraints(max_length=100)] | None = None
+    # apprise addresses, with {to} for one person's number or address.
+    sms_url: SecretStr | None = None
+    email_url: SecretStr | None = None
+    escalate_after: float = Field(300, gt=0, le=1800)  # seconds
     nws_url: HttpUrl = HttpUrl("https://api.weather.gov")
     eccc_url: HttpUrl = HttpUrl("https://api.weather.gc.ca")
     geomet_url: HttpUrl = HttpUrl("https://geo.weather.gc.ca/geomet")
@@ -54,3 +57,7 @@ class Settings(FromEnvironment):
     lightning: bool = True  # the satellites' files are large for a metered connection
     requests_per_second: Annotated[float, Field(gt=0)] | None = None
     eccc_requests_per_day: int = Field(86_000, ge=0)
+
+    def link(self, path: str) -> str:
+        """Empty when no public address is set."""
+        return str(self.public_url).rstrip("/") + path if self.public_url else ""

@@ -16,6 +16,7 @@ from weatherwyze.demo.weather import Box, InventedAlert
 from weatherwyze.evidence.replay import replay
 from weatherwyze.evidence.tables import history
 from weatherwyze.notifying import Courier, load_channels, outbox_lag
+from weatherwyze.notifying.delivery import reader_of
 from weatherwyze.watching import Watcher
 
 SECOND = timedelta(seconds=1)
@@ -47,9 +48,7 @@ def receiving():
 
 
 def courier_of(service, channels):
-    return Courier(
-        service.database, service.clock, service.settings.language, service.settings.units, channels
-    )
+    return Courier(service.database, service.clock, reader_of(service.settings), channels)
 
 
 class Dispatch:

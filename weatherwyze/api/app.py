@@ -2,19 +2,21 @@
 
 from typing import Any
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi_offline import FastAPIOffline
 
 from weatherwyze import __version__
 from weatherwyze.api.booking_verdicts import booking_verdicts_router
 from weatherwyze.api.checks import checks_router
 from weatherwyze.api.coordinates import coordinates_router
+from weatherwyze.api.crews import crews_router
 from weatherwyze.api.dynamics import dynamics_router
 from weatherwyze.api.errors import handle_errors
 from weatherwyze.api.guard import DOCS, DOCS_ASSETS, HEALTH, Guard
 from weatherwyze.api.history import history_router
 from weatherwyze.api.odata.routes import odata_router
 from weatherwyze.api.operations import operations_router
+from weatherwyze.api.rulings import rulings_router
 from weatherwyze.api.slots import slots_router
 from weatherwyze.service import Service
 
@@ -37,17 +39,21 @@ def create_api(service: Service) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False},
         generate_unique_id_function=lambda route: route.name,
     )
+    api.include_router(checks_router(service))
+    # A stored verdict is read against the policy, which another replica may just have replaced.
+    policy_in_force = Depends(service.catch_up_on_policy)
     for router in (
-        checks_router,
         slots_router,
         booking_verdicts_router,
         coordinates_router,
+        rulings_router,
+        crews_router,
         history_router,
         odata_router,
         dynamics_router,
-        operations_router,
     ):
-        api.include_router(router(service))
+        api.include_router(router(service), dependencies=[policy_in_force])
+    api.include_router(operations_router(service))
 
     @api.get("/healthz", tags=["Operations"])
     async def health() -> dict[str, str]:

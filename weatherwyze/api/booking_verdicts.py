@@ -10,6 +10,7 @@ from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
+from weatherwyze.answering.answers import acknowledged
 from weatherwyze.api.bodies import json_body, parsed
 from weatherwyze.api.errors import problems
 from weatherwyze.bookings.queries import StoredBooking
@@ -39,6 +40,8 @@ class BatchRequest(Wording):
 @with_config(ConfigDict(use_attribute_docstrings=True))
 class BookingReport(VerdictReport):
     booking_id: UUID
+    acknowledged: bool
+    """A named person has answered for the Stop that is in force."""
 
 
 @with_config(ConfigDict(use_attribute_docstrings=True))
@@ -84,9 +87,11 @@ async def _reports(
 ) -> list[BookingReport]:
     language, units = wording.language or service.settings.language, wording.units or service.settings.units
     reports: list[BookingReport] = []
+    answered = await service.database.read(acknowledged, bookings)
     for stored in bookings:
         speaker = speaker_for(await _verdict_in_force(service, stored), language, units)
-        reports.append({"booking_id": stored.booking.id, **report(speaker)})
+        is_answered = stored.booking.id in answered and speaker.verdict.status == "stop"
+        reports.append({"booking_id": stored.booking.id, **report(speaker), "acknowledged": is_answered})
         await asyncio.sleep(0)  # 500 of these must not hold up other requests
     return reports
 

@@ -11,6 +11,8 @@ from pydantic import BaseModel
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
+from weatherwyze.bookings.local_edits import NoSuchRow
+from weatherwyze.checking.rulings import BadEnd, Refused
 from weatherwyze.domain.question import BadQuestion
 from weatherwyze.people.callers import NotAllowed
 
@@ -50,7 +52,15 @@ def _error_reply(
 
 
 def handle_errors(api: FastAPI) -> None:
-    for kind in (HTTPException, RequestValidationError, BadQuestion, NotAllowed, OperationalError):
+    for kind in (
+        HTTPException,
+        RequestValidationError,
+        BadQuestion,
+        NotAllowed,
+        OperationalError,
+        NoSuchRow,
+        Refused,
+    ):
         api.add_exception_handler(kind, refusal)
 
 
@@ -61,6 +71,10 @@ async def refusal(request: Request, error: Exception) -> JSONResponse:
         return _error_reply(path, 503, "the database is unavailable; try again shortly", {"Retry-After": "5"})
     if isinstance(error, NotAllowed):
         return _error_reply(path, 403, str(error))
+    if isinstance(error, NoSuchRow):
+        return _error_reply(path, 404, str(error))
+    if isinstance(error, Refused) and not isinstance(error, BadEnd):
+        return _error_reply(path, 409, str(error))
     if isinstance(error, HTTPException):
         detail = "the body is over the limit of 1 MB" if error.status_code == 413 else error.detail
         return _error_reply(path, error.status_code, detail, error.headers)

@@ -8,6 +8,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from weatherwyze import evidence
 from weatherwyze.api.errors import problems
+from weatherwyze.bookings.acts import Act, acts_of
 from weatherwyze.bookings.queries import bookings_by_id
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.verdict import Status
@@ -17,6 +18,7 @@ from weatherwyze.text.quantities import Units
 from weatherwyze.text.report import VerdictReport, report
 from weatherwyze.text.speaker import speaker_for
 
+_MOST_ACTS = 1000
 EntryId = Annotated[int | None, Query(ge=1, le=LARGEST_ID, description="The id of a history entry.")]
 
 
@@ -48,6 +50,8 @@ class HistoryEntry(_Documented):
 class History(_Documented):
     entries: list[HistoryEntry]
     """Newest first. For older ones, pass the last id as `before`."""
+    acts: list[Act]
+    """Rulings, messages to crews and their answers, newest first. The evidence has any past the 1,000th."""
 
 
 def history_router(service: Service) -> APIRouter:
@@ -69,7 +73,8 @@ def history_router(service: Service) -> APIRouter:
                 raise HTTPException(404, f"there is no booking {booking_id}, and no history of one")
         settings = service.settings
         return History(
-            entries=[_worded(e, language or settings.language, units or settings.units) for e in entries]
+            entries=[_worded(e, language or settings.language, units or settings.units) for e in entries],
+            acts=await service.database.read(acts_of, booking_id, _MOST_ACTS),
         )
 
     @router.get(

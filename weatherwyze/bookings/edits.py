@@ -10,6 +10,7 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, insert, update
 
 from weatherwyze.bookings.queries import bookings_by_id, orders_by_id
+from weatherwyze.bookings.rulings import lapse_on_edit
 from weatherwyze.bookings.tables import bookings, work_orders
 from weatherwyze.db.batches import batches
 from weatherwyze.domain.booking import Booking, WorkOrder
@@ -28,7 +29,7 @@ def put_work_orders(connection: Connection, orders: Sequence[WorkOrder], now: da
         _update(connection, work_orders, [_row(order, now) for order in changed])
         moved = [order.id for order in changed if _matters(before[order.id].order, order)]
         if moved:
-            _void(connection, bookings.c.work_order_id.in_(moved))
+            void_verdicts(connection, bookings.c.work_order_id.in_(moved), now)
 
 
 def trust_coordinates(connection: Connection, order: WorkOrder, now: datetime) -> None:
@@ -36,7 +37,7 @@ def trust_coordinates(connection: Connection, order: WorkOrder, now: datetime) -
     trusted = replace(order, readdressed=False, street_or_city_changed=False)
     if trusted != order:
         _update(connection, work_orders, [_row(trusted, now)])
-        _void(connection, bookings.c.work_order_id == order.id)
+        void_verdicts(connection, bookings.c.work_order_id == order.id, now)
 
 
 def put_bookings(connection: Connection, given: Sequence[Booking], now: datetime) -> None:
@@ -56,8 +57,21 @@ def put_bookings(connection: Connection, given: Sequence[Booking], now: datetime
         _insert(connection, bookings, new)
         _update(connection, bookings, [_row(booking, now) for booking in edited.values()])
         _update(connection, bookings, confirmed)
+        if changed := [key for key, booking in edited.items() if _is_another_job(before[key], booking)]:
+            lapsed = lapse_on_edit(connection, bookings.c.id.in_(changed), now)
+            _void(connection, bookings.c.id.in_(lapsed))
         if moved := [key for key, booking in edited.items() if _matters(before[key], booking)]:
             _void(connection, bookings.c.id.in_(moved))
+
+
+def void_verdicts(connection: Connection, which: ColumnElement[bool], now: datetime) -> None:
+    """For jobs that are no longer as they were judged, or as anyone ruled on them."""
+    lapse_on_edit(connection, which, now)
+    _void(connection, which)
+
+
+def void_after_ruling(connection: Connection, booking_id: UUID) -> None:
+    _void(connection, bookings.c.id == booking_id)
 
 
 def delete_bookings(connection: Connection, ids: Collection[UUID]) -> None:
@@ -69,6 +83,7 @@ def delete_work_orders(connection: Connection, ids: Collection[UUID], now: datet
     """Their bookings stay, with no location."""
     for batch in batches(list(ids)):
         orphans = bookings.c.work_order_id.in_(batch)
+        lapse_on_edit(connection, orphans, now)
         _void(connection, orphans, work_order_id=None, version=_new_version(), modified=now)
         connection.execute(delete(work_orders).where(work_orders.c.id.in_(batch)))
 
@@ -85,6 +100,12 @@ def _row(record: Booking | WorkOrder, now: datetime) -> dict[str, Any]:
 
 def _matters(old: Booking | WorkOrder, new: Booking | WorkOrder) -> bool:
     return any(getattr(old, f.name) != getattr(new, f.name) for f in fields(old) if f.name not in _LABELS)
+
+
+def _is_another_job(old: Booking, new: Booking) -> bool:
+    """For an override. It allows the crew to set out, and a technician's position moves with them."""
+    same = replace(old, name=new.name, confirmed=new.confirmed, progress=new.progress)
+    return replace(same, latitude=new.latitude, longitude=new.longitude) != new
 
 
 def _void(connection: Connection, which: ColumnElement[bool], **also: object) -> None:

@@ -12,6 +12,7 @@ from sqlalchemy import ColumnElement, Connection, Select, and_, or_, select
 from weatherwyze.bookings.tables import bookings, work_orders
 from weatherwyze.bookings.verdicts import VERDICT_COLUMNS, StoredVerdict
 from weatherwyze.domain.booking import CLOSED, UNDER_WAY, Booking, WorkOrder
+from weatherwyze.domain.presence import LEFT_OPEN_AFTER, UNREPORTED_OVERRUN
 from weatherwyze.domain.question import HORIZON
 from weatherwyze.domain.rulings import Rulings
 
@@ -99,4 +100,20 @@ def is_open(now: datetime) -> ColumnElement[bool]:
 
 
 def is_watched(now: datetime) -> ColumnElement[bool]:
-    return and_(is_open(now), or_(bookings.c.progress.in_(UNDER_WAY), bookings.c.start < now + HORIZON))
+    """Open and within the horizon, or just ended with no word that the crew has left."""
+    near = and_(bookings.c.end > now - UNREPORTED_OVERRUN, bookings.c.start < now + HORIZON)
+    return or_(bookings.c.progress.in_(UNDER_WAY), and_(bookings.c.progress.not_in(CLOSED), near))
+
+
+def is_over(now: datetime) -> ColumnElement[bool]:
+    """`presence.is_over`, in SQL."""
+    return or_(
+        bookings.c.progress.in_(CLOSED),
+        bookings.c.end <= now - LEFT_OPEN_AFTER,
+        and_(bookings.c.progress == "scheduled", bookings.c.end <= now - UNREPORTED_OVERRUN),
+    )
+
+
+def is_out(now: datetime) -> ColumnElement[bool]:
+    """`presence.is_out`, in SQL."""
+    return and_(~is_over(now), or_(bookings.c.progress.in_(UNDER_WAY), bookings.c.start <= now))

@@ -18,6 +18,7 @@ from weatherwyze.checking.unsaved import with_unsaved
 from weatherwyze.db.database import Database
 from weatherwyze.domain.booking import UNDER_WAY, Booking, WorkOrder
 from weatherwyze.domain.checked import Checked
+from weatherwyze.domain.daily_hours import daily_hours_of
 from weatherwyze.domain.policy import Language, Policy
 from weatherwyze.domain.question import Question
 from weatherwyze.domain.rulings import Rulings
@@ -43,7 +44,13 @@ class Outcome(NamedTuple):
 def question_of(
     booking: Booking, order: WorkOrder | None, policy: Policy, rulings: Rulings = Rulings()
 ) -> Question:
-    work = policy.work_for(*((order.work, order.incident_type, order.work_order_type) if order else ()))
+    if order is None:
+        work = policy.work_for()
+    else:
+        names = (order.work, order.incident_type, order.work_order_type)
+        work = policy.work_for(
+            *names, height=order.height, equipment=order.equipment, customer=order.customer
+        )
     window = Span(booking.start, booking.end)
     return Question(
         site_of_booking(booking, order),
@@ -53,6 +60,8 @@ def question_of(
         booking.progress in UNDER_WAY,
         booking.confirmed,
         rulings,
+        daily_hours=daily_hours_of(booking.daily_hours) if booking.daily_hours else None,
+        may_overrun=booking.progress == "scheduled",
     )
 
 
@@ -79,10 +88,9 @@ class BookingChecks:
         Unknown ids are left out. Read each verdict through `stored_verdict.is_shown`: a booking that is
         edited throughout comes back with none.
         """
-        deadline, digest = Deadline(), self.checker.policy.digest
-        found = await self.database.read(bookings_by_id, ids)
+        deadline, found = Deadline(), await self.database.read(self._read, ids)
         for attempt in range(2):  # an edit during the first check discards its verdict
-            now = self.checker.clock()
+            now, digest = self.checker.clock(), self.checker.policy.digest
             due = [
                 s
                 for s in found.values()
@@ -94,6 +102,10 @@ class BookingChecks:
             outcomes = await asyncio.gather(*(self.check(stored, deadline) for stored in due))
             found = await self.keep_and_read(outcomes, ids)
         return found
+
+    def _read(self, connection: Connection, ids: Sequence[UUID]) -> dict[UUID, StoredBooking]:
+        self.checker.policy_in_force(connection)  # another replica may just have signed a revision
+        return bookings_by_id(connection, ids)
 
     async def keep_and_read(
         self, outcomes: Sequence[Outcome], ids: Sequence[UUID]
@@ -121,7 +133,7 @@ class BookingChecks:
         return self._outcome(stored, await self.checker.judge(question, stored.stored_verdict.last_verdict()))
 
     def _outcome(self, stored: StoredBooking, checked: Checked) -> Outcome:
-        verdict, last, policy = checked.verdict, stored.stored_verdict, self.checker.policy
+        verdict, last, policy = checked.verdict, stored.stored_verdict, checked.question.policy
         text = verdict_text(verdict, self._wording(verdict))
         words = last.summary if last.summary and text == last.verdict else self.summary(verdict)
         result = Result(stored.booking.id, stored.question_version, policy.digest, verdict, words, text)
@@ -143,14 +155,17 @@ class BookingChecks:
         return await self.database.write(self._keep, outcomes)
 
     def _keep(self, connection: Connection, outcomes: Sequence[Outcome]) -> set[UUID]:
+        # A verdict that was judged under a policy which has since been replaced is dropped.
+        digest = self.checker.policy_in_force(connection).digest
+        outcomes = [outcome for outcome in outcomes if outcome.result.policy_digest == digest]
         by_time = sorted(outcomes, key=lambda outcome: outcome.result.verdict.checked_at)
         newest = {outcome.result.booking_id: outcome for outcome in by_time}
         results = [outcome.result for outcome in newest.values()]
         replaced = save_verdicts(connection, results, self.checker.clock())
         saved = [
-            Saved(stored.booking, checked, result, replaced[key])
+            Saved(stored, checked, result, replaced[key])
             for key, (stored, checked, result) in newest.items()
             if key in replaced
         ]
-        note_changes(connection, saved, self.checker)
+        note_changes(connection, saved, self.checker, self.settings)
         return set(replaced)

@@ -1,70 +1,112 @@
-"""What follows from saving verdicts, in the same transaction: history, and notices for the outbox."""
+"""What follows from saving verdicts, in the same transaction: history, notices and calls to crews."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
 from sqlalchemy import Connection
 
+from weatherwyze.answering.calls import Call, open_calls
+from weatherwyze.answering.desk import Desk
+from weatherwyze.answering.steps import Step, next_step
+from weatherwyze.bookings.queries import StoredBooking
+from weatherwyze.bookings.rulings import keep_only
 from weatherwyze.bookings.verdicts import Result, StoredVerdict
 from weatherwyze.checking.checker import Checker
-from weatherwyze.domain.booking import CLOSED, Booking
 from weatherwyze.domain.checked import Checked
-from weatherwyze.domain.policy import Policy
+from weatherwyze.domain.presence import is_out, is_over
+from weatherwyze.domain.verdict import Status
 from weatherwyze.evidence import queries as history
 from weatherwyze.evidence.record import new_entry, packed_policy
 from weatherwyze.evidence.substance import differs
 from weatherwyze.notifying.announced import Announced, announced_for, put_announced
-from weatherwyze.notifying.outbox import add_notices
-from weatherwyze.notifying.rules import HAZARDS_JSON, Decision, News, decide
-from weatherwyze.text.notices import NOTICE_JSON, booking_notice
+from weatherwyze.notifying.outbox import NewNotice, add_notices
+from weatherwyze.notifying.rules import HAZARDS_JSON, NEVER, Decision, Finding, News, decide
+from weatherwyze.people.crews import Crew, crews_named
+from weatherwyze.settings import Settings
+from weatherwyze.text.notices import BookingNotice, booking_notice
 
 
 class Saved(NamedTuple):
-    booking: Booking
+    stored: StoredBooking
     checked: Checked
     result: Result
     replaced: StoredVerdict
 
     @property
+    def id(self) -> UUID:
+        return self.stored.booking.id
+
+    @property
     def renewed(self) -> bool:
         return self.result.renews(self.replaced)
 
+    def notice(self, status: Status, first: Finding | None, crew: Crew | None) -> BookingNotice:
+        notice = booking_notice(self.stored.booking, self.stored.order, self.checked, status, first)
+        return replace(notice, phone=crew.phone if crew else None)
 
-def note_changes(connection: Connection, saved: Sequence[Saved], checker: Checker) -> None:
+
+class _Telling(NamedTuple):
+    news: News | None  # for dispatch
+    step: Step | None  # for the crew
+    call: Call | None
+
+    @property
+    def warns(self) -> bool:
+        return bool((self.news and not self.news.eased) or (self.step and self.step.what == "ask"))
+
+
+def note_changes(
+    connection: Connection, saved: Sequence[Saved], checker: Checker, settings: Settings
+) -> None:
     now = checker.clock()
-    news = {} if checker.invented else _news(connection, saved, now)
-    doubtful = [each for each in saved if not each.renewed or each.booking.id in news]
+    for each in saved:
+        keep_only(connection, each.id, each.checked.question.rulings, each.checked.verdict.rulings, now)
+    tellings = _tellings(connection, saved, now)
+    doubtful = [each for each in saved if not each.renewed or each.id in tellings]
     if not doubtful:
         return
-    entry_ids = _record(connection, doubtful, news, checker.policy)
-    contents = []
-    for booking, checked, _, _ in doubtful:
-        if told := news.get(booking.id):
-            notice = booking_notice(
-                booking, checked.verdict, told.status, eased=told.eased, first=told.finding
-            )
-            contents.append((entry_ids[booking.id], NOTICE_JSON.dump_json(notice).decode()))
-    add_notices(connection, contents, now)
+    entry_ids = _record(connection, doubtful, tellings)
+    told = [each for each in doubtful if each.id in tellings]
+    crews = crews_named(connection, [each.stored.booking.crew for each in told])
+    desk, notices = Desk(settings, now), []
+    for each in told:
+        (news, step, call), crew = tellings[each.id], crews.get(each.stored.booking.crew or "")
+        if news and not checker.invented:
+            notice = replace(each.notice(news.status, news.finding, crew), eased=news.eased)
+            notices.append(NewNotice(notice, entry_ids[each.id], crew.territory if crew else None))
+        if step:
+            desk.take(step, call, _crews_notice(each, step, crew), crew, entry_ids[each.id])
+    add_notices(connection, notices, now)
+    desk.save(connection)
 
 
-def _news(connection: Connection, saved: Sequence[Saved], now: datetime) -> dict[UUID, News]:
-    states = announced_for(connection, [each.booking.id for each in saved])
-    news, changed = {}, {}
+def _crews_notice(saved: Saved, step: Step, crew: Crew | None) -> BookingNotice:
+    lead, hours = step.lead, step.heard.hours
+    notice = saved.notice(lead.hazard.status if lead else "stop", lead.finding if lead else None, crew)
+    return replace(notice, until=hours.end if hours and hours.end < NEVER else None)
+
+
+def _tellings(connection: Connection, saved: Sequence[Saved], now: datetime) -> dict[UUID, _Telling]:
+    """Only of the bookings with something to tell."""
+    ids = [each.id for each in saved]
+    states, calls = announced_for(connection, ids), open_calls(connection, ids)
+    tellings, changed = {}, {}
     for each in saved:
-        key = each.booking.id
-        state = states.get(key)
+        booking, state, call = each.stored.booking, states.get(each.id), calls.get(each.id)
         if each.renewed and not (state and state.review_at and state.review_at <= now):
             continue
-        told = HAZARDS_JSON.validate_json(state.hazards) if state else []
-        decision = Decision([]) if each.booking.progress in CLOSED else decide(told, each.checked)
-        if decision.news:
-            news[key] = decision.news
+        told, out = HAZARDS_JSON.validate_json(state.hazards) if state else [], is_out(booking, now)
+        decision = Decision([]) if is_over(booking, now) else decide(told, each.checked, out=out)
+        step = next_step(call, each.checked.verdict, decision, out=out)
+        if decision.news or step:
+            tellings[each.id] = _Telling(decision.news, step, call)
         if (after := _state(decision)) != state:
-            changed[key] = after
+            changed[each.id] = after
     put_announced(connection, changed)
-    return news
+    return tellings
 
 
 def _state(decision: Decision) -> Announced | None:
@@ -74,22 +116,28 @@ def _state(decision: Decision) -> Announced | None:
 
 
 def _record(
-    connection: Connection, saved: Sequence[Saved], news: dict[UUID, News], policy: Policy
+    connection: Connection, saved: Sequence[Saved], tellings: Mapping[UUID, _Telling]
 ) -> dict[UUID, int]:
     """Appends the changes, and returns each booking's newest entry."""
-    newest = history.newest_ids(connection, [each.booking.id for each in saved])
-    entries = [
-        new_entry(each.booking, each.checked, each.result.summary)
-        for each in saved
-        if each.booking.id not in newest or _is_worth_an_entry(each, news.get(each.booking.id))
-    ]
-    if entries:
-        newest |= history.append(connection, entries, {policy.digest: packed_policy(policy)})
-    return newest
+    newest = history.newest_entries(connection, [each.id for each in saved])
+    worth = [each for each in saved if _is_worth_an_entry(each, newest.get(each.id), tellings.get(each.id))]
+    ids = {key: entry.id for key, entry in newest.items()}
+    if worth:
+        policies = {each.checked.question.policy.digest: each.checked.question.policy for each in worth}
+        packed = {digest: packed_policy(policy) for digest, policy in policies.items()}
+        ids |= history.append(connection, [_entry(each) for each in worth], packed)
+    return ids
 
 
-def _is_worth_an_entry(saved: Saved, news: News | None) -> bool:
-    if news and not news.eased:
+def _entry(saved: Saved) -> history.NewEntry:
+    booking, order, verdict = saved.stored.booking, saved.stored.order, saved.checked.verdict
+    listed = history.Listed(verdict.status, *verdict.window, order.customer if order else None, booking.crew)
+    return new_entry(booking, saved.checked, saved.result.summary)._replace(listed=listed)
+
+
+def _is_worth_an_entry(saved: Saved, newest: history.Newest | None, telling: _Telling | None) -> bool:
+    if newest is None or (telling and telling.warns):
         return True  # a review will ask what was known at the moment that people were warned
     last = saved.replaced.last_verdict()
-    return last is None or differs(last, saved.checked.verdict)
+    has_another_crew = newest.status is not None and newest.crew != saved.stored.booking.crew
+    return last is None or has_another_crew or differs(last, saved.checked.verdict)

@@ -12,6 +12,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from pydantic import BaseModel, Field, ValidationError
 
+from weatherwyze.bookings.acts import Act
 from weatherwyze.domain.policy import Policy
 from weatherwyze.evidence.record import Record
 from weatherwyze.notifying.outbox import Told
@@ -32,10 +33,11 @@ class ExportedEntry(BaseModel):
 
 
 class Manifest(BaseModel):
-    format: Literal[1, 2]
+    format: Literal[1, 2, 3]
     exported: datetime
     entries: Annotated[list[ExportedEntry], Field(min_length=1, fail_fast=True)]  # oldest first
     policies: dict[str, Policy]
+    acts: list[Act] = []  # oldest first
 
 
 def file_name(booking_id: UUID, entry_id: int | None = None) -> str:

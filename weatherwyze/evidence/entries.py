@@ -7,6 +7,8 @@ from uuid import UUID
 
 from sqlalchemy import Connection
 
+from weatherwyze.answering.calls import prune_calls
+from weatherwyze.bookings.acts import acts_of, prune_acts
 from weatherwyze.db.database import Database
 from weatherwyze.domain.verdict import Status, Verdict
 from weatherwyze.evidence import queries as stored
@@ -66,10 +68,11 @@ def read_export(connection: Connection, booking_id: UUID, entry_id: int | None, 
     policies = stored.packed_policies(connection, {entry.record.policy_digest for entry in entries})
     bodies = stored.packed_bodies(connection, {s.digest for entry in entries for s in entry.record.sources})
     manifest = Manifest(
-        format=2,
+        format=3,
         exported=now,
         entries=[ExportedEntry(id=entry.id, told=entry.told, record=entry.record) for entry in entries],
         policies={digest: unpack_policy(packed) for digest, packed in policies.items()},
+        acts=acts_of(connection, booking_id)[::-1],
     )
     return write_archive(manifest, ((digest, zlib.decompress(packed)) for digest, packed in bodies.items()))
 
@@ -82,5 +85,7 @@ def prune(database: Database, before: datetime) -> tuple[int, int]:
             some_entries, some_bodies = stored.prune_some(connection, before, _PRUNED_AT_ONCE)
             if not some_entries:
                 stored.prune_policies(connection)
+                prune_acts(connection, before)
+                prune_calls(connection, before)
                 return entries, bodies
         entries, bodies = entries + some_entries, bodies + some_bodies

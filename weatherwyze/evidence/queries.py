@@ -12,12 +12,29 @@ from weatherwyze.evidence.tables import bodies, history, history_bodies, policie
 from weatherwyze.notifying.outbox import forget_notices, still_owed
 
 
+class Listed(NamedTuple):
+    """An entry's plain columns."""
+
+    status: str | None = None
+    start: datetime | None = None
+    end: datetime | None = None
+    customer: str | None = None
+    crew: str | None = None
+
+
+class Newest(NamedTuple):
+    id: int
+    status: str | None
+    crew: str | None
+
+
 class NewEntry(NamedTuple):
     booking_id: UUID
     time: datetime
     policy_digest: str
     packed: bytes
     bodies: Mapping[str, bytes]  # packed, by digest
+    listed: Listed = Listed()
 
 
 class StoredEntry(NamedTuple):
@@ -33,6 +50,7 @@ def append(
     _store_once(connection, bodies, {key: body for entry in entries for key, body in entry.bodies.items()})
     rows = [
         {"booking_id": e.booking_id, "time": e.time, "policy_digest": e.policy_digest, "packed": e.packed}
+        | e.listed._asdict()
         for e in entries
     ]
     inserted = connection.execute(insert(history).returning(history.c.booking_id, history.c.id), rows)
@@ -49,9 +67,17 @@ def _store_once(connection: Connection, table: Table, packed: Mapping[str, bytes
             connection.execute(insert(table), new)
 
 
-def newest_ids(connection: Connection, booking_ids: Collection[UUID]) -> dict[UUID, int]:
-    newest = select(history.c.booking_id, func.max(history.c.id)).group_by(history.c.booking_id)
-    return {row[0]: row[1] for row in connection.execute(newest.where(history.c.booking_id.in_(booking_ids)))}
+def newest_entries(connection: Connection, booking_ids: Collection[UUID]) -> dict[UUID, Newest]:
+    ids = (
+        select(func.max(history.c.id))
+        .where(history.c.booking_id.in_(booking_ids))
+        .group_by(history.c.booking_id)
+    )
+    query = select(history.c.booking_id, history.c.id, history.c.status, history.c.crew)
+    return {
+        key: Newest(*rest)
+        for key, *rest in connection.execute(query.where(history.c.id.in_(ids.correlate(None))))
+    }
 
 
 def entries_of(

@@ -1,6 +1,6 @@
 """The history, and the replies and policies that it rests on."""
 
-from sqlalchemy import Column, Index, LargeBinary, String, Table, Uuid
+from sqlalchemy import Column, Index, LargeBinary, String, Table, Text, Uuid
 
 from weatherwyze.db.columns import SERIAL, Utc, metadata
 
@@ -23,6 +23,12 @@ history = Table(
     Column("time", Utc, nullable=False),
     Column("policy_digest", String(128), nullable=False),
     Column("packed", LargeBinary, nullable=False),
+    # For reports, which would otherwise unpack every entry. Entries from before version 0.3.0 have none.
+    Column("status", String(10)),
+    Column("start", Utc),
+    Column("end", Utc),
+    Column("customer", Text),
+    Column("crew", Text),
     Index(None, "booking_id", "id"),
     Index(None, "time"),
     sqlite_autoincrement=True,  # a pruned id is never given again

@@ -1,6 +1,7 @@
 """Gathers notices into messages, and sends each channel its messages in order."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -11,7 +12,6 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
 from weatherwyze.db.database import Database
-from weatherwyze.domain.policy import Language
 from weatherwyze.domain.spans import HOUR, MINUTE, Clock
 from weatherwyze.feeds.registry import FEEDS
 from weatherwyze.geo.time_zones import zone_named
@@ -19,9 +19,9 @@ from weatherwyze.loops import Step, repeat
 from weatherwyze.notifying import outbox
 from weatherwyze.notifying.channels import TIMEOUT_SECONDS, Channel
 from weatherwyze.notifying.readdressing import forward, forwardings
-from weatherwyze.text.messages import Message, compose
-from weatherwyze.text.notices import NOTICE_JSON, Notice, OutageNotice, in_order
-from weatherwyze.text.quantities import Units
+from weatherwyze.settings import Settings
+from weatherwyze.text.messages import FeedWords, Message, Reader, compose
+from weatherwyze.text.notices import NOTICE_JSON, Notice, OutageNotice, in_order, is_a_stop
 
 SECOND = timedelta(seconds=1)
 POLL_SECONDS = 1.0
@@ -45,16 +45,17 @@ class Courier:
 
     database: Database
     clock: Clock
-    language: Language
-    units: Units | None
+    reader: Reader
     channels: Sequence[Channel]
-    # By channel, what it has taken and the database has yet to record.
-    _unrecorded: dict[str, Callable[[Connection], None]] = field(default_factory=dict, init=False)
+    # By channel and lane, what it has taken and the database has yet to record.
+    _unrecorded: dict[tuple[str, bool], Callable[[Connection], None]] = field(
+        default_factory=dict, init=False
+    )
     _database_failed_at: datetime | None = field(default=None, init=False)
 
     async def run(self) -> None:
         """When it is cancelled, a send in flight stays unmarked and is made again."""
-        steps: list[Step] = [self._gather, *(partial(self._drain, channel) for channel in self.channels)]
+        steps: list[Step] = [self._gather, *self._lanes(stops=True), *self._lanes(stops=False)]
         async with asyncio.TaskGroup() as tasks:
             for step in steps:
                 attempt = partial(self._attempt, step)
@@ -62,7 +63,12 @@ class Courier:
 
     async def deliver_due(self) -> None:
         await self._attempt(self._gather)
-        await asyncio.gather(*(self._attempt(partial(self._drain, channel)) for channel in self.channels))
+        for stops in (True, False):
+            await asyncio.gather(*map(self._attempt, self._lanes(stops=stops)))
+
+    def _lanes(self, *, stops: bool) -> list[Step]:
+        """Each channel sends its Stops beside its other messages, so that no Stop waits behind a Caution."""
+        return [partial(self._drain, channel, stops) for channel in self.channels]
 
     async def _attempt(self, step: Step) -> None:
         try:
@@ -76,85 +82,89 @@ class Courier:
         if await database.read(forwardings, self.channels):
             moves = await database.write(forward, self.channels, now)
             log.warning("messages_forwarded", channels={move.old: move.new for move in moves})
-        while await database.read(_ripe_since, labels, now):
-            await database.write(_make_messages, labels, now)
+        while await database.read(_ripe_since, self.channels, now):
+            await database.write(_make_messages, self.channels, now)
         if removed := await database.read(outbox.unattended_channels, now - REMOVED_AFTER) - set(labels):
             await database.write(outbox.give_up, removed)
             log.error("messages_dropped_for_removed_channels", channels=sorted(removed))
 
-    async def _drain(self, channel: Channel) -> None:
-        await self._record(channel)
-        while claim := await self._claim(channel):
-            await self._send(channel, claim)
+    async def _drain(self, channel: Channel, stops: bool) -> None:
+        await self._record(channel, stops)
+        while claim := await self._claim(channel, stops):
+            if claim.contents:
+                await self._send(channel, stops, claim)
+            else:
+                await self.database.write(outbox.mark_overtaken, claim)
 
-    async def _claim(self, channel: Channel) -> outbox.Claim | None:
+    async def _claim(self, channel: Channel, stops: bool) -> outbox.Claim | None:
         now, failed_at = self.clock(), self._database_failed_at
         if failed_at and failed_at <= now < failed_at + TIME_TO_RECORD:
             return None
-        if not await self.database.read(outbox.is_due, channel.label, now):
+        if not await self.database.read(outbox.is_due, channel.label, stops, now):
             return None
-        return await self.database.write(outbox.claim, channel.label, now, now + LEASE)
+        return await self.database.write(outbox.claim, channel.label, stops, now, now + LEASE)
 
-    async def _send(self, channel: Channel, claim: outbox.Claim) -> None:
+    async def _send(self, channel: Channel, stops: bool, claim: outbox.Claim) -> None:
         message = await asyncio.to_thread(self._message, claim, channel.room)
         if await channel.send(message):
             log.info("message_delivered", channel=channel.label, notices=len(claim.contents))
-            self._unrecorded[channel.label] = partial(
-                outbox.mark_delivered, claimed=claim, named=message.named, now=self.clock()
+            self._unrecorded[channel.label, stops] = partial(
+                outbox.mark_delivered, claimed=claim, message=message, now=self.clock()
             )
-            await self._record(channel)
+            await self._record(channel, stops)
         else:
             log.warning("message_not_delivered", channel=channel.label, attempts=claim.attempts)
             await self.database.write(outbox.retry_at, claim, self.clock() + backoff(claim.attempts))
 
-    async def _record(self, channel: Channel) -> None:
-        if mark := self._unrecorded.get(channel.label):
+    async def _record(self, channel: Channel, stops: bool) -> None:
+        if mark := self._unrecorded.get((channel.label, stops)):
             await self.database.write(mark)
-            self._unrecorded.pop(channel.label, None)
+            self._unrecorded.pop((channel.label, stops), None)
 
     def _message(self, claim: outbox.Claim, room: int) -> Message:
-        notices = [NOTICE_JSON.validate_json(content) for content in claim.contents]
-        return worded(notices, claim.created, self.clock(), self.language, self.units, room)
+        notices = [NOTICE_JSON.validate_json(content) for content in claim.contents.values()]
+        return worded(notices, claim.created, self.clock(), self.reader, room)
 
 
 def backoff(attempts: int) -> timedelta:
     return BACKOFF[min(attempts, len(BACKOFF)) - 1]
 
 
-def worded(
-    notices: Sequence[Notice],
-    made: datetime,
-    now: datetime,
-    language: Language,
-    units: Units | None,
-    room: int,
-) -> Message:
+def reader_of(settings: Settings) -> Reader:
+    feeds = {name: FeedWords(feed.title, feed.consequence) for name, feed in FEEDS.items()}
+    return Reader(settings.language, settings.units, settings.link("/"), feeds)
+
+
+def worded(notices: Sequence[Notice], made: datetime, now: datetime, reader: Reader, room: int) -> Message:
     zone = zone_named("UTC" if isinstance(notices[0], OutageNotice) else notices[0].time_zone)
-    true_at = made.astimezone(zone) if now >= made + LATE_AFTER else None
-    return compose(
-        notices, language, room, true_at, {name: feed.title for name, feed in FEEDS.items()}, units
-    )
+    return compose(notices, reader, room, made.astimezone(zone) if now >= made + LATE_AFTER else None)
 
 
-def _ripe_since(connection: Connection, labels: Sequence[str], now: datetime) -> datetime | None:
+def _ripe_since(connection: Connection, channels: Sequence[Channel], now: datetime) -> datetime | None:
     """When the oldest waiting notice was made, if it has waited long enough."""
     times = outbox.waiting_between(connection)
     if times is None:
         return None
     oldest, newest = times
-    ripe = min(newest + QUIET, oldest + LONGEST_WAIT) if labels else oldest + UNWANTED_AFTER
+    ripe = min(newest + QUIET, oldest + LONGEST_WAIT) if channels else oldest + UNWANTED_AFTER
     return oldest if now >= ripe else None
 
 
-def _make_messages(connection: Connection, labels: Sequence[str], now: datetime) -> None:
-    oldest = _ripe_since(connection, labels, now)
+def _make_messages(connection: Connection, channels: Sequence[Channel], now: datetime) -> None:
+    oldest = _ripe_since(connection, channels, now)
     if oldest is None:  # another replica was first
         return
     # Later ones make a later message, so that a backlog keeps its order and each part its own time.
     rows = outbox.waiting(connection, oldest + LONGEST_WAIT + QUIET)
     notices = {row.id: NOTICE_JSON.validate_json(row.content) for row in rows}
-    outages = [row for row in rows if isinstance(notices[row.id], OutageNotice)]
-    bookings = [row for row in rows if not isinstance(notices[row.id], OutageNotice)]
-    for members in filter(None, (bookings, outages)):
+    groups: dict[tuple[bool, str | None], list[outbox.Waiting]] = defaultdict(list)
+    for row in rows:
+        groups[isinstance(notices[row.id], OutageNotice), row.territory].append(row)
+    for (is_outage, territory), members in groups.items():
+        labels = [channel.label for channel in channels if is_outage or channel.territory == territory]
+        if territory and not labels:
+            outbox.drop_notices(connection, [row.id for row in members])
+            continue
         ordered = in_order({row.id: notices[row.id] for row in members})
-        outbox.make_message(connection, members, {key: n for n, key in enumerate(ordered)}, labels, now)
+        places = {key: place for place, key in enumerate(ordered)}
+        outbox.make_message(connection, members, places, labels, now, is_stop=is_a_stop(notices[ordered[0]]))

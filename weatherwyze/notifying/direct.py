@@ -2,19 +2,21 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import partial
 
 import structlog
 
 from weatherwyze.domain.spans import Clock
 from weatherwyze.notifying.channels import Channel
-from weatherwyze.notifying.delivery import backoff
-from weatherwyze.text.messages import Message
+from weatherwyze.notifying.delivery import backoff, worded
+from weatherwyze.text.messages import Message, Reader
+from weatherwyze.text.notices import Notice
 
 Wording = Callable[[int], Message]  # given a channel's room
 
-_MOST_WAITING = 100  # past this, a dead channel loses its oldest
+_MOST_WAITING = 1000  # past this, a dead channel loses its oldest
 
 log = structlog.get_logger(__name__)
 
@@ -23,13 +25,23 @@ class DirectLine:
     """One channel's messages, in order. They are lost with the process."""
 
     def __init__(self, channel: Channel, clock: Clock) -> None:
-        self._channel, self._clock = channel, clock
+        self._channel, self._clock, self.territory = channel, clock, channel.territory
         self._waiting: deque[Wording] = deque(maxlen=_MOST_WAITING)
         self._failures = 0
         self._retry_at: datetime | None = None
 
     def add(self, wording: Wording) -> None:
         self._waiting.append(wording)
+
+    def add_list(self, notices: Sequence[Notice], made: datetime, reader: Reader) -> None:
+        """In as many parts as it takes to name every crew that is out."""
+        while notices:
+            part = worded(notices, made, made, reader, self._channel.room)
+            self.add(partial(self._worded, notices[: part.named] if part.goes_on else notices, made, reader))
+            notices = notices[part.named :] if part.goes_on else []
+
+    def _worded(self, notices: Sequence[Notice], made: datetime, reader: Reader, room: int) -> Message:
+        return worded(notices, made, self._clock(), reader, room)
 
     async def send_due(self) -> None:
         while self._waiting and not (self._retry_at and self._clock() < self._retry_at):

@@ -7,8 +7,8 @@ from sqlalchemy import Connection
 
 from weatherwyze.domain.spans import MINUTE
 from weatherwyze.notifying.announced import announced_outages, put_outages
-from weatherwyze.notifying.outbox import add_notices
-from weatherwyze.text.notices import NOTICE_JSON, OutageNotice
+from weatherwyze.notifying.outbox import NewNotice, add_notices
+from weatherwyze.text.notices import OutageNotice
 
 LOST_AFTER = 10 * MINUTE
 # A watcher that has just started has seen no failure yet, which is not a return.
@@ -35,4 +35,4 @@ def note_outages(
                 notices.append(OutageNotice(str(name), lost=False, since=answering_since))
     if after != before:
         put_outages(connection, after)
-    add_notices(connection, [(None, NOTICE_JSON.dump_json(notice).decode()) for notice in notices], now)
+    add_notices(connection, [NewNotice(notice) for notice in notices], now)

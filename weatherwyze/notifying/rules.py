@@ -1,7 +1,7 @@
 """Decides whether a verdict is news, given what people were last told. Worsen at once, relax slowly."""
 
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
@@ -9,7 +9,9 @@ from pydantic import TypeAdapter
 from weatherwyze.domain.causes import SOURCE_FAILURES, Cause
 from weatherwyze.domain.checked import Checked
 from weatherwyze.domain.findings import AlertFinding, Breach, Gap
+from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.policy import folded
+from weatherwyze.domain.rulings import WorkStop, threatens_life
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Span, merged
 from weatherwyze.domain.verdict import WORST_FIRST, Status
 
@@ -22,9 +24,13 @@ HOLD = 15 * MINUTE
 # this long before. Telling at once would page for each bulletin that adds an hour to a distant end.
 REMINDER_LEAD = 15 * MINUTE
 
-_NEVER = datetime.max.replace(tzinfo=UTC)
+NEVER = datetime(9999, 1, 1, tzinfo=UTC)
+THREAT_TO_LIFE = 3
+_CALLED = "called "
 # An outage is announced once, and not for each booking that it greys.
 _OUTAGES = SOURCE_FAILURES | {Cause.ZONES_UNKNOWN, Cause.BUDGET_SPENT, Cause.BOOKING_UNCONFIRMED}
+# But a crew that is out is in weather that nobody is checking. These two causes do not leave it so.
+_BLINDS_A_CREW = _OUTAGES - {Cause.BOOKING_UNCONFIRMED, Cause.NOT_FETCHED}
 
 
 class Hazard(NamedTuple):
@@ -42,21 +48,36 @@ Key = tuple[Status, str]
 class News(NamedTuple):
     status: Status  # the one that it worsened to, or eased from
     eased: bool
-    finding: Finding | None = None  # what is new
+    finding: Finding | None = None  # what is new; None for a person's Stop
+
+
+class Present(NamedTuple):
+    hazard: Hazard
+    finding: Finding | None  # None for a person's Stop
+    gravity: int  # 3 for a threat to life, 2 for another alert or a person's word, 1 for the rest
 
 
 class Decision(NamedTuple):
     told: list[Hazard]
     news: News | None = None
     review_at: datetime | None = None
+    near: tuple[Present, ...] = ()  # the hazards that are near enough to tell of
 
 
-def decide(told: list[Hazard], checked: Checked) -> Decision:
+def called_stop_name(stop: WorkStop) -> str:
+    return f"{_CALLED}{stop.id}"
+
+
+def decide(told: list[Hazard], checked: Checked, *, out: bool = False) -> Decision:
     verdict = checked.verdict
     now, causes = verdict.checked_at, {gap.cause for gap in verdict.gaps if gap.blocking}
-    if Cause.PAST in causes:
-        return Decision([])
-    present, findings = _hazards(checked)
+    present, findings = _hazards(checked, out=out)
+    if Cause.PAST in causes:  # only a Stop is news to a crew that may still be there, and nothing eases
+        present = {key: hazard for key, hazard in present.items() if out and hazard.status == "stop"}
+        if not present:
+            return Decision([])
+    if checked.earlier and checked.earlier.rulings.override and not verdict.rulings.override and present:
+        told = [h for h in told if (h.status, h.name) not in present]  # the Stop is back, so it is news again
     near = {key: hazard for key, hazard in present.items() if _comes_near(hazard) <= now}
     if verdict.window.start > now + NEAR["stop"]:
         told = []  # it has been moved to another day
@@ -64,14 +85,16 @@ def decide(told: list[Hazard], checked: Checked) -> Decision:
         told = [h for h in told if h.status == "unknown"]  # losing the site is no easing
     known = {(h.status, h.name): _seen_again(h, present, now, blind=bool(causes & _OUTAGES)) for h in told}
     level = _worst(known.values())
-    kept = {key: h for key, h in known.items() if not (h.absent_since and now >= h.absent_since + HOLD)}
+    kept = {key: h for key, h in known.items() if not (h.absent_since and now >= h.absent_since + _hold(h))}
     reminders = {
         key: at for key, hazard in near.items() if (at := _reminder_at(hazard, kept, verdict.window, now))
     }
     worse = [key for key, h in near.items() if _is_worse(h, kept, level) or reminders.get(key) == now]
     news = None
     if worse:
-        first = min(worse, key=lambda key: (_rank(key[0]), near[key].start))
+        first = min(
+            worse, key=lambda key: (_rank(key[0]), -_gravity(findings[key], checked), near[key].start)
+        )
         news = News(first[0], eased=False, finding=findings[first])
         kept |= {key: hazard for key, hazard in near.items() if key in worse or key not in kept}
     elif _worst(kept.values()) != level:
@@ -82,7 +105,21 @@ def decide(told: list[Hazard], checked: Checked) -> Decision:
     reviews = [_comes_near(hazard) for key, hazard in present.items() if key not in near]
     reviews += [at for at in reminders.values() if at > now]
     reviews += [hazard.absent_since + HOLD for hazard in kept.values() if hazard.absent_since]
-    return Decision(list(kept.values()), news, min(reviews, default=None))
+    found = (Present(hazard, findings[key], _gravity(findings[key], checked)) for key, hazard in near.items())
+    return Decision(list(kept.values()), news, min(reviews, default=None), tuple(found))
+
+
+def _gravity(finding: Finding | None, checked: Checked) -> int:
+    if isinstance(finding, Breach | AlertFinding):
+        alerts = (seen.alert for hazards in checked.verdict.hazards for seen in hazards.alerts)
+        if threatens_life(finding, alerts):
+            return THREAT_TO_LIFE
+    return 1 if isinstance(finding, Breach | Gap) else 2
+
+
+def _hold(hazard: Hazard) -> timedelta:
+    """Lightning has a wait of its own, and a person's Stop does not flap."""
+    return timedelta() if hazard.name == Measure.LIGHTNING or hazard.name.startswith(_CALLED) else HOLD
 
 
 def _is_worse(hazard: Hazard, kept: dict[Key, Hazard], level: Status) -> bool:
@@ -97,8 +134,8 @@ def _reminder_at(hazard: Hazard, kept: dict[Key, Hazard], window: Span, now: dat
     told = kept.get((hazard.status, hazard.name))
     if hazard.status != "stop" or told is None or told.end is None:
         return None
-    covered = merged(Span(h.start, h.end or _NEVER) for h in kept.values() if h.status == "stop")
-    untold = Span(hazard.start, min(hazard.end or _NEVER, window.end)).without(covered)
+    covered = merged(Span(h.start, h.end or NEVER) for h in kept.values() if h.status == "stop")
+    untold = Span(hazard.start, min(hazard.end or NEVER, window.end)).without(covered)
     if not untold:
         return None
     return now if hazard.start >= told.end else max(now, untold[0].start - REMINDER_LEAD)
@@ -106,30 +143,36 @@ def _reminder_at(hazard: Hazard, kept: dict[Key, Hazard], window: Span, now: dat
 
 def _seen_again(told: Hazard, present: dict[Key, Hazard], now: datetime, *, blind: bool) -> Hazard:
     """A hazard is absent only for as long as we can see that it is."""
-    absent = not blind and (told.status, told.name) not in present
+    can_see = not blind or told.name.startswith(_CALLED)
+    absent = can_see and (told.status, told.name) not in present
     return told._replace(absent_since=(told.absent_since or now) if absent else None)
 
 
-def _hazards(checked: Checked) -> tuple[dict[Key, Hazard], dict[Key, Finding]]:
+def _hazards(checked: Checked, *, out: bool) -> tuple[dict[Key, Hazard], dict[Key, Finding | None]]:
     """Each at its soonest unbroken run of hours, and the finding behind it."""
     findings: dict[Key, Finding] = {}
-    for key, finding in sorted(_named_findings(checked), key=lambda pair: pair[1].span.start):
+    for key, finding in sorted(_named_findings(checked, out=out), key=lambda pair: pair[1].span.start):
         first = findings.setdefault(key, finding)
         if finding.span.start <= first.span.end < finding.span.end:
             findings[key] = finding._replace(span=Span(first.span.start, finding.span.end))
     window = checked.verdict.window
-    return {key: Hazard(*key, f.span.start, end=_own_end(f, window)) for key, f in findings.items()}, findings
+    hazards = {key: Hazard(*key, f.span.start, end=_own_end(f, window)) for key, f in findings.items()}
+    for stop in checked.verdict.rulings.stops:
+        hazards["stop", called_stop_name(stop)] = Hazard("stop", called_stop_name(stop), window.start)
+    return hazards, {key: findings.get(key) for key in hazards}
 
 
 def _own_end(finding: Finding, window: Span) -> datetime | None:
     """The end that a message gives. One that moves with the clock would call for message after message."""
     if isinstance(finding, Gap):
         return None if finding.span.end >= window.end else finding.span.end
+    if isinstance(finding, Breach) and finding.observed:
+        return None  # each flash or report moves it
     rolls = finding.open_ended and (isinstance(finding, AlertFinding) or finding.span.end >= window.end)
     return None if rolls else max(finding.span.end, finding.hazard.end)
 
 
-def _named_findings(checked: Checked) -> Iterator[tuple[Key, Finding]]:
+def _named_findings(checked: Checked, *, out: bool) -> Iterator[tuple[Key, Finding]]:
     """A hazard goes by its name and not its bulletin's id, so a reissue is the same and an upgrade is not."""
     red = {alert.id for alert in checked.weather.alerts.alerts if alert.red}
     for alert in checked.verdict.alerts:
@@ -142,6 +185,8 @@ def _named_findings(checked: Checked) -> Iterator[tuple[Key, Finding]]:
     for gap in checked.verdict.gaps:
         if gap.blocking and gap.cause not in _OUTAGES:
             yield ("unknown", gap.cause.value), gap
+        elif gap.blocking and out and gap.cause in _BLINDS_A_CREW:
+            yield ("unknown", "outage"), gap
 
 
 def _comes_near(hazard: Hazard) -> datetime:

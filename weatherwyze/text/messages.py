@@ -1,17 +1,25 @@
 """Words the messages that go to Teams, Slack, e-mail, SMS and webhooks."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from weatherwyze.domain.findings import Breach, Gap
+from weatherwyze.domain.findings import AlertFinding, Breach, Gap
 from weatherwyze.domain.policy import Language
 from weatherwyze.text import phrases
 from weatherwyze.text.catalogue import Translatable
-from weatherwyze.text.notices import BookingNotice, Finding, Notice, OutageNotice, WordedNotice
+from weatherwyze.text.notices import (
+    BookingNotice,
+    Notice,
+    OutageNotice,
+    WordedNotice,
+    has_a_crew_out,
+    is_a_stop,
+)
 from weatherwyze.text.quantities import Units
+from weatherwyze.text.rulings import OVERRIDDEN
 from weatherwyze.text.speaker import Speaker, speaker_for
 from weatherwyze.text.summary import summary
 from weatherwyze.text.times import calendar_day, clock_time
@@ -36,7 +44,9 @@ _WATCH_STOPPED = Translatable(
 )
 _WATCH_BACK_TITLE = Translatable("WeatherWyze: the board is back")
 _WATCH_BACK = Translatable("Verdicts are current again since {time}. A Stop sent meanwhile may come twice.")
-_SYNC = {"dataverse_sync": Translatable("The Dynamics sync")}
+_UNANSWERED = Translatable("Not answered")
+_NO_ANSWER = Translatable("Call them: no answer since {time}.")
+_DIGEST = Translatable("{event}: {count} bookings, {out} with a crew out.")
 _TRIAL = Translatable("This is a test. Weather changes will arrive here.")
 
 _LONGEST_NAME = 60
@@ -46,65 +56,89 @@ _INERT = str.maketrans({"<": "(", ">": ")", "[": "(", "]": ")", "@": "(at)"})
 _BREAKS = re.compile(r"[\x00-\x20\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
 
 
+Tone = Literal["stop", "warning", "news"]
+
+
 class Message(NamedTuple):
     title: str
     lines: list[str]
-    tone: Literal["stop", "warning", "news"]
+    tone: Tone
     named: int = 0  # how many of its notices there was room for
+    goes_on: bool = False  # a crew that is out under a Stop did not fit, so another part must follow
 
 
-def _in_words(notice: BookingNotice, language: Language, units: Units | None) -> WordedNotice:
+class FeedWords(NamedTuple):
+    title: Translatable
+    consequence: Translatable | None = None  # of its loss, when that is not a grey board
+
+
+_OTHER_SOURCES = {"dataverse_sync": FeedWords(Translatable("The Dynamics sync"))}
+
+
+class Reader(NamedTuple):
+    """Who a channel's messages are worded for."""
+
+    language: Language = "en"
+    units: Units | None = None
+    board: str = ""  # its address
+    feeds: Mapping[str, FeedWords] = {}
+
+
+class _Line(NamedTuple):
+    heading: Translatable
+    brief: str
+    full: str
+    advice: str = ""
+
+
+def _line(notice: BookingNotice | WordedNotice, reader: Reader) -> _Line:
+    heading = _EASED if notice.eased else phrases.STATUS[notice.status]
+    if isinstance(notice, WordedNotice):
+        return _Line(heading, notice.brief, notice.full)
     verdict, status, first = notice.verdict, notice.status, notice.first
-    speaker = speaker_for(verdict, language, units)
-    word = speaker.say(phrases.STATUS[status])
-    name = ", ".join(_cut(part, _LONGEST_NAME) for part in (notice.crew, notice.name) if part)
-    progress = _PROGRESS.get(notice.progress)
-    when = speaker.say(progress) if progress else speaker.times.moment(notice.start)
-    who = f"{name or notice.booking_id} ({when}){speaker.colon}"
+    speaker = speaker_for(verdict, reader.language, reader.units)
+    word, who, advice = speaker.say(phrases.STATUS[status]), _who(speaker, notice), ""
     if notice.eased:
         brief = speaker.say(_ENDED, status=word)
-        # "Go" is never said: ordinary lightning has no warning, so a warning's end proves little.
+        # "Go" is never said: a warning's end proves little, and the satellite misses some lightning.
         now = speaker.say(_NOTHING_NOW) if verdict.status == "go" else summary(speaker)
-        lightning = (
-            f" {speaker.say(phrases.LIGHTNING)}" if verdict.thunder_judged and status == "stop" else ""
-        )
-        full = f"{brief}. {now}{lightning}"
+        full = f"{brief}. {now} {speaker.notice() if status == 'stop' else ''}".rstrip()
         if verdict.status != "go":
             brief = f"{speaker.say(phrases.STATUS[verdict.status])}, {brief}"
     else:
-        brief, full = f"{word}, {_reason(speaker, first)}" if first else word, summary(speaker)
-    lines = _inert(who + brief), _inert(who + full)
-    return WordedNotice(
-        notice.booking_id, status, notice.eased, notice.progress, notice.start, notice.time_zone, *lines
-    )
+        word = speaker.say(OVERRIDDEN) if verdict.rulings.override else word
+        when = speaker.when(first) if isinstance(first, Breach | AlertFinding) else ""
+        brief, full = f"{word}, {hazard_of(speaker, notice)} {when}".rstrip(", "), summary(speaker)
+        if status == "stop" and not verdict.rulings.override:
+            advice = speaker.advice(first) if isinstance(first, Breach | AlertFinding) else ""
+    if since := notice.unanswered_since:
+        silence = speaker.say(_NO_ANSWER, time=speaker.times.moment(since))
+        heading, brief, full = _UNANSWERED, f"{silence} {brief}", f"{silence} {full}"
+    return _Line(heading, inert(who + brief), inert(who + full), inert(advice))
 
 
-def _reason(speaker: Speaker, finding: Finding) -> str:
+def _who(speaker: Speaker, notice: BookingNotice) -> str:
+    name = ", ".join(cut(part, _LONGEST_NAME) for part in (notice.crew, notice.name) if part)
+    progress = _PROGRESS.get(notice.progress)
+    when = speaker.say(progress) if progress else speaker.times.moment(notice.start)
+    return f"{name or notice.booking_id} ({', '.join(filter(None, (when, notice.phone)))}){speaker.colon}"
+
+
+def hazard_of(speaker: Speaker, notice: BookingNotice) -> str:
+    finding, stops = notice.first, notice.verdict.rulings.stops
+    if finding is None:
+        return f"{stops[-1].reason} ({stops[-1].by})" if stops else ""
     if isinstance(finding, Gap):
         return speaker.cause(finding)
-    what = speaker.reading(finding)[0] if isinstance(finding, Breach) else finding.event.say(speaker.language)
-    return f"{what} {speaker.when(finding)}"
+    return speaker.reading(finding)[0] if isinstance(finding, Breach) else finding.event.say(speaker.language)
 
 
-def compose(
-    notices: Sequence[Notice],
-    language: Language,
-    room: int,
-    true_at: datetime | None,
-    feed_titles: Mapping[str, Translatable] | None = None,
-    units: Units | None = None,
-) -> Message:
+def compose(notices: Sequence[Notice], reader: Reader, room: int, true_at: datetime | None = None) -> Message:
     """`notices` are of one kind, and in order. A late message has `true_at`, in the reader's zone."""
-    late = [_LATE.say(language).format(time=_moment(true_at, language))] if true_at else []
-    bookings = [
-        _in_words(notice, language, units) if isinstance(notice, BookingNotice) else notice
-        for notice in notices
-        if not isinstance(notice, OutageNotice)
-    ]
-    if bookings:
-        return _of_bookings(bookings, language, room, late)
-    outages = [n for n in notices if isinstance(n, OutageNotice)]
-    return _of_outages(outages, {**_SYNC, **(feed_titles or {})}, language, room, late)
+    late = [_LATE.say(reader.language).format(time=_moment(true_at, reader.language))] if true_at else []
+    if bookings := [notice for notice in notices if not isinstance(notice, OutageNotice)]:
+        return _of_bookings(bookings, reader, room, late)
+    return _of_outages([n for n in notices if isinstance(n, OutageNotice)], reader, room, late)
 
 
 def trial_message(language: Language) -> Message:
@@ -114,49 +148,70 @@ def trial_message(language: Language) -> Message:
 def watch_message(stopped: bool, since: datetime, language: Language, room: int) -> Message:
     title = (_WATCH_STOPPED_TITLE if stopped else _WATCH_BACK_TITLE).say(language)
     line = (_WATCH_STOPPED if stopped else _WATCH_BACK).say(language).format(time=_moment(since, language))
-    return Message(title, [_cut(line, room - _length([title, ""]))], "stop" if stopped else "news")
+    return Message(title, [cut(line, room - _length([title, ""]))], "stop" if stopped else "news")
 
 
-def _of_bookings(notices: list[WordedNotice], language: Language, room: int, late: list[str]) -> Message:
-    counts = Counter(_EASED if notice.eased else phrases.STATUS[notice.status] for notice in notices)
+def _of_bookings(
+    notices: Sequence[BookingNotice | WordedNotice], reader: Reader, room: int, late: list[str]
+) -> Message:
+    language, worded = reader.language, [_line(notice, reader) for notice in notices]
     title = "; ".join(
         (_ONE if count == 1 else _MANY).say(language).format(status=word.say(language), count=count)
-        for word, count in counts.items()
+        for word, count in Counter(line.heading for line in worded).items()
     )
-    first = notices[0]
-    caveat = _NO_ALL_CLEAR.say(language)
-    # The caveat goes with the first easing, so that no cut can part them.
+    brief, full, advised = [], [], set()
     first_eased = next((notice for notice in notices if notice.eased), None)
-    brief = [f"{caveat} {n.brief}" if n is first_eased else n.brief for n in notices]
-    full = [f"{caveat} {n.full}" if n is first_eased else n.full for n in notices]
-    room -= _length([title, *late])
+    for notice, line in zip(notices, worded, strict=True):
+        # The caveat goes with the first easing, so that no cut can part them.
+        caveat = f"{_NO_ALL_CLEAR.say(language)} " if notice is first_eased else ""
+        advice = f". {line.advice}" if line.advice and line.advice not in advised else ""
+        advised.add(line.advice)
+        brief.append(caveat + line.brief + advice)
+        full.append(caveat + line.full)
+    before, after = [*late, *_digest(notices, language, room)], [reader.board] if reader.board else []
+    room -= _length([title, *before, *after])
     lines, named = (full, len(full)) if _length(full) <= room else _fitted(brief, language, room)
-    if first.eased:
-        return Message(title, late + lines, "news", named)
-    return Message(title, late + lines, "stop" if first.status == "stop" else "warning", named)
+    first = notices[0]
+    tone: Tone = "news" if first.eased else "stop" if first.status == "stop" else "warning"
+    goes_on = any(is_a_stop(notice) and has_a_crew_out(notice) for notice in notices[named:])
+    return Message(title, before + lines + after, tone, named, goes_on)
 
 
-def _of_outages(
-    notices: list[OutageNotice],
-    titles: Mapping[str, Translatable],
-    language: Language,
-    room: int,
-    late: list[str],
-) -> Message:
-    lost = notices[0].lost
+def _digest(notices: Sequence[BookingNotice | WordedNotice], language: Language, room: int) -> list[str]:
+    """One line for each watch over many bookings, in a message that has no Stop to lead with."""
+    under: dict[str, list[BookingNotice]] = defaultdict(list)
+    for notice in notices if not is_a_stop(notices[0]) else ():
+        if isinstance(notice, BookingNotice) and isinstance(notice.first, AlertFinding) and not notice.eased:
+            under[inert(notice.first.event.say(language))].append(notice)
+    lines = [
+        _DIGEST.say(language).format(event=event, count=len(found), out=sum(map(has_a_crew_out, found)))
+        for event, found in under.items()
+        if len(found) > 1
+    ]
+    return lines if _length(lines) <= room // 3 else []
+
+
+def _of_outages(notices: list[OutageNotice], reader: Reader, room: int, late: list[str]) -> Message:
+    language, lost = reader.language, notices[0].lost
+    feeds = [
+        reader.feeds.get(n.source) or _OTHER_SOURCES.get(n.source) or FeedWords(Translatable(n.source))
+        for n in notices
+    ]
     title = (_LOST_TITLE if lost else _BACK_TITLE).say(language)
     said = [
         (_LOST if notice.lost else _BACK)
         .say(language)
-        .format(
-            source=titles[notice.source].say(language) if notice.source in titles else notice.source,
-            time=_moment(notice.since, language),
-        )
-        for notice in notices
+        .format(source=feed.title.say(language), time=_moment(notice.since, language))
+        for notice, feed in zip(notices, feeds, strict=True)
     ]
     room -= _length([title, *late])
     lines, named = _fitted(said, language, room)
-    if lost and _length(explained := [*lines, _LOST_MEANS.say(language)]) <= room:
+    means = {
+        (feed.consequence or _LOST_MEANS).say(language): None
+        for n, feed in zip(notices, feeds, strict=True)
+        if n.lost
+    }
+    if _length(explained := [*lines, *means]) <= room:
         lines = explained
     return Message(title, late + lines, "warning" if lost else "news", named)
 
@@ -168,7 +223,7 @@ def _fitted(lines: list[str], language: Language, room: int) -> tuple[list[str],
     more = _MORE.say(language)
     if len(lines) > 1:
         room -= _length([more.format(count=len(lines))])
-    shown = [_cut(lines[0], room - _length([""]))]
+    shown = [cut(lines[0], room - _length([""]))]
     room -= _length(shown)
     for line in lines[1:]:
         if (room := room - _length([line])) < 0:
@@ -182,11 +237,11 @@ def _length(lines: Sequence[str]) -> int:
     return sum(len(line) + len("\r\n") for line in lines)
 
 
-def _cut(text: str, longest: int) -> str:
+def cut(text: str, longest: int) -> str:
     return text if len(text) <= longest else text[: max(longest - 3, 0)] + "..."
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Names come from users and sources. They can start no line, link or mention."""
     return _BREAKS.sub(" ", text).translate(_INERT)
 

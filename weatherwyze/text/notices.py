@@ -8,9 +8,12 @@ from uuid import UUID
 
 from pydantic import TypeAdapter
 
-from weatherwyze.domain.booking import Booking, Progress
+from weatherwyze.domain.booking import UNDER_WAY, Booking, Progress, WorkOrder
+from weatherwyze.domain.checked import Checked
 from weatherwyze.domain.findings import AlertFinding, Breach, Gap
 from weatherwyze.domain.policy import Phrase
+from weatherwyze.domain.presence import is_out
+from weatherwyze.domain.rulings import threatens_life
 from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
 
 Finding = Breach | AlertFinding | Gap
@@ -36,12 +39,19 @@ class BookingNotice(_AboutBooking):
     # and a Stop must still be sent when the database cannot be written.
     verdict: Verdict
     first: Finding | None  # the one to name where there is room for only one
-    format: Literal[2] = 2
+    format: Literal[2, 3] = 3
+    out: bool = False  # the crew is
+    aloft: bool = False
+    threat_to_life: bool = False
+    phone: str | None = None  # the crew's
+    place: str = ""
+    until: datetime | None = None  # the end of the unbroken Stop, when it has one
+    unanswered_since: datetime | None = None  # set when it tells dispatch of the crew's silence
 
 
 @dataclass(frozen=True)
 class WordedNotice(_AboutBooking):
-    """A booking's notice in one reader's words. Release 0.1.0 stored its notices in this form."""
+    """Release 0.1.0 stored its notices in words."""
 
     brief: str
     full: str
@@ -61,35 +71,61 @@ NOTICE_JSON: TypeAdapter[Notice] = TypeAdapter(Notice)
 
 
 def booking_notice(
-    booking: Booking, verdict: Verdict, status: Status, *, eased: bool, first: Finding | None
+    booking: Booking, order: WorkOrder | None, checked: Checked, status: Status, first: Finding | None
 ) -> BookingNotice:
     """Leaves out the bulk of a verdict, which no message says: alerts' full text and remembered hazards."""
+    verdict, work = checked.verdict, checked.question.work
+    behind = [seen.alert for hazards in verdict.hazards for seen in hazards.alerts]
     alerts = tuple(alert._replace(text=Phrase()) for alert in verdict.alerts)
     return BookingNotice(
         booking.id,
         status,
-        eased,
+        False,
         booking.progress,
         booking.start,
         verdict.site.time_zone,
-        booking.name,
+        booking.name or (order.name if order else None),
         booking.crew,
         replace(verdict, alerts=alerts, hazards=()),
         first._replace(text=Phrase()) if isinstance(first, AlertFinding) else first,
+        out=is_out(booking, verdict.checked_at),
+        aloft=any(kind.exposure == "aloft" for kind in work.kinds or [work]),
+        threat_to_life=any(threatens_life(each, behind) for each in (*verdict.breaches, *verdict.alerts)),
+        place=", ".join(filter(None, (order.address1, order.city))) if order else "",
     )
 
 
 def in_order(notices: Mapping[int, Notice]) -> list[int]:
-    """The keys of the newest notice on each subject: the worst first, and then crews on site."""
-    newest = {
-        notice.source if isinstance(notice, OutageNotice) else notice.booking_id: key
-        for key, notice in sorted(notices.items())
-    }
+    """The keys of the newest notice on each subject, the most urgent first."""
+    newest = {_subject(notice): key for key, notice in sorted(notices.items())}
     return sorted(newest.values(), key=lambda key: _urgency(notices[key]))
+
+
+def is_a_stop(notice: Notice) -> bool:
+    return not isinstance(notice, OutageNotice) and notice.status == "stop" and not notice.eased
+
+
+def has_a_crew_out(notice: BookingNotice | WordedNotice) -> bool:
+    return notice.progress in UNDER_WAY or (isinstance(notice, BookingNotice) and notice.out)
+
+
+def exposure_order(notice: BookingNotice | WordedNotice) -> tuple[bool, ...]:
+    """Threats to life, then crews aloft, then other crews that are out."""
+    out = has_a_crew_out(notice)
+    threat, aloft = (
+        (notice.threat_to_life, notice.aloft) if isinstance(notice, BookingNotice) else (False, False)
+    )
+    driving = notice.progress == "travelling"
+    return not (threat and out), not out, not threat, not aloft or driving, driving
+
+
+def _subject(notice: Notice) -> object:
+    if isinstance(notice, OutageNotice):
+        return notice.source
+    return notice.booking_id, isinstance(notice, BookingNotice) and bool(notice.unanswered_since)
 
 
 def _urgency(notice: Notice) -> tuple[float, ...]:
     if isinstance(notice, OutageNotice):
         return (not notice.lost,)
-    exposed = (notice.progress != "on_site", notice.progress != "travelling")
-    return (notice.eased, WORST_FIRST.index(notice.status), *exposed, notice.start.timestamp())
+    return (notice.eased, WORST_FIRST.index(notice.status), *exposure_order(notice), notice.start.timestamp())

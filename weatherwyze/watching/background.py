@@ -5,47 +5,42 @@ from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-import structlog
 from sqlalchemy.exc import SQLAlchemyError
 
+from weatherwyze.answering.gateways import load_gateways
 from weatherwyze.dataverse.jobs import tenant_jobs
 from weatherwyze.dataverse.settings import configured_tenant
 from weatherwyze.loops import repeat
-from weatherwyze.notifying import Courier, load_channels, outbox_lag
+from weatherwyze.notifying import load_channels, outbox_lag
 from weatherwyze.service import Service
+from weatherwyze.settings import Settings
 from weatherwyze.watching import Watcher
 from weatherwyze.watching.leadership import lead_when_elected
 from weatherwyze.watching.lookout import Lookout
+from weatherwyze.watching.messengers import Messengers
 
 _LAST_SENDS_SECONDS = 15
 _POLICY_SECONDS = 0.5  # between looks for a revision that another replica has signed
-
-log = structlog.get_logger()
 
 
 def check_background_settings() -> None:
     """Raises SettingsError now, for what would otherwise fail once the server is up."""
     load_channels()
+    load_gateways(Settings.load())
     configured_tenant()
 
 
 @asynccontextmanager
 async def background_work(service: Service) -> AsyncIterator[None]:
-    channels = [] if service.invented else load_channels()
-    if not (channels or service.invented):
-        log.warning("nobody_is_notified", hint="set WEATHERWYZE_NOTIFY_URLS")
-    courier = Courier(
-        service.database, service.clock, service.settings.language, service.settings.units, channels
-    )
-    jobs = tenant_jobs(service)
-    async with _running(courier.run()):
+    messengers, jobs = Messengers(service), tenant_jobs(service)
+    async with _running(messengers.run()):
         async with (
             _running(repeat("policy", service.catch_up_on_policy, _POLICY_SECONDS)),
-            _running(Lookout(service, channels).run()),
+            _running(Lookout(service, messengers.channels).run()),
             _running(lead_when_elected(service, lambda: [Watcher(service).run, *jobs])),
         ):
             yield
-        if channels:
+        if messengers.channels:
             await _let_the_outbox_empty(service)
 
 

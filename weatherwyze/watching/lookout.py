@@ -11,17 +11,19 @@ from functools import partial
 import structlog
 from sqlalchemy.exc import OperationalError
 
+from weatherwyze.answering.direct import DirectToCrews
 from weatherwyze.bookings.heartbeat import heartbeat_until
 from weatherwyze.db.lock import ReplicaLock
+from weatherwyze.domain.policy import folded
 from weatherwyze.domain.spans import MINUTE
 from weatherwyze.domain.standing import HEARTBEAT_LIFE
 from weatherwyze.loops import repeat
 from weatherwyze.notifying.channels import Channel
-from weatherwyze.notifying.delivery import worded
+from weatherwyze.notifying.delivery import reader_of
 from weatherwyze.notifying.direct import DirectLine, Wording
 from weatherwyze.service import Service
 from weatherwyze.text.messages import watch_message
-from weatherwyze.text.notices import in_order
+from weatherwyze.text.notices import BookingNotice, in_order
 from weatherwyze.watching.stand_in import StandIn
 
 TICK = 1.0  # seconds
@@ -38,6 +40,7 @@ class Lookout:
     def __init__(self, service: Service, channels: Sequence[Channel]) -> None:
         self._service, self._clock = service, service.clock
         self._lines = [DirectLine(channel, service.clock) for channel in channels]
+        self._crews = DirectToCrews(service.settings, invented=service.invented)
         self._lock, self._stand_in = ReplicaLock(service.database), StandIn(service)
         self._until: datetime | None = None  # the heartbeat's end, as last read
         # A process that has just started must have time to take the lease.
@@ -50,7 +53,8 @@ class Lookout:
     async def run(self) -> None:
         try:
             async with asyncio.TaskGroup() as tasks:
-                for step in (self._look, self._stand_in_if_due, *(line.send_due for line in self._lines)):
+                sends = (self._crews.send_due, *(line.send_due for line in self._lines))
+                for step in (self._look, self._stand_in_if_due, *sends):
                     tasks.create_task(repeat("lookout", step, TICK))
         finally:
             await self.aclose()
@@ -62,7 +66,7 @@ class Lookout:
         """The same steps, once and in turn."""
         await self._look()
         await self._stand_in_if_due()
-        await asyncio.gather(*(line.send_due() for line in self._lines))
+        await asyncio.gather(self._crews.send_due(), *(line.send_due() for line in self._lines))
 
     async def _look(self) -> None:
         readable = await self._read_heartbeat()
@@ -112,14 +116,23 @@ class Lookout:
         if self._last_pass and self._last_pass <= now < self._last_pass + (PASS_EVERY if needed else MINUTE):
             return
         # The leader reads them in good times too, for the day when the database cannot be read.
-        if needed or (self._lines and self._led_last()):
+        if needed or ((self._lines or self._crews.gateways) and self._led_last()):
             self._last_pass = now
             await self._stand_in.read_bookings()
         if needed and (found := await self._stand_in.unsaved_stops()):
             notices = [found[place] for place in in_order(dict(enumerate(found)))]
-            language, units = self._service.settings.language, self._service.settings.units
             log.warning("stops_sent_directly", bookings=[str(notice.booking_id) for notice in notices])
-            self._tell(lambda room: worded(notices, now, self._clock(), language, units, room))
+            self._tell_of_stops(notices, now)
+
+    def _tell_of_stops(self, notices: Sequence[BookingNotice], now: datetime) -> None:
+        territories = {}
+        for notice in notices:
+            if crew := self._stand_in.crew_of(notice):
+                self._crews.add(notice, crew)
+                territories[notice.booking_id] = folded(crew.territory or "")
+        for line in self._lines:
+            own = [n for n in notices if line.territory in (None, territories.get(n.booking_id))]
+            line.add_list(own, now, reader_of(self._service.settings))
 
     def _tell(self, wording: Wording) -> None:
         for line in self._lines:

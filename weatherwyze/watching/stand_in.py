@@ -1,6 +1,7 @@
 """Looks for Stops while the watch cannot, and finds those that people must hear of directly."""
 
 import asyncio
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
@@ -9,16 +10,18 @@ import structlog
 from sqlalchemy import Connection, or_, select
 from sqlalchemy.exc import OperationalError
 
-from weatherwyze.bookings.queries import StoredBooking, fetch_bookings, is_open, select_bookings
+from weatherwyze.bookings.queries import StoredBooking, fetch_bookings, is_watched, select_bookings
 from weatherwyze.bookings.tables import bookings
 from weatherwyze.checking.booking_checks import MOST_AT_ONCE, Outcome
 from weatherwyze.db.batches import batches
 from weatherwyze.domain.booking import UNDER_WAY
+from weatherwyze.domain.presence import is_out, is_over
 from weatherwyze.evidence.tables import history
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.notifying.announced import announced_for
 from weatherwyze.notifying.outbox import still_owed
 from weatherwyze.notifying.rules import HAZARDS_JSON, NEAR, Hazard, decide
+from weatherwyze.people.crews import Crew, crews_named
 from weatherwyze.service import Service
 from weatherwyze.text.notices import BookingNotice, booking_notice
 from weatherwyze.watching.shielded import try_to_check
@@ -32,6 +35,7 @@ log = structlog.get_logger()
 class _Near(NamedTuple):
     bookings: list[StoredBooking]  # near enough that a Stop is sent
     told: dict[UUID, str]  # what the outbox has delivered of each, as JSON
+    crews: dict[str, Crew]
 
 
 class StandIn:
@@ -39,7 +43,7 @@ class StandIn:
 
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._near = _Near([], {})
+        self._near = _Near([], {}, {})
         # Kept out of the database even once it is back, so such a Stop is sent again when it is saved.
         # Sparing people that copy would leave the history with no record that anyone was told.
         self._told_directly: dict[UUID, list[Hazard]] = {}
@@ -50,6 +54,9 @@ class StandIn:
             self._near = await self._service.database.read(_near, self._service.clock())
         except OperationalError:
             log.warning("using_remembered_bookings", bookings=len(self._near.bookings))
+
+    def crew_of(self, notice: BookingNotice) -> Crew | None:
+        return self._near.crews.get(notice.crew or "")
 
     def forget(self) -> None:
         self._told_directly.clear()
@@ -85,24 +92,28 @@ class StandIn:
             return False
 
     def _notices(self, stops: list[Outcome]) -> list[BookingNotice]:
-        notices = []
-        for stored, checked, _ in stops:
+        notices, now = [], self._service.clock()
+        for stored, checked, _ in (each for each in stops if not is_over(each.stored.booking, now)):
             key = stored.booking.id
             told = self._told_directly.get(key) or HAZARDS_JSON.validate_json(self._near.told.get(key, "[]"))
-            decision = decide(told, checked)
+            decision = decide(told, checked, out=is_out(stored.booking, now))
             if (news := decision.news) and news.status == "stop" and not news.eased:
                 self._told_directly[key] = decision.told
+                notice = booking_notice(stored.booking, stored.order, checked, "stop", news.finding)
                 notices.append(
-                    booking_notice(stored.booking, checked.verdict, "stop", eased=False, first=news.finding)
+                    replace(notice, phone=crew.phone) if (crew := self.crew_of(notice)) else notice
                 )
         return notices
 
 
 def _near(connection: Connection, now: datetime) -> _Near:
     soon = or_(bookings.c.start < now + NEAR["stop"], bookings.c.progress.in_(UNDER_WAY))
-    found = fetch_bookings(connection, select_bookings().where(is_open(now), soon).order_by(bookings.c.start))
+    found = fetch_bookings(
+        connection, select_bookings().where(is_watched(now), soon).order_by(bookings.c.start)
+    )
     # A notice that was saved just before the writes failed cannot leave the outbox.
     stuck = set(connection.scalars(select(history.c.booking_id).where(history.c.id.in_(still_owed()))))
     ids = [stored.booking.id for stored in found if stored.booking.id not in stuck]
     states = (state for batch in batches(ids) for state in announced_for(connection, batch).items())
-    return _Near(found, {key: state.hazards for key, state in states})
+    crews = crews_named(connection, [stored.booking.crew for stored in found])
+    return _Near(found, {key: state.hazards for key, state in states}, crews)

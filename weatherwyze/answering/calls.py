@@ -1,0 +1,117 @@
+"""A call is one Stop, or one warning short of a Stop, put to one booking's crew. A booking has one open."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import NamedTuple
+from uuid import UUID
+
+from pydantic import TypeAdapter
+from sqlalchemy import ColumnElement, Connection, and_, bindparam, delete, insert, select, update
+
+from weatherwyze.answering.tables import calls
+from weatherwyze.domain.question import Position
+from weatherwyze.domain.spans import DAY, Span
+from weatherwyze.text.notices import BookingNotice
+
+# Of a link. A Stop that lasts longer is put to the crew again.
+CALL_LIFE = 2 * DAY
+
+IS_OPEN = calls.c.closed.is_(None)
+IS_UNANSWERED = and_(IS_OPEN, calls.c.is_stop, calls.c.answered.is_(None))
+
+
+class Heard(NamedTuple):
+    """What the call has told the crew."""
+
+    names: frozenset[str] = frozenset()  # of the hazards
+    gravity: int = 0  # of the worst Stop; see `notifying.rules.Present`
+    hours: Span | None = None  # of the Stop; they end at NEVER when no end was given
+    position: Position | None = None
+    override_made: datetime | None = None
+
+
+_HEARD_JSON, _NOTICE_JSON = TypeAdapter(Heard), TypeAdapter(BookingNotice)
+
+
+@dataclass(slots=True)
+class Call:
+    id: int
+    booking_id: UUID
+    token: str  # the secret in the crew's link; kept as it is, since reminders repeat the link
+    made: datetime
+    notice: str  # JSON: the facts that its messages are worded from
+    heard: str  # JSON
+    is_stop: bool  # only a Stop needs an answer
+    entry_id: int | None = None  # in the history
+    crew: str | None = None  # as the booking named it
+    crew_key: str | None = None
+    phone: str | None = None  # where its messages go
+    email: str | None = None
+    failed: bool = False  # the gateway would not take the crew's message
+    escalations: int = 0  # 1: the supervisor has been told; 2: dispatch has
+    escalate_at: datetime | None = None
+    answered: datetime | None = None
+    answered_by: str | None = None
+    eased: datetime | None = None
+    confirmed: datetime | None = None  # when the crew confirmed conditions, after the easing
+    closed: datetime | None = None
+
+    @property
+    def facts(self) -> BookingNotice:
+        return _NOTICE_JSON.validate_json(self.notice)
+
+    @property
+    def has_heard(self) -> Heard:
+        return _HEARD_JSON.validate_json(self.heard)
+
+    @property
+    def is_stopping(self) -> bool:
+        return self.is_stop and not self.eased
+
+    def tell(self, heard: Heard, notice: BookingNotice | None = None) -> None:
+        self.heard = _HEARD_JSON.dump_json(heard).decode()
+        if notice:
+            self.notice = _NOTICE_JSON.dump_json(notice).decode()
+
+    def answer(self, by: str, now: datetime) -> None:
+        if not self.answered:
+            self.answered, self.answered_by, self.escalate_at = now, by, None
+
+
+_NAMES = [field.name for field in fields(Call)]
+
+
+def calls_where(connection: Connection, *conditions: ColumnElement[bool]) -> list[Call]:
+    query = select(*(calls.c[name] for name in _NAMES)).where(*conditions).order_by(calls.c.id)
+    return [Call(*row) for row in connection.execute(query)]
+
+
+def open_calls(connection: Connection, booking_ids: Collection[UUID]) -> dict[UUID, Call]:
+    return {
+        call.booking_id: call
+        for call in calls_where(connection, IS_OPEN, calls.c.booking_id.in_(booking_ids))
+    }
+
+
+def add_calls(connection: Connection, new: Sequence[Call]) -> None:
+    """Gives each its id."""
+    if new:
+        rows = [{name: getattr(call, name) for name in _NAMES if name != "id"} for call in new]
+        ids = {  # noqa: C416 (a Result has keys, which misleads dict)
+            token: key
+            for token, key in connection.execute(insert(calls).returning(calls.c.token, calls.c.id), rows)
+        }
+        for call in new:
+            call.id = ids[call.token]
+
+
+def save_calls(connection: Connection, changed: Iterable[Call]) -> None:
+    if rows := [
+        {"key" if name == "id" else name: getattr(call, name) for name in _NAMES} for call in changed
+    ]:
+        connection.execute(update(calls).where(calls.c.id == bindparam("key")), rows)
+
+
+def prune_calls(connection: Connection, before: datetime) -> None:
+    connection.execute(delete(calls).where(calls.c.closed < before))

@@ -1,0 +1,46 @@
+"""Tells crews of a Stop from memory, for when no call can be saved. With no call, there is no link."""
+
+import asyncio
+from typing import NamedTuple
+
+import structlog
+
+from weatherwyze.answering.gateways import Gateway, load_gateways
+from weatherwyze.answering.sender import speaker_to
+from weatherwyze.people.crews import Crew
+from weatherwyze.settings import Settings
+from weatherwyze.text.crew_messages import crew_message, with_link
+from weatherwyze.text.messages import Message
+from weatherwyze.text.notices import BookingNotice
+
+_MOST_ATTEMPTS = 3
+
+log = structlog.get_logger(__name__)
+
+
+class _Waiting(NamedTuple):
+    gateway: Gateway
+    address: str
+    message: Message
+    attempts: int = 0
+
+
+class DirectToCrews:
+    def __init__(self, settings: Settings, *, invented: bool) -> None:
+        self._settings, self.gateways = settings, load_gateways(settings, invented=invented)
+        self._waiting: list[_Waiting] = []
+
+    def add(self, notice: BookingNotice, crew: Crew) -> None:
+        worded = crew_message(speaker_to(crew, notice, self._settings), notice, "ask")
+        for gateway in self.gateways:
+            as_sms = gateway.medium == "sms"
+            if address := crew.phone if as_sms else crew.email:
+                self._waiting.append(_Waiting(gateway, address, with_link(worded, "", as_sms=as_sms)))
+
+    async def send_due(self) -> None:
+        due, self._waiting = self._waiting, []
+        taken = await asyncio.gather(*(each.gateway.send(each.address, each.message) for each in due))
+        if failed := [each for each, sent in zip(due, taken, strict=True) if not sent]:
+            log.warning("crew_messages_not_taken", count=len(failed))
+            again = (each._replace(attempts=each.attempts + 1) for each in failed)
+            self._waiting += [each for each in again if each.attempts < _MOST_ATTEMPTS]

@@ -1,0 +1,69 @@
+"""Messages to crews and supervisors wait here, each alone, until a gateway has taken them."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from weatherwyze.answering.gateways import Medium
+from weatherwyze.answering.tables import call_messages
+from weatherwyze.db.batches import batches
+from weatherwyze.text.crew_messages import Purpose
+from weatherwyze.text.notices import BookingNotice
+
+_CAN_WAIT = 10  # the urgency of all that is not a Stop
+_row = call_messages.c
+
+
+class Queued(NamedTuple):
+    id: int
+    call_id: int
+    purpose: Purpose
+    address: str
+    urgency: int
+    attempts: int  # before this one
+
+    @property
+    def can_wait(self) -> bool:
+        return self.urgency >= _CAN_WAIT or self.attempts > 0
+
+
+def urgency(purpose: Purpose, notice: BookingNotice) -> int:
+    if purpose in ("warn", "ease", "override"):
+        return _CAN_WAIT
+    return 4 * (not notice.out) + 2 * (not notice.threat_to_life) + (not notice.aloft)
+
+
+def add(
+    connection: Connection, messages: Sequence[tuple[int, Purpose, Medium, str, int]], now: datetime
+) -> None:
+    names = ("call_id", "purpose", "medium", "address", "urgency")
+    if rows := [dict(zip(names, each, strict=True), attempts=0, due=now) for each in messages]:
+        connection.execute(insert(call_messages), rows)
+
+
+def withdraw(connection: Connection, call_ids: Collection[int]) -> None:
+    for batch in batches([key for key in call_ids if key]):
+        connection.execute(delete(call_messages).where(_row.call_id.in_(batch)))
+
+
+def due(connection: Connection, medium: Medium, now: datetime, most: int) -> list[Queued]:
+    query = select(*(_row[name] for name in Queued._fields)).where(_row.medium == medium, _row.due <= now)
+    order = (_row.urgency >= _CAN_WAIT, _row.attempts > 0, _row.urgency, _row.id)
+    return [Queued(*row) for row in connection.execute(query.order_by(*order).limit(most))]
+
+
+def lease(connection: Connection, ids: Collection[int], until: datetime) -> None:
+    """If their sender dies, they are due again at `until`."""
+    connection.execute(
+        update(call_messages).where(_row.id.in_(ids)).values(attempts=_row.attempts + 1, due=until)
+    )
+
+
+def retry_at(connection: Connection, key: int, time: datetime) -> None:
+    connection.execute(update(call_messages).where(_row.id == key).values(due=time))
+
+
+def remove(connection: Connection, ids: Collection[int]) -> None:
+    connection.execute(delete(call_messages).where(_row.id.in_(ids)))

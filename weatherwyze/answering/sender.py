@@ -1,0 +1,142 @@
+"""Sends one gateway its messages, many at once, so that no recipient waits for another."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import structlog
+from sqlalchemy import Connection
+
+from weatherwyze.answering import queue
+from weatherwyze.answering.calls import Call, calls_where
+from weatherwyze.answering.desk import Desk
+from weatherwyze.answering.gateways import Gateway
+from weatherwyze.answering.tables import calls
+from weatherwyze.db.database import Database
+from weatherwyze.domain.spans import Clock
+from weatherwyze.notifying.delivery import LEASE, backoff
+from weatherwyze.people.crews import Crew, crews_named
+from weatherwyze.settings import Settings
+from weatherwyze.text.crew_messages import crew_message, with_link
+from weatherwyze.text.notices import BookingNotice
+from weatherwyze.text.speaker import Speaker, speaker_for
+
+CREW_PAGE = "/c/"
+MOST_ATTEMPTS = 12  # about nine minutes, by when the Stop has been escalated twice
+_PAUSE_SECONDS = 0.05  # lets several sends end, to be recorded in one transaction
+
+log = structlog.get_logger(__name__)
+
+
+class _Claimed(NamedTuple):
+    message: queue.Queued
+    call: Call
+    crew: Crew | None
+
+
+class _Result(NamedTuple):
+    claimed: _Claimed
+    taken: bool
+    text: str
+
+
+@dataclass
+class Sender:
+    """Every replica has one for each gateway."""
+
+    database: Database
+    clock: Clock
+    settings: Settings
+    gateway: Gateway
+    # A send stays here until it is recorded, so a failure of the database repeats no message.
+    _sending: dict[asyncio.Task[_Result], _Claimed] = field(default_factory=dict, init=False)
+
+    async def drain(self) -> None:
+        """Returns once nothing is due or in flight."""
+        while True:
+            ended = [task for task in self._sending if task.done()]
+            busy = [claimed for task, claimed in self._sending.items() if task not in ended]
+            if ended or await self.database.read(self._next, busy):
+                claims = await self.database.write(self._exchange, [task.result() for task in ended], busy)
+                for task in ended:
+                    del self._sending[task]
+                self._sending |= {asyncio.create_task(self._send(each)): each for each in claims}
+            if not self._sending:
+                return
+            await asyncio.wait(self._sending, timeout=1, return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(self._sending, timeout=_PAUSE_SECONDS)
+
+    def _next(self, connection: Connection, busy: Sequence[_Claimed]) -> list[queue.Queued]:
+        """Cautions and retries may fill only half of the gateway, so that a Stop always finds room."""
+        width = self.gateway.width
+        due = queue.due(connection, self.gateway.medium, self.clock(), width - len(busy))
+        spare = max(0, width // 2 - sum(each.message.can_wait for each in busy))
+        return [each for each in due if not each.can_wait] + [each for each in due if each.can_wait][:spare]
+
+    def _exchange(
+        self, connection: Connection, results: Sequence[_Result], busy: Sequence[_Claimed]
+    ) -> list[_Claimed]:
+        self._record(connection, results)
+        messages = self._next(connection, busy)
+        queue.lease(connection, [each.id for each in messages], self.clock() + LEASE)
+        found = _calls_by_id(connection, messages)
+        crews = crews_named(connection, [call.crew for call in found.values()])
+        return [_Claimed(each, call := found[each.call_id], crews.get(call.crew or "")) for each in messages]
+
+    def _record(self, connection: Connection, results: Sequence[_Result]) -> None:
+        desk, done = Desk(self.settings, self.clock()), []
+        current = _calls_by_id(connection, [each.claimed.message for each in results])
+        for (message, _, crew), taken, text in results:
+            if taken or message.attempts + 1 >= MOST_ATTEMPTS:
+                done.append(message.id)
+            else:
+                queue.retry_at(connection, message.id, desk.now + backoff(message.attempts + 1))
+            if (call := current.get(message.call_id)) and (taken or not message.attempts):
+                name = (crew and crew.supervisor_name) if message.purpose == "supervisor" else call.crew
+                desk.record(
+                    call, "sent" if taken else "not_sent", to=name or "", address=message.address, text=text
+                )
+                _note_outcome(call, message, taken, desk)
+        queue.remove(connection, done)
+        desk.save(connection)
+
+    async def _send(self, claimed: _Claimed) -> _Result:
+        try:
+            return await self._word_and_send(claimed)
+        except Exception:
+            log.exception("crew_message_failed", booking=str(claimed.call.booking_id))
+            return _Result(claimed, False, "")
+
+    async def _word_and_send(self, claimed: _Claimed) -> _Result:
+        (queued, call, crew), settings = claimed, self.settings
+        facts = call.facts
+        speaker = speaker_to(crew, facts, settings)
+        # The supervisor's link needs a sign-in. With the crew's, they could answer in the crew's name.
+        path = f"/bookings/{call.booking_id}" if queued.purpose == "supervisor" else CREW_PAGE + call.token
+        worded = crew_message(speaker, facts, queued.purpose)
+        message = with_link(worded, settings.link(path), as_sms=self.gateway.medium == "sms")
+        taken = await self.gateway.send(queued.address, message)
+        if not taken:
+            log.warning("crew_message_not_taken", booking=str(call.booking_id), medium=self.gateway.medium)
+        return _Result(claimed, taken, "\n".join(message.lines).replace(settings.link(path), "").strip())
+
+
+def speaker_to(crew: Crew | None, notice: BookingNotice, settings: Settings) -> Speaker:
+    language, units = (crew.language, crew.units) if crew else (None, None)
+    return speaker_for(notice.verdict, language or settings.language, units or settings.units)
+
+
+def _calls_by_id(connection: Connection, messages: Sequence[queue.Queued]) -> dict[int, Call]:
+    return {call.id: call for call in calls_where(connection, calls.c.id.in_({m.call_id for m in messages}))}
+
+
+def _note_outcome(call: Call, message: queue.Queued, taken: bool, desk: Desk) -> None:
+    """A crew on a roof reads no e-mail, so its phone is what counts when it has one."""
+    for_crew = message.purpose != "supervisor"
+    if for_crew and message.address != (call.phone or call.email):
+        return
+    if for_crew:
+        call.failed = not taken
+    if not taken and call.escalate_at and call.escalations == (0 if for_crew else 1):
+        call.escalate_at = desk.now

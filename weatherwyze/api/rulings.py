@@ -1,0 +1,133 @@
+"""People's word on a booking: a Stop, an override, a manual check, and a crew told by phone."""
+
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter, Depends, HTTPException, Path, Request
+from pydantic import AwareDatetime, BaseModel, ConfigDict
+from sqlalchemy import Connection
+
+from weatherwyze.answering.answers import told_by_phone
+from weatherwyze.answering.desk import Desk
+from weatherwyze.api.bodies import json_body, parsed
+from weatherwyze.api.errors import problems
+from weatherwyze.api.guard import needs
+from weatherwyze.bookings.local_edits import NoSuchRow
+from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
+from weatherwyze.checking import rulings
+from weatherwyze.checking.rulings import Reason
+from weatherwyze.service import Service
+
+BookingId = Annotated[UUID, Path(alias="id", description="The booking's id, with or without braces.")]
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+class StopRequest(_Body):
+    reason: Reason
+
+
+class OverrideRequest(_Body):
+    reason: Reason
+    controls: Reason
+    until: AwareDatetime
+    """Within 12 hours."""
+
+
+class ManualCheckRequest(_Body):
+    note: Reason
+    """What was looked at, and what it showed."""
+    until: AwareDatetime
+    """Within 12 hours."""
+
+
+class StopReply(BaseModel):
+    id: UUID
+    by: str
+    reason: str
+    made: AwareDatetime
+
+
+class RulingReply(BaseModel):
+    by: str
+    until: AwareDatetime
+
+
+def rulings_router(service: Service) -> APIRouter:
+    router, checks = APIRouter(prefix="/api/v1/bookings/{id}", tags=["People"]), service.bookings
+    refusals = problems(401, 403, 404, 409, 413, 422)
+    dispatcher, supervisor = [Depends(needs("dispatcher"))], [Depends(needs("supervisor"))]
+
+    @router.get("/stops", responses=problems(401, 404, 422))
+    async def list_stops(key: BookingId) -> list[StopReply]:
+        """People's Stops that have not been lifted."""
+        stored = await service.database.read(_booking, key)
+        return [StopReply(**stop._asdict()) for stop in stored.rulings.stops]
+
+    @router.post(
+        "/stops",
+        status_code=201,
+        dependencies=dispatcher,
+        responses=refusals,
+        openapi_extra=json_body(StopRequest),
+    )
+    async def stop_work(key: BookingId, request: Request) -> StopReply:
+        """Stops the work, whatever the weather, until a person lifts it."""
+        asked = await parsed(request, StopRequest)
+        return StopReply(**(await rulings.stop_work(checks, key, request.user, asked.reason))._asdict())
+
+    @router.delete(
+        "/stops/{stop_id}", status_code=204, dependencies=dispatcher, responses=problems(401, 403, 404, 422)
+    )
+    async def lift_stop(key: BookingId, stop_id: UUID, request: Request) -> None:
+        """Only a supervisor or an admin lifts another person's."""
+        await rulings.lift_stop(checks, key, request.user, stop_id)
+
+    @router.post(
+        "/overrides",
+        status_code=201,
+        dependencies=supervisor,
+        responses=refusals,
+        openapi_extra=json_body(OverrideRequest),
+    )
+    async def override_stop(key: BookingId, request: Request) -> RulingReply:
+        """The status stays `stop`. An edit, or a new or worse hazard, ends it. 409 for a threat to life."""
+        asked = await parsed(request, OverrideRequest)
+        await rulings.override_stop(checks, key, request.user, asked.reason, asked.controls, asked.until)
+        return RulingReply(by=request.user.name, until=asked.until)
+
+    @router.post(
+        "/manual-checks",
+        status_code=201,
+        dependencies=dispatcher,
+        responses=refusals,
+        openapi_extra=json_body(ManualCheckRequest),
+    )
+    async def check_manually(key: BookingId, request: Request) -> RulingReply:
+        """For a booking that is Not checked. The status stays `unknown`."""
+        asked = await parsed(request, ManualCheckRequest)
+        await rulings.check_manually(checks, key, request.user, asked.note, asked.until)
+        return RulingReply(by=request.user.name, until=asked.until)
+
+    @router.post(
+        "/told-by-phone",
+        status_code=204,
+        dependencies=dispatcher,
+        responses=problems(401, 403, 404, 409, 422),
+    )
+    async def record_told_by_phone(key: BookingId, request: Request) -> None:
+        """The caller has spoken to the crew, and answers for its Stop."""
+        await service.database.read(_booking, key)
+        desk = Desk(service.settings, service.clock())
+        if not await service.database.write(told_by_phone, key, None, request.user.name, desk):
+            raise HTTPException(409, "this booking's crew has no Stop to answer")
+
+    return router
+
+
+def _booking(connection: Connection, key: UUID) -> StoredBooking:
+    if stored := bookings_by_id(connection, [key]).get(key):
+        return stored
+    raise NoSuchRow("booking", key)

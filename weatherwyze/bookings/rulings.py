@@ -1,0 +1,37 @@
+"""Keeps each booking's rulings in its row, so that every check of it reads them."""
+
+from datetime import datetime
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, Connection, select, update
+
+from weatherwyze.bookings.acts import Act, Kind, add_acts
+from weatherwyze.bookings.queries import RULINGS_JSON
+from weatherwyze.bookings.tables import bookings
+from weatherwyze.domain.rulings import Rulings
+
+
+def put_rulings(connection: Connection, booking_id: UUID, rulings: Rulings) -> None:
+    text = RULINGS_JSON.dump_json(rulings).decode() if any(rulings) else None
+    connection.execute(update(bookings).where(bookings.c.id == booking_id).values(rulings=text))
+
+
+def keep_only(connection: Connection, booking_id: UUID, had: Rulings, left: Rulings, now: datetime) -> None:
+    """Records what has lapsed and removes it, so that it cannot come back with milder weather."""
+    lapsed: list[Kind] = []
+    if had.override and not left.override:
+        lapsed.append("override_lapsed")
+    if had.manual_check and not left.manual_check:
+        lapsed.append("manual_check_lapsed")
+    if lapsed:
+        put_rulings(connection, booking_id, left)
+        add_acts(connection, [(booking_id, Act(time=now, kind=kind)) for kind in lapsed])
+
+
+def lapse_on_edit(connection: Connection, which: ColumnElement[bool], now: datetime) -> list[UUID]:
+    """Ends overrides and manual checks, which were for the job as it was. Returns who had a ruling."""
+    ruled = select(bookings.c.id, bookings.c.rulings).where(which, bookings.c.rulings.is_not(None))
+    found = {key: RULINGS_JSON.validate_json(text) for key, text in connection.execute(ruled)}
+    for key, had in found.items():
+        keep_only(connection, key, had, Rulings(had.stops), now)
+    return list(found)

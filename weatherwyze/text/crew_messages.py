@@ -1,0 +1,117 @@
+"""Words a message to one crew or its supervisor: what to do first, then the hazard, the site and the end."""
+
+from typing import Literal, NamedTuple
+
+from weatherwyze.domain.findings import Breach, Gap
+from weatherwyze.domain.spans import HOUR, MINUTE
+from weatherwyze.text.catalogue import Translatable
+from weatherwyze.text.messages import Message, cut, hazard_of, inert
+from weatherwyze.text.notices import BookingNotice
+from weatherwyze.text.speaker import Speaker, sentence
+
+Purpose = Literal["ask", "remind", "extend", "override", "ease", "warn", "supervisor"]
+
+LONGEST_SMS = 320
+_LONGEST_NAME, _LONGEST_HAZARD = 45, 110
+# Any other character would more than halve the room in each part of an SMS.
+_PLAIN = str.maketrans({"\u00a0": " ", "\u202f": " ", "’": "'", "–": "-"})
+
+_STOP_NOW = Translatable("Stop work now.")
+_STOP_LATER = Translatable("Do not work from {time}.")
+_CARE = Translatable("Take care, and be ready to stop.")
+_WATCH_THE_SKY = Translatable("Watch the sky: your weather is not being checked.")
+_UNTIL = Translatable("Stop until {time}.")
+_UNTIL_AT_LEAST = Translatable("Stop until {time} at least; wait for our message.")
+_UNTIL_TOLD = Translatable("Stop until further notice.")
+_REMINDER = Translatable("Reminder.")
+_EXTENDED = Translatable("Stay stopped.")
+_OVERRIDDEN = Translatable(
+    "Stop, overridden by {name} until {time}. Work only with these controls: {controls}"
+)
+_EASED = Translatable("Not an all-clear. The Stop has eased: confirm conditions before you work.")
+_CALL_THEM = Translatable("Call {crew} now: no answer to a Stop.")
+_PROMPTS: dict[Purpose, Translatable] = {
+    "ask": Translatable("Answer:"),
+    "remind": Translatable("Answer:"),
+    "ease": Translatable("Confirm:"),
+}
+_DETAILS = Translatable("Details:")
+_CALL_DISPATCH = Translatable("Call dispatch.")
+
+
+class CrewMessage(NamedTuple):
+    action: str
+    hazard: str
+    site: str
+    until: str
+    prompt: str  # before the link
+    without_link: str
+    is_stop: bool
+
+
+def crew_message(speaker: Speaker, notice: BookingNotice, purpose: Purpose) -> CrewMessage:
+    action, until = what_to_do(speaker, notice), stop_until(speaker, notice)
+    hazard = sentence(cut(hazard_of(speaker, notice), _LONGEST_HAZARD))
+    if purpose in ("remind", "extend"):
+        action = f"{action} {speaker.say(_REMINDER)}" if purpose == "remind" else speaker.say(_EXTENDED)
+    elif purpose == "supervisor":
+        crew = " ".join(filter(None, (cut(notice.crew or "", _LONGEST_NAME), notice.phone)))
+        action = speaker.say(_CALL_THEM, crew=crew)
+    elif purpose == "ease":
+        action, hazard, until = speaker.say(_EASED), "", ""
+    elif override := notice.verdict.rulings.override:
+        end = speaker.times.moment(override.until)
+        action = sentence(speaker.say(_OVERRIDDEN, name=override.by, time=end, controls=override.controls))
+        until = ""
+    site = ", ".join(cut(part, _LONGEST_NAME) for part in (notice.name, notice.place) if part)
+    return CrewMessage(
+        *map(inert, (action, hazard, site and sentence(site), until)),
+        speaker.say(_PROMPTS.get(purpose, _DETAILS)),
+        speaker.say(_CALL_DISPATCH),
+        purpose not in ("warn", "ease"),
+    )
+
+
+def what_to_do(speaker: Speaker, notice: BookingNotice) -> str:
+    finding, now = notice.first, notice.verdict.checked_at
+    if isinstance(finding, Gap):
+        return speaker.say(_WATCH_THE_SKY)
+    if notice.status != "stop":
+        return (speaker.advice(finding) if finding else "") or speaker.say(_CARE)
+    if finding is None:
+        return speaker.say(_STOP_NOW)
+    if finding.hazard.start > now + 15 * MINUTE or finding.span.start > now + HOUR:
+        return speaker.say(_STOP_LATER, time=speaker.times.moment(finding.span.start))
+    return speaker.advice(finding)
+
+
+def stop_until(speaker: Speaker, notice: BookingNotice) -> str:
+    finding = notice.first
+    if isinstance(finding, Gap):
+        return ""
+    if notice.status != "stop":
+        return sentence(speaker.when(finding)) if finding else ""
+    if notice.until:
+        return speaker.say(_UNTIL, time=speaker.times.moment(notice.until))
+    if isinstance(finding, Breach) and finding.observed:
+        return speaker.say(_UNTIL_AT_LEAST, time=speaker.times.moment(finding.hazard.end))
+    return speaker.say(_UNTIL_TOLD)
+
+
+def with_link(message: CrewMessage, link: str, *, as_sms: bool) -> Message:
+    """In an SMS the site gives way first, then the end of what to do, and the link never."""
+    parts = [message.action, message.hazard, message.site, message.until]
+    last = f"{message.prompt} {link}" if link else message.without_link
+    tone: Literal["stop", "warning"] = "stop" if message.is_stop else "warning"
+    if not as_sms:
+        return Message(cut(f"{message.action} {message.hazard}", 150), [*filter(None, parts), last], tone)
+    for index, shortest in ((2, 20), (0, 60), (1, 40), (0, 20), (2, 0), (3, 0)):
+        if (excess := _length(" ".join([*filter(None, parts), last])) - LONGEST_SMS) > 0:
+            room = max(shortest, len(parts[index]) - excess)
+            parts[index] = cut(parts[index], room) if room > len("...") else ""
+    return Message("", [" ".join([*filter(None, parts), last]).translate(_PLAIN)], tone)
+
+
+def _length(text: str) -> int:
+    """As a gateway counts it, with two for an emoji."""
+    return len(text.encode("utf-16-le", errors="replace")) // 2
