@@ -13,6 +13,7 @@ from weatherwyze.answering.tables import calls
 from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
 from weatherwyze.db.batches import batches
 from weatherwyze.domain.presence import is_out, is_over
+from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.people.crews import Crew, crews_named
 from weatherwyze.text.notices import BookingNotice, exposure_order
 
@@ -100,9 +101,12 @@ def unanswered(connection: Connection, now: datetime) -> list[Unanswered]:
     for batch in batches(calls_where(connection, IS_UNANSWERED)):
         stored = bookings_by_id(connection, [call.booking_id for call in batch])
         crews = crews_named(connection, [each.booking.crew for each in stored.values()])
-        found += [
-            Unanswered(call, call.facts, each, crews.get(each.booking.crew or ""), is_out(each.booking, now))
-            for call in batch
-            if (each := stored.get(call.booking_id)) and not is_over(each.booking, now)
-        ]
+        for call in batch:
+            if (each := stored.get(call.booking_id)) and not is_over(each.booking, now):
+                facts, crew = call.facts, crews.get(each.booking.crew or "")
+                found.append(
+                    Unanswered(
+                        call, facts, each, crew, is_out(each.booking, now, zone_named(facts.time_zone))
+                    )
+                )
     return sorted(found, key=lambda each: (not each.out, exposure_order(each.facts), each.call.made))

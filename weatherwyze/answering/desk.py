@@ -12,7 +12,8 @@ from weatherwyze.answering import queue
 from weatherwyze.answering.calls import Call, Heard, add_calls, save_calls
 from weatherwyze.answering.gateways import Medium, media_in_use
 from weatherwyze.answering.steps import Step
-from weatherwyze.bookings.acts import Act, Kind, add_acts
+from weatherwyze.bookings.acts import add_acts
+from weatherwyze.domain.acts import Act, Kind
 from weatherwyze.domain.policy import folded
 from weatherwyze.people.crews import Crew
 from weatherwyze.settings import Settings

@@ -17,7 +17,8 @@ from weatherwyze.bookings.tables import bookings
 from weatherwyze.db.database import Database
 from weatherwyze.domain.booking import Booking
 from weatherwyze.domain.presence import is_out, is_over
-from weatherwyze.domain.spans import Clock
+from weatherwyze.domain.spans import MINUTE, Clock
+from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.notifying.outbox import NewNotice, add_notices
 from weatherwyze.people.crews import Crew, crews, crews_named
 from weatherwyze.settings import Settings
@@ -71,8 +72,12 @@ def _attend(connection: Connection, ids: list[int], settings: Settings, clock: C
                 desk.ask_again(call, booking.crew, crew)
             else:
                 desk.close(call)
-        elif call.escalate_at and call.escalate_at <= desk.now and is_out(booking, desk.now):
-            for_dispatch += _escalate(call, booking, crew, desk)
+        elif call.escalate_at and call.escalate_at <= desk.now:
+            if is_out(booking, desk.now, zone_named(call.facts.time_zone)):
+                for_dispatch += _escalate(call, booking, crew, desk)
+            else:  # the query cannot tell that it is outside the job's daily hours
+                call.escalate_at = desk.now + MINUTE
+                desk.keep(call)
     desk.save(connection)
     add_notices(connection, for_dispatch, desk.now)
 

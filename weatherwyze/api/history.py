@@ -3,13 +3,14 @@
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from weatherwyze import evidence
 from weatherwyze.api.errors import problems
-from weatherwyze.bookings.acts import Act, acts_of
+from weatherwyze.bookings.acts import acts_of
 from weatherwyze.bookings.queries import bookings_by_id
+from weatherwyze.domain.acts import Act
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.verdict import Status
 from weatherwyze.evidence.entries import LARGEST_ID, MOST_ENTRIES
@@ -59,6 +60,7 @@ def history_router(service: Service) -> APIRouter:
 
     @router.get("/history", responses=problems(401, 404, 422))
     async def booking_history(
+        request: Request,
         booking_id: UUID,
         limit: Annotated[int, Query(ge=1, le=MOST_ENTRIES)] = 50,
         before: EntryId = None,
@@ -71,10 +73,10 @@ def history_router(service: Service) -> APIRouter:
             stored = await service.database.read(bookings_by_id, [booking_id])
             if not stored:
                 raise HTTPException(404, f"there is no booking {booking_id}, and no history of one")
-        settings = service.settings
+        settings, acts = service.settings, await service.database.read(acts_of, booking_id, _MOST_ACTS)
         return History(
             entries=[_worded(e, language or settings.language, units or settings.units) for e in entries],
-            acts=await service.database.read(acts_of, booking_id, _MOST_ACTS),
+            acts=acts if request.user.may_act_as("dispatcher") else [act.without_contacts() for act in acts],
         )
 
     @router.get(

@@ -12,17 +12,20 @@ from uuid import UUID
 
 from sqlalchemy import Connection
 
+from weatherwyze.answering.answers import Unanswered, unanswered
 from weatherwyze.board import queries as board
 from weatherwyze.board.queries import STANDINGS, Listed, Selection, Standing
 from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
 from weatherwyze.checking.booking_checks import question_of
 from weatherwyze.domain.booking import CLOSED, UNDER_WAY, Booking, WorkOrder
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.policy import Policy, Work
+from weatherwyze.domain.policy import Policy, Work, folded
+from weatherwyze.domain.presence import is_out
 from weatherwyze.domain.question import HORIZON, OUTLOOK_AFTER, Position, Site
 from weatherwyze.domain.spans import HOUR, Span
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.geo.sites import site_of_booking
+from weatherwyze.people.crews import all_crews
 from weatherwyze.service import Service
 from weatherwyze.text.folding import fold
 
@@ -38,6 +41,7 @@ class Filters(NamedTuple):
     crew: str = ""
     work: str = ""
     search: str = ""
+    territory: str = ""
 
 
 class BoardRow(NamedTuple):
@@ -68,6 +72,8 @@ class Board:
     page: int
     pages: int
     crews: list[str]
+    territories: list[str]
+    unanswered: list[Unanswered]  # under no filter but the territory
 
 
 def standing_of(verdict: Verdict) -> Standing:
@@ -97,6 +103,7 @@ def board_row(stored: StoredBooking, policy: Policy, now: datetime) -> BoardRow:
     if standing == "unknown" and not under_way and booking.start >= now + HORIZON:
         standing = "early"
     is_open = under_way or (booking.progress not in CLOSED and booking.end > now)
+    is_open |= standing == "stop" and is_out(booking, now)
     return BoardRow(stored, question.site, question.work, standing, verdict, is_open)
 
 
@@ -108,7 +115,17 @@ async def read_board(service: Service, filters: Filters, page: int) -> Board:
 def _read(connection: Connection, policy: Policy, now: datetime, filters: Filters, page: int) -> Board:
     crews, work_names = board.crews_and_work(connection, now)
     wanted = [names for names in work_names if filters.work in policy.work_for(*names).names]
-    selection = Selection(policy.digest, now, filters.day, filters.crew, wanted if filters.work else None)
+    territories = {folded(crew.name): crew.territory for crew in all_crews(connection) if crew.territory}
+    if territory := folded(filters.territory):
+        crews = {name for name in crews if folded(territories.get(folded(name), "")) == territory}
+    selection = Selection(
+        policy.digest,
+        now,
+        filters.day,
+        filters.crew,
+        wanted if filters.work else None,
+        crews if territory else None,
+    )
     listed = _searched(board.soonest_first(connection, selection), filters.search)
     read_whole = {
         stored.booking.id: board_row(stored, policy, now)
@@ -142,6 +159,14 @@ def _read(connection: Connection, policy: Policy, now: datetime, filters: Filter
         page,
         pages,
         sorted(crews, key=_natural),
+        sorted({folded(name): name for name in territories.values()}.values(), key=_natural),
+        # A crew with no territory is everybody's to call.
+        [
+            each
+            for each in unanswered(connection, now)
+            if not (territory and each.crew and each.crew.territory)
+            or folded(each.crew.territory) == territory
+        ],
     )
 
 

@@ -7,7 +7,15 @@ from uuid import UUID
 
 from sqlalchemy import ColumnElement, Connection, and_, case, false, func, or_, select, tuple_
 
-from weatherwyze.bookings.queries import StoredBooking, fetch_bookings, is_open, is_watched, select_bookings
+from weatherwyze.bookings.queries import (
+    StoredBooking,
+    fetch_bookings,
+    is_open,
+    is_out,
+    is_over,
+    is_watched,
+    select_bookings,
+)
 from weatherwyze.bookings.tables import bookings, work_orders
 from weatherwyze.bookings.verdicts import is_shown, shown_status
 from weatherwyze.domain.booking import UNDER_WAY
@@ -52,9 +60,10 @@ class Selection(NamedTuple):
     day: Span | None = None
     crew: str = ""
     work_names: Collection[WorkNames] | None = None
+    crews: Collection[str] | None = None  # those of a territory
 
     def condition(self) -> ColumnElement[bool]:
-        conditions = [is_open(self.now)]
+        conditions = [_is_listed(self.now)]
         if self.day:
             booked = and_(bookings.c.start < self.day.end, bookings.c.end > self.day.start)
             # A crew that is out now belongs to today, whatever its booking says.
@@ -64,6 +73,8 @@ class Selection(NamedTuple):
             conditions.append(or_(booked, out_now))
         if self.crew:
             conditions.append(bookings.c.crew == self.crew)
+        if self.crews is not None:
+            conditions.append(bookings.c.crew.in_(self.crews))
         if self.work_names is not None:
             conditions.append(tuple_(*_WORK_NAMES).in_(self.work_names) if self.work_names else false())
         return and_(*conditions)
@@ -73,12 +84,17 @@ class Selection(NamedTuple):
         return case((and_(status == "unknown", ~is_watched(self.now)), "early"), else_=status)
 
 
+def _is_listed(now: datetime) -> ColumnElement[bool]:
+    """A job that is past its end is listed only for a Stop, since its crew has most likely left."""
+    return or_(is_open(now), and_(is_out(now), bookings.c.status == "stop", bookings.c.shown_until > now))
+
+
 def soonest_first(connection: Connection, selection: Selection) -> list[Listed]:
-    """Whole rows carry their verdicts, and are large."""
+    """Jobs that are probably finished come last. Whole rows carry their verdicts, and are large."""
     own = (selection.standing(), bookings.c.shown_until, bookings.c.id, bookings.c.name, work_orders.c.name)
     place = (bookings.c.latitude, bookings.c.longitude, *(work_orders.c[name] for name in ORDER_PLACE))
     query = select(*own, *place).select_from(_JOINED).where(selection.condition())
-    rows = connection.execute(query.order_by(bookings.c.start, bookings.c.id)).all()
+    rows = connection.execute(query.order_by(is_over(selection.now), bookings.c.start, bookings.c.id)).all()
     return [Listed._make((*row[: len(own)], row[len(own) :])) for row in rows]
 
 
@@ -95,6 +111,6 @@ def alerted_or_far(connection: Connection, selection: Selection, far: datetime) 
 
 def crews_and_work(connection: Connection, now: datetime) -> tuple[set[str], set[WorkNames]]:
     """Those of the open bookings."""
-    query = select(bookings.c.crew, *_WORK_NAMES).select_from(_JOINED).where(is_open(now)).distinct()
+    query = select(bookings.c.crew, *_WORK_NAMES).select_from(_JOINED).where(_is_listed(now)).distinct()
     rows = connection.execute(query).all()
     return {row[0] for row in rows if row[0]}, {(row[1], row[2], row[3]) for row in rows}

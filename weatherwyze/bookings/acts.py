@@ -1,31 +1,14 @@
-"""What people did about a booking, and what they were sent. It is appended to, and never edited."""
+"""Each booking's acts, which are appended and never edited."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 from uuid import UUID
 
-from pydantic import BaseModel, ConfigDict
 from sqlalchemy import Column, Connection, Index, String, Table, Text, Uuid, delete, insert, select
 
 from weatherwyze.db.columns import SERIAL, Utc, metadata
-
-Kind = Literal[
-    "stopped",
-    "stop_lifted",
-    "overridden",
-    "override_lapsed",
-    "manually_checked",
-    "manual_check_lapsed",
-    "asked",
-    "sent",
-    "not_sent",
-    "acknowledged",
-    "told_by_phone",
-    "escalated_to_supervisor",
-    "escalated_to_dispatch",
-    "conditions_confirmed",
-]
+from weatherwyze.domain.acts import Act, Kind
 
 acts = Table(
     "acts",
@@ -39,24 +22,6 @@ acts = Table(
     Index(None, "time"),
     sqlite_autoincrement=True,
 )
-
-
-class Act(BaseModel):
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
-
-    time: datetime
-    kind: Kind
-    by: str = ""
-    """Empty when the service did it."""
-    to: str = ""
-    """Who was asked, or sent a message."""
-    address: str = ""
-    text: str = ""
-    """A reason, a note, or a message without its link."""
-    controls: str = ""
-    until: datetime | None = None
-    call: int | None = None
-    """The same number on a Stop's messages, escalations and answer."""
 
 
 class BookingAct(NamedTuple):

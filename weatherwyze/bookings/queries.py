@@ -12,8 +12,8 @@ from sqlalchemy import ColumnElement, Connection, Select, and_, or_, select
 from weatherwyze.bookings.tables import bookings, work_orders
 from weatherwyze.bookings.verdicts import VERDICT_COLUMNS, StoredVerdict
 from weatherwyze.domain.booking import CLOSED, UNDER_WAY, Booking, WorkOrder
-from weatherwyze.domain.presence import LEFT_OPEN_AFTER, UNREPORTED_OVERRUN
-from weatherwyze.domain.question import HORIZON
+from weatherwyze.domain.presence import LEFT_OPEN_AFTER
+from weatherwyze.domain.question import HORIZON, UNREPORTED_OVERRUN
 from weatherwyze.domain.rulings import Rulings
 
 RULINGS_JSON = TypeAdapter(Rulings)
@@ -115,5 +115,5 @@ def is_over(now: datetime) -> ColumnElement[bool]:
 
 
 def is_out(now: datetime) -> ColumnElement[bool]:
-    """`presence.is_out`, in SQL."""
+    """`presence.is_out`, in SQL, which knows nothing of daily hours."""
     return and_(~is_over(now), or_(bookings.c.progress.in_(UNDER_WAY), bookings.c.start <= now))

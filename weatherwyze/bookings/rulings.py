@@ -5,9 +5,10 @@ from uuid import UUID
 
 from sqlalchemy import ColumnElement, Connection, select, update
 
-from weatherwyze.bookings.acts import Act, Kind, add_acts
+from weatherwyze.bookings.acts import add_acts
 from weatherwyze.bookings.queries import RULINGS_JSON
 from weatherwyze.bookings.tables import bookings
+from weatherwyze.domain.acts import Act, Kind
 from weatherwyze.domain.rulings import Rulings
 
 

@@ -51,16 +51,16 @@ def question_of(
         work = policy.work_for(
             *names, height=order.height, equipment=order.equipment, customer=order.customer
         )
-    window = Span(booking.start, booking.end)
+    site, window = site_of_booking(booking, order), Span(booking.start, booking.end)
     return Question(
-        site_of_booking(booking, order),
+        site,
         window,
         work,
         policy,
         booking.progress in UNDER_WAY,
         booking.confirmed,
         rulings,
-        daily_hours=daily_hours_of(booking.daily_hours) if booking.daily_hours else None,
+        daily_hours_of(booking.daily_hours).at(zone_named(site.time_zone)) if booking.daily_hours else None,
         may_overrun=booking.progress == "scheduled",
     )
 

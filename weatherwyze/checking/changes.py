@@ -21,6 +21,7 @@ from weatherwyze.domain.verdict import Status
 from weatherwyze.evidence import queries as history
 from weatherwyze.evidence.record import new_entry, packed_policy
 from weatherwyze.evidence.substance import differs
+from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.notifying.announced import Announced, announced_for, put_announced
 from weatherwyze.notifying.outbox import NewNotice, add_notices
 from weatherwyze.notifying.rules import HAZARDS_JSON, NEVER, Decision, Finding, News, decide
@@ -98,7 +99,8 @@ def _tellings(connection: Connection, saved: Sequence[Saved], now: datetime) -> 
         booking, state, call = each.stored.booking, states.get(each.id), calls.get(each.id)
         if each.renewed and not (state and state.review_at and state.review_at <= now):
             continue
-        told, out = HAZARDS_JSON.validate_json(state.hazards) if state else [], is_out(booking, now)
+        told = HAZARDS_JSON.validate_json(state.hazards) if state else []
+        out = is_out(booking, now, zone_named(each.checked.verdict.site.time_zone))
         decision = Decision([]) if is_over(booking, now) else decide(told, each.checked, out=out)
         step = next_step(call, each.checked.verdict, decision, out=out)
         if decision.news or step:

@@ -8,12 +8,13 @@ from uuid import UUID, uuid4
 from pydantic import AfterValidator, StringConstraints
 from sqlalchemy import Connection
 
-from weatherwyze.bookings.acts import Act, add_acts
+from weatherwyze.bookings.acts import add_acts
 from weatherwyze.bookings.edits import void_after_ruling
 from weatherwyze.bookings.local_edits import NoSuchRow
 from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
 from weatherwyze.bookings.rulings import put_rulings
 from weatherwyze.checking.booking_checks import BookingChecks
+from weatherwyze.domain.acts import Act
 from weatherwyze.domain.rulings import (
     LONGEST_RULING,
     ManualCheck,

@@ -10,6 +10,7 @@ from weatherwyze.demo.scenario import JAMES_BAY, WINDSOR
 from weatherwyze.domain.booking import Booking, Progress, WorkOrder
 from weatherwyze.domain.spans import DAY, HOUR
 from weatherwyze.geo.time_zones import time_zone_at, zone_named
+from weatherwyze.people.crews import Crew
 
 _POSITIONS = {
     **{place.name: (place.latitude, place.longitude) for place in US_PLACES},
@@ -18,6 +19,7 @@ _POSITIONS = {
     "James Bay": (JAMES_BAY.latitude, JAMES_BAY.longitude),
 }
 _ZONE_OF_THE_UNPLACED = "America/Detroit"
+_WEST_OF = -90  # degrees of longitude
 _FIRST_WORK_ORDER = 20411
 
 
@@ -99,6 +101,21 @@ def demo_bookings(now: datetime) -> Iterator[tuple[Booking, WorkOrder]]:
         start = _start(job.start, position, now)
         booking_id, end = uuid5(order.id, "booking"), start + job.hours * HOUR
         yield Booking(booking_id, start, end, job.name, order.id, f"Crew {job.crew}", job.progress), order
+
+
+def demo_crews() -> Iterator[Crew]:
+    """Their numbers are in the range that is kept for fiction."""
+    for number, town in {job.crew: job.town for job in JOBS}.items():
+        longitude = _POSITIONS.get(town, (0, 0))[1]
+        territory, line = ("West", 198) if longitude < _WEST_OF else ("East", 199)
+        yield Crew(
+            f"Crew {number}",
+            f"+1313555{100 + number:04}",
+            language="fr" if town in ("Montréal", "Québec", "James Bay") else "en",
+            territory=territory,
+            supervisor_name=f"{territory} supervisor",
+            supervisor_phone=f"+1313555{line:04}",
+        )
 
 
 def _start(start: Next | int, position: tuple[float, float] | None, now: datetime) -> datetime:

@@ -1,17 +1,16 @@
 """Whether a booking's crew is out in the weather, which decides who is paged."""
 
-from datetime import datetime
+from datetime import datetime, tzinfo
 from typing import Literal
 
 from weatherwyze.domain.booking import CLOSED, UNDER_WAY, Booking
-from weatherwyze.domain.spans import DAY, HOUR
+from weatherwyze.domain.daily_hours import daily_hours_of
+from weatherwyze.domain.question import UNREPORTED_OVERRUN
+from weatherwyze.domain.spans import DAY
 
 Presence = Literal["waiting", "out", "probably_finished", "finished"]
 
 LEFT_OPEN_AFTER = DAY
-# Many crews never report their status, so a job still "scheduled" counts for this long past its end.
-# A whole day would miss fewer overruns, but would page every such crew at home all night.
-UNREPORTED_OVERRUN = 4 * HOUR
 
 
 def presence(booking: Booking, now: datetime) -> Presence:
@@ -21,10 +20,15 @@ def presence(booking: Booking, now: datetime) -> Presence:
         return "out" if now < booking.end + LEFT_OPEN_AFTER else "probably_finished"
     if now < booking.start:
         return "waiting"
+    # Many crews never report their status, so a job still "scheduled" counts for some hours past its end.
+    # A whole day would miss fewer overruns, but would page every such crew at home all night.
     return "out" if now < booking.end + UNREPORTED_OVERRUN else "finished"
 
 
-def is_out(booking: Booking, now: datetime) -> bool:
+def is_out(booking: Booking, now: datetime, zone: tzinfo | None = None) -> bool:
+    """Given the site's `zone`, a crew that has not reported is at home outside the job's daily hours."""
+    if zone and booking.daily_hours and booking.progress == "scheduled" and now < booking.end:
+        return booking.start <= now and daily_hours_of(booking.daily_hours).at(zone).includes(now)
     return presence(booking, now) == "out"
 
 

@@ -12,7 +12,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from pydantic import BaseModel, Field, ValidationError
 
-from weatherwyze.bookings.acts import Act
+from weatherwyze.domain.acts import Act
 from weatherwyze.domain.policy import Policy
 from weatherwyze.evidence.record import Record
 from weatherwyze.notifying.outbox import Told

@@ -74,7 +74,7 @@ def booking_notice(
     booking: Booking, order: WorkOrder | None, checked: Checked, status: Status, first: Finding | None
 ) -> BookingNotice:
     """Leaves out the bulk of a verdict, which no message says: alerts' full text and remembered hazards."""
-    verdict, work = checked.verdict, checked.question.work
+    verdict, work, schedule = checked.verdict, checked.question.work, checked.question.schedule
     behind = [seen.alert for hazards in verdict.hazards for seen in hazards.alerts]
     alerts = tuple(alert._replace(text=Phrase()) for alert in verdict.alerts)
     return BookingNotice(
@@ -88,7 +88,7 @@ def booking_notice(
         booking.crew,
         replace(verdict, alerts=alerts, hazards=()),
         first._replace(text=Phrase()) if isinstance(first, AlertFinding) else first,
-        out=is_out(booking, verdict.checked_at),
+        out=is_out(booking, verdict.checked_at, schedule.zone if schedule else None),
         aloft=any(kind.exposure == "aloft" for kind in work.kinds or [work]),
         threat_to_life=any(threatens_life(each, behind) for each in (*verdict.breaches, *verdict.alerts)),
         place=", ".join(filter(None, (order.address1, order.city))) if order else "",

@@ -6,7 +6,18 @@ from starlette.staticfiles import StaticFiles
 
 from weatherwyze.service import Service
 from weatherwyze.sheets.uploads import Uploads
-from weatherwyze.web import board, booking, quick_check, sign_in, site_map, uploads
+from weatherwyze.web import (
+    board,
+    booking,
+    crew_page,
+    demo_phones,
+    policy_pages,
+    quick_check,
+    rulings,
+    sign_in,
+    site_map,
+    uploads,
+)
 from weatherwyze.web.errors import handle_errors
 from weatherwyze.web.guard import ASSETS, Shield, admit
 from weatherwyze.web.settings import WebSettings
@@ -23,10 +34,11 @@ def create_web(service: Service) -> FastAPI:
     settings = WebSettings.model_construct() if is_demo else WebSettings.load()
     web = FastAPI(openapi_url=None, dependencies=[Depends(admit)], redirect_slashes=False)
     web.state.service, web.state.settings, web.state.uploads = service, settings, Uploads(service)
-    for pages in (sign_in, board, booking, quick_check, uploads, site_map):
+    for pages in (sign_in, board, booking, rulings, crew_page, quick_check, uploads, site_map, policy_pages):
         web.include_router(pages.router)
     if is_demo:
         web.include_router(sign_in.demo_router)
+        web.include_router(demo_phones.router)
     for name, folder in _ASSET_FOLDERS.items():
         web.mount(ASSETS + name, GZipMiddleware(StaticFiles(packages=[folder])))
     handle_errors(web)

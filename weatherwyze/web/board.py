@@ -11,10 +11,11 @@ from pydantic import BaseModel, Field
 
 from weatherwyze.board.listing import Board, BoardRow, Filters, read_board
 from weatherwyze.board.queries import STANDINGS, Standing
-from weatherwyze.domain.booking import UNDER_WAY
 from weatherwyze.domain.policy import RANK
+from weatherwyze.domain.presence import is_out, is_over
 from weatherwyze.domain.question import YEARS
 from weatherwyze.domain.spans import DAY, Span
+from weatherwyze.text.messages import hazard_of
 from weatherwyze.text.times import calendar_day
 from weatherwyze.watching.readiness import Readiness, readiness
 from weatherwyze.web import labels
@@ -27,6 +28,7 @@ router = APIRouter()
 _NEAR_DAYS = ("today", "tomorrow")
 _DAYS_OFFERED = 8
 MOST_UNDER_AN_ALERT = 50  # but every crew that is out is listed
+_MOST_UNANSWERED_NOT_OUT = 5
 _MOST_OTHER_PINS = 300
 Date = Annotated[date, Field(ge=date(YEARS[0], 1, 1), le=date(YEARS[-1], 1, 1))]
 Text = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00]*$")]
@@ -36,6 +38,7 @@ class Asked(BaseModel):
     status: Standing | Literal[""] = ""
     # Words as well as dates, so that a screen left on "Today" moves on at midnight.
     day: Literal["", "today", "tomorrow"] | Date = ""
+    territory: Text = ""
     crew: Text = ""
     work: Text = ""
     q: Text = ""
@@ -43,7 +46,7 @@ class Asked(BaseModel):
 
     @property
     def narrows(self) -> bool:
-        return any((self.status, self.day, self.crew, self.work, self.q))
+        return any((self.status, self.day, self.territory, self.crew, self.work, self.q))
 
 
 class UnderAlert(NamedTuple):
@@ -55,18 +58,24 @@ class UnderAlert(NamedTuple):
 
 @router.get("/")
 async def board_page(visit: Visiting, asked: Annotated[Asked, Query()]) -> Response:
-    filters = Filters(asked.status or None, _day(visit, asked.day), asked.crew, asked.work, asked.q.strip())
+    filters = Filters(
+        asked.status or None, _day(visit, asked.day), asked.crew, asked.work, asked.q.strip(), asked.territory
+    )
     board, ready = await read_board(visit.service, filters, asked.page), await readiness(visit.service)
     return await asyncio.to_thread(_page, visit, asked, board, ready)
 
 
 def _page(visit: Visit, asked: Asked, board: Board, ready: Readiness) -> Response:
     rows = [row_of(visit, entry) for entry in board.entries]
+    silent = board.unanswered[: sum(each.out for each in board.unanswered) + _MOST_UNANSWERED_NOT_OUT]
     return visit.page(
         "board.html",
         asked=asked,
         board=board,
         rows=rows,
+        unanswered=[(each, hazard_of(visit.speaker(each.facts.verdict), each.facts)) for each in silent],
+        unanswered_left_out=len(board.unanswered) - len(silent),
+        territories=[(name, name) for name in dict.fromkeys([*board.territories, asked.territory]) if name],
         alerts=_under_alerts(visit, board.alerted),
         other_sites=list(_other_sites(visit, board)),
         as_of=as_of(visit),
@@ -83,7 +92,13 @@ def _page(visit: Visit, asked: Asked, board: Board, ready: Readiness) -> Respons
 def _under_alerts(visit: Visit, entries: Sequence[BoardRow]) -> list[UnderAlert]:
     """Worst first. Crews that are out come first, and of those the ones aloft."""
     affected: dict[tuple[str, str], list[BoardRow]] = defaultdict(list)
-    for entry in sorted(entries, key=lambda entry: (not _is_out(entry), entry.work.exposure != "aloft")):
+    now = visit.service.clock()
+    entries = [entry for entry in entries if not is_over(entry.stored.booking, now)]
+
+    def has_left(entry: BoardRow) -> bool:
+        return is_out(entry.stored.booking, now)
+
+    for entry in sorted(entries, key=lambda entry: (not has_left(entry), entry.work.exposure != "aloft")):
         alerts = entry.verdict.alerts if entry.verdict else ()
         for name in dict.fromkeys(
             (a.level, a.event.say(visit.language)) for a in alerts if a.level != "note"
@@ -91,14 +106,10 @@ def _under_alerts(visit: Visit, entries: Sequence[BoardRow]) -> list[UnderAlert]
             affected[name].append(entry)
     lists = []
     for (level, event), under in sorted(affected.items(), key=lambda item: -RANK[item[0][0]]):
-        shown = under[: max(MOST_UNDER_AN_ALERT, sum(map(_is_out, under)))]
+        shown = under[: max(MOST_UNDER_AN_ALERT, sum(map(has_left, under)))]
         named = [(name_of(visit, entry.stored.booking, entry.stored.order), entry) for entry in shown]
         lists.append(UnderAlert(level, event, named, len(under) - len(shown)))
     return lists
-
-
-def _is_out(entry: BoardRow) -> bool:
-    return entry.stored.booking.progress in UNDER_WAY
 
 
 def _other_sites(visit: Visit, board: Board) -> Iterator[list[object]]:

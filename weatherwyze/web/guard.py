@@ -6,7 +6,9 @@ from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from weatherwyze.answering.sender import CREW_PAGE
 from weatherwyze.domain.spans import Clock
+from weatherwyze.policy.load import MAX_BYTES
 from weatherwyze.sheets import MAX_FILE_BYTES
 from weatherwyze.text.catalogue import Translatable
 from weatherwyze.web.visit import Visiting
@@ -16,9 +18,9 @@ _FOREIGN_FORM = Translatable(
 )
 
 ASSETS = "/static/"
-PUBLIC = frozenset({"/sign-in", "/prefer", "/demo"})
+PUBLIC = frozenset({"/sign-in", "/sign-in/provider", "/sign-in/callback", "/prefer", "/demo"})
 LARGEST_FORM = 16_000
-_LARGEST_BODY = {"/uploads": MAX_FILE_BYTES + LARGEST_FORM}
+_TAKES_A_FILE = ("/uploads", "/crews/import")
 
 
 class NotSignedIn(Exception):
@@ -38,12 +40,13 @@ async def admit(visit: Visiting) -> None:
     # The sign-in form has no session to tie a token to, so there this is the whole defence.
     if changes and request.headers.get("sec-fetch-site", "none") not in ("same-origin", "none"):
         raise Refusal(403, _FOREIGN_FORM)
-    if path in PUBLIC:
+    if path in PUBLIC or path.startswith(CREW_PAGE):  # a crew's link is its own secret
         return
     caller = await visit.service.sessions.caller(visit.session_token) if visit.session_token else None
     if caller is None:
         raise NotSignedIn
     request.scope["user"] = caller
+    await visit.service.catch_up_on_policy()
     if not changes:
         return
     if path != "/sign-out":
@@ -77,8 +80,16 @@ class Shield:
                 headers.update(self._headers)
                 # A stored page would come back from the back button with its old Go looking new.
                 headers["Cache-Control"] = "no-cache" if path.startswith(ASSETS) else "no-store"
+                if path.startswith(CREW_PAGE):
+                    headers["Referrer-Policy"] = "no-referrer"
                 headers["Server-Time"] = str(self._clock().timestamp())
             await send(message)
 
-        limited = RequestBodyLimitMiddleware(self._app, _LARGEST_BODY.get(path, LARGEST_FORM))
+        limited = RequestBodyLimitMiddleware(self._app, _largest_body(path))
         await limited(scope, receive, with_headers)
+
+
+def _largest_body(path: str) -> int:
+    return LARGEST_FORM + (
+        MAX_FILE_BYTES if path in _TAKES_A_FILE else MAX_BYTES if path.startswith("/policy/") else 0
+    )

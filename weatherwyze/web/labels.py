@@ -8,6 +8,7 @@ STANDING = {**phrases.STATUS, "early": Translatable("Too early")}
 PROGRESS = {
     "travelling": Translatable("Travelling"),
     "on_site": Translatable("On site"),
+    "probably_finished": Translatable("Probably finished"),
     "completed": Translatable("Completed"),
     "cancelled": Translatable("Cancelled"),
 }
@@ -17,22 +18,24 @@ UNITS = {
     "metric": Translatable("Metric (km/h, °C)"),
 }
 ROLE = {
-    "reader": Translatable("Reader’s key"),
-    "dispatcher": Translatable("Dispatcher’s key"),
-    "supervisor": Translatable("Supervisor’s key"),
-    "admin": Translatable("Administrator’s key"),
+    "reader": Translatable("Reader"),
+    "dispatcher": Translatable("Dispatcher"),
+    "supervisor": Translatable("Supervisor"),
+    "admin": Translatable("Administrator"),
 }
 COUNTRY = {"US": Translatable("US"), "CA": Translatable("Canada")}
 NEAR_DAY = {"today": Translatable("today"), "tomorrow": Translatable("tomorrow")}
 FILTER = {
     "day": Translatable("Day"),
     "status": Translatable("Status"),
+    "territory": Translatable("Territory"),
     "crew": Translatable("Crew"),
     "work": Translatable("Kind of work"),
 }
 NO_FILTER = {
     "day": Translatable("All days"),
     "status": Translatable("All statuses"),
+    "territory": Translatable("All territories"),
     "crew": Translatable("All crews"),
     "work": Translatable("All work"),
 }

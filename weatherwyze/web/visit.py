@@ -12,11 +12,13 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from weatherwyze.domain.policy import Language
+from weatherwyze.domain.presence import presence
 from weatherwyze.domain.standing import shown_until
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.feeds.registry import SOURCES
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.people.callers import Caller
+from weatherwyze.people.crews import Crew
 from weatherwyze.people.sessions import form_token
 from weatherwyze.service import Service
 from weatherwyze.text import phrases
@@ -35,6 +37,8 @@ _PREFERENCE_SECONDS = 365 * 24 * 3600
 # Between a figure and its unit, and before a French colon.
 _NO_BREAK = re.compile(r"(?<=\d) (?=[%°]|(?:[ap]m|h|mph|km|mi|[cm]?m|in|po)\b)|(?<=\d h) (?=\d)| (?=:)")
 _UNITS: dict[str, Units | None] = {"us": "us", "metric": "metric", "site": None}
+# Browsers read "//host" and "/\host" as another site, and drop tabs and line breaks first.
+_OWN_PAGE = re.compile(r"/(?![/\\])[!-~]*")
 _THOUSANDS = Translatable(",", "thousands separator on a page")
 
 
@@ -51,7 +55,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.globals.update(labels=labels, phrases=phrases)
+_TEMPLATES.globals.update(labels=labels, phrases=phrases, presence=presence)
 _TEMPLATES.filters["epoch"] = epoch
 _TEMPLATES.globals["weather_sources"] = SOURCES
 _TEMPLATES.filters["shown_until"] = shown_until
@@ -62,6 +66,7 @@ _TEMPLATES.filters["initial"] = lambda text: text[:1].upper() + text[1:]
 @dataclass(frozen=True)
 class Visit:
     request: Request
+    crew: Crew | None = None  # on its own page, whose language and units it sets
 
     @property
     def service(self) -> Service:
@@ -92,6 +97,8 @@ class Visit:
 
     @property
     def language(self) -> Language:
+        if self.crew and self.crew.language:
+            return self.crew.language
         if chosen := self.request.cookies.get(LANGUAGE_COOKIE):
             return "fr" if chosen == "fr" else "en"
         french_browser = self.request.headers.get("accept-language", "").lower().startswith("fr")
@@ -100,6 +107,8 @@ class Visit:
     @property
     def units(self) -> Units | None:
         """None means each site's own."""
+        if self.crew and self.crew.units:
+            return self.crew.units
         return _UNITS.get(self.request.cookies.get(UNITS_COOKIE, ""), self.service.settings.units)
 
     @property
@@ -112,6 +121,10 @@ class Visit:
     @property
     def is_htmx(self) -> bool:
         return "hx-request" in self.request.headers
+
+    @property
+    def came_from(self) -> str:
+        return own_page(re.sub(r"^https?://[^/]*", "", self.request.headers.get("referer", "")))
 
     def say(self, words: Translatable, **blanks: object) -> str:
         return words.say(self.language).format(**blanks)
@@ -139,6 +152,10 @@ class Visit:
             visit=self, _=self.gettext, say=self.say, now=self.service.clock(), **context
         )
         return HTMLResponse(text, status_code)
+
+
+def own_page(address: str) -> str:
+    return address if _OWN_PAGE.fullmatch(address) else "/"
 
 
 def see(address: str) -> RedirectResponse:
