@@ -18,7 +18,7 @@ from weatherwyze.cli.main import app
 from weatherwyze.notifying import load_channels
 from weatherwyze.notifying.channels import kind_of
 from weatherwyze.settings import SettingsError
-from weatherwyze.text.messages import compose, trial_message
+from weatherwyze.text.messages import Reader, compose, trial_message
 from weatherwyze.text.notices import WordedNotice, in_order
 
 URLS = "WEATHERWYZE_NOTIFY_URLS"
@@ -119,7 +119,7 @@ def test_the_test_command_needs_a_channel():
 @pytest.mark.parametrize("true_at", [None, NOW])
 @pytest.mark.parametrize("eased", [False, True])
 def test_a_message_fits_its_channel_and_counts_the_rest(language, room, true_at, eased):
-    message = compose([replace(STOP, eased=eased)] * 200, language, room, true_at)
+    message = compose([replace(STOP, eased=eased)] * 200, Reader(language), room, true_at)
     text = "\r\n".join([message.title, *message.lines])
     assert len(text) <= room
     assert "Job" in text

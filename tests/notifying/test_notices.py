@@ -11,6 +11,7 @@ from weatherwyze.domain.findings import Breach, Gap
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.policy import Threshold
 from weatherwyze.notifying.tables import notices
+from weatherwyze.text.messages import Reader
 from weatherwyze.text.notices import NOTICE_JSON
 
 pytestmark = pytest.mark.anyio
@@ -34,7 +35,7 @@ async def stored_stop(dispatch, **alert):
 )
 async def test_it_is_sent_in_the_language_and_units_then_in_use(dispatch, language, units, title, gusts):
     await stored_stop(dispatch, text="West winds with gusts up to 60 mph expected.")
-    dispatch.courier = replace(dispatch.courier, language=language, units=units)
+    dispatch.courier = replace(dispatch.courier, reader=Reader(language, units))
     [(sent_title, text)] = await dispatch.deliver()
     assert sent_title == title
     assert gusts in text

@@ -57,7 +57,8 @@ class Sender:
         while True:
             ended = [task for task in self._sending if task.done()]
             busy = [claimed for task, claimed in self._sending.items() if task not in ended]
-            if ended or await self.database.read(self._next, busy):
+            due = await self.database.read(self._next, busy) if not ended else []
+            if ended or due:
                 claims = await self.database.write(self._exchange, [task.result() for task in ended], busy)
                 for task in ended:
                     del self._sending[task]

@@ -22,7 +22,7 @@ from weatherwyze.domain.rulings import (
     Rulings,
     WorkStop,
     covering,
-    threatens_life,
+    threats_to_life,
 )
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.people.callers import Caller
@@ -136,8 +136,7 @@ async def check_manually(
 def why_no_override(verdict: Verdict) -> Translatable | None:
     if verdict.status != "stop":
         return Translatable("There is no Stop to override.")
-    alerts = [seen.alert for hazards in verdict.hazards for seen in hazards.alerts]
-    if any(threatens_life(each, alerts) for each in (*verdict.breaches, *verdict.alerts)):
+    if threats_to_life(verdict):
         return Translatable("Nobody can override a threat to life.")
     if verdict.rulings.stops:
         return Translatable("A person has stopped this work. Their Stop must be lifted first.")

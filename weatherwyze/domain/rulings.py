@@ -2,24 +2,25 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from uuid import UUID
 
 from weatherwyze.domain.alerts import Alert
 from weatherwyze.domain.findings import AlertFinding, Breach
+from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.policy import folded
 from weatherwyze.domain.spans import HOUR
 
+if TYPE_CHECKING:
+    from weatherwyze.domain.verdict import Verdict
+
 LONGEST_RULING = 12 * HOUR  # of an override or a manual check
+# Parts of the names of the alerts that stop even indoor work.
 _THREATS_TO_LIFE = (
-    "tornado warning",
-    "tornado emergency",
-    "extreme wind warning",
-    "hurricane warning",
-    "typhoon warning",
-    "tsunami warning",
-    "storm surge warning",
-    "evacuation",
+    *("tornado warning", "extreme wind warning", "hurricane warning", "hurricane force wind warning"),
+    *("typhoon warning", "tsunami warning", "storm surge warning", "evacuation", "shelter in place"),
+    *("civil danger", "civil emergency", "earthquake warning", "fire warning", "volcano warning"),
+    *("hazardous materials", "law enforcement warning", "nuclear power plant", "radiological hazard"),
 )
 
 
@@ -77,12 +78,12 @@ class Rulings(NamedTuple):
         )
 
 
-def threatens_life(finding: Breach | AlertFinding, alerts: Iterable[Alert]) -> bool:
+def _threatens_life(finding: Breach | AlertFinding, alerts: Iterable[Alert]) -> bool:
     """`alerts` are those behind the verdict, which know their colour."""
     if finding.level != "stop":
         return False
     if isinstance(finding, Breach):
-        return finding.measure.value == "lightning"
+        return finding.measure is Measure.LIGHTNING
     name = folded(finding.event.en)
     copies = [alert for alert in alerts if folded(alert.event.en) == name]
     if any(alert.red for alert in copies):
@@ -90,6 +91,12 @@ def threatens_life(finding: Breach | AlertFinding, alerts: Iterable[Alert]) -> b
     if name == "storm surge warning" and copies and all(alert.yellow for alert in copies):
         return False  # ECCC's name for flooding of the shore
     return any(threat in name for threat in _THREATS_TO_LIFE)
+
+
+def threats_to_life(verdict: "Verdict") -> list[Breach | AlertFinding]:
+    alerts = [seen.alert for hazards in verdict.hazards for seen in hazards.alerts]
+    findings: list[Breach | AlertFinding] = [*verdict.breaches, *verdict.alerts]
+    return [each for each in findings if _threatens_life(each, alerts)]
 
 
 def covering(findings: Iterable[Breach | AlertFinding], until: datetime) -> Iterator[Covered]:
@@ -116,7 +123,7 @@ def in_force(
     if override and (
         status != "stop"
         or stops
-        or any(threatens_life(each, alerts) for each in findings)
+        or any(_threatens_life(each, alerts) for each in findings)
         or not all(_is_covered(hazard, override) for hazard in covering(findings, override.until))
     ):
         override = None

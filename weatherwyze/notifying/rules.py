@@ -11,7 +11,7 @@ from weatherwyze.domain.checked import Checked
 from weatherwyze.domain.findings import AlertFinding, Breach, Gap
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.policy import folded
-from weatherwyze.domain.rulings import WorkStop, threatens_life
+from weatherwyze.domain.rulings import WorkStop, threats_to_life
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Span, merged
 from weatherwyze.domain.verdict import WORST_FIRST, Status
 
@@ -25,7 +25,6 @@ HOLD = 15 * MINUTE
 REMINDER_LEAD = 15 * MINUTE
 
 NEVER = datetime(9999, 1, 1, tzinfo=UTC)
-THREAT_TO_LIFE = 3
 _CALLED = "called "
 # An outage is announced once, and not for each booking that it greys.
 _OUTAGES = SOURCE_FAILURES | {Cause.ZONES_UNKNOWN, Cause.BUDGET_SPENT, Cause.BOOKING_UNCONFIRMED}
@@ -110,11 +109,15 @@ def decide(told: list[Hazard], checked: Checked, *, out: bool = False) -> Decisi
 
 
 def _gravity(finding: Finding | None, checked: Checked) -> int:
-    if isinstance(finding, Breach | AlertFinding):
-        alerts = (seen.alert for hazards in checked.verdict.hazards for seen in hazards.alerts)
-        if threatens_life(finding, alerts):
-            return THREAT_TO_LIFE
+    if finding and _name(finding) in map(_name, threats_to_life(checked.verdict)):
+        return 3
     return 1 if isinstance(finding, Breach | Gap) else 2
+
+
+def _name(finding: Finding) -> str:
+    if isinstance(finding, AlertFinding):
+        return folded(finding.event.en)
+    return finding.measure.value if isinstance(finding, Breach) else finding.cause.value
 
 
 def _hold(hazard: Hazard) -> timedelta:
@@ -177,14 +180,14 @@ def _named_findings(checked: Checked, *, out: bool) -> Iterator[tuple[Key, Findi
     red = {alert.id for alert in checked.weather.alerts.alerts if alert.red}
     for alert in checked.verdict.alerts:
         if alert.level != "note":
-            yield (alert.level, folded(alert.event.en)), alert
+            yield (alert.level, _name(alert)), alert
             if alert.id in red:
-                yield (alert.level, f"red {folded(alert.event.en)}"), alert
+                yield (alert.level, f"red {_name(alert)}"), alert
     for breach in checked.verdict.breaches:
-        yield (breach.level, breach.measure.value), breach
+        yield (breach.level, _name(breach)), breach
     for gap in checked.verdict.gaps:
         if gap.blocking and gap.cause not in _OUTAGES:
-            yield ("unknown", gap.cause.value), gap
+            yield ("unknown", _name(gap)), gap
         elif gap.blocking and out and gap.cause in _BLINDS_A_CREW:
             yield ("unknown", "outage"), gap
 

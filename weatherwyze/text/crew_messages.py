@@ -13,6 +13,8 @@ Purpose = Literal["ask", "remind", "extend", "override", "ease", "warn", "superv
 
 LONGEST_SMS = 320
 _LONGEST_NAME, _LONGEST_HAZARD = 45, 110
+# Which part is cut next, and to how few characters: the site, the action, the hazard, and at last the end.
+_GIVING_WAY = ((2, 20), (0, 60), (1, 40), (0, 20), (2, 0), (1, 20), (3, 0))
 # Any other character would more than halve the room in each part of an SMS.
 _PLAIN = str.maketrans({"\u00a0": " ", "\u202f": " ", "’": "'", "–": "-"})
 
@@ -65,7 +67,10 @@ def crew_message(speaker: Speaker, notice: BookingNotice, purpose: Purpose) -> C
         until = ""
     site = ", ".join(cut(part, _LONGEST_NAME) for part in (notice.name, notice.place) if part)
     return CrewMessage(
-        *map(inert, (action, hazard, site and sentence(site), until)),
+        inert(action),
+        inert(hazard),
+        inert(site and sentence(site)),
+        until,
         speaker.say(_PROMPTS.get(purpose, _DETAILS)),
         speaker.say(_CALL_DISPATCH),
         purpose not in ("warn", "ease"),
@@ -105,7 +110,7 @@ def with_link(message: CrewMessage, link: str, *, as_sms: bool) -> Message:
     tone: Literal["stop", "warning"] = "stop" if message.is_stop else "warning"
     if not as_sms:
         return Message(cut(f"{message.action} {message.hazard}", 150), [*filter(None, parts), last], tone)
-    for index, shortest in ((2, 20), (0, 60), (1, 40), (0, 20), (2, 0), (3, 0)):
+    for index, shortest in _GIVING_WAY:
         if (excess := _length(" ".join([*filter(None, parts), last])) - LONGEST_SMS) > 0:
             room = max(shortest, len(parts[index]) - excess)
             parts[index] = cut(parts[index], room) if room > len("...") else ""

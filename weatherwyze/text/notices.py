@@ -13,7 +13,7 @@ from weatherwyze.domain.checked import Checked
 from weatherwyze.domain.findings import AlertFinding, Breach, Gap
 from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.presence import is_out
-from weatherwyze.domain.rulings import threatens_life
+from weatherwyze.domain.rulings import threats_to_life
 from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
 
 Finding = Breach | AlertFinding | Gap
@@ -75,7 +75,6 @@ def booking_notice(
 ) -> BookingNotice:
     """Leaves out the bulk of a verdict, which no message says: alerts' full text and remembered hazards."""
     verdict, work, schedule = checked.verdict, checked.question.work, checked.question.schedule
-    behind = [seen.alert for hazards in verdict.hazards for seen in hazards.alerts]
     alerts = tuple(alert._replace(text=Phrase()) for alert in verdict.alerts)
     return BookingNotice(
         booking.id,
@@ -90,7 +89,7 @@ def booking_notice(
         first._replace(text=Phrase()) if isinstance(first, AlertFinding) else first,
         out=is_out(booking, verdict.checked_at, schedule.zone if schedule else None),
         aloft=any(kind.exposure == "aloft" for kind in work.kinds or [work]),
-        threat_to_life=any(threatens_life(each, behind) for each in (*verdict.breaches, *verdict.alerts)),
+        threat_to_life=bool(threats_to_life(verdict)),
         place=", ".join(filter(None, (order.address1, order.city))) if order else "",
     )
 

@@ -10,6 +10,7 @@ from weatherwyze.web import (
     board,
     booking,
     crew_page,
+    crews,
     demo_phones,
     policy_pages,
     quick_check,
@@ -34,7 +35,18 @@ def create_web(service: Service) -> FastAPI:
     settings = WebSettings.model_construct() if is_demo else WebSettings.load()
     web = FastAPI(openapi_url=None, dependencies=[Depends(admit)], redirect_slashes=False)
     web.state.service, web.state.settings, web.state.uploads = service, settings, Uploads(service)
-    for pages in (sign_in, board, booking, rulings, crew_page, quick_check, uploads, site_map, policy_pages):
+    for pages in (
+        sign_in,
+        board,
+        booking,
+        rulings,
+        crew_page,
+        crews,
+        quick_check,
+        uploads,
+        site_map,
+        policy_pages,
+    ):
         web.include_router(pages.router)
     if is_demo:
         web.include_router(sign_in.demo_router)

@@ -1,0 +1,153 @@
+"""Silence goes to the supervisor, and then to dispatch."""
+
+import asyncio
+import threading
+
+import httpx
+import pytest
+
+from tests.support.dispatch import SECOND
+from tests.support.harness import HOUR, MINUTE, NOW, SOON, running
+from tests.support.loopback import loopback
+from tests.support.pages import signed_in, submit, text_of
+from tests.support.phones import CREW, PUBLIC, SUPERVISOR, in_the_field, link_in, switchboard_of
+
+pytestmark = pytest.mark.anyio
+
+
+async def warned(field, **crew):
+    booking = field.on_site(**crew)
+    field.world.alerts = [field.alert("a", "Tornado Warning")]
+    arrived = await field.weather()
+    return booking, arrived
+
+
+async def test_five_minutes_tell_the_supervisor_and_five_more_dispatch(field_on_each_database):
+    field = field_on_each_database
+    booking, ((_, asked),) = await warned(field)
+    await field.deliver()
+    assert await field.texts(289 * SECOND) == []
+    arrived = dict(await field.texts())
+    assert "Reminder." in arrived[CREW] and link_in(arrived[CREW]) == link_in(asked)
+    assert arrived[SUPERVISOR] == (
+        f"Call Alder {CREW} now: no answer to a Stop. Tornado Warning. Roof 17. Stop until 12:10 pm. "
+        f"Details: {PUBLIC}/bookings/{booking.id}"
+    )
+    assert await field.texts(280 * SECOND) + await field.deliver() == []
+    assert await field.texts(10 * SECOND) == []
+    ((title, text),) = await field.deliver()
+    assert title == "Not answered: 1 booking"
+    assert text.startswith(f"Alder, Roof 17 (on site, {CREW}): Call them: no answer since 8:11 am. Stop,")
+    assert await field.texts(HOUR) + await field.deliver() == []
+    assert await field.silent() == ["Alder"]
+
+
+async def test_another_process_carries_on_and_two_send_each_message_once(field_on_each_database):
+    field = field_on_each_database
+    await warned(field)
+    settings = field.service.settings.model_dump()
+    async with running(field.clock, **settings) as one, running(field.clock, **settings) as other:
+        field.clock.advance(5 * MINUTE)
+        await asyncio.gather(switchboard_of(one.service).tick(), switchboard_of(other.service).tick())
+    assert sorted(number for number, _ in field.phones.messages) == [CREW, SUPERVISOR]
+
+
+async def test_a_crew_that_is_not_out_is_escalated_only_when_it_sets_out(field):
+    booking, arrived = await warned(field, booking={"start": SOON, "progress": "scheduled"})
+    assert arrived[0][1].startswith("Do not work from 10 am.")
+    assert await field.texts(HOUR) == []
+    field.edit(booking, progress="travelling")
+    assert set(dict(await field.texts())) == {CREW, SUPERVISOR}
+
+
+async def test_nobody_is_escalated_at_night_outside_the_daily_hours(field):
+    job = {"start": NOW - HOUR, "hours": 48, "progress": "scheduled", "daily_hours": "10:00-18:00"}
+    await warned(field, booking=job)
+    assert await field.texts(HOUR) == []
+    assert SUPERVISOR in dict(await field.texts(HOUR))
+
+
+async def test_told_by_phone_answers_for_the_crew(field):
+    booking, _ = await warned(field)
+    async with field.harness.client() as api:
+        assert (await api.post(f"/api/v1/bookings/{booking.id}/told-by-phone")).status_code == 204
+        assert (await api.get(f"/api/v1/bookings/{booking.id}/verdict")).json()["acknowledged"]
+        act = (await api.get(f"/api/v1/bookings/{booking.id}/history")).json()["acts"][0]
+    assert (act["kind"], act["by"]) == ("told_by_phone", "environment")
+    assert await field.texts(HOUR) == []
+
+
+async def test_a_board_that_is_out_of_date_cannot_answer_for_a_worse_hazard(field):
+    booking = field.on_site()
+    field.world.alerts = [field.alert("a", "Severe Thunderstorm Warning")]
+    await field.weather()
+    field.world.alerts.append(field.alert("b", "Tornado Warning"))
+    await field.weather()
+    async with signed_in(field.harness) as client:
+        assert (await submit(client, f"/bookings/{booking.id}/told-by-phone", call=1)).status_code == 409
+        assert "no answer yet" not in text_of(
+            await submit(client, f"/bookings/{booking.id}/told-by-phone", call=2)
+        )
+
+
+async def test_a_bad_number_fails_alone_shows_on_the_board_and_escalates_at_once(field):
+    field.phones.bad.add(CREW)
+    field.on_site("Birch", phone="+13135550102")
+    _, arrived = await warned(field)
+    assert sorted(number for number, _ in arrived) == ["+13135550102", SUPERVISOR]
+    async with signed_in(field.harness) as client:
+        assert f"The message could not be sent. Passed to the supervisor. {CREW}" in text_of(
+            await client.get("/")
+        )
+    field.crew(phone="+13135550109")
+    assert [number for number, _ in await field.texts()] == ["+13135550109"]
+
+
+@pytest.mark.parametrize("supervisor", [None, SUPERVISOR])
+async def test_with_no_supervisor_to_reach_either_dispatch_hears_at_once(field, supervisor):
+    field.phones.bad |= {CREW, SUPERVISOR}
+    await warned(field, supervisor_phone=supervisor)
+    await field.texts()
+    ((title, _),) = await field.deliver()
+    assert "Not answered: 1 booking" in title
+
+
+async def test_a_gateway_that_comes_back_sends_what_it_refused(field):
+    field.phones.bad.add(CREW)
+    await warned(field)
+    field.phones.bad.clear()
+    assert [number for number, _ in await field.texts(5 * SECOND)] == [CREW]
+
+
+async def test_a_finished_job_is_escalated_to_nobody(field):
+    booking, ((_, text),) = await warned(field)
+    field.edit(booking, progress="completed")
+    assert await field.texts(10 * MINUTE) + await field.silent() == []
+    assert (await field.phone("GET", link_in(text))).status_code == 404
+
+
+async def test_a_stop_passes_cautions_that_hang(receiver):
+    release, stop_arrived = threading.Event(), threading.Event()
+
+    def gateway(request):
+        if b"Tornado Warning" in request.content:
+            stop_arrived.set()
+        else:
+            release.wait(60)
+        return httpx.Response(200)
+
+    with loopback(gateway) as server:
+        async with in_the_field(receiver, sms_url=server.url.replace("http", "json") + "/{to}") as field:
+            field.switchboard._senders[0].gateway.width = 4
+            for number in range(5):
+                field.on_site(f"Crew {number}")
+            field.world.alerts = [field.alert("a", "Tornado Watch")]
+            await field.watch()
+            sending = asyncio.create_task(field.switchboard.tick())
+            field.on_site(place=(41.88, -87.63))
+            field.world.alerts.append(field.alert("b", "Tornado Warning", (41.88, -87.63)))
+            await field.watch()
+            arrived = await asyncio.to_thread(stop_arrived.wait, 25)
+            release.set()
+            await sending
+    assert arrived
