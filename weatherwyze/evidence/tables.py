@@ -31,6 +31,7 @@ history = Table(
     Column("crew", Text),
     Index(None, "booking_id", "id"),
     Index(None, "time"),
+    Index(None, "status", "end"),
     sqlite_autoincrement=True,  # a pruned id is never given again
 )
 

@@ -15,7 +15,8 @@ from weatherwyze.domain.verdict import Verdict
 from weatherwyze.people.callers import Caller
 from weatherwyze.text.crew_messages import what_to_do
 from weatherwyze.text.messages import hazard_of
-from weatherwyze.web.rows import sentence_of, sky_of
+from weatherwyze.web.rows import sentence_of
+from weatherwyze.web.sky import sky_of
 from weatherwyze.web.visit import Visit, Visiting, see
 
 router = APIRouter(prefix=CREW_PAGE + "{token}")
@@ -107,7 +108,7 @@ def _page(
         address=CREW_PAGE + call.token,
         verdict=verdict,
         sentence=sentence_of(visit, verdict) if verdict and verdict.status != "go" else "",
-        sky=sky_of(visit, verdict) if verdict else None,
+        sky=sky_of(visit, verdict),
         # The message's own words, which are out of date once the call has eased or been replaced.
         action=what_to_do(told, facts) if not (call.eased or call.closed) else "",
         hazard=hazard_of(told, facts),

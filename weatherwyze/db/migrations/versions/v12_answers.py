@@ -65,6 +65,7 @@ def _add_to_history() -> None:
         op.add_column("history", sa.Column(name, sa.DateTime))
     for name in ("customer", "crew"):
         op.add_column("history", sa.Column(name, sa.Text))
+    op.create_index("ix_history_status_end", "history", ["status", "end"])
 
 
 def _add_to_the_outbox() -> None:
