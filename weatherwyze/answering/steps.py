@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from weatherwyze.answering.calls import Call, Heard
 from weatherwyze.domain.findings import Breach
+from weatherwyze.domain.memory import SAME_PLACE_KM
 from weatherwyze.domain.spans import Span, merged
-from weatherwyze.domain.standing import SAME_PLACE_KM
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.notifying.rules import NEVER, REMINDER_LEAD, Decision, Present, called_stop_name
 
