@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 from weatherwyze.demo import indices
-from weatherwyze.demo.weather import HOUR, Conditions, World
+from weatherwyze.demo.weather import ELEVATION_M, HOUR, Conditions, World
 
 HOURS_BEFORE_ISSUE, HOURS_AFTER_ISSUE = 6, 176
 COVERAGE_FROM_PERCENT = ((75, "definite"), (55, "likely"), (25, "chance"), (15, "slight_chance"))
@@ -119,7 +119,7 @@ def grid_properties(world: World, latitude: float, longitude: float) -> dict[str
     properties: dict[str, object] = {
         "updateTime": issued.isoformat(),
         "validTimes": _interval(stamps[0], len(stamps)),
-        "elevation": {"unitCode": "wmoUnit:m", "value": 200},
+        "elevation": {"unitCode": "wmoUnit:m", "value": ELEVATION_M},
         "hazards": {"values": []},
     }
     for name, (unit, read) in HOURLY_LAYERS.items():

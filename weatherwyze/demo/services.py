@@ -1,4 +1,4 @@
-"""The three invented services behind one door, for any host name."""
+"""The invented services behind one door, for any host name."""
 
 import threading
 from collections import Counter
@@ -6,11 +6,17 @@ from collections.abc import Callable
 
 import httpx
 
-from weatherwyze.demo import eccc, geomet, nws
+from weatherwyze.demo import eccc, geomet, glm, metar, nws
 from weatherwyze.demo.weather import World
 
 Tamper = Callable[[httpx.Request, httpx.Response], httpx.Response]
-ANSWERS = {"nws": nws.answer, "eccc": eccc.answer, "geomet": geomet.answer}
+ANSWERS = {"nws": nws.answer, "eccc": eccc.answer, "geomet": geomet.answer, "glm": glm.answer, "metar": metar.answer}
+
+
+def urls_under(root: str) -> dict[str, str]:
+    """Each source's setting, for services that are served at `root`."""
+    paths = {"nws": "", "eccc": "", "geomet": "/geomet", **glm.PATHS, "metar": metar.PATH}
+    return {f"{name}_url": root + path for name, path in paths.items()}
 
 
 def classify(request: httpx.Request) -> tuple[str, str]:
@@ -18,6 +24,10 @@ def classify(request: httpx.Request) -> tuple[str, str]:
     path = request.url.path
     if path == "/geomet":
         return "geomet", "capabilities" if b"getcapabilities" in request.url.query.lower() else "value"
+    if path == metar.PATH:
+        return "metar", "reports"
+    if path.endswith(".nc") or "list-type" in request.url.params:
+        return "glm", "file" if path.endswith(".nc") else "listing"
     if path.startswith("/collections/"):
         return "eccc", "alerts" if eccc.ALERTS in path else "towns" if path.endswith("/items") else "page"
     kinds = {"points": "point", "gridpoints": "grid", "alerts": "alerts"}

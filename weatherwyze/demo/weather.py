@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 
 HOUR = timedelta(hours=1)
+ELEVATION_M = 200  # of all the invented land
 LIKELY = 70  # percent; the chance given to rain or snow that has an amount
 
 
@@ -140,6 +141,32 @@ class UsPlace:
     time_zone: str
 
 
+class InventedFlash(NamedTuple):
+    """It is published once the 20 seconds of its file have ended."""
+
+    time: datetime
+    latitude: float
+    longitude: float
+
+
+@dataclass(frozen=True)
+class InventedReport:
+    """A station's report, listed from when it is made until the station's next, or for 90 minutes."""
+
+    station: str
+    latitude: float
+    longitude: float
+    made: datetime
+    wind_kt: int = 5
+    gust_kt: int | None = None
+    temperature_c: int = 15
+    dew_point_c: int | None = None
+    visibility_miles: float | None = None  # None: ten or more
+    weather: str = ""  # in the report's own code: "-FZRA BR"
+    remarks: str = ""
+    elevation_m: int = ELEVATION_M
+
+
 @dataclass
 class World:
     """Everything is timed from `clock`, so a world never expires. Change any field at any time."""
@@ -152,6 +179,10 @@ class World:
     us_places: list[UsPlace] = field(default_factory=list)
     forecast_age: timedelta = timedelta(0)  # serve the forecasts and model runs of this long ago
     page_cap: int = 10_000  # the most rows that Environment Canada puts in one page
+    flashes: list[InventedFlash] = field(default_factory=list)
+    reports: list[InventedReport] = field(default_factory=list)
+    # A quiet half hour is then a file or two. The real 90 would be most of each test's work.
+    merges_quiet_files: bool = True
 
     def forecast_hour(self) -> datetime:
         return top_of_hour(self.clock() - self.forecast_age)

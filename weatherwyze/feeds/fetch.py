@@ -63,6 +63,7 @@ class Fetcher:
     urgent: bool = False
     allowance: Allowance | None = None
     share: float = 1.0  # of the allowance, beyond which this fetcher is refused
+    attempts: int = ATTEMPTS
     _caches: list[Cache[Any, Any]] = field(default_factory=list)
 
     def cache(
@@ -88,7 +89,7 @@ class Fetcher:
         """`path` lies under the root, which a proxy may have given a prefix."""
         url = self.root.copy_with(path=self.root.path.rstrip("/") + path) if path else self.root
         url = url.copy_merge_params(query) if query else url
-        for attempt in range(ATTEMPTS - 1):
+        for attempt in range(self.attempts - 1):
             try:
                 return await self._follow(url)
             except _Passing as error:

@@ -11,6 +11,7 @@ class Health:
 
     requests: int = 0  # sent, retries included
     failures: int = 0  # look-ups that gave nothing usable, after their retries
+    dropped: int = 0  # reports or files that were left out as impossible or damaged
     last_success: datetime | None = None
     last_failure: datetime | None = None  # of a part that is down
     last_error: str = ""

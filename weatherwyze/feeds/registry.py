@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from typing import get_args
 
 from weatherwyze.domain.forecast import Forecasts
 from weatherwyze.domain.question import Country
@@ -9,14 +10,18 @@ from weatherwyze.feeds.alert_list import AlertList
 from weatherwyze.feeds.connect import Connections
 from weatherwyze.feeds.deadline import BACKGROUND_SECONDS, Deadline
 from weatherwyze.feeds.eccc.source import EcccSource
+from weatherwyze.feeds.glm.source import GlmSource
 from weatherwyze.feeds.health import Health
+from weatherwyze.feeds.metar.source import MetarSource
 from weatherwyze.feeds.nws.source import NwsSource
-from weatherwyze.feeds.source import Need, SiteWeather, Source
+from weatherwyze.feeds.source import Need, Observer, Publisher, SiteWeather, Source
 
 # A country's own service comes before any that only adds findings.
-SOURCES: list[type[Source]] = [
+SOURCES: list[type[Publisher]] = [
     NwsSource,
     EcccSource,
+    GlmSource,
+    MetarSource,
 ]
 FEEDS = {feed.name: feed for source in SOURCES for feed in source.feeds}
 
@@ -26,19 +31,32 @@ class Sources:
         self._connections = connections
         self.fetchers, self.snapshots = connections.fetchers, connections.snapshots
         self.all = [source(connections) for source in SOURCES]
+        self.observers = [source for source in self.all if isinstance(source, Observer)]
+        covering = {country: self.covering(country) for country in get_args(Country)}
+        self._forecasters_of = {
+            country: [source for source in sources if isinstance(source, Source)]
+            for country, sources in covering.items()
+        }
+        self._observers_of = {
+            country: [source for source in sources if isinstance(source, Observer)]
+            for country, sources in covering.items()
+        }
 
     @property
     def health(self) -> dict[str, Health]:
         return {name: fetcher.health for name, fetcher in self.fetchers.items()}
 
-    def covering(self, country: Country) -> list[Source]:
+    def covering(self, country: Country) -> list[Publisher]:
         return [source for source in self.all if country in source.countries]
 
     async def read(self, country: Country, need: Need) -> SiteWeather:
-        weather, *others = [await source.read(need) for source in self.covering(country)]
+        weather, *others = [await source.read(need) for source in self._forecasters_of[country]]
         for other in others:
             weather = _joined(weather, other)
-        return weather
+        seen = weather.observations
+        for observer in self._observers_of[country]:
+            seen = observer.read(need, seen)
+        return weather if seen is weather.observations else weather._replace(observations=seen)
 
     async def fetch(self, country: Country, need: Need, deadline: Deadline) -> None:
         fetches = (source.fetch(need, deadline) for source in self.covering(country))
@@ -46,6 +64,10 @@ class Sources:
 
     def alerts_are_due(self, country: Country) -> bool:
         return any(source.alerts.is_due(None) for source in self.covering(country) if source.alerts)
+
+    def observations_are_due(self, country: Country, need: Need) -> bool:
+        """Apart from `SiteWeather.due`, or a lost feed would queue every booking for a fetch."""
+        return any(observer.is_due(need) for observer in self._observers_of[country])
 
     def alert_lists(self, country: Country) -> tuple[AlertList, ...]:
         """With no request. A list that is new compares unequal to the last."""
@@ -67,6 +89,8 @@ class Sources:
         await self.snapshots.save()
 
     async def aclose(self) -> None:
+        for observer in self.observers:
+            await observer.aclose()
         await self._connections.aclose()
 
     async def _fetch_alerts(self, country: Country, deadline: Deadline) -> None:

@@ -32,9 +32,11 @@ async def metrics_text(service: Service) -> bytes:
     health = service.checker.sources.health
     requests = {feed: counts.requests for feed, counts in health.items()}
     failures = {feed: counts.failures for feed, counts in health.items()}
+    dropped = {feed: counts.dropped for feed, counts in health.items()}
     own = [
         _by("source", requests, "source_requests", "Sent by this process, with retries.", counter=True),
         _by("source", failures, "source_failures", "This process's look-ups that failed.", counter=True),
+        _by("source", dropped, "source_dropped", "Impossible reports and damaged files.", counter=True),
     ]
     shared = await service.database.read(_shared_metrics, service.policy.digest, service.clock())
     return generate_latest(_Scrape(own + shared))

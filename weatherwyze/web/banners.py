@@ -17,6 +17,9 @@ _HEARTBEAT_DETAIL = Translatable(
     "Not checked. Known Stops stay. Open a booking to check it now."
 )
 _WATCH_DETAIL = Translatable("Open a booking to check it now.")
+_GREYS = Translatable(
+    "Its bookings turn Not checked as their data expires, and known Stops stay. It is retried automatically."
+)
 
 
 class Banner(NamedTuple):
@@ -35,14 +38,8 @@ def banners_of(visit: Visit, ready: Readiness) -> Iterator[Banner]:
         if failing := [feed for feed in source.feeds if feed.name in ready.failing]:
             words = ", ".join(feed.word.say(visit.language) for feed in failing)
             since = min(ready.failing[feed.name] for feed in failing)
-            yield Banner(
-                visit.say(source.failing, feeds=words),
-                visit.gettext(
-                    "Its bookings turn Not checked as their data expires, and known Stops stay. It is "
-                    "retried automatically."
-                ),
-                since,
-            )
+            details = dict.fromkeys(visit.say(feed.consequence or _GREYS) for feed in failing)
+            yield Banner(visit.say(source.failing, feeds=words), " ".join(details), since)
     if ready.sync and ready.sync.failing_since:
         yield Banner(
             visit.gettext("The link with Dynamics 365 is failing."),
@@ -52,10 +49,10 @@ def banners_of(visit: Visit, ready: Readiness) -> Iterator[Banner]:
 
 
 def fetches_of(ready: Readiness) -> dict[str, dict[Translatable, datetime]]:
-    """A feed that has never been needed is left out."""
+    """Of the feeds that a Go rests on. One that has never been needed is left out."""
     fetches: dict[str, dict[Translatable, datetime]] = {}
     for source in SOURCES:
         for country, feed in product(source.countries, source.feeds):
-            if at := ready.feeds[feed.name].last_success:
+            if not feed.consequence and (at := ready.feeds[feed.name].last_success):
                 fetches.setdefault(country, {})[feed.word] = at
     return fetches

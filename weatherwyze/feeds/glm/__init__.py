@@ -1,0 +1,1 @@
+"""Lightning, from the Geostationary Lightning Mapper on the two GOES satellites."""
