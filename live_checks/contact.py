@@ -16,28 +16,23 @@ from weatherwyze.feeds.deadline import PATIENCE
 from weatherwyze.feeds.errors import SourceError
 from weatherwyze.feeds.fetch import Fetcher, Reply
 from weatherwyze.geo.sites import find_site
+from weatherwyze.policy.load import load_policy
 from weatherwyze.settings import Settings
 
 T = TypeVar("T")
-
-SOURCE_OF = {
-    "nws_alerts": "NWS",
-    "nws_forecasts": "NWS",
-    "eccc_alerts": "ECCC",
-    "eccc_cities": "ECCC",
-    "eccc_models": "GeoMet",
-}
 
 
 class Contact:
     def __init__(self, settings: Settings, traffic: Traffic) -> None:
         # The checks name shipped kinds of work, which a site's own policy may lack.
-        self.checker = open_checker(settings.model_copy(update={"policy": None}))
+        self.checker = open_checker(settings, policy=load_policy(None))
+        # Their own checks ask for little. A verdict would read half an hour of a satellite's files.
+        self.checker.sources.observers.clear()
         self._traffic = traffic
         self._loop = asyncio.Runner()
         self._unreachable: set[str] = set()
-        for feed, fetcher in self.checker.sources.fetchers.items():
-            traffic.watch(SOURCE_OF[feed], fetcher.client)
+        for fetcher in self.checker.sources.fetchers.values():
+            traffic.watch(_service_of(fetcher), fetcher.client)
 
     def close(self) -> None:
         self._loop.run(self.checker.sources.aclose())
@@ -45,7 +40,7 @@ class Contact:
 
     def ask(self, feed: str, request: Callable[[Fetcher], Awaitable[T]]) -> T:
         """Waits as long as the product would. A source that has never answered is tried only once."""
-        source, fetcher = SOURCE_OF[feed], self.checker.sources.fetchers[feed]
+        source = _service_of(fetcher := self.checker.sources.fetchers[feed])
         if source not in self._unreachable:
             try:
                 return self._loop.run(_in_time(request(fetcher), source))
@@ -61,6 +56,10 @@ class Contact:
     def check(self, position: Position, start: datetime, end: datetime, work: str) -> Checked:
         question = self.checker.question(find_site(*position), start, end, work)
         return self._loop.run(self.checker.check(question))
+
+
+def _service_of(fetcher: Fetcher) -> str:
+    return fetcher.pause.host.upper()
 
 
 async def _in_time(request: Awaitable[T], source: str) -> T:

@@ -9,7 +9,7 @@ import httpx
 from weatherwyze.domain.causes import Cause
 from weatherwyze.feeds.errors import SourceError
 
-MOST_REQUESTS = 600  # to the three weather services together, retries and redirects included
+MOST_REQUESTS = 600  # to the weather services together, retries and redirects included
 MOST_MINUTES = 15  # or a slow service would have the workflow cancelled, with no table
 
 

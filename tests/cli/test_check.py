@@ -11,7 +11,7 @@ from tests.support.faults import always, at_hours, us_alert
 from tests.support.harness import HOUR, NOW, SOON, SettableClock
 from tests.support.loopback import loopback
 from weatherwyze.cli.main import app
-from weatherwyze.demo.services import InventedServices
+from weatherwyze.demo.services import InventedServices, urls_under
 from weatherwyze.demo.weather import World
 from weatherwyze.domain.question import BadQuestion
 from weatherwyze.geo.time_zones import zone_named
@@ -24,8 +24,8 @@ DETROIT = ["--lat", "42.36", "--lon", "-83.07", "--work", "roofing"]
 def world(monkeypatch):
     world = World(SettableClock())
     with loopback(InventedServices(world).handle) as server, time_machine.travel(NOW, tick=False):
-        for name, path in (("NWS", ""), ("ECCC", ""), ("GEOMET", "/geomet")):
-            monkeypatch.setenv(f"WEATHERWYZE_{name}_URL", server.url + path)
+        for name, url in urls_under(server.url).items():
+            monkeypatch.setenv(f"WEATHERWYZE_{name.upper()}", url)
         yield world
 
 

@@ -9,7 +9,7 @@ import time_machine
 
 from tests.support.loopback import loopback
 from weatherwyze.demo.places import TOWNS, US_PLACES
-from weatherwyze.demo.services import InventedServices
+from weatherwyze.demo.services import InventedServices, urls_under
 from weatherwyze.demo.weather import HOUR, Box, Conditions, InventedAlert, Town, World
 
 NOW = datetime(2027, 3, 2, 13, 10, tzinfo=UTC)
@@ -74,11 +74,13 @@ def services():
 
 @pytest.fixture
 def point_at(monkeypatch):
-    """Sets all three addresses at once, so that no test can reach a real service."""
+    """Sets every address at once, so that no test can reach a real service."""
 
     def point(url, **instead):
-        for source, address in ({"nws": url, "eccc": url, "geomet": f"{url}/geomet"} | instead).items():
-            monkeypatch.setenv(f"WEATHERWYZE_{source.upper()}_URL", address)
+        for name, address in (
+            urls_under(url) | {f"{key}_url": each for key, each in instead.items()}
+        ).items():
+            monkeypatch.setenv(f"WEATHERWYZE_{name.upper()}", address)
 
     monkeypatch.setenv("WEATHERWYZE_REQUESTS_PER_SECOND", "10000")
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")

@@ -81,7 +81,7 @@ def test_a_closed_port_fails_every_check_with_no_contact(point_at, closed_port):
     command = [sys.executable, "-m", "pytest", "live_checks", "-p", "no:cacheprovider"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=120)
     assert done.returncode == 1
-    for source in ("NWS", "ECCC", "GeoMet"):
+    for source in ("NWS", "ECCC", "GEOMET"):
         assert f"no contact with {source} at {closed_port}" in done.stdout
     assert done.stdout.count("no contact with") == done.stdout.count("FAILED")
     assert "\n0 passed, " in done.stdout

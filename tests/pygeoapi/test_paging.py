@@ -5,6 +5,7 @@ import pytest
 
 from tests.support.harness import HOUR, MONTREAL, NOW
 from weatherwyze.bootstrap import open_checker
+from weatherwyze.demo.services import urls_under
 from weatherwyze.domain.question import Position
 from weatherwyze.feeds.eccc import alerts, cities
 from weatherwyze.feeds.eccc.paging import read_collection
@@ -22,7 +23,7 @@ COLLECTIONS = pytest.mark.parametrize(
 
 @pytest.fixture
 async def checker(pygeoapi):
-    settings = Settings(nws_url=pygeoapi, eccc_url=pygeoapi, geomet_url=pygeoapi, requests_per_second=1000)
+    settings = Settings(**dict.fromkeys(urls_under(pygeoapi), pygeoapi), requests_per_second=1000)
     opened = open_checker(settings, lambda: NOW)
     async with aclosing(opened.sources):
         yield opened

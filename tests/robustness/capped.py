@@ -10,6 +10,7 @@ from contextlib import contextmanager
 import pytest
 
 from tests.support.harness import KEY
+from weatherwyze.demo.services import urls_under
 
 pytest.importorskip("resource", reason="this system cannot cap a process's memory", exc_type=ImportError)
 
@@ -28,9 +29,7 @@ def _process(arguments, folder, sources, settings):
     ours = {
         "api_key": KEY,
         "database_url": f"sqlite:///{folder}/capped.db",
-        "nws_url": sources,
-        "eccc_url": sources,
-        "geomet_url": f"{sources}/geomet",
+        **urls_under(sources),
         **settings,
     }
     environment = {name: value for name, value in os.environ.items() if not name.startswith("WEATHERWYZE_")}

@@ -106,6 +106,13 @@ class Upstream:
     def _eccc_towns(self, request, kind, severity):
         return _reply(self._listing(request, kind, severity)), None
 
+    def _observed(self, request, kind, severity):
+        """A quiet sky. However these feeds fail, no verdict may change and no warning may be late."""
+        age = severity * HOUR if kind == "stale" else 0
+        return ANSWERS[classify(request)[0]](self._world("US", now() - age, alerts=False), request), None
+
+    _glm_listing = _glm_file = _metar_reports = _observed
+
     def _listing(self, request, kind, severity):
         world = self._world("CA", now())
         if kind == "reorder":

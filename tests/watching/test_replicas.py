@@ -17,7 +17,7 @@ from sqlalchemy import select
 from tests.support.harness import CHICAGO, HOUR, KEY, running
 from tests.support.loopback import loopback
 from tests.watching.support import shown, until, warning
-from weatherwyze.demo.services import classify
+from weatherwyze.demo.services import classify, urls_under
 from weatherwyze.domain.spans import system_clock
 from weatherwyze.notifying.outbox import outbox_lag
 from weatherwyze.watching.lease import lease
@@ -77,9 +77,7 @@ async def site(database_url, tmp_path):
             environment = {
                 "WEATHERWYZE_API_KEY": KEY,
                 "WEATHERWYZE_DATABASE_URL": database_url,
-                "WEATHERWYZE_NWS_URL": weather,
-                "WEATHERWYZE_ECCC_URL": weather,
-                "WEATHERWYZE_GEOMET_URL": f"{weather}/geomet",
+                **{f"WEATHERWYZE_{name.upper()}": url for name, url in urls_under(weather).items()},
                 "WEATHERWYZE_NOTIFY_URLS": f"{webhook}/{TOKEN}?rto=30",
             }
             yield h, receiver, lambda name: stack.enter_context(serving(tmp_path / name, environment))

@@ -92,8 +92,8 @@ class Checker:
         """Fetches what is due, for as long as the deadline allows, and then judges."""
         deadline, gathered = deadline or Deadline(), await self.read(question)
         places = [site for site in (question.site, question.site.second_place) if site]
-        if deadline.left and (gathered.due or any(self.sources.alerts_are_due(p.country) for p in places)):
-            needs = [(place.country, need) for place in places if (need := self._need(question, place))]
+        needs = [(place.country, need) for place in places if (need := self._need(question, place))]
+        if deadline.left and (gathered.due or any(self.sources.is_due(*each) for each in needs)):
             await asyncio.gather(*(self.sources.fetch(country, need, deadline) for country, need in needs))
             gathered = await self.read(question)
         return self._judged(question, gathered, earlier)
@@ -131,4 +131,11 @@ class Checker:
         reachable = Span(window.start, min(window.end, now + HORIZON))
         # A job that may have overrun is judged on alerts and observations, so it needs no forecast.
         limits = question.work.limits_in(place.country) if to_come else ()
-        return Need(place.position, place.reach_km, zone_named(place.time_zone), reachable, limits)
+        return Need(
+            place.position,
+            place.reach_km,
+            zone_named(place.time_zone),
+            reachable,
+            limits,
+            question.work.lightning,
+        )

@@ -68,7 +68,9 @@ def _listing(
     hour = datetime.strptime(query["prefix"], FOLDER).replace(tzinfo=UTC)
     after = query.get("continuation-token") or query.get("start-after", "")
     listed = [
-        (key, end) for start, end in _spans(world, hour, flashes) if (key := key_of(start, end, satellite)) > after
+        (key, end)
+        for start, end in _spans(world, hour, flashes)
+        if (key := key_of(start, end, satellite)) > after
     ]
     page = listed[: min(1000, world.page_cap)]
     more = f"<NextContinuationToken>{page[-1][0]}</NextContinuationToken>" if page != listed else ""
@@ -86,7 +88,9 @@ def _listing(
     return httpx.Response(200, content=body, headers={"Content-Type": "application/xml"})
 
 
-def _spans(world: World, hour: datetime, flashes: Sequence[InventedFlash]) -> Iterator[tuple[datetime, datetime]]:
+def _spans(
+    world: World, hour: datetime, flashes: Sequence[InventedFlash]
+) -> Iterator[tuple[datetime, datetime]]:
     """The hour's files that have ended."""
     ended = max(0, min(world.clock() - hour, HOUR) // FILE_SPAN)
     stormy = {(flash.time - hour) // FILE_SPAN for flash in flashes}

@@ -10,7 +10,13 @@ from weatherwyze.demo import eccc, geomet, glm, metar, nws
 from weatherwyze.demo.weather import World
 
 Tamper = Callable[[httpx.Request, httpx.Response], httpx.Response]
-ANSWERS = {"nws": nws.answer, "eccc": eccc.answer, "geomet": geomet.answer, "glm": glm.answer, "metar": metar.answer}
+ANSWERS = {
+    "nws": nws.answer,
+    "eccc": eccc.answer,
+    "geomet": geomet.answer,
+    "glm": glm.answer,
+    "metar": metar.answer,
+}
 
 
 def urls_under(root: str) -> dict[str, str]:
@@ -43,13 +49,14 @@ class InventedServices:
     def __init__(self, world: World, tamper: Tamper | None = None) -> None:
         self.world = world
         self.tamper = tamper
-        self.requests: Counter[tuple[str, str]] = Counter()
+        self.requests: Counter[tuple[str, str]] = Counter()  # for forecasts and alerts
+        self.observation_requests: Counter[tuple[str, str]] = Counter()
         self.transport = httpx.MockTransport(self.handle)
         self._counting = threading.Lock()
 
     def handle(self, request: httpx.Request) -> httpx.Response:
         source, kind = classify(request)
         with self._counting:
-            self.requests[source, kind] += 1
+            (self.observation_requests if source in ("glm", "metar") else self.requests)[source, kind] += 1
         response = ANSWERS[source](self.world, request)
         return self.tamper(request, response) if self.tamper else response

@@ -22,7 +22,7 @@ log = structlog.get_logger()
 
 class Pause:
     def __init__(self, host: str, snapshots: Snapshots) -> None:
-        self._host, self._snapshots, self._clock = host, snapshots, snapshots.clock
+        self.host, self._snapshots, self._clock = host, snapshots, snapshots.clock
         self._began = self._until = self._clock() - DAY
         self._next_length = FIRST_PAUSE
         self._run: set[str] = set()
@@ -33,7 +33,7 @@ class Pause:
         until = self._until if urgent else self._until + ALERTS_HEAD_START
         # The lower bound keeps a clock that ran ahead from pausing the host for as long.
         if self._began - MINUTE <= self._clock() < until:
-            raise SourceError(Cause.UNAVAILABLE, f"{self._host} has asked for a pause", retry_at=until)
+            raise SourceError(Cause.UNAVAILABLE, f"{self.host} has asked for a pause", retry_at=until)
 
     @property
     def slowdown(self) -> int:
@@ -61,9 +61,9 @@ class Pause:
         else:
             until = now + min(asked_for or self._next_length, LONGEST_PAUSE)
             self._next_length = min(2 * self._next_length, LONGEST_OWN_PAUSE)
-            log.warning("source_paused", host=self._host, until=until.isoformat())
+            log.warning("source_paused", host=self.host, until=until.isoformat())
         self._began, self._until = now, until
-        self._snapshots.put(f"{self._host}_pause", None, until, now)
+        self._snapshots.put(f"{self.host}_pause", None, until, now)
 
     def _adopt(self, _: None, until: datetime, began: datetime) -> None:
         if until > self._until and began - MINUTE <= self._clock():

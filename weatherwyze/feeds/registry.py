@@ -32,42 +32,40 @@ class Sources:
         self.fetchers, self.snapshots = connections.fetchers, connections.snapshots
         self.all = [source(connections) for source in SOURCES]
         self.observers = [source for source in self.all if isinstance(source, Observer)]
-        covering = {country: self.covering(country) for country in get_args(Country)}
-        self._forecasters_of = {
-            country: [source for source in sources if isinstance(source, Source)]
-            for country, sources in covering.items()
-        }
-        self._observers_of = {
-            country: [source for source in sources if isinstance(source, Observer)]
-            for country, sources in covering.items()
+        self._covering = {
+            country: [each for each in self.all if isinstance(each, Source) and country in each.countries]
+            for country in get_args(Country)
         }
 
     @property
     def health(self) -> dict[str, Health]:
         return {name: fetcher.health for name, fetcher in self.fetchers.items()}
 
-    def covering(self, country: Country) -> list[Publisher]:
-        return [source for source in self.all if country in source.countries]
+    def covering(self, country: Country) -> list[Source]:
+        return self._covering[country]
+
+    def observing(self, country: Country) -> list[Observer]:
+        return [observer for observer in self.observers if country in observer.countries]
 
     async def read(self, country: Country, need: Need) -> SiteWeather:
-        weather, *others = [await source.read(need) for source in self._forecasters_of[country]]
+        weather, *others = [await source.read(need) for source in self.covering(country)]
         for other in others:
             weather = _joined(weather, other)
         seen = weather.observations
-        for observer in self._observers_of[country]:
+        for observer in self.observing(country):
             seen = observer.read(need, seen)
         return weather if seen is weather.observations else weather._replace(observations=seen)
 
     async def fetch(self, country: Country, need: Need, deadline: Deadline) -> None:
-        fetches = (source.fetch(need, deadline) for source in self.covering(country))
+        fetches = (each.fetch(need, deadline) for each in (*self.covering(country), *self.observing(country)))
         await asyncio.gather(self._fetch_alerts(country, deadline), *fetches)
 
     def alerts_are_due(self, country: Country) -> bool:
         return any(source.alerts.is_due(None) for source in self.covering(country) if source.alerts)
 
-    def observations_are_due(self, country: Country, need: Need) -> bool:
-        """Apart from `SiteWeather.due`, or a lost feed would queue every booking for a fetch."""
-        return any(observer.is_due(need) for observer in self._observers_of[country])
+    def is_due(self, country: Country, need: Need) -> bool:
+        """Of the feeds that all sites share. In `SiteWeather.due`, one would queue every booking at once."""
+        return self.alerts_are_due(country) or any(each.is_due(need) for each in self.observing(country))
 
     def alert_lists(self, country: Country) -> tuple[AlertList, ...]:
         """With no request. A list that is new compares unequal to the last."""

@@ -16,7 +16,9 @@ from weatherwyze.feeds.fetch import Fetcher
 MOST_FILES_AN_HOUR = 1000  # there are 180
 MOST_PAGES = 200
 _FOLDER = "GLM-L2-LCFA/%Y/%j/%H/"
-_KEY = re.compile(r"GLM-L2-LCFA/\d{4}/\d{3}/\d\d/\w\w_GLM-L2-LCFA_G\d\d_s(\d{14})_e(\d{14})_c\d{14}\.nc", re.ASCII)
+_KEY = re.compile(
+    r"GLM-L2-LCFA/\d{4}/\d{3}/\d\d/\w\w_GLM-L2-LCFA_G\d\d_s(\d{14})_e(\d{14})_c\d{14}\.nc", re.ASCII
+)
 
 
 class FileName(NamedTuple):

@@ -29,12 +29,16 @@ class Failure(NamedTuple):
 
 
 class Downloads:
-    def __init__(self, fetcher: Fetcher, progress: Progress, keep: Callable[[FileName, Contents], None]) -> None:
+    def __init__(
+        self, fetcher: Fetcher, progress: Progress, keep: Callable[[FileName, Contents], None]
+    ) -> None:
         self._fetcher, self._progress, self._keep = fetcher, progress, keep
         self._clock = fetcher.snapshots.clock
         self._waiting: set[FileName] = set()
         self._running: dict[FileName, asyncio.Task[None]] = {}
-        self.untried: set[FileName] = set()  # waiting or running for the first time; checks wait for no others
+        self.untried: set[FileName] = (
+            set()
+        )  # waiting or running for the first time; checks wait for no others
         self.failed: dict[FileName, Failure] = {}
 
     def want(self, names: Iterable[FileName]) -> None:
@@ -90,4 +94,6 @@ class Downloads:
         if name not in self.failed:
             self._fetcher.health.dropped += is_damaged
             log.warning("source_failed", cause=cause.value, error=message)
-        self.failed[name] = Failure(cause, self._clock() + (DAMAGED_RETRY_AFTER if is_damaged else RETRY_AFTER))
+        self.failed[name] = Failure(
+            cause, self._clock() + (DAMAGED_RETRY_AFTER if is_damaged else RETRY_AFTER)
+        )

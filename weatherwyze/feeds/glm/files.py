@@ -47,7 +47,9 @@ def read_groups(content: bytes, name: FileName) -> Contents:
         raise SourceError(Cause.UNREADABLE, f"{name.key} is unreadable: {str(error)[:200]}") from error
     start, end = (moment.timestamp() for moment in name.span)
     latitude, longitude, second = columns
-    possible = (abs(latitude) <= 90) & (abs(longitude) <= 180) & (second > 0) & (second <= end + STRAY_SECONDS)
+    possible = (
+        (abs(latitude) <= 90) & (abs(longitude) <= 180) & (second > 0) & (second <= end + STRAY_SECONDS)
+    )
     groups = np.empty(possible.sum(), GROUP)
     groups["latitude"], groups["longitude"], groups["second"] = columns[:, possible]
     return Contents(groups, bool((possible & (second >= start - STRAY_SECONDS)).all()))

@@ -6,7 +6,7 @@ from math import cos, radians, sin
 
 import numpy as np
 
-from weatherwyze.domain.observations import Flash
+from weatherwyze.domain.observations import Flash, telling
 from weatherwyze.domain.question import EARTH_RADIUS_KM, Position
 from weatherwyze.feeds.glm.files import Groups
 from weatherwyze.feeds.squares import square_of, squares_around
@@ -58,7 +58,7 @@ class Flashes:
             if len(self._near) >= MOST_SITES_REMEMBERED:
                 self._near.clear()
             found = _nearest_and_latest([self._by_square[square] for square in stormy], position, km)
-            known = self._near[position, km] = (addition, found)
+            known = self._near[position, km] = (addition, telling(found))
         return known[1]
 
     def dots(self, since: datetime) -> Iterator[tuple[float, float, int]]:

@@ -49,7 +49,11 @@ class View(NamedTuple):
 class Satellite:
     def __init__(self, name: str, view: View, fetcher: Fetcher) -> None:
         self.view, self.flashes = view, Flashes()
-        self._health, self._snapshots, self._clock = fetcher.health, fetcher.snapshots, fetcher.snapshots.clock
+        self._health, self._snapshots, self._clock = (
+            fetcher.health,
+            fetcher.snapshots,
+            fetcher.snapshots.clock,
+        )
         self._lister = replace(fetcher, urgent=True, size_cap=MEGABYTE)  # it does not queue behind old files
         self._coverage, self._progress = Coverage(), Progress()
         self._downloads = Downloads(fetcher, self._progress, self._keep)
@@ -80,7 +84,7 @@ class Satellite:
         return bool(is_catching_up) or wait > self._wait or self._should_list()
 
     async def fetch(self, wait: timedelta, deadline: Deadline) -> None:
-        """Reads what is missing of the last `wait`. What the deadline cuts short goes on in the background."""
+        """Reads what is missing of the last `wait`. What the deadline cuts short carries on."""
         if not self.is_due(wait):
             return
         if wait > self._wait:
@@ -143,14 +147,18 @@ class Satellite:
         self._snapshots.put(self._kind, name.key, (groups.tobytes(), contents.is_sound), self._clock())
 
     def _adopt(self, key: str, stored: tuple[bytes, bool], _: datetime) -> None:
+        self._wait = max(self._wait, self._listing.snapshot(None).value or HALF_HOUR)
         self._tidy(now := self._clock())
         name, (groups, is_sound) = FileName.of(key), stored
-        if name and name not in self._coverage.files and now - self._wait < name.span.end < now + CLOCK_ERROR:
+        if name and name not in self._coverage.files and name.span.overlaps(self._kept_span(now)):
             self.take(name, Contents(np.frombuffer(groups, GROUP), is_sound))
 
     def _tidy(self, now: datetime) -> None:
         if abs(now - self._tidied) >= MINUTE:
-            self._tidied, oldest = now, now - self._wait - MINUTE
-            self.flashes.forget_before(oldest)
-            self._downloads.forget_before(oldest)
-            self._coverage.keep_only(Span(oldest, now + CLOCK_ERROR))
+            self._tidied, kept = now, self._kept_span(now)
+            self.flashes.forget_before(kept.start)
+            self._downloads.forget_before(kept.start)
+            self._coverage.keep_only(kept)
+
+    def _kept_span(self, now: datetime) -> Span:
+        return Span(now - self._wait - MINUTE, now + CLOCK_ERROR)  # a wait runs from the next whole minute

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.observations import Observations, telling
+from weatherwyze.domain.observations import Observations
 from weatherwyze.domain.question import Position
 from weatherwyze.feeds.connect import Connections
 from weatherwyze.feeds.deadline import SILENCE, Deadline
@@ -19,12 +19,13 @@ from weatherwyze.text import phrases
 from weatherwyze.text.catalogue import Translatable
 
 # The satellites hang over 75°W and 137°W, and the sites are split midway. The files claim to see as far as
-# 57°N or more, but 52°N is where the instrument's makers stop vouching for it.
+# 57°N or more. The slant there makes that doubtful, and saying "not watched" is the safer error.
 EAST_VIEW, WEST_VIEW = View(15, -106, 52, -50), View(-15, -172, 52, -106)
 BUCKET_RATE = 50.0  # requests a second: half an hour of files must fit in one check
 
 _CONSEQUENCE = Translatable(
-    "Lightning may go undetected, so crews must watch the sky themselves. Forecasts and alerts are still checked."
+    "Lightning may go undetected, so crews must watch the sky themselves. "
+    "Forecasts and alerts are still checked."
 )
 EAST = Feed("glm_east", Translatable("Satellite lightning, east"), Translatable("east"), False, _CONSEQUENCE)
 WEST = Feed("glm_west", Translatable("Satellite lightning, west"), Translatable("west"), False, _CONSEQUENCE)
@@ -67,9 +68,9 @@ class GlmSource(Observer):
         if not _is_soon(need.window.start, rule.wait, now := self._clock()):
             return seen
         gap, near = satellite.gap(rule.wait, now), satellite.flashes.near(need.position, rule.reach_km)
-        if not (flashes := [flash for flash in near if flash.time > now - rule.wait]):
+        if not (flashes := tuple(flash for flash in near if flash.minute > now - rule.wait)):
             return _without_flashes(seen, gap)
-        return replace(seen, flashes=telling(flashes), lightning_gap=gap, lightning_watched=gap is None)
+        return replace(seen, flashes=flashes, lightning_gap=gap, lightning_watched=gap is None)
 
     def is_due(self, need: Need) -> bool:
         satellite = self._needed_for(need)
@@ -83,7 +84,9 @@ class GlmSource(Observer):
         if needs is not self._needs:
             self._needs, self._watched = needs, self._index(needs)
         deadline = Deadline(SILENCE)  # old files must not keep the newest from being judged
-        await asyncio.gather(*(each.poll(max(jobs.by_wait), deadline) for each, jobs in self._watched.items()))
+        await asyncio.gather(
+            *(each.poll(max(jobs.by_wait), deadline) for each, jobs in self._watched.items())
+        )
         now, touched = self._clock(), set[int]()
         for satellite, jobs in self._watched.items():
             for square in satellite.flashes.take_news():

@@ -17,7 +17,7 @@ from weatherwyze.feeds.squares import square_of
 _KIND = "metar_past"
 _DEPOSITS = frozenset(measure.value for measure in LEAVES_A_DEPOSIT)
 _LASTING = _DEPOSITS | {Measure.THUNDER.value, Measure.TEMPERATURE.value}
-# In degree-hours. Twice what the surface rules ask, so that they decide when it has melted, and not this file.
+# In degree-hours. Twice what the surface rules ask, so that they decide when it has melted.
 _LEAST_THAW = 2 * max(deposit.least_thaw for deposit in DEPOSITS.values())
 _THAW_PER_HOUR_OF_FALL = 2 * max(each.thaw_per_mm * each.assumed_mm_an_hour for each in DEPOSITS.values())
 
@@ -36,7 +36,9 @@ class PastReports:
         for report in reports:
             square = int(square_of(report.latitude, report.longitude))
             if square in self.by_square or _reports(report, _DEPOSITS) or _reports(report, {Measure.THUNDER}):
-                new[square].append(report._replace(values=tuple(v for v in report.values if v[0] in _LASTING)))
+                new[square].append(
+                    report._replace(values=tuple(v for v in report.values if v[0] in _LASTING))
+                )
         for square, own in new.items():
             if self._merge(square, own):
                 self._store(square)

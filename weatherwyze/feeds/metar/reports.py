@@ -60,7 +60,9 @@ def read_report(fields: Mapping[str, str]) -> Report:
     made = datetime.fromisoformat(fields["observation_time"])
     made = made.replace(tzinfo=made.tzinfo or UTC).astimezone(UTC)
     _check_time(text, made)
-    values = dict.fromkeys([*_numbers(fields, text, made), *_weather(fields.get("wx_string", ""), text, made)])
+    values = dict.fromkeys(
+        [*_numbers(fields, text, made), *_weather(fields.get("wx_string", ""), text, made)]
+    )
     if not all(POSSIBLE[measure][0] <= value <= POSSIBLE[measure][1] for measure, value, _ in values):
         raise ValueError("a value beyond any record")
     elevation = float(fields.get("elevation_m", "nan"))

@@ -73,22 +73,24 @@ class MetarSource(Observer):
         fetcher = connections.fetcher(REPORTS.name, "metar", connections.settings.metar_url, accept="*/*")
         self._fetcher = replace(fetcher, attempts=1)
         self._file = fetcher.cache("metar_latest", self._load, REFRESH, 1, DAY)
-        self._reader, self._past, self._progress = CacheFileReader(), PastReports(fetcher.snapshots), Progress()
+        self._reader, self._past, self._progress = (
+            CacheFileReader(),
+            PastReports(fetcher.snapshots),
+            Progress(),
+        )
         self._noted: set[Report] = set()
         # By site and whether its job is soon: the squares that were read, and what they gave.
         self._near: dict[tuple[Position, bool], tuple[_Squares, _Squares, tuple[StationReport, ...]]] = {}
         self._told: tuple[Latest | None, Cause | None] = (None, Cause.NOT_FETCHED)  # to the watch
 
     def read(self, need: Need, seen: Observations) -> Observations:
-        if not _can_stop(need):
-            return seen
         is_soon = need.window.start - (now := self._clock()) <= SOON
         reports, gap = self._reports_near(need.position, is_soon=is_soon), self._gap(now) if is_soon else None
         return replace(seen, reports=reports, reports_gap=gap) if reports or gap else seen
 
     def is_due(self, need: Need) -> bool:
         if need.window.start - self._clock() <= SOON:
-            return _can_stop(need) and self._is_due(REFRESH)
+            return self._is_due(REFRESH)
         # Twice the watch's own pace, so that checks add no request to it.
         return self._is_due(2 * IDLE_REFRESH) and any(limit.measure in SURFACES for limit in need.limits)
 
@@ -100,7 +102,11 @@ class MetarSource(Observer):
         self._file.expire(None, REFRESH)
         if self._is_due(REFRESH if needs else IDLE_REFRESH):
             await self._fetch(Deadline())
-        latest, gap, health = self._file.snapshot(None).value, self._gap(now := self._clock()), self._fetcher.health
+        latest, gap, health = (
+            self._file.snapshot(None).value,
+            self._gap(now := self._clock()),
+            self._fetcher.health,
+        )
         if latest and now - latest.newest > LATE_AFTER and gap is Cause.STALE:
             health.found_down(_CONTENTS, now)
         elif gap is None and _CONTENTS in health.down_since:
@@ -162,10 +168,6 @@ class MetarSource(Observer):
         if earlier and newest < earlier.newest - LATE_AFTER <= self._clock():
             raise SourceError(Cause.STALE, "the station reports are older than the copy already read")
         return Latest(orjson.dumps(reports, default=tuple), newest)
-
-
-def _can_stop(need: Need) -> bool:
-    return bool(need.limits or need.lightning)
 
 
 def _around(site: Position, squares: Iterable[tuple[Report, ...]]) -> tuple[StationReport, ...]:
