@@ -230,6 +230,7 @@ async def test_metrics(harness_on_each_database):
         "gaps outside_coverage": 1,
         "source_requests_total nws_alerts": 1,
         "source_requests_total nws_forecasts": 4,
+        "source_requests_total metar": 1,
         "loop_age_seconds": 60,
         "outbox_lag_seconds": 60,
     }

@@ -52,6 +52,9 @@ class Downloads:
             self._progress.expect()
         self._start_more()
 
+    def is_running(self) -> bool:
+        return bool(self._running)
+
     def forget_before(self, moment: datetime) -> None:
         self.failed = {name: failure for name, failure in self.failed.items() if name.span.end > moment}
         too_old = {name for name in self._waiting if name.span.end <= moment}

@@ -102,6 +102,7 @@ class Satellite:
         """For the watch, which lists more often than checks do, and reports a bucket that has run dry."""
         self._listing.expire(None, RETRY_AFTER if self._listing.snapshot(None).error else WATCH_LISTS_EVERY)
         await self.fetch(wait, deadline)
+        await self._progress.wait_while(self._downloads.is_running, deadline)  # second tries too
         if not self._coverage.is_late(now := self._clock()):
             if _FILES in self._health.down_since:
                 self._health.succeeded(_FILES, now)
