@@ -1,6 +1,7 @@
 """A policy as nested plain values, shaped like its file, and how two edits of one are merged."""
 
-from collections.abc import Iterator
+import json
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 from weatherwyze.policy.problems import KeyPath
@@ -13,6 +14,11 @@ class Conflict(NamedTuple):
 
     path: KeyPath
     mine: Any  # None: it was to be removed
+
+    @property
+    def key(self) -> str:
+        """Names it in a form."""
+        return sha256(json.dumps(self).encode()).hexdigest()[:16]
 
 
 def value_at(document: Any, path: KeyPath) -> Any:
@@ -56,12 +62,12 @@ def merged(base: Any, mine: Any, theirs: Any, conflicts: list[Conflict], path: K
     return theirs
 
 
-def leaves(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
-    if isinstance(value, dict):
-        for key, each in value.items():
-            yield from leaves(each, (*path, key))
-    elif value is not None:
-        yield path, value
+def part_of(document: Document, *paths: KeyPath) -> Document:
+    """A document that holds only these."""
+    part: Document = {}
+    for path in paths:
+        part = with_value(part, path, value_at(document, path))
+    return part
 
 
 def _table_like(value: Any, *others: Any) -> Any:

@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select
 
@@ -12,7 +11,7 @@ from weatherwyze.domain.policy import Policy
 from weatherwyze.policy.documents import Conflict, Document, merged, value_at, with_value
 from weatherwyze.policy.export import policy_values
 from weatherwyze.policy.load import InvalidPolicy, validate_policy
-from weatherwyze.policy.problems import KeyPath, Problems
+from weatherwyze.policy.problems import Problems
 from weatherwyze.policy.tables import drafts
 
 
@@ -35,18 +34,14 @@ class Draft:
     def is_empty(self) -> bool:
         return self.values == self.base and not self.conflicts
 
-    def edited(self, path: KeyPath, was: Any, wanted: Any) -> "Draft":
-        """`was` is what the editor saw at this path, so that only what they changed is applied."""
+    def edited(self, was: Document, wanted: Document) -> "Draft":
+        """`was` is the part that the editor saw, so that only what they changed in it is applied."""
         conflicts = list(self.conflicts)
-        value = merged(was, wanted, value_at(self.values, path), conflicts, path)
-        return Draft(self.base, with_value(self.values, path, value), conflicts)
+        return Draft(self.base, merged(was, wanted, self.values, conflicts), conflicts)
 
-    def decided(self, path: KeyPath, *, keep_mine: bool) -> "Draft":
-        values = self.values
-        for conflict in self.conflicts:
-            if conflict.path == path and keep_mine:
-                values = with_value(values, path, conflict.mine)
-        return Draft(self.base, values, [each for each in self.conflicts if each.path != path])
+    def decided(self, conflict: Conflict, *, keep_mine: bool) -> "Draft":
+        values = with_value(self.values, conflict.path, conflict.mine) if keep_mine else self.values
+        return Draft(self.base, values, [each for each in self.conflicts if each != conflict])
 
     def tidied(self) -> "Draft":
         """As an export spells it, so that "35mph" is no change from "35 mph"."""
