@@ -200,3 +200,9 @@ def test_a_job_that_may_have_overrun_is_stopped_by_present_danger_alone():
     assert judged(quiet, late, sky=steady(wind_gust=90)).status == judged(quiet, late).status == "unknown"
     assert judged(flashes((5, 3)), job(-180)).status == "unknown"
     assert judged(flashes((5, 3)), job(-360, may_overrun=True)).status == "unknown"
+
+
+def test_a_stop_gives_way_when_the_job_ends_before_the_wait():
+    ending = job(-115)
+    stop, over = (judged(flashes((5, 3)), ending, later) for later in (0, 5))
+    assert not standing.relaxes_on_older_data(over, stop, over.checked_at)

@@ -189,7 +189,7 @@ def _rests_on_a_sighting(verdict: Verdict, moment: datetime) -> bool:
     for breach in verdict.breaches:
         if not breach.sighting or breach.level != verdict.status or breach.before_window:
             continue
-        end = breach.hazard.end
+        end = breach.span.end
         if breach.sighting.station:
             if not verdict.sources:
                 continue  # a forecast may yet show that the station is at another elevation

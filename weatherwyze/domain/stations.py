@@ -56,7 +56,7 @@ def breaches(
     groups = {own[0].measure: own for own in work.limits_by_measure(country)}
     since = soon.start - _LONGEST_HOLD - max((limit.lookback for limit in work.limits), default=timedelta())
     held = [
-        (report, _as_forecast(tuple(_held(report, following, wait)), report.made))
+        (report, _shared_forecast(tuple(_held(report, following, wait)), report.made))
         for report, following in _with_following([report for report in reports if report.made > since])
     ]
     # The wait after thunder is already in its hours, so its lookback would wait twice.
@@ -83,7 +83,7 @@ def fallen(reports: Sequence[StationReport]) -> list[Forecast]:
             elif measure is Measure.TEMPERATURE:
                 rows.append((measure, Span(at, at + MINUTE), value))
     has_fallen = any(measure is not Measure.TEMPERATURE for measure, _, _ in rows)
-    return [_as_forecast(tuple(rows), reports[-1].made)] if has_fallen else []
+    return [_as_forecast(rows, reports[-1].made)] if has_fallen else []
 
 
 def with_its_station(breach: Breach, reports: Sequence[StationReport]) -> Breach:
@@ -162,13 +162,16 @@ def _end_of_thunder(
     return min(unanswered, max(thunder.at, max(said, default=following.made)) + wait)
 
 
-@lru_cache(maxsize=1000)  # the sites around a station share what is worked out from its report
-def _as_forecast(rows: tuple[Timed, ...], made: datetime) -> Forecast:
+def _as_forecast(rows: Iterable[Timed], made: datetime) -> Forecast:
     series: dict[Measure, list[tuple[Span, float, float]]] = defaultdict(list)
     for measure, span, value in rows:
         series[measure].append((span, value, value))
     values = Values({measure: Series.of(each) for measure, each in series.items()})
     return Forecast(Origin("NWS", "station", "", made, made), values)
+
+
+# The sites around a station share what is worked out from its report.
+_shared_forecast = lru_cache(maxsize=1000)(_as_forecast)
 
 
 def _sighting(
