@@ -1,0 +1,1 @@
+"""The handover and the weather-day workbook, worked out from the history."""
