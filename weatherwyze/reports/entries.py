@@ -61,7 +61,9 @@ class Entry(NamedTuple):
 def neighbour(column: str, *, later: bool) -> ScalarSelect[Any]:
     """That column of the same booking's next entry, or of its previous one."""
     other = history.alias()
-    side, order = (other.c.id > history.c.id, other.c.id) if later else (other.c.id < history.c.id, other.c.id.desc())
+    side, order = (
+        (other.c.id > history.c.id, other.c.id) if later else (other.c.id < history.c.id, other.c.id.desc())
+    )
     same = select(other.c[column]).where(other.c.booking_id == history.c.booking_id, side)
     return same.order_by(order).limit(1).scalar_subquery()
 
@@ -112,7 +114,9 @@ def entries_by_id(connection: Connection, ids: Sequence[int]) -> list[Entry]:
     joined = history.outerjoin(bookings, bookings.c.id == history.c.booking_id).outerjoin(work_orders)
     rows = connection.execute(select(*own, *now).select_from(joined).where(history.c.id.in_(ids)))
     found = {
-        key: Entry(key, booking_id, customer, replaced, Said.unpack(packed), BookingNow(*rest) if rest[0] else None)
+        key: Entry(
+            key, booking_id, customer, replaced, Said.unpack(packed), BookingNow(*rest) if rest[0] else None
+        )
         for key, booking_id, customer, replaced, packed, *rest in rows
     }
     return [found[key] for key in ids if key in found]

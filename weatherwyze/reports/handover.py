@@ -9,9 +9,18 @@ from uuid import UUID
 
 from sqlalchemy import Connection, select
 
-from weatherwyze.bookings.queries import StoredBooking, fetch_bookings, is_open, select_bookings
+from weatherwyze.answering.answers import Unanswered, unanswered
+from weatherwyze.bookings.acts import acts_since
+from weatherwyze.bookings.queries import (
+    StoredBooking,
+    bookings_by_id,
+    fetch_bookings,
+    is_open,
+    select_bookings,
+)
 from weatherwyze.bookings.tables import bookings
 from weatherwyze.db.database import Database
+from weatherwyze.domain.acts import Act, Kind
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import DAY, Span
@@ -20,6 +29,9 @@ from weatherwyze.evidence.tables import history
 from weatherwyze.reports.entries import entries_by_id, entries_standing, neighbour
 from weatherwyze.reports.hours import length, shared_out, together, unchecked_hours
 from weatherwyze.reports.tally import Tally
+
+MOST_DECISIONS = 100
+_DECISIONS: tuple[Kind, ...] = ("stopped", "stop_lifted", "overridden", "override_lapsed", "manually_checked")
 
 
 class Change(NamedTuple):
@@ -32,7 +44,30 @@ class Unchecked(NamedTuple):
     by_cause: list[tuple[Cause, Tally]]  # the longest first
 
 
-def changes_in(connection: Connection, shift: Span) -> list[Change]:
+class Handover(NamedTuple):
+    unanswered: list[Unanswered]
+    in_force: list[tuple[StoredBooking, Rulings]]
+    decisions: list[tuple[StoredBooking | None, Act]]  # the newest first
+    changes: list[Change]
+    unchecked: Unchecked
+
+
+def read_handover(database: Database, shift: Span, policy_digest: str) -> Handover:
+    """The shift ends now. It blocks."""
+    unchecked = _unchecked(database, shift)
+    with database.reading() as connection:
+        acts = acts_since(connection, shift.start, _DECISIONS, MOST_DECISIONS)
+        jobs = bookings_by_id(connection, {booking_id for booking_id, _ in acts})
+        return Handover(
+            unanswered(connection, shift.end),
+            _in_force(connection, shift.end, policy_digest),
+            [(jobs.get(booking_id), act) for booking_id, act in acts],
+            _changes(connection, shift),
+            unchecked,
+        )
+
+
+def _changes(connection: Connection, shift: Span) -> list[Change]:
     """Of jobs in the shift or the day after it. The worst outcome comes first, and then the latest."""
     query = select(
         history.c.booking_id,
@@ -57,14 +92,16 @@ def changes_in(connection: Connection, shift: Span) -> list[Change]:
             so_far = by_booking[booking_id].statuses if booking_id in by_booking else []
             statuses = [each for each, _ in groupby(filter(None, [*so_far, earlier, status]))]
             by_booking[booking_id] = Change(statuses, entry_id)
-    return sorted(by_booking.values(), key=lambda c: (_worst(c.statuses[-1:]), _worst(c.statuses), -c.entry_id))
+    return sorted(
+        by_booking.values(), key=lambda c: (_worst(c.statuses[-1:]), _worst(c.statuses), -c.entry_id)
+    )
 
 
 def _worst(statuses: Sequence[Status]) -> int:
     return min(map(WORST_FIRST.index, statuses))
 
 
-def rulings_in_force(
+def _in_force(
     connection: Connection, now: datetime, policy_digest: str
 ) -> list[tuple[StoredBooking, Rulings]]:
     """Of open bookings, the soonest first."""
@@ -80,8 +117,8 @@ def rulings_in_force(
     return found
 
 
-def unchecked_in(database: Database, shift: Span) -> Unchecked:
-    """An hour with several causes goes to the first that its verdict gives. It blocks."""
+def _unchecked(database: Database, shift: Span) -> Unchecked:
+    """An hour with several causes goes to the first that its verdict gives."""
     total, by_cause = Tally(), defaultdict[Cause, Tally](Tally)
     for entry in entries_standing(database, shift, ["unknown", "stop"]):
         if spans := unchecked_hours(entry, shift):

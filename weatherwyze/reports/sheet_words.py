@@ -34,7 +34,9 @@ NOW: dict[Progress | None, Translatable] = {
     None: Translatable("Deleted"),
 }
 NOTES = (
-    Translatable("A booked hour counts once, and only if a Stop stood when it came. Overridden hours are apart."),
+    Translatable(
+        "A booked hour counts once, and only if a Stop stood when it came. Overridden hours are apart."
+    ),
     Translatable("An hour under several hazards goes to an alert first, then to a limit, then to a person."),
     Translatable("A cancelled or deleted job keeps its last verdict. A job’s times are its site’s."),
 )
