@@ -6,12 +6,12 @@ from dataclasses import replace
 import openpyxl
 import pytest
 from sqlalchemy import update
-from weatherwyze.checking.rulings import lift_stop, override_stop, stop_work
 
 from tests.support.harness import DAY, DETROIT, HOUR, MINUTE, NOW, SOON
 from tests.support.pages import signed_in, text_of
 from weatherwyze.bookings.edits import delete_bookings, put_bookings
 from weatherwyze.bookings.tables import work_orders
+from weatherwyze.checking.rulings import lift_stop, override_stop, stop_work
 from weatherwyze.demo.weather import Box, Conditions, InventedAlert
 from weatherwyze.evidence.tables import history
 from weatherwyze.people.callers import Caller

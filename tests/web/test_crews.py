@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from tests.support.harness import running
 from tests.support.pages import signed_in, submit, text_of
 from weatherwyze.people.crews import Crew, all_crews, put_crews
 
@@ -43,17 +44,19 @@ async def test_a_supervisor_reads_the_list_and_a_reader_does_not(harness):
         assert (await client.get("/crews")).status_code == 403
 
 
-async def test_booked_crews_that_a_stop_would_not_reach_are_listed(harness_on_each_database):
-    harness = harness_on_each_database
-    for crew in ("ash", "Birch", "BIRCH", "birch ", "Cedar", "Cedar", None):
-        harness.book(crew=crew)
-    harness.book(crew="Elm", progress="completed")
-    await harness.service.database.write(put_crews, [Crew("Ash", "+13135550101"), Crew("Cedar")])
-    async with signed_in(harness) as client:
-        page = text_of(await client.get("/crews"))
+async def test_booked_crews_that_a_stop_would_not_reach_are_listed(database_url):
+    known = [Crew("Ash", "+13135550101"), Crew("Cedar"), Crew("Fir", email="fir@example.com")]
+    async with running(database_url=database_url, sms_url="never used") as harness:
+        for crew in ("ash", "Birch", "BIRCH", "birch ", "Cedar", "Cedar", None, "Fir"):
+            harness.book(crew=crew)
+        harness.book(crew="Elm", progress="completed")
+        await harness.service.database.write(put_crews, known)
+        async with signed_in(harness) as client:
+            page = text_of(await client.get("/crews"))
     assert (
         "Open bookings BIRCH It is not in the list. 3 Add Cedar It has no phone or e-mail address. 2 Edit "
-        "No crew These bookings name no crew. 1 In the list: 2"
+        "No crew These bookings name no crew. 1 "
+        "Fir No gateway is set up for its phone or e-mail address. 1 Edit In the list: 3"
     ) in page
 
 

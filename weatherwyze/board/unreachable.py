@@ -1,12 +1,13 @@
 """The crews that have work, and that a Stop would not reach."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
+from weatherwyze.answering.gateways import Medium
 from weatherwyze.bookings.queries import is_open
 from weatherwyze.bookings.tables import bookings
 from weatherwyze.domain.policy import folded
@@ -19,10 +20,8 @@ class Unreachable(NamedTuple):
     crew: Crew | None
 
 
-def unreachable_crews(
-    connection: Connection, now: datetime, can_reach: Callable[[Crew], bool]
-) -> list[Unreachable]:
-    """Those with the most open bookings come first."""
+def unreachable_crews(connection: Connection, now: datetime, media: Collection[Medium]) -> list[Unreachable]:
+    """`media` are those that have a gateway. The crews with the most open bookings come first."""
     counted = select(bookings.c.crew, func.count()).where(is_open(now)).group_by(bookings.c.crew)
     spellings: dict[str, str] = {}
     counts = Counter[str]()
@@ -32,5 +31,9 @@ def unreachable_crews(
     return [
         Unreachable(name, count, known.get(name))
         for name, count in counts.most_common()
-        if name not in known or not can_reach(known[name])
+        if name not in known or not _is_reached(known[name], media)
     ]
+
+
+def _is_reached(crew: Crew, media: Collection[Medium]) -> bool:
+    return bool((crew.phone and "sms" in media) or (crew.email and "email" in media))

@@ -9,6 +9,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from sqlalchemy import Connection
 from starlette.datastructures import UploadFile
 
+from weatherwyze.answering.gateways import media_in_use
 from weatherwyze.board.listing import PAGE_SIZE
 from weatherwyze.board.unreachable import unreachable_crews
 from weatherwyze.people.crew_details import LONGEST_DETAIL, BadDetail, crew_from, read_detail
@@ -32,6 +33,7 @@ _ADMIN = [Depends(_admin_only)]  # a change to a crew changes where messages go
 async def list_crews(visit: Visiting, search: str = "", page: Annotated[int, Query(ge=1)] = 1) -> Response:
     visit.request.user.require("dispatcher")  # a reader is often a screen on a wall
     database, wanted = visit.service.database, fold(search)
+    media = media_in_use(visit.service.settings)
     every = await database.read(all_crews)
     found = [crew for crew in every if wanted in fold(" ".join(filter(None, crew)))]
     found.sort(key=lambda crew: fold(crew.name))
@@ -41,9 +43,7 @@ async def list_crews(visit: Visiting, search: str = "", page: Annotated[int, Que
         "crews/list.html",
         crews=found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE],
         total=len(every),
-        unreachable=await database.read(
-            unreachable_crews, visit.service.clock(), lambda crew: bool(crew.phone or crew.email)
-        ),
+        unreachable=await database.read(unreachable_crews, visit.service.clock(), media),
         is_admin=visit.request.user.may_act_as("admin"),
         search=search,
         page=page,

@@ -7,6 +7,8 @@ from fastapi.exceptions import RequestValidationError
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
+from weatherwyze.bookings.local_edits import NoSuchRow
+from weatherwyze.checking.rulings import Refused
 from weatherwyze.domain.question import BadQuestion
 from weatherwyze.people.callers import NotAllowed
 from weatherwyze.text.catalogue import Translatable
@@ -15,6 +17,7 @@ from weatherwyze.web.visit import Visit, see
 
 _MALFORMED = Translatable("This address or form holds a value that cannot be read.")
 _NOT_FOUND = Translatable("There is no page at this address.")
+_GONE = Translatable("That no longer exists. It may have been deleted or lifted.")
 _ROLE_NEEDED = {
     "dispatcher": Translatable("This needs the dispatcher role or a higher one. Nothing was changed."),
     "supervisor": Translatable("This needs the supervisor role or a higher one. Nothing was changed."),
@@ -41,6 +44,14 @@ def handle_errors(web: FastAPI) -> None:
     @web.exception_handler(NotAllowed)
     async def not_allowed(request: Request, refusal: NotAllowed) -> Response:
         return problem(request, 403, _ROLE_NEEDED[refusal.needed])
+
+    @web.exception_handler(Refused)
+    async def not_in_this_state(request: Request, refusal: Refused) -> Response:
+        return problem(request, 409, refusal.reason)
+
+    @web.exception_handler(NoSuchRow)
+    async def gone(request: Request, _: NoSuchRow) -> Response:
+        return problem(request, 404, _GONE)
 
     @web.exception_handler(RequestValidationError)
     @web.exception_handler(BadQuestion)

@@ -1,6 +1,5 @@
 """Signing in and out, and the reader's language and units."""
 
-import re
 from datetime import timedelta
 from typing import Literal
 
@@ -10,13 +9,18 @@ from weatherwyze.domain.policy import Language
 from weatherwyze.domain.spans import MINUTE
 from weatherwyze.people.sessions import SESSION_LIFE, WRONG_KEYS_WINDOW, TooManyAttempts
 from weatherwyze.web.settings import LOOPBACK
-from weatherwyze.web.visit import LANGUAGE_COOKIE, SESSION_COOKIE, UNITS_COOKIE, Visit, Visiting, see
+from weatherwyze.web.visit import (
+    LANGUAGE_COOKIE,
+    SESSION_COOKIE,
+    UNITS_COOKIE,
+    Visit,
+    Visiting,
+    own_page,
+    see,
+)
 
 router = APIRouter()
 demo_router = APIRouter()
-
-# Browsers read "//host" and "/\host" as another site, and drop tabs and line breaks first.
-_OWN_PAGE = re.compile(r"/(?![/\\])[!-~]*")
 
 
 @router.get("/sign-in")
@@ -48,8 +52,7 @@ async def sign_out(visit: Visiting) -> Response:
 async def prefer(
     visit: Visiting, language: Language | None = None, units: Literal["site", "us", "metric"] | None = None
 ) -> Response:
-    came_from = re.sub(r"^https?://[^/]*", "", visit.request.headers.get("referer", ""))
-    response = see(own_page(came_from))
+    response = see(visit.came_from)
     for name, value in ((LANGUAGE_COOKIE, language), (UNITS_COOKIE, units)):
         if value:
             visit.remember(response, name, value)
@@ -81,10 +84,6 @@ def entered(wanted: str, token: str, life: timedelta, *, secure: bool) -> Respon
     seconds = int(life.total_seconds())
     response.set_cookie(SESSION_COOKIE, token, seconds, secure=secure, httponly=True, samesite="lax")
     return response
-
-
-def own_page(address: str) -> str:
-    return address if _OWN_PAGE.fullmatch(address) else "/"
 
 
 def _is_secure(visit: Visit) -> bool:

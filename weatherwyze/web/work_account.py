@@ -8,8 +8,8 @@ from weatherwyze.people.provider import Attempt, NotVouchedFor, Provider, Provid
 from weatherwyze.people.sessions import PERSON_SESSION_LIFE
 from weatherwyze.text.catalogue import Translatable
 from weatherwyze.web.settings import WebSettings
-from weatherwyze.web.sign_in import entered, own_page
-from weatherwyze.web.visit import Visit, Visiting, see
+from weatherwyze.web.sign_in import entered
+from weatherwyze.web.visit import Visit, Visiting, own_page, see
 
 _CALLBACK = "/sign-in/callback"
 _ATTEMPT_SECONDS = 15 * 60
