@@ -151,6 +151,7 @@ async def test_a_period_with_too_many_entries_is_refused(harness, monkeypatch):
     monkeypatch.setattr("weatherwyze.reports.entries.MOST_ENTRIES", 1)
     gale(harness, 10, 12)
     await check(harness, at(11), harness.book(), harness.book())
+    harness.clock.advance(HOUR)
     async with signed_in(harness) as client:
         assert "Choose a shorter one" in text_of(await client.get("/reports/weather-days.xlsx", params=TODAY))
 

@@ -3,10 +3,11 @@ from uuid import uuid4
 
 import httpx
 import pytest
-from fastapi.openapi.utils import get_openapi
+from fastapi.routing import iter_route_contexts
 
 from tests.support.harness import DAY, KEY, MINUTE, running
 from tests.support.pages import signed_in, submit, text_of
+from weatherwyze.answering.sender import CREW_PAGE
 from weatherwyze.web.app import create_web
 
 pytestmark = pytest.mark.anyio
@@ -20,9 +21,11 @@ def stranger(harness, root="http://127.0.0.1", address="127.0.0.1"):
 
 
 def every_route(harness):
-    paths = get_openapi(title="pages", version="1", routes=create_web(harness.service).routes)["paths"]
     routes = {
-        (method.upper(), re.sub(r"{\w+}", str(uuid4()), path)) for path in paths for method in paths[path]
+        (method, re.sub(r"{\w+}", str(uuid4()), route.path))
+        for route in iter_route_contexts(create_web(harness.service).routes)
+        for method in route.methods or ()
+        if not route.path.startswith(CREW_PAGE)  # its link is its secret
     }
     assert len(routes) > 15
     return routes - OPEN_TO_ALL
