@@ -1,6 +1,6 @@
 """Edits that are made here, and not in Dynamics. Run each inside one write transaction."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -15,6 +15,9 @@ from weatherwyze.domain.booking import Booking, WorkOrder
 from weatherwyze.domain.question import BadQuestion, window_of
 
 ANY_VERSION = "*"
+# Dynamics does not give these, so they are edited here even on a synced row, and a sync keeps them.
+ORDER_TAILORING = ("height", "equipment", "customer")
+_KEPT_HERE = frozenset({*ORDER_TAILORING, "daily_hours"})
 
 log = structlog.get_logger(__name__)
 
@@ -42,11 +45,20 @@ class Expected(NamedTuple):
         return bool(self.none_of & {ANY_VERSION, str(version)})
 
 
+def keeping_tailoring(order: WorkOrder, old: WorkOrder | None) -> WorkOrder:
+    """With the old height, machine and customer where it gives none. Losing one would loosen limits."""
+    kept = {name: getattr(old, name) for name in ORDER_TAILORING if old and getattr(order, name) is None}
+    return replace(order, **kept) if any(value is not None for value in kept.values()) else order
+
+
 def save_booking(
     connection: Connection, key: UUID, changes: Mapping[str, Any], expected: Expected, now: datetime
 ) -> bool:
     """Changes the given fields. True when the booking is new."""
-    booking = _editable_booking(connection, key, expected)
+    booking = _editable_booking(connection, key, expected, changes)
+    if booking and booking.synced:  # its times are the tenant's, and may span more than a local booking's
+        edits.put_bookings(connection, [replace(booking, **changes)], now)
+        return False
     if booking is None and not {"start", "end"} <= changes.keys():
         raise BadQuestion("a new booking needs a starttime and an endtime")
     edited = replace(booking, **changes) if booking else Booking(key, **changes)
@@ -67,7 +79,7 @@ def save_work_order(
     connection: Connection, key: UUID, changes: Mapping[str, Any], expected: Expected, now: datetime
 ) -> bool:
     """Changes the given fields. True when the work order is new."""
-    order = _editable_order(connection, key, expected)
+    order = _editable_order(connection, key, expected, changes)
     edits.put_work_orders(connection, [replace(order or WorkOrder(key), **changes)], now)
     return order is None
 
@@ -96,27 +108,31 @@ def delete_work_order(connection: Connection, key: UUID, expected: Expected, now
     edits.delete_work_orders(connection, [key], now)
 
 
-def _editable_booking(connection: Connection, key: UUID, expected: Expected) -> Booking | None:
+def _editable_booking(
+    connection: Connection, key: UUID, expected: Expected, fields: Collection[str] = ()
+) -> Booking | None:
     stored = bookings_by_id(connection, [key]).get(key)
-    _permit("booking", key, (stored.booking, stored.version) if stored else None, expected)
+    _permit("booking", key, (stored.booking, stored.version) if stored else None, expected, fields)
     return stored.booking if stored else None
 
 
-def _editable_order(connection: Connection, key: UUID, expected: Expected) -> WorkOrder | None:
+def _editable_order(
+    connection: Connection, key: UUID, expected: Expected, fields: Collection[str] = ()
+) -> WorkOrder | None:
     stored = orders_by_id(connection, [key]).get(key)
-    _permit("work order", key, (stored.order, stored.version) if stored else None, expected)
+    _permit("work order", key, (stored.order, stored.version) if stored else None, expected, fields)
     return stored.order if stored else None
 
 
 def _permit(
-    kind: str, key: UUID, current: tuple[Booking | WorkOrder, int] | None, expected: Expected
+    kind: str, key: UUID, current: tuple[Booking | WorkOrder, int] | None, expected: Expected, fields: Collection[str]
 ) -> None:
     if current is None:
         if expected.one_of is not None:
             raise NoSuchRow(kind, key)
         return
     row, version = current
-    if row.synced:
+    if row.synced and not (fields and _KEPT_HERE.issuperset(fields)):
         raise BelongsToDynamics(f"{kind} {key} is synced from Dynamics; change it there")
     if expected.rules_out(version):
         raise WrongVersion(f"{kind} {key} already exists")

@@ -17,7 +17,7 @@ from weatherwyze.bookings.queries import (
 )
 from weatherwyze.bookings.tables import bookings
 from weatherwyze.checking.booking_checks import BookingChecks, question_of
-from weatherwyze.domain.booking import Booking, WorkOrder
+from weatherwyze.domain.booking import CLOSED, Booking, WorkOrder
 from weatherwyze.domain.findings import AlertFinding, Breach
 from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import Span
@@ -91,6 +91,7 @@ def _nearest_booking(connection: Connection, order_id: UUID, window: Span) -> St
         last = stored.stored_verdict.last_verdict()
         found: list[Breach | AlertFinding] = [*last.breaches, *last.alerts] if last else []
         stopped = any(each.level == "stop" and each.hazard.overlaps(window) for each in found)
+        stopped |= bool(stored.rulings.stops) and stored.booking.progress not in CLOSED
         return stopped, -abs((stored.booking.start - window.start).total_seconds())
 
     return max(fetch_bookings(connection, query), key=nearness, default=None)

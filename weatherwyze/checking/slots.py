@@ -14,6 +14,7 @@ from weatherwyze.domain.findings import Gap
 from weatherwyze.domain.measures import TOTALS
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import HORIZON, YEARS, BadQuestion, Question, window_of
+from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import MINUTE, Span
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.feeds.deadline import Deadline
@@ -64,7 +65,7 @@ async def slots_for_booking(
     stored = (await checks.database.read(bookings_by_id, [booking_id])).get(booking_id)
     if stored is None:
         return None
-    question = question_of(stored.booking, stored.order, checks.checker.policy)
+    question = question_of(stored.booking, stored.order, checks.checker.policy, Rulings(stored.rulings.stops))
     return await find_slots(
         checks.checker, question, hours, not_before, deadline, stored.stored_verdict.last_verdict()
     )
@@ -85,6 +86,8 @@ async def find_slots(
     deadline, now = deadline or Deadline(), checker.clock()
     if not_before and not_before.year not in YEARS:
         raise BadQuestion(f"the search must start in the years {YEARS[0]} to {YEARS[-1]}")
+    if question.rulings.stops:
+        return SlotSearch(question, "stopped")
     asked = window_of(*question.window)
     length, horizon = asked.end - asked.start, now + HORIZON
     earliest = max((not_before or asked.start).astimezone(UTC), _next_step(now + NOTICE))

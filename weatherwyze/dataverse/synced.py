@@ -1,7 +1,7 @@
 """Keeps what was read from a tenant, so that an older read never undoes a newer one."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -22,12 +22,14 @@ from sqlalchemy import (
     delete,
     exists,
     insert,
+    or_,
     select,
     update,
 )
 
 from weatherwyze.bookings.edits import delete_bookings, put_bookings, put_work_orders
-from weatherwyze.bookings.queries import is_open
+from weatherwyze.bookings.local_edits import ORDER_TAILORING, keeping_tailoring
+from weatherwyze.bookings.queries import is_open, orders_by_id
 from weatherwyze.bookings.tables import bookings, work_orders
 from weatherwyze.db.columns import Utc, metadata
 from weatherwyze.domain.booking import UNDER_WAY, Booking, WorkOrder
@@ -51,9 +53,11 @@ tenant_rows = Table(
     Column("written_summary", Text),
     Column("written_until", Utc),
     Column("written_at", Utc),
+    Column("ruled_until", Utc),  # when the first ruling in its text ends; None if it has no ruling
     Column("retry_at", Utc),  # no write before this
     Index(None, "prompted_at"),
 )
+_IS_TAILORED = or_(*(work_orders.c[name].is_not(None) for name in ORDER_TAILORING))
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,13 +82,14 @@ def keep_readings(
         row.id: row for row in connection.execute(select(tenant_rows).where(tenant_rows.c.id.in_(by_id)))
     }
     fresh = [reading for key, reading in by_id.items() if not _is_outdated(known.get(key), began)]
-    stored = connection.execute(select(bookings.c.id, bookings.c.confirmed).where(bookings.c.id.in_(by_id)))
-    confirmed = {key: moment for key, moment in stored if moment}
+    columns = (bookings.c.id, bookings.c.confirmed, bookings.c.work_order_id, bookings.c.daily_hours)
+    stored = {row.id: row for row in connection.execute(select(*columns).where(bookings.c.id.in_(by_id)))}
+    confirmed = {key: row.confirmed for key, row in stored.items() if row.confirmed}
     lapsed = {key for key, moment in confirmed.items() if moment + BOOKING_LIFE <= now}
 
     kept = [r for r in fresh if r.booking and (r.id in confirmed or _is_polled(r.booking, window))]
-    _put_orders(connection, [reading.order for reading in kept if reading.order], began, now)
-    put_bookings(connection, [reading.booking for reading in kept if reading.booking], now)
+    _put_orders(connection, _tailored_orders(connection, kept, stored), began, now)
+    put_bookings(connection, [_with_daily_hours(r.booking, stored.get(r.id)) for r in kept if r.booking], now)
     if revived := [reading.id for reading in kept if reading.id in lapsed]:
         _check_again(connection, revived, now)
     if unreadable := [reading.id for reading in fresh if reading.problem and reading.id not in lapsed]:
@@ -111,7 +116,8 @@ def distrust(connection: Connection, which: ColumnElement[bool], now: datetime) 
 def forget_leftovers(connection: Connection, now: datetime) -> None:
     """Synced work orders that no booking needs, and notes on bookings that are long gone or over."""
     booked = exists().where(bookings.c.work_order_id == work_orders.c.id)
-    connection.execute(delete(work_orders).where(work_orders.c.synced, ~booked))
+    # A job that is unscheduled and booked again must still have its height, machine and customer.
+    connection.execute(delete(work_orders).where(work_orders.c.synced, ~booked, ~_IS_TAILORED))
     still_open = exists().where(bookings.c.id == tenant_rows.c.id, is_open(now))
     idle = (tenant_rows.c.read_at < now - DAY, tenant_rows.c.prompted_at.is_(None))
     connection.execute(delete(tenant_rows).where(*idle, ~still_open))
@@ -134,6 +140,29 @@ def _is_outdated(row: Row[Any] | None, began: datetime) -> bool:
 
 def _is_polled(booking: Booking, window: Span) -> bool:
     return booking.progress in UNDER_WAY or window.overlaps(Span(booking.start, booking.end))
+
+
+def _with_daily_hours(booking: Booking, stored: Row[Any] | None) -> Booking:
+    return replace(booking, daily_hours=stored.daily_hours) if stored and stored.daily_hours else booking
+
+
+def _tailored_orders(
+    connection: Connection, readings: Sequence[Reading], stored: Mapping[UUID, Row[Any]]
+) -> list[WorkOrder]:
+    """The readings' work orders, with the height, machine and customer that were given here."""
+    orders = {reading.order.id: reading.order for reading in readings if reading.order}
+    # A booking that first came in a spreadsheet has them on a work order of its own.
+    donors = [(key, key) for key in orders] + [
+        (reading.order.id, row.work_order_id)
+        for reading in readings
+        if reading.order and (row := stored.get(reading.id)) and row.work_order_id and not row.confirmed
+    ]
+    asked = work_orders.c.id.in_({donor for _, donor in donors})
+    tailored = orders_by_id(connection, connection.scalars(select(work_orders.c.id).where(asked, _IS_TAILORED)).all())
+    for key, donor in donors:
+        if donor in tailored:
+            orders[key] = keeping_tailoring(orders[key], tailored[donor].order)
+    return list(orders.values())
 
 
 def _put_orders(connection: Connection, orders: list[WorkOrder], began: datetime, now: datetime) -> None:

@@ -40,6 +40,7 @@ _UNDONE_WAIT = MINUTE
 _TILE = func.coalesce(tenant_rows.c.tile_status, "")
 _IS_OUTLOOK = _TILE.in_(OUTLOOKS.values())
 _EDITION = func.coalesce(bookings.c.version, 0) + func.coalesce(work_orders.c.version, 0)
+_IS_RULED = tenant_rows.c.ruled_until.is_not(None)
 _STOPPED = bookings.c.status == "stop"
 
 Index("ix_bookings_stopped", bookings.c.shown_until, sqlite_where=_STOPPED, postgresql_where=_STOPPED)
@@ -65,12 +66,13 @@ class Tile(NamedTuple):
     status: str
     text: str
     valid_until: datetime | None
+    ruled_until: datetime | None = None
 
 
 def due_tiles(
     connection: Connection, policy_digest: str, now: datetime, live_tiles: int, most: int, after: UUID | None
 ) -> Due:
-    """Looks at every Stop and every tile that sends a crew or is live, and at the next SLICE of the rest."""
+    """Looks at every Stop and every tile that sends a crew or is live or ruled, and at SLICE of the rest."""
     key = tenant_rows.c.id
     later = key > after if after else true()
     last = connection.scalar(select(key).where(later).order_by(key).offset(SLICE - 1).limit(1))
@@ -78,7 +80,7 @@ def due_tiles(
     looked_at = union_all(
         select(key).where(later, key <= last if last else true()),
         select(key).where(live),
-        select(key).where(tenant_rows.c.tile_status.in_(_SENDS_A_CREW)),
+        select(key).where(or_(tenant_rows.c.tile_status.in_(_SENDS_A_CREW), _IS_RULED)),
         select(bookings.c.id).where(_STOPPED, bookings.c.shown_until > now),
     )
     wanted = case(
@@ -87,7 +89,7 @@ def due_tiles(
         else_=case(OUTLOOKS, value=bookings.c.status, else_=bookings.c.status),
     )
     urgency = case(
-        (and_(wanted == "stop", _TILE != "stop"), 0),
+        (and_(wanted == "stop", or_(_TILE != "stop", _IS_RULED)), 0),
         (and_(_TILE.in_(_SENDS_A_CREW), _TILE.is_distinct_from(wanted)), 1),
         (live, 2),
         else_=3,
@@ -131,6 +133,7 @@ def _misleads(now: datetime) -> ColumnElement[bool]:
     written = tenant_rows.c.written_edition
     return or_(
         _TILE.in_(_SENDS_A_CREW),
+        tenant_rows.c.ruled_until <= now,
         and_(_TILE == "stop", written != _EDITION),  # the plug-in's Stop has no edition, and stays
         and_(_IS_OUTLOOK, or_(written.is_distinct_from(_EDITION), _is_imminent(now))),
     )
@@ -142,8 +145,11 @@ def _is_behind(wanted: ColumnElement[str], live: ColumnElement[bool], now: datet
     expiring = and_(written.written_until < now + _RENEW_BEFORE, verdict.shown_until > written.written_until)
     # A Go's next renewal brings its new words.
     soon = and_(live, _TILE != "go", written.written_at <= now - _REWORD_LIVE)
+    # A ruling changes only the words, and they say whether a crew may work, so they cannot wait.
+    ruled = or_(_IS_RULED, verdict.rulings.is_not(None))
     reworded = and_(
-        written.written_summary != verdict.summary, or_(written.written_at <= now - _REWORD_OTHERS, soon)
+        written.written_summary != verdict.summary,
+        or_(written.written_at <= now - _REWORD_OTHERS, soon, ruled),
     )
     # An outlook claims nothing of the present, so an outage need not cost two writes for each of them.
     # But a crew that is about to leave must be seen to be unchecked.
@@ -158,6 +164,7 @@ def _is_behind(wanted: ColumnElement[str], live: ColumnElement[bool], now: datet
             expiring,
             verdict.shown_until < written.written_until,
             reworded,
+            written.ruled_until <= now,
         ),
     )
 
@@ -181,6 +188,7 @@ def record_written(connection: Connection, written: Sequence[tuple[DueTile, Tile
             "written_summary": due.stored_verdict.summary,
             "written_until": tile.valid_until,
             "written_at": now,
+            "ruled_until": tile.ruled_until,
         }
         for due, tile in written
     ]

@@ -1,6 +1,6 @@
 """Writes verdicts onto a tenant's bookings, for the schedule board's tiles."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from uuid import UUID
 
@@ -100,8 +100,10 @@ class WriteBack:
         zone = zone_named(verdict.site.time_zone)
         if due.wanted in OUTLOOKS.values():
             return Tile(due.wanted, outlook_tile(verdict, zone, self.language, self.units), None)
-        text = tile(verdict, zone, self.language, self.units)
-        return Tile(due.wanted, text, None if due.wanted == "unknown" else shown_until(verdict))
+        rulings, until = verdict.rulings.at(self.clock()), shown_until(verdict)
+        text = tile(replace(verdict, rulings=rulings), zone, self.language, self.units)
+        ruled_until = min(rulings.ends, default=until if rulings.stops else None)
+        return Tile(due.wanted, text, None if due.wanted == "unknown" else until, ruled_until)
 
 
 def _update(due: DueTile, new: Tile) -> Update:

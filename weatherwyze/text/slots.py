@@ -12,7 +12,7 @@ from weatherwyze.text.catalogue import Translatable
 from weatherwyze.text.report import VerdictReport, report
 from weatherwyze.text.speaker import Speaker, sentence
 
-Ending = Literal["found", "forecast_ends", "too_long", "too_early", "not_checked", "out_of_time"]
+Ending = Literal["found", "forecast_ends", "too_long", "too_early", "not_checked", "out_of_time", "stopped"]
 
 _COUNT = (
     Translatable("No workable slot was found"),
@@ -29,6 +29,7 @@ _WHY: dict[Ending, Translatable] = {
     ),
     "not_checked": Translatable("The search was cut short, so there may be others"),
     "out_of_time": Translatable("The search ran out of time, so there may be others; try again in a minute"),
+    "stopped": Translatable("A person has stopped this work, and that holds at any time until it is lifted"),
 }
 _RULED_OUT = Translatable("Times were ruled out by: {hazards}")
 _UNCHECKED = Translatable("Not checked: {causes}")
