@@ -4,10 +4,11 @@ from typing import Annotated
 
 import orjson
 from fastapi import APIRouter, Request, Response
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, JsonValue
+from pydantic import AwareDatetime, ConfigDict, Field, JsonValue
 
 from weatherwyze.api.bodies import json_body, parsed
 from weatherwyze.api.errors import problems
+from weatherwyze.api.tailoring import TailoredRequest
 from weatherwyze.checking.checker import Checker
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import Question
@@ -26,10 +27,8 @@ EXAMPLE: dict[str, JsonValue] = {
 }
 
 
-class CheckRequest(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", strict=True, use_attribute_docstrings=True, json_schema_extra={"examples": [EXAMPLE]}
-    )
+class CheckRequest(TailoredRequest):
+    model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE]})
 
     latitude: Annotated[float, Field(ge=-90, le=90)] | None = None
     longitude: Annotated[float, Field(ge=-180, le=180)] | None = None
@@ -49,7 +48,7 @@ class CheckRequest(BaseModel):
 
     def question(self, checker: Checker) -> Question:
         site = find_site(self.latitude, self.longitude, self.postal_code, self.country)
-        return checker.question(site, self.start, self.end, self.work)
+        return checker.question(site, self.start, self.end, self.work, **self.tailoring._asdict())
 
 
 def checks_router(service: Service) -> APIRouter:

@@ -5,11 +5,12 @@ from uuid import UUID
 
 import orjson
 from fastapi import APIRouter, Depends, Request, Response
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, JsonValue, with_config
+from pydantic import AwareDatetime, ConfigDict, Field, JsonValue, with_config
 
 from weatherwyze.api.bodies import json_body, parsed
 from weatherwyze.api.errors import problems
 from weatherwyze.api.guard import needs
+from weatherwyze.api.tailoring import TailoredRequest
 from weatherwyze.checking.previews import preview
 from weatherwyze.dataverse.webhook import Event, take_event
 from weatherwyze.domain.booking import WorkOrder
@@ -36,10 +37,8 @@ _EXAMPLE: dict[str, JsonValue] = {
 }
 
 
-class PreviewRequest(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", strict=True, use_attribute_docstrings=True, json_schema_extra={"examples": [_EXAMPLE]}
-    )
+class PreviewRequest(TailoredRequest):
+    model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
 
     start: AwareDatetime
     end: AwareDatetime
@@ -78,12 +77,15 @@ class PreviewRequest(BaseModel):
     """Default: the service's, or else those of the site's country."""
 
     async def verdict(self, service: Service) -> Verdict:
-        given = self.model_dump(exclude_unset=True)
+        given, tailoring = self.model_dump(exclude_unset=True), self.tailoring
+        given |= {name: value for name, value in tailoring._asdict().items() if name in given}
         of_booking = {
             name: given[f"booking_{name}"] for name in ("latitude", "longitude") if f"booking_{name}" in given
         }
         if self.under_way is not None:
             of_booking["progress"] = "on_site" if self.under_way else "scheduled"
+        if "daily_hours" in given:
+            of_booking["daily_hours"] = tailoring.stored_hours
         of_order = {name: value for name, value in given.items() if name in WorkOrder.__dataclass_fields__}
         window = window_of(self.start, self.end)
         return await preview(

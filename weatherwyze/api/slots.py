@@ -6,12 +6,13 @@ from uuid import UUID
 
 import orjson
 from fastapi import APIRouter, HTTPException, Request, Response
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AwareDatetime, ConfigDict, Field
 
 from weatherwyze.api.bodies import json_body, parsed
 from weatherwyze.api.checks import EXAMPLE
 from weatherwyze.api.errors import problems
-from weatherwyze.checking.slots import SlotSearch, find_slots, slots_for_booking
+from weatherwyze.api.tailoring import TailoredRequest
+from weatherwyze.checking.slots import USUAL_HOURS, SlotSearch, find_slots, slots_for_booking
 from weatherwyze.checking.working_hours import Weekday, WorkingHours
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import BadQuestion
@@ -22,17 +23,24 @@ from weatherwyze.text.slots import SlotsReport
 
 ClockTime = Annotated[str, Field(pattern=r"^([01][0-9]|2[0-3]):[0-5][0-9]$")]
 
-_OF_A_PLACE = {"latitude", "longitude", "postal_code", "country", "start", "end", "work"}
+_OF_A_PLACE = {
+    "latitude",
+    "longitude",
+    "postal_code",
+    "country",
+    "start",
+    "end",
+    "work",
+    *TailoredRequest.model_fields,
+}
 _EXAMPLE = EXAMPLE | {"day_end": "16:30"}
 
 
-class SlotsRequest(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", strict=True, use_attribute_docstrings=True, json_schema_extra={"examples": [_EXAMPLE]}
-    )
+class SlotsRequest(TailoredRequest):
+    model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
 
     booking_id: UUID | None = None
-    """A stored booking, in place of a location, `start`, `end` and `work`."""
+    """A stored booking, in place of a location, `start`, `end`, `work` and what tailors its limits."""
     latitude: Annotated[float, Field(ge=-90, le=90)] | None = None
     longitude: Annotated[float, Field(ge=-180, le=180)] | None = None
     postal_code: Annotated[str, Field(max_length=20)] | None = None
@@ -44,9 +52,9 @@ class SlotsRequest(BaseModel):
     not_before: AwareDatetime | None = None
     """Where the search begins. Default: the job's own start. A time in the past means now."""
     day_start: ClockTime | None = None
-    """On the site's clocks. Default: `07:00`."""
+    """On the site's clocks. Default: the start of the job's daily hours, or `07:00`."""
     day_end: ClockTime | None = None
-    """Default: `18:00`. At or before `day_start`, it is on the next day."""
+    """Default: their end, or `18:00`. At or before `day_start`, it is on the next day."""
     days: Annotated[list[Weekday], Field(min_length=1, max_length=7)] | None = None
     """Default: `mon` to `fri`."""
     language: Language | None = None
@@ -56,11 +64,10 @@ class SlotsRequest(BaseModel):
 
     @property
     def hours(self) -> WorkingHours:
-        usual = WorkingHours()
         return WorkingHours(
-            time.fromisoformat(self.day_start) if self.day_start else usual.day_start,
-            time.fromisoformat(self.day_end) if self.day_end else usual.day_end,
-            tuple(self.days or usual.days),
+            time.fromisoformat(self.day_start) if self.day_start else None,
+            time.fromisoformat(self.day_end) if self.day_end else None,
+            tuple(self.days or USUAL_HOURS.days),
         )
 
     async def search(self, service: Service) -> SlotSearch:
@@ -75,7 +82,7 @@ class SlotsRequest(BaseModel):
         if self.start is None or self.end is None or self.work is None:
             raise BadQuestion("give booking_id, or a location with start, end and work")
         site = find_site(self.latitude, self.longitude, self.postal_code, self.country)
-        question = service.checker.question(site, self.start, self.end, self.work)
+        question = service.checker.question(site, self.start, self.end, self.work, **self.tailoring._asdict())
         return await find_slots(service.checker, question, self.hours, self.not_before)
 
 

@@ -8,7 +8,9 @@ from uuid import UUID, uuid5
 from sqlalchemy import Connection
 
 from weatherwyze.bookings.edits import put_bookings, put_work_orders
+from weatherwyze.bookings.queries import bookings_by_id
 from weatherwyze.checking.checker import Checker
+from weatherwyze.checking.tailoring import BadTailoring, Tailoring
 from weatherwyze.domain.booking import Booking, WorkOrder
 from weatherwyze.domain.question import LONGEST_WINDOW, BadQuestion, Question, Site
 from weatherwyze.domain.spans import HOUR, MINUTE
@@ -28,6 +30,17 @@ class Typed(NamedTuple):
     start: str = ""  # at the site; empty is now
     hours: str = "4"
     work: str = ""
+    height: str = ""
+    equipment: str = ""
+    customer: str = ""
+    daily_hours: str = ""
+
+    @property
+    def tailoring(self) -> Tailoring:
+        try:
+            return Tailoring.read(self.height, self.equipment, self.customer, self.daily_hours)
+        except BadTailoring as error:
+            raise BadField(error.field) from None
 
 
 class BadField(ValueError):
@@ -52,7 +65,7 @@ def question_typed(checker: Checker, typed: Typed) -> Question:
         raise BadField("hours")
     if checker.policy.find(typed.work) is None:
         raise BadField("work")
-    return checker.question(site, start, start + length, typed.work)
+    return checker.question(site, start, start + length, typed.work, **typed.tailoring._asdict())
 
 
 def _number(text: str) -> float:
@@ -71,10 +84,13 @@ def _site(place: str) -> Site:
     return site
 
 
-async def save_as_booking(service: Service, question: Question, name: str, crew: str) -> UUID:
+async def save_as_booking(
+    service: Service, question: Question, tailoring: Tailoring, name: str, crew: str
+) -> UUID:
     """Saving the same thing twice, as a double click does, makes one booking."""
     site, (start, end) = question.site, question.window
-    booking_id = uuid5(_SAVED, repr((site.position, start, end, question.work.name, name, crew)))
+    job = (site.position, start, end, question.work.name, name, crew)
+    booking_id = uuid5(_SAVED, repr((*job, *filter(None, tailoring.written().values()))))
     position = site.position if site.located_by == "coordinates" else None
     order = WorkOrder(
         uuid5(booking_id, "work order"),
@@ -82,12 +98,19 @@ async def save_as_booking(service: Service, question: Question, name: str, crew:
         latitude=position.latitude if position else None,
         longitude=position.longitude if position else None,
         work=question.work.name,
+        height=tailoring.height,
+        equipment=tailoring.equipment,
+        customer=tailoring.customer,
     )
-    booking = Booking(booking_id, start, end, name or None, order.id, crew or None)
+    booking = Booking(
+        booking_id, start, end, name or None, order.id, crew or None, daily_hours=tailoring.stored_hours
+    )
     await service.database.write(_put, order, booking, service.clock())
     return booking_id
 
 
 def _put(connection: Connection, order: WorkOrder, booking: Booking, now: datetime) -> None:
+    if bookings_by_id(connection, [booking.id]):
+        return  # its page may since have given it a height or a machine
     put_work_orders(connection, [order], now)
     put_bookings(connection, [booking], now)

@@ -8,6 +8,7 @@ from uuid import UUID
 from weatherwyze.bookings.queries import bookings_by_id
 from weatherwyze.checking.booking_checks import BookingChecks, question_of
 from weatherwyze.checking.checker import Checker
+from weatherwyze.checking.openings import openings_for
 from weatherwyze.checking.working_hours import WorkingHours
 from weatherwyze.domain.causes import SOURCE_FAILURES, Cause
 from weatherwyze.domain.findings import Gap
@@ -15,7 +16,7 @@ from weatherwyze.domain.measures import TOTALS
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import HORIZON, YEARS, BadQuestion, Question, window_of
 from weatherwyze.domain.rulings import Rulings
-from weatherwyze.domain.spans import MINUTE, Span
+from weatherwyze.domain.spans import MINUTE
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.geo.time_zones import zone_named
@@ -89,10 +90,9 @@ async def find_slots(
     if question.rulings.stops:
         return SlotSearch(question, "stopped")
     asked = window_of(*question.window)
-    length, horizon = asked.end - asked.start, now + HORIZON
     earliest = max((not_before or asked.start).astimezone(UTC), _next_step(now + NOTICE))
-    shifts = hours.shifts(Span(now, horizon), zone_named(question.site.time_zone))
-    if all(shift.end - shift.start < length for shift in shifts):
+    openings = openings_for(asked, question.schedule, hours, zone_named(question.site.time_zone), now)
+    if not openings:
         return SlotSearch(question, "too_long")
 
     slots: list[Verdict] = []
@@ -103,11 +103,11 @@ async def find_slots(
 
     # One window at a time: asking for the week at once would be quicker to write, and would spend
     # hundreds of Canadian model requests on days that the first three slots make needless.
-    for shift in shifts:
-        while (start := max(earliest, shift.start)) + length <= min(shift.end, horizon):
+    for opening in openings:
+        while window := opening.first_window(earliest, now + HORIZON):
             if not deadline.left:
                 return ended("out_of_time")
-            candidate = replace(question, window=Span(start, start + length), under_way=False)
+            candidate = replace(question, window=window, under_way=False)
             verdict = await _try(checker, candidate, earlier, deadline, refreshed=bool(slots or passed_over))
             if verdict.status == "go":
                 slots.append(verdict)

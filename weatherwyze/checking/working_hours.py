@@ -5,32 +5,40 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, tzinfo
 from typing import Literal, get_args
 
+from weatherwyze.domain.daily_hours import DailyHours
 from weatherwyze.domain.question import BadQuestion
 from weatherwyze.domain.spans import DAY, Span, merged
 
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
+_USUAL_DAY = DailyHours(time(7), time(18))
 
 
 @dataclass(frozen=True)
 class WorkingHours:
     """A day that ends at or before its start runs overnight, and counts as the weekday of its start."""
 
-    day_start: time = time(7)
-    day_end: time = time(18)
+    day_start: time | None = None  # None: as the job's daily hours, or else the usual day
+    day_end: time | None = None
     days: tuple[Weekday, ...] = WEEKDAYS[:5]
 
-    def shifts(self, during: Span, zone: tzinfo) -> list[Span]:
+    def day_for(self, job: DailyHours | None) -> DailyHours:
+        start, end = job or _USUAL_DAY
+        return DailyHours(self.day_start or start, self.day_end or end)
+
+    def shifts(self, during: Span, zone: tzinfo, job: DailyHours | None = None) -> list[Span]:
         """Whole shifts, from the day before `during` to its last day. Shifts that touch are one."""
         first, last = (moment.astimezone(zone).toordinal() for moment in during)
         days = map(date.fromordinal, range(first - 1, last + 1))
-        shifts = (self._shift(day, zone) for day in days if WEEKDAYS[day.weekday()] in self.days)
+        hours = self.day_for(job)
+        shifts = (_shift(hours, day, zone) for day in days if WEEKDAYS[day.weekday()] in self.days)
         return merged(shift for shift in shifts if shift.start < shift.end)
 
-    def _shift(self, day: date, zone: tzinfo) -> Span:
-        last_day = day if self.day_end > self.day_start else day + DAY
-        # A time that a clock change skips or repeats has two readings; the shorter shift suits both.
-        return Span(max(_readings(day, self.day_start, zone)), min(_readings(last_day, self.day_end, zone)))
+
+def _shift(hours: DailyHours, day: date, zone: tzinfo) -> Span:
+    last_day = day if hours.end > hours.start else day + DAY
+    # A time that a clock change skips or repeats has two readings; the shorter shift suits both.
+    return Span(max(_readings(day, hours.start, zone)), min(_readings(last_day, hours.end, zone)))
 
 
 def _readings(day: date, clock: time, zone: tzinfo) -> list[datetime]:

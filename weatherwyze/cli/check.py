@@ -14,6 +14,10 @@ def check(
     start: options.Start = "now",
     end: options.End = None,
     hours: options.Hours = None,
+    height: options.Height = None,
+    equipment: options.Equipment = None,
+    customer: options.Customer = None,
+    daily_hours: options.DailyHours = None,
     language: options.Language = None,
     units: options.Units = None,
     as_json: options.Json = False,
@@ -24,6 +28,7 @@ def check(
     from contextlib import aclosing
 
     from weatherwyze.bootstrap import open_checker
+    from weatherwyze.checking.tailoring import Tailoring
     from weatherwyze.cli.verdict_view import show_verdict
     from weatherwyze.domain.verdict import Verdict
     from weatherwyze.geo.sites import find_site
@@ -34,7 +39,11 @@ def check(
     with refusing():
         settings = Settings.load()
         checker = open_checker(settings)
-        question = options.question_from(checker, find_site(lat, lon, postal_code), work, start, end, hours)
+        site, tailoring = (
+            find_site(lat, lon, postal_code),
+            Tailoring.read(height, equipment, customer, daily_hours),
+        )
+        question = options.question_from(checker, site, work, start, end, hours, tailoring)
 
     async def ask() -> Verdict:
         async with aclosing(checker.sources):

@@ -7,6 +7,7 @@ import typer
 
 if TYPE_CHECKING:
     from weatherwyze.checking.checker import Checker
+    from weatherwyze.checking.tailoring import Tailoring
     from weatherwyze.domain import policy
     from weatherwyze.domain.question import Question, Site
     from weatherwyze.settings import Settings
@@ -36,13 +37,25 @@ End = Annotated[str | None, typer.Option(help="As --start. A bare time is on the
 Hours = Annotated[
     float | None, typer.Option(help=f"The window's length, in place of --end. Default: {DEFAULT_HOURS}.")
 ]
+Height = Annotated[str | None, typer.Option(help='Of the work above the ground: "200 ft" or "60 m".')]
+Equipment = Annotated[str | None, typer.Option(help="A machine in the policy, whose limits apply too.")]
+Customer = Annotated[str | None, typer.Option(help="A customer, whose limits in the policy apply too.")]
+DailyHours = Annotated[
+    str | None, typer.Option(help='The hours worked each day at the site: "07:00-18:00". Default: all.')
+]
 Language = Annotated[LanguageChoice | None, typer.Option(help="Default: WEATHERWYZE_LANGUAGE, or en.")]
 Units = Annotated[UnitsChoice | None, typer.Option(help="Default: WEATHERWYZE_UNITS, or the site's.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the API's reply.")]
 
 
 def question_from(
-    checker: "Checker", site: "Site", work: str, start: str, end: str | None, hours: float | None
+    checker: "Checker",
+    site: "Site",
+    work: str,
+    start: str,
+    end: str | None,
+    hours: float | None,
+    tailoring: "Tailoring",
 ) -> "Question":
     from weatherwyze.domain.question import LONGEST_WINDOW, BadQuestion
     from weatherwyze.domain.spans import HOUR
@@ -58,8 +71,10 @@ def question_from(
     zone, now = zone_named(site.time_zone), checker.clock()
     begins = read_time(start, zone, now)
     if end is None:
-        return checker.question(site, begins, begins + (hours or DEFAULT_HOURS) * HOUR, work)
-    return checker.question(site, begins, read_time(end, zone, now, begins.astimezone(zone).date()), work)
+        ends = begins + (hours or DEFAULT_HOURS) * HOUR
+    else:
+        ends = read_time(end, zone, now, begins.astimezone(zone).date())
+    return checker.question(site, begins, ends, work, **tailoring._asdict())
 
 
 def reader(

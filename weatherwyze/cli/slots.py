@@ -20,8 +20,17 @@ def slots(
     start: options.Start = "now",
     end: options.End = None,
     hours: options.Hours = None,
-    day_start: Annotated[str, typer.Option(help="When the working day starts at the site.")] = "07:00",
-    day_end: Annotated[str, typer.Option(help="When it ends; before its start for a night shift.")] = "18:00",
+    height: options.Height = None,
+    equipment: options.Equipment = None,
+    customer: options.Customer = None,
+    daily_hours: options.DailyHours = None,
+    day_start: Annotated[
+        str | None,
+        typer.Option(help="When the working day starts at the site. Default: as --daily-hours, or 07:00."),
+    ] = None,
+    day_end: Annotated[
+        str | None, typer.Option(help="When it ends; earlier for a night shift. Default: likewise, or 18:00.")
+    ] = None,
     days: Annotated[str, typer.Option(help='The working days, as "mon-sat" or "mon,wed,fri".')] = "mon-fri",
     language: options.Language = None,
     units: options.Units = None,
@@ -34,6 +43,7 @@ def slots(
 
     from weatherwyze.bootstrap import open_checker
     from weatherwyze.checking.slots import SlotSearch, find_slots
+    from weatherwyze.checking.tailoring import Tailoring
     from weatherwyze.checking.working_hours import WorkingHours, read_clock, read_days
     from weatherwyze.geo.sites import find_site
     from weatherwyze.settings import Settings
@@ -42,8 +52,13 @@ def slots(
     with refusing():
         settings = Settings.load()
         checker = open_checker(settings)
-        question = options.question_from(checker, find_site(lat, lon, postal_code), work, start, end, hours)
-        working = WorkingHours(read_clock(day_start), read_clock(day_end), read_days(days))
+        site, tailoring = (
+            find_site(lat, lon, postal_code),
+            Tailoring.read(height, equipment, customer, daily_hours),
+        )
+        question = options.question_from(checker, site, work, start, end, hours, tailoring)
+        first, last = (None if clock is None else read_clock(clock) for clock in (day_start, day_end))
+        working = WorkingHours(first, last, read_days(days))
 
     async def search() -> SlotSearch:
         async with aclosing(checker.sources):

@@ -38,7 +38,7 @@ def write_back_for(service: Service, tenant: Tenant, dataverse: Dataverse) -> Wr
         dataverse,
         service.database,
         service.clock,
-        service.policy.digest,
+        service.checker.policy_in_force,
         tenant.live_tiles,
         service.settings.language,
         service.settings.units,

@@ -158,7 +158,9 @@ def _tailored_orders(
         if reading.order and (row := stored.get(reading.id)) and row.work_order_id and not row.confirmed
     ]
     asked = work_orders.c.id.in_({donor for _, donor in donors})
-    tailored = orders_by_id(connection, connection.scalars(select(work_orders.c.id).where(asked, _IS_TAILORED)).all())
+    tailored = orders_by_id(
+        connection, connection.scalars(select(work_orders.c.id).where(asked, _IS_TAILORED)).all()
+    )
     for key, donor in donors:
         if donor in tailored:
             orders[key] = keeping_tailoring(orders[key], tailored[donor].order)

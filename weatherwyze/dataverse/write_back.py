@@ -1,11 +1,13 @@
 """Writes verdicts onto a tenant's bookings, for the schedule board's tiles."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from uuid import UUID
 
 import structlog
 from httpx import codes
+from sqlalchemy import Connection
 
 from weatherwyze.dataverse import sync_state, tiles
 from weatherwyze.dataverse.batch import Update
@@ -14,7 +16,7 @@ from weatherwyze.dataverse.errors import DataverseError, cause_of
 from weatherwyze.dataverse.queries import BOOKINGS, zulu
 from weatherwyze.dataverse.tiles import OUTLOOKS, DueTile, Tile
 from weatherwyze.db.database import Database
-from weatherwyze.domain.policy import Language
+from weatherwyze.domain.policy import Language, Policy
 from weatherwyze.domain.spans import DAY, MINUTE, Clock
 from weatherwyze.domain.standing import shown_until
 from weatherwyze.geo.time_zones import zone_named
@@ -36,7 +38,7 @@ class WriteBack:
     dataverse: Dataverse
     database: Database
     clock: Clock
-    policy_digest: str
+    policy_in_force: Callable[[Connection], Policy]
     live_tiles: int
     language: Language
     units: Units | None
@@ -55,9 +57,7 @@ class WriteBack:
             await self.database.write(sync_state.clear_write_failure)
 
     async def _write(self) -> None:
-        due, self._after = await self.database.read(
-            tiles.due_tiles, self.policy_digest, self.clock(), self.live_tiles, BATCH_SIZE, self._after
-        )
+        due, self._after = await self.database.read(self._due)
         if not due:
             return
         planned = [(each, self._tile(each)) for each in due]
@@ -77,6 +77,10 @@ class WriteBack:
             await self.database.write(tiles.record_changed, changed, now)
         if refused:
             await self._postpone(refused, now)
+
+    def _due(self, connection: Connection) -> tiles.Due:
+        digest = self.policy_in_force(connection).digest
+        return tiles.due_tiles(connection, digest, self.clock(), self.live_tiles, BATCH_SIZE, self._after)
 
     async def _postpone(self, refused: list[tuple[DueTile, DataverseError]], now: datetime) -> None:
         """Some tenants lock closed bookings. That is no outage, and retrying would use up their requests."""

@@ -1,17 +1,25 @@
 """Turns the rows of a spreadsheet into bookings."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from typing import TypeVar
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from weatherwyze.sheets import limits, messages, places, times
+from weatherwyze.checking.tailoring import Tailoring
+from weatherwyze.sheets import limits, messages, places, tailoring, times
 from weatherwyze.sheets.columns import Field
 from weatherwyze.sheets.messages import CellProblem, Message, NoTimeZone
 from weatherwyze.sheets.records import Record, read_records
+from weatherwyze.sheets.table import NOTHING
 from weatherwyze.sheets.times import Calendar, DateOrder
+from weatherwyze.text.folding import fold
 
+_Value = TypeVar("_Value")
 _Pair = tuple[float, float] | tuple[None, None]
+_FORMULA_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
 _LONGEST_RANGE = timedelta(hours=6)
 _DAY_COLUMNS = {Field.START: (Field.START_DATE, Field.DATE), Field.END: (Field.END_DATE,)}
 
@@ -38,6 +46,7 @@ class SheetRow:
     incident_type: str
     work_order_type: str
     problem: Message | None
+    tailoring: Tailoring = Tailoring()
 
 
 def read_bookings(
@@ -67,6 +76,7 @@ class _RowReader:
         start, end = self._window()
         latitude, longitude = self._pair(Field.LATITUDE, Field.LONGITUDE)
         postal_code = places.postal_code(record[Field.POSTAL_CODE])
+        tailored = self._tailoring()
         problems = list(self._problems)
         booking_latitude, booking_longitude = self._pair(Field.BOOKING_LATITUDE, Field.BOOKING_LONGITUDE)
         if latitude is None and postal_code is None:
@@ -91,11 +101,32 @@ class _RowReader:
             incident_type=record[Field.INCIDENT_TYPE],
             work_order_type=record[Field.WORK_ORDER_TYPE],
             problem=messages.about_row(record.number, problems) if problems else None,
+            tailoring=tailored,
         )
 
     def _report(self, field: Field, message: Message, **values: object) -> None:
         column = self._record.columns[field].header
         self._problems.append(message.fill(column=column, value=self._record[field], **values))
+
+    def _tailoring(self) -> Tailoring:
+        columns = self._record.columns
+        return Tailoring(
+            self._given(Field.HEIGHT, lambda text: tailoring.height(text, columns[Field.HEIGHT].header)),
+            self._given(Field.EQUIPMENT, tailoring.name),
+            self._given(Field.CUSTOMER, tailoring.name),
+            self._given(Field.DAILY_HOURS, tailoring.daily_hours),
+        )
+
+    def _given(self, field: Field, read: Callable[[str], _Value]) -> _Value | None:
+        text = self._record[field]
+        if _FORMULA_ERROR.fullmatch(text):  # it is not known that the job has none
+            self._report(field, messages.FAILED_FORMULA)
+        elif text and fold(text) not in NOTHING:
+            try:
+                return read(text)
+            except CellProblem as problem:
+                self._report(field, problem.message, **problem.values)
+        return None
 
     def _window(self) -> tuple[datetime | None, datetime | None]:
         if zone_name := self._record[Field.TIME_ZONE]:

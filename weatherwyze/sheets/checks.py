@@ -12,9 +12,11 @@ from uuid import UUID
 from weatherwyze.bookings.queries import StoredBooking
 from weatherwyze.checking.booking_checks import question_of
 from weatherwyze.checking.checker import Checker
+from weatherwyze.checking.tailoring import Tailoring
 from weatherwyze.domain.alerts import LIST_REFRESH
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import Country, Question
+from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.standing import status_at
 from weatherwyze.domain.verdict import Status, Verdict
@@ -77,17 +79,18 @@ async def check_rows(
     A row is judged as an edit of its booking in `stored`, whose Stops still apply.
     """
     read_at, verdicts = checker.clock(), dict[int, Verdict]()
-    earlier = dict[int, Verdict | None]()
+    earlier, as_judged = dict[int, Verdict | None](), list(rows)
     queues: dict[Country, list[tuple[int, Question]]] = defaultdict(list)
     for index, row in enumerate(rows):
         if row.problem:
             advance()
         else:
-            booking, order = booking_of(row)
-            if known := (stored or {}).get(booking.id):
-                booking = replace(booking, progress=known.booking.progress)
+            entry, rulings = booking_of(row), Rulings()
+            if known := (stored or {}).get(entry.booking.id):
+                entry, rulings = as_edit(entry, known), Rulings(known.rulings.stops)
                 earlier[index] = known.stored_verdict.last_verdict()
-            question = question_of(booking, as_edit(order, known), checker.policy)
+                as_judged[index] = replace(row, tailoring=Tailoring.of(*entry))
+            question = question_of(entry.booking, entry.order, checker.policy, rulings)
             queues[question.site.country].append((index, question))
         await asyncio.sleep(0)
     # Rows at one US site share a cached forecast; in Canada the model budget goes to the soonest.
@@ -109,7 +112,7 @@ async def check_rows(
     for index, question in chain(*queues.values()):
         verdicts[index] = await _renewed(checker, question, verdicts[index])
     now = checker.clock()
-    return [CheckedRow(row, verdicts.get(index), read_at).at(now) for index, row in enumerate(rows)]
+    return [CheckedRow(row, verdicts.get(index), read_at).at(now) for index, row in enumerate(as_judged)]
 
 
 async def _renewed(checker: Checker, question: Question, verdict: Verdict) -> Verdict:
@@ -141,8 +144,13 @@ def results_workbook(
 ) -> bytes:
     """Slow for a large file: run it in a thread."""
     lines = (
-        sheet_rows.result_cells(each.report(language, units), each.row.work_order, each.row.crew, language)
+        [
+            *sheet_rows.result_cells(
+                each.report(language, units), each.row.work_order, each.row.crew, language
+            ),
+            *each.row.tailoring.written().values(),
+        ]
         for each in checked
     )
-    headers = [header.say(language) for header in sheet_rows.RESULT_HEADERS]
+    headers = [header.say(language) for header in (*sheet_rows.RESULT_HEADERS, *sheet_rows.TAILORING_HEADERS)]
     return write_results(headers, lines, (each.status for each in checked), status_column=1)

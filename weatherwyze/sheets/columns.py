@@ -8,6 +8,7 @@ from typing import NamedTuple
 from weatherwyze.sheets import messages
 from weatherwyze.sheets.messages import SheetError
 from weatherwyze.sheets.table import cell_text
+from weatherwyze.sheets.tailoring import is_height_header
 from weatherwyze.text.folding import fold
 
 
@@ -32,6 +33,10 @@ class Field(IntEnum):  # a plain Enum is slow as a key, and every cell is looked
     WORK = auto()
     INCIDENT_TYPE = auto()
     WORK_ORDER_TYPE = auto()
+    HEIGHT = auto()
+    EQUIPMENT = auto()
+    CUSTOMER = auto()
+    DAILY_HOURS = auto()
 
 
 class Column(NamedTuple):
@@ -63,6 +68,9 @@ _HEADERS = {
     Field.WORK: "Work, Travail, Kind of Work, Work Type, Type de travail, Travaux, Type de travaux",
     Field.INCIDENT_TYPE: "Primary Incident Type, Type d’incident principal, Incident Type, Type d’incident",
     Field.WORK_ORDER_TYPE: "Work Order Type, Type d’ordre de travail, Type de bon de travail",
+    Field.EQUIPMENT: "Machine, Equipment, Équipement, Engin, wwz_equipment",
+    Field.CUSTOMER: "Customer, Client, Customer Name, Nom du client, Service Account, Compte de service, wwz_customer",
+    Field.DAILY_HOURS: "Daily Hours, Heures quotidiennes, Horaire quotidien, wwz_dailyhours",
 }
 _BOOKING_LOGICAL_NAMES = {
     "bookableresourcebookingid": Field.BOOKING_ID,
@@ -82,8 +90,9 @@ _WORK_ORDER_LOGICAL_NAMES = {
     "wwz_work": Field.WORK,
     "msdyn_primaryincidenttype": Field.INCIDENT_TYPE,
     "msdyn_workordertype": Field.WORK_ORDER_TYPE,
+    "msdyn_serviceaccount": Field.CUSTOMER,
 }
-_WORK_ORDER_FIELDS = {*_WORK_ORDER_LOGICAL_NAMES.values(), Field.WORK_ORDER}
+_WORK_ORDER_FIELDS = {*_WORK_ORDER_LOGICAL_NAMES.values(), Field.WORK_ORDER, Field.EQUIPMENT}
 _BOOKING_PAIR = {Field.LATITUDE: Field.BOOKING_LATITUDE, Field.LONGITUDE: Field.BOOKING_LONGITUDE}
 _LABELS = {Field.NAME, Field.WORK_ORDER, Field.CREW}  # shown to people; no verdict depends on them
 
@@ -151,6 +160,8 @@ def _by_header(header: str, lookups: set[str]) -> _Meaning | None:
         return _Meaning(Field.BOOKING_ID, 0)
     if key in _BY_HEADER:
         return _Meaning(*_BY_HEADER[key])
+    if is_height_header(header):
+        return _Meaning(Field.HEIGHT, 0)
     related = _RELATED_HEADER.fullmatch(header)
     if related and _key(related[2]) in lookups:
         known = _BY_HEADER.get(_key(related[1]))

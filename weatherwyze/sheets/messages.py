@@ -208,6 +208,28 @@ IMPOSSIBLE_COORDINATE = Message(
 HALF_COORDINATES = Message(
     Translatable('"{column}" holds "{value}", and the other coordinate is missing. Enter both, or neither.')
 )
+HEIGHT_WITHOUT_UNIT = Message(
+    Translatable(
+        '"{column}" holds "{value}", with no unit. Write it like 200 ft or 60 m, '
+        'or name the column "Height (ft)" or "Height (m)".'
+    )
+)
+UNREADABLE_HEIGHT = Message(
+    Translatable(
+        '"{column}" holds "{value}". Enter one height of up to 700 m, such as 200 ft or 12.5 m, '
+        "with no thousands separator."
+    )
+)
+UNREADABLE_HOURS = Message(
+    Translatable(
+        '"{column}" holds "{value}". Enter the hours that are worked each day, such as 07:00-18:00, '
+        "or leave it empty."
+    )
+)
+FAILED_FORMULA = Message(
+    Translatable('"{column}" holds the error {value}. Correct its formula, or empty it.')
+)
+NAME_TOO_LONG = Message(Translatable('"{column}" holds more than {most} characters. Enter only the name.'))
 SHIFTED_CELLS = Message(
     Translatable(
         '"{value}" lies beyond the last column, so values may have shifted. '
@@ -220,6 +242,12 @@ SHIFTED_CELLS = Message(
 REPEATED_ROW = Message(Translatable("It repeats row {row}, so it was not saved again."))
 REPEATED_ID = Message(
     Translatable("It has the same booking ID as row {row}, and other details. Give each booking its own ID.")
+)
+TAILORED_OTHERWISE = Message(
+    Translatable(
+        "It is the job of row {row}, with another height, machine, customer or daily hours. "
+        "Give each job its own name."
+    )
 )
 CLOSED_BOOKING = Message(
     Translatable("This booking is completed or cancelled, and is not watched. A new time would reopen it.")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from weatherwyze.sheets import messages
 from weatherwyze.sheets.messages import CellProblem
+from weatherwyze.sheets.table import NOTHING
 from weatherwyze.text.folding import fold
 
 
@@ -16,7 +17,6 @@ class Axis(NamedTuple):
 LATITUDE = Axis(90, {"n": 1, "s": -1})
 LONGITUDE = Axis(180, {"e": 1, "w": -1, "o": -1})
 
-_NOTHING = {"", "-", "n/a", "#n/a", "na", "null", "none", "s/o", "s.o."}
 _DEGREES = re.compile(
     r"'?(?P<sign>[-+])?(?P<number>\d+(?:[.,]\d*)?(?:e[-+]?\d+)?) ?°? ?(?P<side>[nsewo])?", re.ASCII
 )
@@ -27,7 +27,7 @@ _NUMERIC_ZIP = re.compile(r"(\d{0,2}[,. ]?\d{3})(\d{4})?(?:[.,]0{1,2})?", re.ASC
 
 def degrees(text: str, axis: Axis) -> float | None:
     text = fold(text)
-    if text in _NOTHING:
+    if text in NOTHING:
         return None
     if parts := _DEGREES.fullmatch(_FORMATTED_NEGATIVE.sub(r"-\1\2", text)):
         value = float(parts["number"].replace(",", "."))
@@ -40,7 +40,7 @@ def degrees(text: str, axis: Axis) -> float | None:
 
 def postal_code(text: str) -> str | None:
     """The code as written, with the leading zeros that Excel drops from a ZIP code put back."""
-    if fold(text) in _NOTHING:
+    if fold(text) in NOTHING:
         return None
     if parts := _NUMERIC_ZIP.fullmatch(fold(text)):
         return re.sub(r"\D", "", parts[1]).zfill(5) + (f"-{parts[2]}" if parts[2] else "")

@@ -9,7 +9,9 @@ from uuid import UUID, uuid5
 from sqlalchemy import Connection
 
 from weatherwyze.bookings.edits import put_bookings, put_work_orders
+from weatherwyze.bookings.local_edits import keeping_tailoring
 from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
+from weatherwyze.checking.tailoring import Tailoring
 from weatherwyze.db.batches import batches
 from weatherwyze.domain.booking import CLOSED, Booking, WorkOrder
 from weatherwyze.domain.policy import folded
@@ -48,6 +50,9 @@ def booking_of(row: SheetRow) -> SheetBooking:
         work=row.work or None,
         incident_type=row.incident_type or None,
         work_order_type=row.work_order_type or None,
+        height=row.tailoring.height,
+        equipment=row.tailoring.equipment,
+        customer=row.tailoring.customer,
     )
     booking = Booking(
         booking_id,
@@ -58,19 +63,29 @@ def booking_of(row: SheetRow) -> SheetBooking:
         row.crew or None,
         latitude=row.booking_latitude,
         longitude=row.booking_longitude,
+        daily_hours=row.tailoring.stored_hours,
     )
     return SheetBooking(booking, order)
 
 
-def as_edit(order: WorkOrder, stored: StoredBooking | None) -> WorkOrder:
-    """A row's work order in place of a stored booking's, so that old coordinates stay in doubt."""
-    if stored is None or (old := stored.order) is None:
-        return order
+def as_edit(entry: SheetBooking, stored: StoredBooking) -> SheetBooking:
+    """A row in place of a stored booking, with its progress and any tailoring that the row leaves out."""
+    # An empty cell could be taken to clear a value, but a file that was made before someone gave the
+    # height on the booking's page would then loosen its limits unseen.
+    hours = entry.booking.daily_hours or stored.booking.daily_hours
+    # A closed booking that is given a new time is reopened, or it would go unwatched.
+    progress = "scheduled" if stored.booking.progress in CLOSED else stored.booking.progress
+    booking = replace(entry.booking, progress=progress, daily_hours=hours)
+    return SheetBooking(booking, _order_as_edit(entry.order, stored.order) if stored.order else entry.order)
+
+
+def _order_as_edit(order: WorkOrder, old: WorkOrder) -> WorkOrder:
+    """Old coordinates stay in doubt."""
     if old.id != order.id and (order.latitude, order.longitude) == (old.latitude, old.longitude):
         order = replace(order, postal_code=order.postal_code or old.postal_code)
     # A sheet has no street or city, so it changes neither.
     edited = replace(order, address1=old.address1, city=old.city).succeeding(old)
-    return replace(edited, address1=None, city=None)
+    return keeping_tailoring(replace(edited, address1=None, city=None), old)
 
 
 def _booking_id(row: SheetRow) -> UUID:
@@ -80,6 +95,7 @@ def _booking_id(row: SheetRow) -> UUID:
         return uuid5(_NAMESPACE, folded(row.reference))
     # A name or a work order number would let a corrected time update its booking, and would also let
     # a second visit replace the first, which then goes unwatched. A spare booking is at least seen.
+    # The tailoring is left out, so that a file which gains a height tightens the booking that it made.
     texts = (row.name, row.work_order, row.crew, row.work, row.incident_type, row.work_order_type)
     place = (row.latitude, row.longitude, row.postal_code, row.booking_latitude, row.booking_longitude)
     return uuid5(_NAMESPACE, repr((str(row.start), str(row.end), *place, *map(folded, texts))))
@@ -113,9 +129,7 @@ def _save(connection: Connection, rows: Sequence[SheetRow], now: datetime) -> Im
             elif stored.booking.progress in CLOSED and _same_window(booking, stored.booking):
                 imported.not_saved[number] = messages.about_row(number, [messages.CLOSED_BOOKING])
             else:
-                # A closed booking that is given a new time is reopened, or it would go unwatched.
-                progress = "scheduled" if stored.booking.progress in CLOSED else stored.booking.progress
-                entry = SheetBooking(replace(booking, progress=progress), as_edit(order, stored))
+                entry = as_edit(SheetBooking(booking, order), stored)
                 if entry == (stored.booking, stored.order):
                     imported.unchanged.append(booking.id)
                 else:
@@ -141,7 +155,10 @@ def _distinct(rows: Sequence[SheetRow], imported: Imported) -> list[tuple[int, S
         entry = booking_of(row)
         number, first = firsts.setdefault(entry.booking.id, (row.number, entry))
         if first is not entry:
-            clashes = first != entry and (row.booking_id or row.reference)
-            cause = messages.REPEATED_ID if clashes else messages.REPEATED_ROW
+            cause = messages.REPEATED_ROW
+            if first != entry and (row.booking_id or row.reference):
+                cause = messages.REPEATED_ID
+            elif Tailoring.of(*first) != Tailoring.of(*entry):
+                cause = messages.TAILORED_OTHERWISE
             imported.not_saved[row.number] = messages.about_row(row.number, [cause.fill(row=number)])
     return list(firsts.values())

@@ -4,6 +4,9 @@ from collections.abc import Iterator, Sequence
 from datetime import MAXYEAR, datetime, timedelta
 from typing import NamedTuple, Protocol
 
+# What people type in a cell that has no value.
+NOTHING = frozenset({"", "-", "n/a", "#n/a", "na", "null", "none", "s/o", "s.o."})
+
 
 class Line(NamedTuple):
     number: int  # as Excel shows it

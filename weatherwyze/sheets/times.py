@@ -78,6 +78,14 @@ def is_clock_alone(text: str) -> bool:
     return len(text) <= _LONGEST_TEXT and _CLOCK_ALONE.fullmatch(fold(text)) is not None
 
 
+def clock_alone(text: str) -> time | None:
+    """A time of day with no date and no zone."""
+    with suppress(ValueError):
+        if is_clock_alone(text) and (parts := _CLOCK_ALONE.fullmatch(fold(text))):
+            return None if (clock := _clock(parts)).tzinfo else clock
+    return None
+
+
 def has_clock(text: str) -> bool:
     written = parse(text)
     return written.clock is not None if written else is_clock_alone(text)

@@ -30,6 +30,12 @@ RESULT_HEADERS = (
     Translatable("Notice"),
     Translatable("Source"),
 )
+TAILORING_HEADERS = (
+    Translatable("Height"),
+    Translatable("Machine"),
+    Translatable("Customer"),
+    Translatable("Daily hours"),
+)
 _EXPIRES = Translatable(
     "Each Go and Caution expires, the first in {minutes} min. Check again before crews leave."
 )

@@ -1,5 +1,6 @@
 """A booking's page, which prints as the crew's briefing."""
 
+from collections.abc import Mapping
 from typing import Annotated
 from uuid import UUID
 
@@ -14,8 +15,11 @@ from weatherwyze.bookings.local_edits import (
     WrongVersion,
     confirm_coordinates,
     delete_booking,
+    edition_of,
+    tailor,
 )
 from weatherwyze.checking.slots import USUAL_HOURS, slots_for_booking
+from weatherwyze.checking.tailoring import BadTailoring, Tailoring
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.question import LONGEST_WINDOW
 from weatherwyze.geo.sites import site_of_booking
@@ -24,6 +28,7 @@ from weatherwyze.web.findings import findings_of
 from weatherwyze.web.guard import Refusal
 from weatherwyze.web.rows import checked_at, row_of, sentence_of
 from weatherwyze.web.slots import ChosenHours, slots_found
+from weatherwyze.web.tailoring import BAD_TAILORING, tailoring_details
 from weatherwyze.web.visit import Visit, Visiting, see
 
 _NO_BOOKING = Translatable("There is no such booking. It may have been deleted.")
@@ -35,13 +40,44 @@ _MOST_HISTORY = 8  # the evidence holds it all
 
 @router.get("")
 async def booking_page(visit: Visiting, booking_id: UUID) -> Response:
+    return await _page(visit, booking_id)
+
+
+@router.post("")
+async def change_tailoring(visit: Visiting, booking_id: UUID) -> Response:
+    service, form = visit.service, await visit.request.form()
+    typed = {name: str(form.get(name, "")) for name in (*Tailoring._fields, "edition")}
+    try:
+        tailoring = Tailoring.read(*(typed[name] for name in Tailoring._fields))
+    except BadTailoring as error:
+        return await _page(visit, booking_id, typed, error.field)
+    changes, by = tailoring._asdict() | {"daily_hours": tailoring.stored_hours}, visit.request.user.name
+    try:
+        await service.database.write(tailor, booking_id, changes, typed["edition"], by, service.clock())
+    except NoSuchRow:
+        raise Refusal(404, _NO_BOOKING) from None
+    except WrongVersion:
+        raise Refusal(
+            409,
+            Translatable(
+                "Nothing was saved: the booking has changed since the page was shown. Open it again."
+            ),
+        ) from None
+    return see(f"/bookings/{booking_id}")
+
+
+async def _page(
+    visit: Visit, booking_id: UUID, refused: Mapping[str, str] | None = None, bad_field: str = ""
+) -> Response:
     briefing = await brief(visit.service, booking_id)
     if briefing is None:
         raise Refusal(404, _NO_BOOKING)
     entry, booking = briefing.entry, briefing.entry.stored.booking
     site = site_of_booking(booking, entry.stored.order)
+    tailoring = Tailoring.of(booking, entry.stored.order)
     return visit.page(
         "booking.html",
+        400 if refused else 200,
         row=row_of(visit, entry, dated=True),
         findings=entry.verdict and findings_of(visit, entry.verdict, entry.work, briefing.forecasts),
         history=[
@@ -50,7 +86,11 @@ async def booking_page(visit: Visiting, booking_id: UUID) -> Response:
         ],
         may_be_moved=entry.is_open and booking.start < booking.end <= booking.start + LONGEST_WINDOW,
         old_coordinates=site.position if site.doubt is Cause.OLD_COORDINATES else None,
-        usual_hours=USUAL_HOURS,
+        usual_day=USUAL_HOURS.day_for(tailoring.daily_hours),
+        details=tailoring_details(visit, tailoring, site),
+        typed=refused or tailoring.written() | {"edition": edition_of(entry.stored)},
+        bad_field=bad_field,
+        problem=BAD_TAILORING.get(bad_field),
     )
 
 

@@ -13,9 +13,12 @@ from weatherwyze.web.findings import findings_of
 from weatherwyze.web.guard import Refusal
 from weatherwyze.web.rows import standing_sentence, strip_of, when_of, work_choices
 from weatherwyze.web.slots import ChosenHours, slots_found
+from weatherwyze.web.tailoring import BAD_TAILORING, tailoring_details
 from weatherwyze.web.visit import Visit, Visiting, see
 
 router = APIRouter(prefix="/check")
+
+_PROBLEMS = labels.BAD_FIELD | BAD_TAILORING
 
 
 @router.get("")
@@ -39,7 +42,8 @@ async def quick_check(visit: Visiting) -> Response:
         when=when_of(visit, question.window, question.site, dated=True),
         # "Now" is fixed here, so that what is saved is what was shown.
         asked=typed._replace(start=question.window.start.isoformat())._asdict(),
-        usual_hours=USUAL_HOURS,
+        usual_day=USUAL_HOURS.day_for(typed.tailoring.daily_hours),
+        details=tailoring_details(visit, typed.tailoring, question.site),
     )
 
 
@@ -47,7 +51,10 @@ async def quick_check(visit: Visiting) -> Response:
 async def save(visit: Visiting) -> Response:
     form = await visit.request.form()
     name, crew = (" ".join(str(form.get(label, "")).replace("\0", "").split()) for label in ("name", "crew"))
-    return see(f"/bookings/{await save_as_booking(visit.service, _question(visit, form), name, crew)}")
+    question = _question(visit, form)
+    return see(
+        f"/bookings/{await save_as_booking(visit.service, question, _typed(form).tailoring, name, crew)}"
+    )
 
 
 @router.get("/slots")
@@ -64,7 +71,7 @@ def _question(visit: Visit, fields: Mapping[str, object]) -> Question:
     try:
         return question_typed(visit.service.checker, _typed(fields))
     except BadField as error:
-        raise Refusal(400, labels.BAD_FIELD[error.field]) from None
+        raise Refusal(400, _PROBLEMS[error.field]) from None
 
 
 def _page(visit: Visit, typed: Typed, bad_field: str = "", **answer: object) -> Response:
@@ -73,6 +80,7 @@ def _page(visit: Visit, typed: Typed, bad_field: str = "", **answer: object) -> 
         400 if bad_field else 200,
         typed=typed,
         bad_field=bad_field,
+        problem=_PROBLEMS.get(bad_field),
         works=work_choices(visit),
         **answer,
     )

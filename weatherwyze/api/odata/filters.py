@@ -36,6 +36,7 @@ _SEARCHES: dict[str, Callable[..., Condition]] = {
 _LITERALS: dict[Kind, tuple[type, ...]] = {
     Kind.TEXT: (ast.String,),
     Kind.NUMBER: (ast.Integer, ast.Float),
+    Kind.HEIGHT: (ast.String,),
     Kind.TIME: (ast.DateTime, ast.Date),
     Kind.GUID: (ast.GUID, ast.String),
     Kind.BOOLEAN: (ast.Boolean,),

@@ -73,7 +73,9 @@ def _values(shape: Shape, reading: Reading) -> Iterator[ColumnElement[Any]]:
 
 def _record(shape: Shape, values: Iterator[Any]) -> Record:
     """Takes them in the order that `_values` gives them."""
-    record: Record = {ETAG: etag(next(values))} | {column.name: next(values) for column in shape.columns}
+    record: Record = {ETAG: etag(next(values))} | {
+        column.name: column.shown(next(values)) for column in shape.columns
+    }
     if shape.expanded:
         order = _record(shape.expanded, values)
         record[WORK_ORDER] = order if order[shape.expanded.table.key.name] else None

@@ -99,7 +99,7 @@ def _writing_routes(service: Service, table: Table) -> APIRouter:
 
     @router.patch(f"/{table.set_name}({{id}})", **documentation.upsert_route(table))
     async def upsert_row(request: Request, key: Key) -> Response:
-        """Changes only the columns that are sent. A new time, place or kind of work voids the verdict."""
+        """Changes only the columns that are sent. Any that can change the verdict voids it."""
         return await save(request, key, await changes_in(request, table), expected_in(request.headers))
 
     @router.delete(f"/{table.set_name}({{id}})", **documentation.delete_route(table))

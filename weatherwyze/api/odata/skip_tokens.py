@@ -21,12 +21,16 @@ def bookmark_in(token: str, orderings: Sequence[Ordering]) -> Bookmark:
         if described != _described(orderings):
             raise ValueError("it marks a place in another order")
         marks = (
-            None if value is None else ordering.column.kind.adapter.validate_python(value)
+            None if value is None else _in_sql(ordering.column.kind).adapter.validate_python(value)
             for ordering, value in zip(orderings, values, strict=True)
         )
         return (*marks, Kind.GUID.adapter.validate_python(row_id))
     except (ValueError, TypeError):
         raise BadRequest("$skiptoken does not fit this query; follow @odata.nextLink unaltered") from None
+
+
+def _in_sql(kind: Kind) -> Kind:
+    return Kind.NUMBER if kind is Kind.HEIGHT else kind
 
 
 def _described(orderings: Sequence[Ordering]) -> str:

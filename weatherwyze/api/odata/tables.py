@@ -17,6 +17,7 @@ from weatherwyze.bookings.local_edits import Expected
 from weatherwyze.bookings.tables import bookings, work_orders
 from weatherwyze.bookings.verdicts import is_shown, shown_status
 from weatherwyze.domain.policy import Language
+from weatherwyze.policy.values import write_height
 from weatherwyze.text import phrases
 
 WORK_ORDER = "msdyn_workorder"  # the name of a booking's lookup
@@ -42,6 +43,9 @@ class Column:
 
     def sql(self, reading: Reading) -> ColumnElement[Any]:
         return self.source if isinstance(self.source, ColumnElement) else self.source(reading)
+
+    def shown(self, stored: Any) -> Any:
+        return write_height(stored) if self.kind is Kind.HEIGHT and stored is not None else stored
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +114,7 @@ def _valid_until(reading: Reading) -> ColumnElement[datetime]:
     return case((is_shown(reading.policy_digest, reading.now), bookings.c.valid_until))
 
 
-_SYNCED = "True when the row belongs to Dynamics, and cannot be changed here."
+_SYNCED = "True when the row belongs to Dynamics. Only what tailors its limits can then be changed here."
 
 WORK_ORDERS = Table(
     "msdyn_workorder",
@@ -138,6 +142,16 @@ WORK_ORDERS = Table(
         _text("wwz_work", work_orders.c.work, "A kind of work in the policy, or one of its aliases."),
         _text("wwz_incidenttype", work_orders.c.incident_type, "Its name; tried after wwz_work."),
         _text("wwz_workordertype", work_orders.c.work_order_type, "Its name; tried last."),
+        Column(
+            "wwz_height",
+            Kind.HEIGHT,
+            work_orders.c.height,
+            "Of the work above the ground, with its unit: 200 ft or 60 m. Wind is estimated there.",
+            "height",
+            values.Height | None,
+        ),
+        _text("wwz_equipment", work_orders.c.equipment, "A machine in the policy, whose limits apply too."),
+        _text("wwz_customer", work_orders.c.customer, "Its limits apply too, if the policy has any."),
         Column("wwz_synced", Kind.BOOLEAN, work_orders.c.synced, _SYNCED),
         Column("modifiedon", Kind.TIME, work_orders.c.modified),
     ),
@@ -167,6 +181,14 @@ BOOKINGS = Table(
         ),
         *_position(bookings, "May be the technician's position, so it can stop work and never clear it."),
         _text("wwz_crew", bookings.c.crew),
+        Column(
+            "wwz_dailyhours",
+            Kind.TEXT,
+            bookings.c.daily_hours,
+            "The hours that are worked each day, on the site's clocks: 07:00-18:00. Null is every hour.",
+            "daily_hours",
+            values.DailyHours | None,
+        ),
         Column(
             "wwz_fieldservicestatus",
             Kind.NUMBER,

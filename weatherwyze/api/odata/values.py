@@ -8,7 +8,9 @@ from uuid import UUID
 
 from pydantic import AfterValidator, Field, FiniteFloat, TypeAdapter
 
+from weatherwyze.checking.tailoring import read_height
 from weatherwyze.dataverse.rows import FIELD_SERVICE_PROGRESS
+from weatherwyze.domain.daily_hours import daily_hours_of
 
 # On Break and In Progress are both "on site", which reads back as the later of the two.
 STATUS_NUMBERS = {progress: number for number, progress in FIELD_SERVICE_PROGRESS.items()}
@@ -55,12 +57,15 @@ StatusNumber = Annotated[
     Literal[690970000, 690970001, 690970002, 690970003, 690970004, 690970005],
     AfterValidator(FIELD_SERVICE_PROGRESS.get),
 ]
+Height = Annotated[str, Field(max_length=40), AfterValidator(read_height)]
+DailyHours = Annotated[str, Field(max_length=40), AfterValidator(lambda text: str(daily_hours_of(text)))]
 WorkOrderAddress = Annotated[str, Field(max_length=500), AfterValidator(_work_order_id)]
 
 
 class Kind(Enum):
     TEXT = ("text in single quotes", Text)
     NUMBER = ("a number", FiniteFloat)
+    HEIGHT = ("a height with its unit, such as '200 ft'", Height)  # text to a client, and metres in SQL
     TIME = ("a time with an offset, such as 2027-01-05T13:00:00Z", Moment)
     GUID = ("a GUID", UUID)
     BOOLEAN = ("true or false", bool)

@@ -1,0 +1,74 @@
+"""What fits the limits to one job: its height, machine, customer and daily hours."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+from weatherwyze.domain.booking import Booking, WorkOrder
+from weatherwyze.domain.daily_hours import DailyHours, daily_hours_of
+from weatherwyze.domain.question import BadQuestion
+from weatherwyze.policy.values import height_of, write_height
+
+LONGEST_NAME = 250
+# Not before three digits: "1,000 ft" is a mast in English and a step in French.
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)(?!\d{3}(?!\d))")
+
+_Value = TypeVar("_Value")
+
+
+class BadTailoring(BadQuestion):
+    def __init__(self, field: str, cause: BadQuestion) -> None:
+        super().__init__(str(cause))
+        self.field = field
+
+
+class Tailoring(NamedTuple):
+    height: float | None = None  # in metres
+    equipment: str | None = None
+    customer: str | None = None
+    daily_hours: DailyHours | None = None
+
+    @classmethod
+    def read(
+        cls, height: str | None, equipment: str | None, customer: str | None, daily_hours: str | None
+    ) -> "Tailoring":
+        """From what someone typed. Blank text gives nothing."""
+        return cls(
+            _field("height", read_height, height),
+            _field("equipment", read_name, equipment),
+            _field("customer", read_name, customer),
+            _field("daily_hours", daily_hours_of, daily_hours),
+        )
+
+    @classmethod
+    def of(cls, booking: Booking, order: WorkOrder | None) -> "Tailoring":
+        hours = daily_hours_of(booking.daily_hours) if booking.daily_hours else None
+        return cls(order.height, order.equipment, order.customer, hours) if order else cls(daily_hours=hours)
+
+    @property
+    def stored_hours(self) -> str | None:
+        return str(self.daily_hours) if self.daily_hours else None
+
+    def written(self) -> dict[str, str]:
+        """Each field as text that `read` takes back."""
+        height = "" if self.height is None else write_height(self.height)
+        texts = (height, self.equipment or "", self.customer or "", self.stored_hours or "")
+        return dict(zip(self._fields, texts, strict=True))
+
+
+def read_height(text: str) -> float:
+    return height_of(_DECIMAL_COMMA.sub(".", text))
+
+
+def read_name(text: str) -> str:
+    """Of a machine or a customer. It is on one line, since it ends up inside a sentence."""
+    if len(text) > LONGEST_NAME:
+        raise BadQuestion(f"the name of a machine or a customer can have {LONGEST_NAME} characters at most")
+    return " ".join("".join(each if each.isprintable() else " " for each in text).split())
+
+
+def _field(name: str, read: Callable[[str], _Value], text: str | None) -> _Value | None:
+    try:
+        return read(text) if text and text.strip() else None
+    except BadQuestion as error:
+        raise BadTailoring(name, error) from None
