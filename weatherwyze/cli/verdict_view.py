@@ -7,11 +7,14 @@ from rich.padding import Padding
 from rich.text import Text
 
 from weatherwyze.cli.terminal import console
+from weatherwyze.domain.verdict import Verdict
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.text import phrases
 from weatherwyze.text.catalogue import Translatable
 from weatherwyze.text.report import report
+from weatherwyze.text.rulings import MANUALLY_CHECKED, OVERRIDDEN
 from weatherwyze.text.speaker import Speaker
+from weatherwyze.text.summary import day_summary
 from weatherwyze.text.times import calendar_day
 
 # A mark as well as a colour, and in ASCII, so that the strip survives a pipe or an old console.
@@ -22,6 +25,7 @@ LOOK = {
     "go": ("o", "bold white on dark_green"),
 }
 _VALID_UNTIL = Translatable("Valid until {time} ({zone}).")
+_STEP_SOURCE = Translatable("Basis of the advice on {subject}: {source}")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -30,8 +34,13 @@ def plain(text: str) -> str:
     return _CONTROLS.sub("", text)
 
 
-def badge(status: str, speaker: Speaker) -> Text:
-    return Text.assemble((f" {speaker.say(phrases.STATUS[status]).upper()} ", LOOK[status][1]))
+def badge(status: str, speaker: Speaker, word: Translatable | None = None) -> Text:
+    return Text.assemble((f" {speaker.say(word or phrases.STATUS[status]).upper()} ", LOOK[status][1]))
+
+
+def _ruled_word(verdict: Verdict) -> Translatable | None:
+    _, override, manual_check = verdict.rulings
+    return OVERRIDDEN if override else MANUALLY_CHECKED if manual_check else None
 
 
 def show_verdict(speaker: Speaker, *, brief: bool = False) -> None:
@@ -39,13 +48,20 @@ def show_verdict(speaker: Speaker, *, brief: bool = False) -> None:
     heading = " | ".join(
         filter(None, (speaker.work, reply["forecast_place"], speaker.times.span(verdict.window)))
     )
-    out.print(badge(verdict.status, speaker) + Text(f"  {plain(heading)}", "bold"))
+    out.print(badge(verdict.status, speaker, _ruled_word(verdict)) + Text(f"  {plain(heading)}", "bold"))
     out.print(plain(reply["summary"]), end="\n\n")
     for line in _strip(speaker):
         out.print(line, soft_wrap=True)
     out.print()
     if brief:
         return
+    for day in verdict.days(speaker.zone):
+        out.print(badge(day.status, speaker) + Text(f"  {speaker.times.date(day.span.start)}", "bold"))
+        out.print(Padding(Text(plain(day_summary(speaker, day))), (0, 0, 1, 2), expand=False))
+    for note in reply["notes"]:
+        out.print(plain(note), end="\n\n")
+    for line in _bases(speaker):
+        out.print(plain(line), style="dim")
     for event, text in dict.fromkeys((alert["event"], alert["text"]) for alert in reply["alerts"]):
         out.print(plain(event), style="bold")
         out.print(Padding(Text(plain(text)), (0, 0, 1, 2), expand=False))
@@ -55,6 +71,18 @@ def show_verdict(speaker: Speaker, *, brief: bool = False) -> None:
     for note in (*(source["text"] for source in reply["sources"]), until, reply["notice"], reply["credit"]):
         if note:
             out.print(plain(note), style="dim")
+
+
+def _bases(speaker: Speaker) -> list[str]:
+    """Where the advice of each heat or cold step comes from."""
+    sources = (
+        (speaker.say(phrases.SUBJECT[b.measure]), b.step.source) for b in speaker.verdict.breaches if b.step
+    )
+    return [
+        speaker.say(_STEP_SOURCE, subject=name, source=source)
+        for name, source in dict.fromkeys(sources)
+        if source
+    ]
 
 
 def _strip(speaker: Speaker) -> list[Text]:

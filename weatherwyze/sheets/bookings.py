@@ -20,6 +20,7 @@ from weatherwyze.text.folding import fold
 _Value = TypeVar("_Value")
 _Pair = tuple[float, float] | tuple[None, None]
 _FORMULA_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
+_NOT_TAILORED = Tailoring()
 _LONGEST_RANGE = timedelta(hours=6)
 _DAY_COLUMNS = {Field.START: (Field.START_DATE, Field.DATE), Field.END: (Field.END_DATE,)}
 
@@ -46,7 +47,7 @@ class SheetRow:
     incident_type: str
     work_order_type: str
     problem: Message | None
-    tailoring: Tailoring = Tailoring()
+    tailoring: Tailoring = _NOT_TAILORED
 
 
 def read_bookings(

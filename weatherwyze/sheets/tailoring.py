@@ -10,7 +10,10 @@ from weatherwyze.sheets.messages import CellProblem
 from weatherwyze.text.folding import fold
 
 _UNITS = {"ft": "ft|feet|foot|pi|pieds?", "m": "m|metres?|meters?"}
-_HEIGHT = r"(?:work(?:ing)? ?|max(?:imum)? |wwz )?height(?: of work| above ground)?|hauteur(?: de travail| des travaux)?"
+_HEIGHT = (
+    r"(?:work(?:ing)? ?|max(?:imum)? |wwz )?height(?: of work| above ground)?"
+    r"|hauteur(?: de travail| des travaux| max(?:imale)?)?"
+)
 # Anything may stand in brackets: to pass over "Height (storeys)" would check its jobs at ground level.
 _HEIGHT_HEADER = re.compile(
     rf"(?:{_HEIGHT})(?:,? ?(?:in |en )?({'|'.join(_UNITS.values())})| ?([(\[].*))?[ :]*"

@@ -61,6 +61,10 @@ def bad_row_report(problem: str, window: Span | None, now: datetime) -> VerdictR
         "alerts": [],
         "gaps": [_row_gap(Cause.UNREADABLE, start, end, problem)],
         "sources": [],
+        "days": [],
+        "notes": [],
+        "overridden": False,
+        "manually_checked": False,
         "work": "",
         "start": start,
         "end": end,
@@ -78,7 +82,7 @@ def bad_row_report(problem: str, window: Span | None, now: datetime) -> VerdictR
 def lapsed_report(reply: VerdictReport, language: Language) -> VerdictReport:
     text = phrases.LAPSED.say(language)
     gaps = [_row_gap(Cause.STALE, reply["start"], reply["end"], text), *reply["gaps"]]
-    return {**reply, "status": "unknown", "summary": text, "gaps": gaps}
+    return {**reply, "status": "unknown", "summary": text, "gaps": gaps, "days": []}
 
 
 def _row_gap(cause: Cause, start: str, end: str, text: str) -> GapReport:

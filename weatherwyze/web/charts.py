@@ -8,7 +8,7 @@ from typing import NamedTuple
 from weatherwyze.domain.derived import Row, readings
 from weatherwyze.domain.forecast import Forecast
 from weatherwyze.domain.measures import BASE_UNIT, TOTALS, Measure
-from weatherwyze.domain.policy import Level, Limit, Threshold
+from weatherwyze.domain.policy import Level, Limit, Threshold, wind_growth
 from weatherwyze.domain.spans import HOUR, Span, merged
 from weatherwyze.domain.units import convert
 from weatherwyze.geo.time_zones import zone_named
@@ -43,11 +43,12 @@ class Chart(NamedTuple):
     is_total: bool
     range: str  # of the values in the window; empty when there are none
     frame: Box
-    window: Box
+    worked: list[Box]
     gaps: list[Box]
     line: str  # stated values, as a path
     bounds: str  # "at least" and "at most", as a path
     bands: list[Box]  # a value that lies somewhere in a range
+    reported: list[tuple[float, float]]  # the stations' values that break the limit
     rules: list[Rule]
     ticks: list[tuple[float, str]]
 
@@ -73,20 +74,26 @@ class _Scale(NamedTuple):
 def chart_of(speaker: Speaker, limit: Limit, forecasts: Sequence[Forecast]) -> Chart:
     verdict, window = speaker.verdict, drawn_window(speaker.verdict)
     shown = Span(window.start - max(_MARGIN, limit.lookback), window.end + _MARGIN)
+    worked = [shift for shift in verdict.shifts or [window] if shift.overlaps(window)]
     rows = [
         (span, low * limit.growth, high * limit.growth)
-        for span, low, high in _rows(limit.measure, forecasts, shown, window)
+        for span, low, high in _rows(limit.measure, forecasts, shown, worked)
     ]
-    scale = _scale(limit, rows, shown)
+    reported = [
+        (breach.sighting.at, breach.value / wind_growth(breach.height) * limit.growth)
+        for breach in verdict.breaches
+        if breach.sighting and (breach.measure, breach.owner) == (limit.measure, limit.owner)
+    ]
+    scale = _scale(limit, rows, [value for _, value in reported], shown)
     gaps = merged(gap.span for gap in verdict.gaps if gap.subject == limit.measure)
     open_ended = [
         (span, low if isfinite(low) else high) for span, low, high in rows if not isfinite(high - low)
     ]
     return Chart(
         limit.measure in TOTALS,
-        _range(speaker, limit.measure, [row for row in rows if row[0].overlaps(window)]),
+        _range(speaker, limit.measure, [row for row in rows if any(map(row[0].overlaps, worked))]),
         scale.box(shown),
-        scale.box(window),
+        [scale.box(shift) for shift in worked],
         [scale.box(span) for span in gaps],
         _steps(scale, [(span, low) for span, low, high in rows if low == high]),
         _steps(scale, open_ended),
@@ -95,6 +102,7 @@ def chart_of(speaker: Speaker, limit: Limit, forecasts: Sequence[Forecast]) -> C
             for s, low, high in rows
             if low < high and isfinite(high - low)
         ],
+        [(scale.x(at), scale.y(value)) for at, value in reported],
         list(_rules(speaker, limit, scale)),
         _ticks(speaker, scale),
     )
@@ -113,12 +121,17 @@ def _figure(speaker: Speaker, measure: Measure, value: float, *, bare: bool = Fa
     return figure(shown, "" if bare else symbol, speaker.language)
 
 
-def _rows(measure: Measure, forecasts: Sequence[Forecast], shown: Span, window: Span) -> list[Row]:
+def _rows(measure: Measure, forecasts: Sequence[Forecast], shown: Span, worked: Sequence[Span]) -> list[Row]:
     if measure in TOTALS:
         # An outlook speaks of the same hours as the models, so each has a total of its own.
         outlooks = [f for f in forecasts if f.origin.kind == "outlook"]
         others = [f for f in forecasts if f.origin.kind != "outlook"]
-        return [*_running_total(measure, others, window), *_running_total(measure, outlooks, window)]
+        return [
+            row
+            for shift in worked
+            for group in (others, outlooks)
+            for row in _running_total(measure, group, shift)
+        ]
     rows = sorted(
         (part, low, high)
         for forecast in forecasts
@@ -140,7 +153,7 @@ def _telling_bounds(rows: Sequence[Row]) -> Iterator[Row]:
 
 
 def _running_total(measure: Measure, forecasts: Sequence[Forecast], window: Span) -> Iterator[Row]:
-    """The limit is on the whole window's total, so that is what is drawn against it."""
+    """The limit is on the total of a whole window or shift, so that is what is drawn against it."""
     total = 0.0
     for block in sorted(block for f in forecasts for block in f.values[measure].touching(window)):
         if part := block.span.within(window):
@@ -148,9 +161,9 @@ def _running_total(measure: Measure, forecasts: Sequence[Forecast], window: Span
             total += block.low
 
 
-def _scale(limit: Limit, rows: Sequence[Row], shown: Span) -> _Scale:
+def _scale(limit: Limit, rows: Sequence[Row], reported: list[float], shown: Span) -> _Scale:
     limits = [threshold.value for threshold in limit.thresholds]
-    values = limits + [value for _, low, high in rows for value in (low, high) if isfinite(value)]
+    values = limits + reported + [value for _, low, high in rows for value in (low, high) if isfinite(value)]
     lowest, highest = min(values), max(values)
     if limit.measure is Measure.VISIBILITY:
         highest = min(highest, _FARTHEST_VISIBILITY * max(limits))

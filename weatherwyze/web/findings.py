@@ -2,19 +2,29 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from weatherwyze.domain.forecast import Forecast
 from weatherwyze.domain.measures import KINDS_OF_PRECIPITATION, SURFACES, Measure
 from weatherwyze.domain.policy import Limit, Work
 from weatherwyze.domain.spans import Span
+from weatherwyze.domain.standing import shown_until
 from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
 from weatherwyze.text import phrases
-from weatherwyze.text.quantities import height
 from weatherwyze.text.speaker import Speaker, sentence
-from weatherwyze.web import labels
-from weatherwyze.web.charts import Chart, chart_of, threshold_text
-from weatherwyze.web.rows import checked_at
+from weatherwyze.text.summary import day_summary, off_hours_notes
+from weatherwyze.web.charts import Chart, chart_of
+from weatherwyze.web.limits import (
+    LightningLine,
+    StepLine,
+    lightning_line,
+    limit_name,
+    step_lines,
+    thresholds_text,
+)
+from weatherwyze.web.rows import Strip, checked_at, drawn_window, strip_of
+from weatherwyze.web.sky import Sky, sky_of
 from weatherwyze.web.visit import Visit
 
 
@@ -24,13 +34,27 @@ class Measured(NamedTuple):
     finding: Status | None  # the worst that was found for this measure
     caution: str
     stop: str
+    steps: list[StepLine]
     chart: Chart | None
+
+
+class DayLine(NamedTuple):
+    date: str
+    status: Status
+    sentence: str
+    strip: Strip | None
+    shown_until: datetime
+    is_ruled: bool  # an override or a manual check reaches into it
 
 
 class Findings(NamedTuple):
     verdict: Verdict
     speaker: Speaker
     measures: list[Measured]
+    lightning: LightningLine | None
+    sky: Sky
+    days: list[DayLine]
+    off_hours_notes: list[str]
     gaps: list[str]
     checked_at: str  # in full, for paper
     valid_until: str
@@ -41,30 +65,48 @@ def findings_of(visit: Visit, verdict: Verdict, work: Work, forecasts: Sequence[
     measures = [
         Measured(
             limit,
-            _name(speaker, limit),
+            limit_name(visit, speaker, limit),
             _finding(verdict, limit),
-            _thresholds(visit, speaker, limit, "caution"),
-            _thresholds(visit, speaker, limit, "stop"),
+            thresholds_text(speaker, limit, "caution"),
+            thresholds_text(speaker, limit, "stop"),
+            step_lines(speaker, limit),
             chart_of(speaker, limit, forecasts) if forecasts and _is_drawn(verdict, limit) else None,
         )
         for limit in work.limits_in(verdict.site.country)
     ]
     measures.sort(key=lambda measured: WORST_FIRST.index(measured.finding or "go"))
-    gaps = _gaps(speaker)
     return Findings(
         verdict,
         speaker,
         measures,
-        gaps,
+        lightning_line(visit, speaker, work),
+        sky_of(visit, verdict),
+        _days(visit, speaker),
+        off_hours_notes(speaker),
+        _gaps(speaker),
         checked_at(visit, verdict),
         speaker.times.moment(verdict.valid_until),
     )
 
 
-def _name(speaker: Speaker, limit: Limit) -> str:
-    where = height(limit.height, speaker.units, speaker.language) if limit.height else ""
-    about = ", ".join(filter(None, (limit.owner.say(speaker.language), where)))
-    return speaker.say(phrases.SUBJECT[limit.measure]) + (f" ({about})" if about else "")
+def _days(visit: Visit, speaker: Speaker) -> list[DayLine]:
+    """A Stop is shown for longer than its data is fresh. Its milder days are not."""
+    verdict, now, lines = speaker.verdict, visit.service.clock(), []
+    drawn, ruled_until = drawn_window(verdict), max(verdict.rulings.ends, default=now)
+    for day in verdict.days(speaker.zone):
+        if day.span.overlaps(drawn):
+            until = shown_until(verdict) if day.status == "stop" else verdict.valid_until
+            lines.append(
+                DayLine(
+                    speaker.times.date(day.span.start),
+                    day.status if now < until else "unknown",
+                    day_summary(speaker, day) if now < until else speaker.say(phrases.LAPSED),
+                    strip_of(visit, verdict, day.span),
+                    until,
+                    day.span.start < ruled_until,
+                )
+            )
+    return lines
 
 
 def _is_drawn(verdict: Verdict, limit: Limit) -> bool:
@@ -94,13 +136,3 @@ def _finding(verdict: Verdict, limit: Limit) -> Status | None:
     }
     found |= {"unknown" for gap in verdict.gaps if gap.subject == limit.measure and gap.blocking}
     return next((status for status in WORST_FIRST if status in found), None)
-
-
-def _thresholds(visit: Visit, speaker: Speaker, limit: Limit, level: str) -> str:
-    return ", ".join(
-        visit.say(
-            labels.DIRECTION[threshold.direction], value=threshold_text(speaker, limit.measure, threshold)
-        )
-        for threshold in limit.thresholds
-        if threshold.level == level
-    )

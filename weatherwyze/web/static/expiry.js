@@ -35,7 +35,7 @@
   // Flashes can be missed or late, so the end of the wait asks for the crew's word and clears nothing.
   function countDown(clock, serverTime) {
     const left = Math.ceil(clock.dataset.waitUntil - serverTime);
-    const time = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
+    const time = `${Math.floor(left / 60)}\u00a0min\u00a0${String(left % 60).padStart(2, "0")}\u00a0s`;
     clock.textContent = left > 0 ? clock.dataset.waiting.replace("{time}", time) : clock.dataset.ended;
     if (left <= 0) delete clock.dataset.waitUntil;
   }
