@@ -19,6 +19,8 @@ from weatherwyze.bookings.tables import bookings
 from weatherwyze.checking.booking_checks import BookingChecks, question_of
 from weatherwyze.domain.booking import CLOSED, Booking, WorkOrder
 from weatherwyze.domain.findings import AlertFinding, Breach
+from weatherwyze.domain.policy import Policy
+from weatherwyze.domain.question import Question
 from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.verdict import Verdict
@@ -58,14 +60,22 @@ async def preview(
     if stored_order and old.synced and not any(order_changes.get(field) for field in placed_by):
         confirmed = (stored and stored.booking.confirmed) or stored_order.modified
     booking = replace(booking, start=window.start, end=window.end, confirmed=confirmed, **booking_changes)
-    # An edit ends an override, and leaves a person's Stop.
-    rulings = Rulings(stored.rulings.stops if stored else ())
-    question = question_of(booking, order, checks.checker.policy, rulings)
+    question = question_of_edit(booking, order, checks.checker.policy, stored)
     return (
         await checks.checker.check(
             question, deadline, stored.stored_verdict.last_verdict() if stored else None
         )
     ).verdict
+
+
+def question_of_edit(
+    booking: Booking, order: WorkOrder, policy: Policy, stored: StoredBooking | None
+) -> Question:
+    """An edit ends an override, and leaves a person's Stop."""
+    question = question_of(booking, order, policy, Rulings(stored.rulings.stops if stored else ()))
+    # No crew can have overrun a time for which it was never booked.
+    was_booked = stored is not None and (stored.booking.start, stored.booking.end) == question.window
+    return question if was_booked else replace(question, may_overrun=False)
 
 
 def _remembered(

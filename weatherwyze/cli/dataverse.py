@@ -50,10 +50,10 @@ async def _test() -> bool:
     from weatherwyze.dataverse.diagnosis import Diagnosis
     from weatherwyze.dataverse.settings import required_tenant
     from weatherwyze.domain.spans import system_clock
-    from weatherwyze.policy.load import load_policy
+    from weatherwyze.policy.revisions import configured_policy
     from weatherwyze.settings import Settings
 
-    tenant, policy, out = required_tenant(), load_policy(Settings.load().policy), console()
+    tenant, policy, out = required_tenant(), configured_policy(Settings.load())[0], console()
     async with aclosing(Dataverse(tenant.credentials, system_clock)) as dataverse:
         diagnosis = Diagnosis(dataverse, policy, system_clock(), tenant.write_back)
         async for step, outcome, detail, advice in diagnosis.findings():

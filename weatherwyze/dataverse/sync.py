@@ -13,16 +13,19 @@ from weatherwyze.dataverse.rows import readings
 from weatherwyze.dataverse.synced import Reading
 from weatherwyze.db.batches import batches
 from weatherwyze.db.database import Database
-from weatherwyze.domain.question import HORIZON
+from weatherwyze.domain.question import HORIZON, UNREPORTED_OVERRUN
 from weatherwyze.domain.spans import HOUR, Clock, Span
 
 _IDS_PER_QUERY = 100  # an address of about 9 KB, where Dataverse allows 32
 
 
 def rolling_week(now: datetime) -> Span:
-    """With an hour to spare, so that a booking is here by the time that it can be forecast."""
-    start = now.replace(microsecond=0)  # as the query states it
-    return Span(start, start + HORIZON + HOUR)
+    """With an hour to spare, so that a booking is here by the time that it can be forecast.
+
+    It reaches back for as long as a job may overrun, so that a crew that has finished is not paged.
+    """
+    now = now.replace(microsecond=0)  # as the query states it
+    return Span(now - UNREPORTED_OVERRUN, now + HORIZON + HOUR)
 
 
 async def who_am_i(dataverse: Dataverse) -> UUID:

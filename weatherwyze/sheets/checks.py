@@ -10,13 +10,12 @@ from typing import NamedTuple
 from uuid import UUID
 
 from weatherwyze.bookings.queries import StoredBooking
-from weatherwyze.checking.booking_checks import question_of
 from weatherwyze.checking.checker import Checker
+from weatherwyze.checking.previews import question_of_edit
 from weatherwyze.checking.tailoring import Tailoring
 from weatherwyze.domain.alerts import LIST_REFRESH
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import Country, Question
-from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.standing import status_at
 from weatherwyze.domain.verdict import Status, Verdict
@@ -85,12 +84,12 @@ async def check_rows(
         if row.problem:
             advance()
         else:
-            entry, rulings = booking_of(row), Rulings()
+            entry = booking_of(row)
             if known := (stored or {}).get(entry.booking.id):
-                entry, rulings = as_edit(entry, known), Rulings(known.rulings.stops)
+                entry = as_edit(entry, known)
                 earlier[index] = known.stored_verdict.last_verdict()
                 as_judged[index] = replace(row, tailoring=Tailoring.of(*entry))
-            question = question_of(entry.booking, entry.order, checker.policy, rulings)
+            question = question_of_edit(entry.booking, entry.order, checker.policy, known)
             queues[question.site.country].append((index, question))
         await asyncio.sleep(0)
     # Rows at one US site share a cached forecast; in Canada the model budget goes to the soonest.
