@@ -10,7 +10,7 @@ from weatherwyze.domain.spans import MINUTE, Span
 from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
 from weatherwyze.text import phrases
 from weatherwyze.text.catalogue import Translatable
-from weatherwyze.text.report import GapReport, VerdictReport
+from weatherwyze.text.report import DayReport, GapReport, VerdictReport
 
 ROW, STATUS, NAME = Translatable("Row"), Translatable("Status"), Translatable("Name")
 SUMMARY = Translatable("Summary")
@@ -82,7 +82,8 @@ def bad_row_report(problem: str, window: Span | None, now: datetime) -> VerdictR
 def lapsed_report(reply: VerdictReport, language: Language) -> VerdictReport:
     text = phrases.LAPSED.say(language)
     gaps = [_row_gap(Cause.STALE, reply["start"], reply["end"], text), *reply["gaps"]]
-    return {**reply, "status": "unknown", "summary": text, "gaps": gaps, "days": []}
+    days: list[DayReport] = [{**day, "status": "unknown", "text": text} for day in reply["days"]]
+    return {**reply, "status": "unknown", "summary": text, "gaps": gaps, "days": days}
 
 
 def _row_gap(cause: Cause, start: str, end: str, text: str) -> GapReport:
