@@ -1,12 +1,9 @@
 """What Dynamics does not hold: a synced job's tailoring, and people's rulings on its tile."""
 
-from uuid import UUID
-
 import pytest
 
 from tests.dataverse.test_write_back import checked
-from tests.support.fake_dataverse.tables import BOOKING
-from tests.support.harness import DAY, DETROIT, MINUTE, SOON
+from tests.support.harness import DAY, DETROIT, MINUTE, NOW, SOON
 from tests.support.odata import BOOKINGS, ORDERS, book, gale, patch, zulu
 from weatherwyze.checking.tailoring import Tailoring
 
@@ -32,7 +29,7 @@ async def test_a_synced_job_is_tailored_here_and_no_poll_undoes_it(link, tenant)
     assert tailoring(link, key) == [*GIVEN.values(), "07:00-18:00"]
     assert link.stored(key).question_version == before
 
-    tenant.delete(BOOKING, key)
+    tenant.delete(key)
     await link.poll()
     assert link.stored(key) is None
     assert (await client.get(f"{ORDERS}({order})")).json()["wwz_height"] == "200 ft"
@@ -49,11 +46,11 @@ async def test_a_booking_that_was_here_before_the_sync_keeps_its_tailoring(link,
 
 async def test_an_override_is_written_at_once_and_so_is_its_end(link, tenant):
     link.harness.world.weather = gale
-    key = tenant.book(DETROIT, SOON)
+    key = tenant.book(DETROIT, NOW)
     await checked(link, key)
     await link.write()
     override = {"reason": "Ground work", "controls": "Nobody aloft", "until": zulu(link.clock() + 2 * MINUTE)}
-    reply = await link.harness.client().post(f"/api/v1/bookings/{UUID(key)}/overrides", json=override)
+    reply = await link.harness.client().post(f"/api/v1/bookings/{key}/overrides", json=override)
     assert reply.status_code == 201, reply.text
     await link.check(key)
     assert await link.write() == [(key, "stop")]

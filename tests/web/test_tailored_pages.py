@@ -85,7 +85,7 @@ async def test_lightning_and_a_stations_report_are_shown_with_their_sources(harn
 
 
 async def test_an_override_changes_the_badges_word_until_it_ends(harness):
-    harness.world.weather, booking = gale, harness.book()
+    harness.world.weather, booking = gale, harness.book(start=NOW)
     override = {"reason": "Ground work", "controls": "Nobody aloft", "until": zulu(NOW + 2 * MINUTE)}
     await harness.client().post(f"/api/v1/bookings/{booking.id}/overrides", json=override)
     async with signed_in(harness) as client:

@@ -60,8 +60,8 @@ def show_verdict(speaker: Speaker, *, brief: bool = False) -> None:
         out.print(Padding(Text(plain(day_summary(speaker, day))), (0, 0, 1, 2), expand=False))
     for note in reply["notes"]:
         out.print(plain(note), end="\n\n")
-    for line in _bases(speaker):
-        out.print(plain(line), style="dim")
+    for basis in _bases(speaker):
+        out.print(plain(basis), style="dim")
     for event, text in dict.fromkeys((alert["event"], alert["text"]) for alert in reply["alerts"]):
         out.print(plain(event), style="bold")
         out.print(Padding(Text(plain(text)), (0, 0, 1, 2), expand=False))

@@ -13,6 +13,7 @@ from sqlalchemy import (
     Connection,
     Index,
     Row,
+    Select,
     String,
     Table,
     Text,
@@ -82,8 +83,9 @@ def keep_readings(
         row.id: row for row in connection.execute(select(tenant_rows).where(tenant_rows.c.id.in_(by_id)))
     }
     fresh = [reading for key, reading in by_id.items() if not _is_outdated(known.get(key), began)]
-    columns = (bookings.c.id, bookings.c.confirmed, bookings.c.work_order_id, bookings.c.daily_hours)
-    stored = {row.id: row for row in connection.execute(select(*columns).where(bookings.c.id.in_(by_id)))}
+    columns = (bookings.c[name] for name in ("id", "confirmed", "work_order_id", "daily_hours"))
+    query: Select[Any] = select(*columns).where(bookings.c.id.in_(by_id))
+    stored = {row.id: row for row in connection.execute(query)}
     confirmed = {key: row.confirmed for key, row in stored.items() if row.confirmed}
     lapsed = {key for key, moment in confirmed.items() if moment + BOOKING_LIFE <= now}
 

@@ -27,6 +27,7 @@ from weatherwyze.text.catalogue import Translatable
 from weatherwyze.web.findings import findings_of
 from weatherwyze.web.guard import Refusal
 from weatherwyze.web.rows import checked_at, row_of, sentence_of
+from weatherwyze.web.rulings import people_of
 from weatherwyze.web.slots import ChosenHours, slots_found
 from weatherwyze.web.tailoring import BAD_TAILORING, tailoring_details
 from weatherwyze.web.visit import Visit, Visiting, see
@@ -80,6 +81,7 @@ async def _page(
         400 if refused else 200,
         row=row_of(visit, entry, dated=True),
         findings=entry.verdict and findings_of(visit, entry.verdict, entry.work, briefing.forecasts),
+        people=await people_of(visit, entry),
         history=[
             _past(visit, past)
             for past in await evidence.history(visit.service.database, booking_id, _MOST_HISTORY)

@@ -14,8 +14,9 @@ async def test_an_override_ends_and_the_wait_runs_out_without_clearing_anything(
     page, harness = desk.page, desk.harness
     harness.world.flashes.append(InventedFlash(NOW - 5 * MINUTE, DETROIT[0] + 0.087, DETROIT[1]))
     harness.book(start=NOW - HOUR)
+    windy = harness.book(CHICAGO, start=NOW)
     override = {"reason": "Ground work", "controls": "Nobody aloft", "until": zulu(NOW + HOUR / 4)}
-    await harness.client().post(f"/api/v1/bookings/{harness.book(CHICAGO).id}/overrides", json=override)
+    await harness.client().post(f"/api/v1/bookings/{windy.id}/overrides", json=override)
     await page.clock.install(time=NOW)
     await desk.open()
     await desk.stop_the_server()
