@@ -92,7 +92,7 @@ def _page(
     visit: Visit, linked: Linked | None, status_code: int = 200, problem: str = "", reason: str = ""
 ) -> Response:
     if linked is None:
-        return visit.page("crew.html", 404, stage="gone")
+        return visit.page("crew.html", 404, stage="gone", verdict=None)
     call, crew, now = linked.call, linked.crew, visit.service.clock()
     visit = replace(visit, crew=crew)
     if verdict := _current(visit, linked):
