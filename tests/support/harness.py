@@ -4,6 +4,9 @@ import os
 from contextlib import aclosing, asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from uuid import uuid4
 
 import httpx
@@ -13,6 +16,7 @@ import sqlalchemy
 from weatherwyze.api.app import create_api
 from weatherwyze.bookings.edits import put_bookings, put_work_orders
 from weatherwyze.bootstrap import open_checker, open_service
+from weatherwyze.db.database import Database
 from weatherwyze.demo.places import TOWNS, US_PLACES
 from weatherwyze.demo.services import InventedServices
 from weatherwyze.demo.weather import World
@@ -82,8 +86,23 @@ async def running(clock=None, world=None, **settings):
     world = world or World(clock, towns=list(TOWNS), us_places=list(US_PLACES))
     upstream = InventedServices(world)
     settings = Settings(**{"api_key": KEY, "requests_per_second": 1e6, **settings})
+    _start_from_a_migrated_file(settings)
     async with aclosing(open_service(settings, open_checker(settings, clock, upstream.transport))) as service:
         yield Harness(service, clock, world, upstream)
+
+
+def _start_from_a_migrated_file(settings):
+    """Running the migrations would be a good part of most tests' time."""
+    url = sqlalchemy.make_url(settings.database_url.get_secret_value())
+    if url.get_backend_name() == "sqlite" and not Path(url.database).exists():
+        Path(url.database).write_bytes(_migrated_file())
+
+
+@cache
+def _migrated_file():
+    with TemporaryDirectory() as folder:
+        Database(f"sqlite:///{folder}/empty.db").close()
+        return Path(folder, "empty.db").read_bytes()
 
 
 @contextmanager

@@ -125,7 +125,9 @@ class Sender:
 
 def speaker_to(crew: Crew | None, notice: BookingNotice, settings: Settings) -> Speaker:
     language, units = (crew.language, crew.units) if crew else (None, None)
-    return speaker_for(notice.verdict, language or settings.language, units or settings.units)
+    speaker = speaker_for(notice.verdict, language or settings.language, units or settings.units)
+    speaker.is_read_later = True
+    return speaker
 
 
 def _calls_by_id(connection: Connection, messages: Sequence[queue.Queued]) -> dict[int, Call]:

@@ -91,7 +91,12 @@ async def _reports(
     for stored in bookings:
         speaker = speaker_for(await _verdict_in_force(service, stored), language, units)
         is_answered = stored.booking.id in answered and speaker.verdict.status == "stop"
-        reports.append({"booking_id": stored.booking.id, **report(speaker), "acknowledged": is_answered})
+        worded = report(speaker)
+        if (
+            service.clock() >= speaker.verdict.valid_until
+        ):  # a Stop outlives its data, and its milder days do not
+            worded["days"] = [day for day in worded["days"] if day["status"] == "stop"]
+        reports.append({"booking_id": stored.booking.id, **worded, "acknowledged": is_answered})
         await asyncio.sleep(0)  # 500 of these must not hold up other requests
     return reports
 

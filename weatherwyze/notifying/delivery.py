@@ -131,7 +131,7 @@ def backoff(attempts: int) -> timedelta:
 
 
 def reader_of(settings: Settings) -> Reader:
-    feeds = {name: FeedWords(feed.title, getattr(feed, "consequence", None)) for name, feed in FEEDS.items()}
+    feeds = {name: FeedWords(feed.title, feed.consequence) for name, feed in FEEDS.items()}
     return Reader(settings.language, settings.units, settings.link("/"), feeds)
 
 

@@ -14,6 +14,7 @@ from weatherwyze.web import (
     demo_phones,
     policy_pages,
     quick_check,
+    reports,
     rulings,
     sign_in,
     site_map,
@@ -22,6 +23,7 @@ from weatherwyze.web import (
 from weatherwyze.web.errors import handle_errors
 from weatherwyze.web.guard import ASSETS, Shield, admit
 from weatherwyze.web.settings import WebSettings
+from weatherwyze.web.work_account import work_account_router
 
 _ASSET_FOLDERS = {
     "leaflet": ("js_lib_leaflet", "static/js_lib_leaflet"),
@@ -42,12 +44,14 @@ def create_web(service: Service) -> FastAPI:
         rulings,
         crew_page,
         crews,
+        reports,
         quick_check,
         uploads,
         site_map,
         policy_pages,
     ):
         web.include_router(pages.router)
+    web.include_router(work_account_router(settings))
     if is_demo:
         web.include_router(sign_in.demo_router)
         web.include_router(demo_phones.router)

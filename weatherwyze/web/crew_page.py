@@ -99,6 +99,7 @@ def _page(
         verdict = replace(verdict, rulings=verdict.rulings.at(now))
     stage, facts = _stage(linked, verdict), call.facts
     told = visit.speaker(facts.verdict)
+    told.is_read_later = True
     return visit.page(
         "crew.html",
         410 if stage == "replaced" else status_code,
