@@ -17,7 +17,9 @@ SHELTER = "Shelter in a sturdy building now, on the lowest floor and away from w
 
 
 def cancelled(field, alert):
-    return field.alert(f"end of {alert.id}", alert.event, references=(alert.id,), message_type="Cancel", vtec_action="CAN")
+    return field.alert(
+        f"end of {alert.id}", alert.event, references=(alert.id,), message_type="Cancel", vtec_action="CAN"
+    )
 
 
 async def answered(field, arrived):

@@ -13,7 +13,7 @@ from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.policy import folded
 from weatherwyze.domain.rulings import WorkStop, threats_to_life
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Span, merged
-from weatherwyze.domain.verdict import WORST_FIRST, Status
+from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
 
 Finding = Breach | AlertFinding | Gap
 
@@ -84,7 +84,11 @@ def decide(told: list[Hazard], checked: Checked, *, out: bool = False) -> Decisi
         told = [h for h in told if h.status == "unknown"]  # losing the site is no easing
     known = {(h.status, h.name): _seen_again(h, present, now, blind=bool(causes & _OUTAGES)) for h in told}
     level = _worst(known.values())
-    kept = {key: h for key, h in known.items() if not (h.absent_since and now >= h.absent_since + _hold(h))}
+    kept = {
+        key: h
+        for key, h in known.items()
+        if not (h.absent_since and now >= h.absent_since + _hold(h, verdict))
+    }
     reminders = {
         key: at for key, hazard in near.items() if (at := _reminder_at(hazard, kept, verdict.window, now))
     }
@@ -120,9 +124,11 @@ def _name(finding: Finding) -> str:
     return finding.measure.value if isinstance(finding, Breach) else finding.cause.value
 
 
-def _hold(hazard: Hazard) -> timedelta:
-    """Lightning has a wait of its own, and a person's Stop does not flap."""
-    return timedelta() if hazard.name == Measure.LIGHTNING or hazard.name.startswith(_CALLED) else HOLD
+def _hold(hazard: Hazard, verdict: Verdict) -> timedelta:
+    """A person's Stop does not flap. Lightning has had a wait of its own, if the satellite was watching."""
+    if hazard.name == Measure.LIGHTNING:
+        return HOLD if any(gap.subject == Measure.LIGHTNING for gap in verdict.gaps) else timedelta()
+    return timedelta() if hazard.name.startswith(_CALLED) else HOLD
 
 
 def _is_worse(hazard: Hazard, kept: dict[Key, Hazard], level: Status) -> bool:
