@@ -115,7 +115,7 @@ def _worst(marks: set[str]) -> Status:
 
 
 def _calendar_days(window: Span, zone: tzinfo) -> list[Span]:
-    first, last = (moment.astimezone(zone).date() for moment in window)
+    first, last = window.start.astimezone(zone).date(), window.end.astimezone(zone).date()
     if first == last:
         return [window]
     dates = (first + ahead * DAY for ahead in range((last - first).days + 2))

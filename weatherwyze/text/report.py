@@ -1,5 +1,6 @@
 """A verdict as the API gives it: flat, with arrays and no maps or nulls, for the plug-in's sake."""
 
+from functools import cache
 from typing import Annotated
 
 from pydantic import ConfigDict, Field, with_config
@@ -9,7 +10,7 @@ from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import AlertFinding, Breach
 from weatherwyze.domain.forecast import Agency, Kind
 from weatherwyze.domain.measures import BASE_UNIT
-from weatherwyze.domain.policy import Direction, Level, ShownLevel
+from weatherwyze.domain.policy import Direction, Language, Level, ShownLevel
 from weatherwyze.domain.question import Country, LocatedBy
 from weatherwyze.domain.units import convert
 from weatherwyze.domain.verdict import Day, Status
@@ -190,9 +191,14 @@ def _credit(speaker: Speaker) -> str:
         publishers.append("GLM")
     if any(sighting.station for sighting in sightings):
         publishers.append("METAR")
+    return _credit_to(tuple(publishers), speaker.language)
+
+
+@cache
+def _credit_to(publishers: tuple[str, ...], language: Language) -> str:
     return ". ".join(
-        speaker.say(phrases.CREDIT[name])
-        + (f" ({speaker.say(phrases.ECCC_LICENCE)})" if name == "CA" else "")
+        phrases.CREDIT[name].say(language)
+        + (f" ({phrases.ECCC_LICENCE.say(language)})" if name == "CA" else "")
         for name in dict.fromkeys(publishers)
     )
 

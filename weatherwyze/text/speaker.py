@@ -162,8 +162,12 @@ class Speaker:
     def notice(self) -> str:
         """What a crew outdoors must know of lightning, whatever the status."""
         verdict = self.verdict
-        subjects = [*(breach.measure for breach in verdict.breaches), *(gap.subject for gap in verdict.gaps)]
-        applies = verdict.thunder_judged or verdict.none_detected_km or Measure.LIGHTNING in subjects
+        applies = (
+            verdict.thunder_judged
+            or verdict.none_detected_km
+            or any(breach.measure is Measure.LIGHTNING for breach in verdict.breaches)
+            or any(gap.subject == Measure.LIGHTNING for gap in verdict.gaps)
+        )
         return self.say(phrases.LIGHTNING) if applies else ""
 
     def breach(self, breach: Breach) -> str:
