@@ -176,7 +176,7 @@ async def test_the_handover(harness_on_each_database):
         harness.clock.now = at(23.5)
         next_shift = text_of(await client.get("/reports?hours=8"))
     assert "no answer yet Ash" in page
-    assert "in force Gutter Birch Stop, overridden by North supervisor until 6 pm: Making safe" in page
+    assert "in force Gutter Birch Stop, overridden by North supervisor until 6 pm UTC: Making safe" in page
     assert "add it as an alias 1 1.1 All causes 1 1.1" in page
     assert ("Changes of status: 3" in page, page.count("Go → Stop")) == (True, 2)
     assert "Calm" not in page and "Next week" not in page

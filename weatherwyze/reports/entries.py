@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, Connection, ScalarSelect, select, union_all
+from sqlalchemy import ColumnElement, Connection, ScalarSelect, exists, select, union_all
 
 from weatherwyze.bookings.tables import bookings, work_orders
 from weatherwyze.db.database import Database
@@ -17,7 +17,7 @@ from weatherwyze.domain.spans import Span
 from weatherwyze.domain.verdict import Status, Verdict
 from weatherwyze.evidence.tables import history
 
-MOST_ENTRIES = 100_000  # that one report opens
+MOST_ENTRIES = 50_000  # that one report opens; each takes a millisecond or two
 _AT_ONCE = 200
 
 
@@ -99,8 +99,17 @@ def _ids_standing(connection: Connection, period: Span, statuses: Collection[Sta
         stood_after(period.start),
     )
     # An earlier release's entries have to be opened to learn their status and hours.
-    earliest = period.start - HORIZON - LONGEST_WINDOW
-    unlabelled = begun.where(history.c.status.is_(None), history.c.time > earliest, stood_after(period.start))
+    at_another_time = exists().where(
+        bookings.c.id == history.c.booking_id,
+        bookings.c.modified <= period.start,
+        (bookings.c.end <= period.start) | (bookings.c.start >= period.end),
+    )
+    unlabelled = begun.where(
+        history.c.status.is_(None),
+        history.c.time > period.start - HORIZON - LONGEST_WINDOW,
+        stood_after(period.start),
+        ~at_another_time,
+    )
     found = connection.execute(union_all(labelled, unlabelled).limit(MOST_ENTRIES + 1)).all()
     if len(found) > MOST_ENTRIES:
         raise TooManyEntries

@@ -29,13 +29,17 @@ _BOLD = Font(name="Calibri", size=11, bold=True)
 
 def weather_days(database: Database, period: Span, zone: tzinfo, language: Language, root: str) -> bytes:
     """An .xlsx file. `period` ends no later than now, and `root` begins each link. It blocks."""
-    entries = entries_standing(database, period, ["stop"])
-    report = _Report(language, root)
-    for _, of_one_job in groupby(entries, attrgetter("booking_id")):
-        found = ((entry, stopped_hours(entry, period)) for entry in of_one_job)
-        if counted := [(entry, stopped) for entry, stopped in found if any(stopped)]:
-            report.add_job(counted)
-    return report.finish(period, zone)
+    workbook, saved = Workbook(write_only=True), io.BytesIO()
+    report = _Report(workbook, language, root)
+    try:
+        for _, of_one_job in groupby(entries_standing(database, period, ["stop"]), attrgetter("booking_id")):
+            found = ((entry, stopped_hours(entry, period)) for entry in of_one_job)
+            if counted := [(entry, stopped) for entry, stopped in found if any(stopped)]:
+                report.add_job(counted)
+        report.add_totals(period, zone)
+    finally:
+        workbook.save(saved)  # after a failure too: nothing else removes the sheets' temporary files
+    return saved.getvalue()
 
 
 class _Sheet:
@@ -56,9 +60,9 @@ class _Sheet:
 
 
 class _Report:
-    def __init__(self, language: Language, root: str) -> None:
-        self._language, self._root, self._workbook = language, root, Workbook(write_only=True)
-        self._sheets = {layout.title: _Sheet(self._workbook, layout, language) for layout in words.LAYOUTS}
+    def __init__(self, workbook: Workbook, language: Language, root: str) -> None:
+        self._language, self._root = language, root
+        self._sheets = {layout.title: _Sheet(workbook, layout, language) for layout in words.LAYOUTS}
         self._stopped, self._overridden = Tally(), Tally()
         self._hazard_alone_or_not = defaultdict[str, timedelta](timedelta)
         self._by = {title: defaultdict[str, Tally](Tally) for title in words.BREAKDOWNS}
@@ -124,7 +128,7 @@ class _Report:
             entry.id,
         )
 
-    def finish(self, period: Span, zone: tzinfo) -> bytes:
+    def add_totals(self, period: Span, zone: tzinfo) -> None:
         summary = self._sheets[words.SUMMARY]
         summary.add(self._say(words.FROM), self._time(period.start, zone))
         summary.add(self._say(words.UNTIL), self._time(period.end, zone))
@@ -138,9 +142,6 @@ class _Report:
             for name, tally in sorted(tallies.items(), key=lambda item: (-item[1].time, item[0])):
                 also = [hours_in(self._hazard_alone_or_not[folded(name)])] if title == words.BY_HAZARD else []
                 self._sheets[title].add(name, tally.jobs, tally.hours, *also)
-        saved = io.BytesIO()
-        self._workbook.save(saved)
-        return saved.getvalue()
 
     def _say(self, sentence: Translatable) -> str:
         return sentence.say(self._language)

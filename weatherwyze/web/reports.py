@@ -96,15 +96,16 @@ async def weather_day_workbook(visit: Visiting, first: Day, last: Day) -> Respon
 
 def _handover_page(visit: Visit, hours: int, page: int) -> Response:
     service, now, language = visit.service, visit.service.clock(), visit.language
-    shift, times, local = (
-        Span(now - hours * HOUR, now),
-        Times(visit.zone, now, language),
-        now.astimezone(visit.zone),
-    )
+    shift, times = Span(now - hours * HOUR, now), Times(visit.zone, now, language)
+    today = now.astimezone(visit.zone).date()
     handover = read_handover(service.database, shift, service.policy.digest)
     pages = ceil(len(handover.changes) / PAGE_SIZE)
     page = max(1, min(page, pages))
     silent = handover.unanswered[: sum(each.out for each in handover.unanswered) + _MOST_UNANSWERED_NOT_OUT]
+
+    def moment(at: datetime) -> str:
+        """With the reader's zone, since a verdict beside it speaks in the site's."""
+        return f"{times.moment(at)} {zone_abbreviation(at.astimezone(visit.zone), language)}"
 
     def job_name(stored: StoredBooking | None) -> str:
         return name_of(visit, stored.booking, stored.order) if stored else visit.gettext("Deleted booking")
@@ -115,8 +116,7 @@ def _handover_page(visit: Visit, hours: int, page: int) -> Response:
         shift=shift,
         hours=hours,
         shift_hours=sorted({*_SHIFT_HOURS, hours}),
-        times=times,
-        zone=zone_abbreviation(local, language),
+        moment=moment,
         unanswered=[(each, hazard_of(visit.speaker(each.facts.verdict), each.facts)) for each in silent],
         changes=list(_changes(visit, handover, page)),
         most_decisions=MOST_DECISIONS,
@@ -124,8 +124,8 @@ def _handover_page(visit: Visit, hours: int, page: int) -> Response:
         act_sentence=lambda act: act_sentence(act, times, language),
         cause_words=lambda cause: visit.say(phrases.CAUSE[cause], detail=""),
         figure=lambda number: format_decimal(number, locale=LOCALES[language]),
-        today=local.date(),
-        week_ago=local.date() - 6 * DAY,
+        today=today,
+        week_ago=today - 6 * DAY,
         page=page,
         pages=pages,
     )
