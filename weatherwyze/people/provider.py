@@ -52,7 +52,7 @@ class Attempt(NamedTuple):
 class Provider:
     def __init__(self, issuer: str, client_id: str, client_secret: str, return_address: str) -> None:
         self._return_address = return_address
-        self._registration = {
+        self._registration: dict[str, Any] = {
             "issuer": issuer,
             "client_id": client_id,
             "client_secret": client_secret,

@@ -95,7 +95,7 @@ def _watched_until(entry: Entry, now: datetime) -> datetime:
 
 
 def _within(marks: Iterable[tuple[Key, Span]], hours: list[Span]) -> dict[Key, list[Span]]:
-    found = defaultdict(list)
+    found: dict[Key, list[Span]] = defaultdict(list)
     for key, span in marks:
         found[key] += filter(None, map(span.within, hours))
     return {key: merged(spans) for key, spans in found.items() if spans}

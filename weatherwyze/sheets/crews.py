@@ -93,7 +93,7 @@ def save_crews(connection: Connection, rows: Sequence[CrewRow]) -> SavedCrews:
     after = dict(before)
     for details in good:
         crew = after.get(key := folded(details["name"]), Crew(details["name"]))
-        after[key] = crew._replace(**details | {"name": crew.name})
+        after[key] = crew._replace(**details)._replace(name=crew.name)  # the stored spelling stays
     changed = [crew for key, crew in after.items() if crew != before.get(key)]
     put_crews(connection, changed)
     added = len(after) - len(before)
