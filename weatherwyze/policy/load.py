@@ -3,6 +3,7 @@
 import re
 import tomllib
 from dataclasses import replace
+from functools import cache
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
@@ -38,12 +39,16 @@ class InvalidPolicy(PolicyError):
 def load_policy(path: Path | None) -> Policy:
     """The policy in this file, or with None the shipped one."""
     if path is None:
-        shipped = files("weatherwyze.policy").joinpath("shipped/work.toml")
-        return parse_policy(shipped.read_text(encoding="utf-8"))
+        return _shipped()
     try:
         return parse_policy(_read(path))
     except PolicyError as error:
         raise PolicyError(f"The policy {path} cannot be used:\n{error}") from None
+
+
+@cache
+def _shipped() -> Policy:
+    return parse_policy(files("weatherwyze.policy").joinpath("shipped/work.toml").read_text(encoding="utf-8"))
 
 
 def parse_policy(text: str) -> Policy:
