@@ -82,6 +82,13 @@ async def test_the_preview_lists_looser_ones_first_and_asks_no_source(harness, m
     assert (effects.affected, shown(service, roof)) == (3, "stop")
 
 
+async def test_a_booking_whose_forecast_was_never_needed_is_listed_as_pending(harness):
+    harness.book(work="Gutter swap")
+    await Watcher(harness.service).cycle()
+    await edit(harness.service, ("work", "roofing", "aliases"), ["Gutter swap"])
+    assert [change.shift for change in (await review(harness.service, NORTH)).effects.changes] == ["pending"]
+
+
 async def test_a_replica_that_is_behind_neither_shows_nor_saves_an_old_go(harness):
     roof, trench = harness.book(), harness.book(work="excavation")
     await Watcher(harness.service).cycle()

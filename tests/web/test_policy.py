@@ -63,6 +63,14 @@ def test_a_form_keeps_the_keys_that_it_does_not_show():
     )
 
 
+def test_a_deleted_step_leaves_a_later_ones_problem_at_its_own_field():
+    steps = [{"above": "100 degF", "rest": "10 min"}, {"above": "105 degF", "rest": "20 min"}]
+    form = form_for(HEAT, with_value({}, HEAT, {"steps": steps}))
+    typed = form.typed({"steps-0-delete": "on"})
+    assert form.wanted(typed) == with_value({}, HEAT, {"steps": steps[1:]})
+    assert form.field_path((*HEAT, "steps", "0", "rest"), typed) == (*HEAT, "steps", "1", "rest")
+
+
 REFUSED = [
     (GUSTS, {"stop_above": "20"}, "caution_above", "The Caution must come before the Stop."),
     (GUSTS, {"stop_above__unit": ""}, "stop_above", "Choose a unit."),
@@ -102,7 +110,7 @@ async def test_a_machine_is_added_signed_compared_printed_exported_and_undone(cl
     assert harness.service.policy.find_equipment(MACHINE).limits[0].thresholds[0].value == 45
 
     compared = await client.get("/policy/compare?old=0&new=1")
-    assert f"{MACHINE} › Gusts — → Stop above 12.5 m/s" in text_of(compared)
+    assert f"{MACHINE} › Gusts Not set → Stop above 12.5 m/s" in text_of(compared)
     assert MACHINE not in compared.text
     assert "above 12.5 m/s Manufacturer" in text_of(await client.get("/policy/binder?revision=1"))
     assert parse_policy((await client.get("/policy/export")).text).digest == harness.service.policy.digest
@@ -126,7 +134,7 @@ async def test_two_tabs_on_one_form_lose_nothing(client):
     opened = await client.get(edit_address(*GUSTS))
     await fill(client, GUSTS, opened, stop_above="30", source="Contract")
     page = await fill(client, GUSTS, opened, stop_above="33", caution_above="20")
-    assert "Saved first: 30 mph Yours: 33 mph" in text_of(page)
+    assert "The other: 30 mph Yours: 33 mph" in text_of(page)
     assert "Preview and sign" not in text_of(page)
     page = await submit(client, "/policy/draft/decide", keep="mine", **hidden(page, "conflict"))
     assert all(words in text_of(page) for words in ("→ 33 mph", "→ 20 mph", "→ Contract", "Preview and sign"))

@@ -40,8 +40,10 @@ def show(
         raise fail(f"No kind of work is called {work!r}. The policy has: {', '.join(policy.works)}.")
     if alerts:
         parts = display.alerts_for(chosen, policy) if chosen else display.alert_table(policy)
+    elif chosen:
+        parts = display.limit_tables([policy.work_for(chosen.name)])
     else:
-        parts = display.limit_tables([policy.work_for(chosen.name)] if chosen else policy.works.values())
+        parts = display.limit_tables(policy.works.values(), policy)
     typer.echo(f"{origin}: {_summary(policy)}")
     console().print(Group(*parts))
     if policy.drive and not (chosen or alerts):

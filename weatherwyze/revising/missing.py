@@ -24,7 +24,8 @@ def missing_names(connection: Connection, policy: Policy, now: datetime) -> list
     names = [work_orders.c[name] for name in ("work", "incident_type", "work_order_type", "equipment")]
     query = select(*names, func.count()).select_from(bookings.join(work_orders)).where(is_open(now))
     counts, spellings = Counter[tuple[Section, str]](), dict[str, str]()
-    for work, incident_type, order_type, machine, count in connection.execute(query.group_by(*names)):
+    for *named, count in connection.execute(query.group_by(*names)):
+        work, incident_type, order_type, machine = named
         # A work order's type, such as "Repair", is often too broad to map, so it is a last resort.
         kinds = [name for name in (work, incident_type) if name and name.strip()] or [order_type or ""]
         lacked: list[tuple[Section, str]] = [("work", name) for name in kinds if not policy.find(name)]

@@ -1,6 +1,6 @@
 """The fields of each form that edits a policy, and how what is typed in them becomes its values."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from weatherwyze.domain.measures import BASE_UNIT, LIMITABLE, Measure
@@ -61,7 +61,7 @@ class Form(NamedTuple):
         return [*self.fields, *(field for step in self.steps for field in step)]
 
     def shown(self) -> dict[str, str]:
-        values, typed = self._with_numbered_steps(), {}
+        values, typed = self._with_numbered_steps(), dict[str, str]()
         for field in self.every_field:
             typed |= field.shown(value_at(values, field.path))
         for field in self.every_field:
@@ -74,7 +74,7 @@ class Form(NamedTuple):
 
     def typed(self, posted: Mapping[str, object]) -> dict[str, str]:
         """A field that is not sent keeps its value, but a browser sends nothing for an unticked box."""
-        typed = self.shown() | {field.name: "" for field in self.fields if field.kind == "tick"}
+        typed = self.shown() | {field.name: "" for field in self.every_field if field.kind == "tick"}
         return {name: str(posted.get(name, text)) for name, text in typed.items()}
 
     def wanted(self, typed: Mapping[str, str]) -> Document:
@@ -85,17 +85,23 @@ class Form(NamedTuple):
         for field in self.every_field:
             values = with_value(values, field.path, field.read(typed))
         if self.steps:
-            steps = value_at(values, at := (*self.path, "steps")) or {}
-            values = with_value(values, at, [step for step in steps.values() if step] or None)
+            steps = [value_at(values, step) for step in self._kept_steps(typed)]
+            values = with_value(values, (*self.path, "steps"), steps or None)
         wanted: Document = values
         return wanted
 
     def field_path(self, problem: KeyPath, typed: Mapping[str, str]) -> KeyPath:
-        """The loader numbers only the steps that are filled in."""
-        filled = [step[0].path[:6] for step in self.steps if any(field.read(typed) for field in step)]
-        if problem[:5] == (*self.path, "steps") and len(problem) > 5 and int(problem[5]) < len(filled):
-            return (*filled[int(problem[5])], *problem[6:])
+        """The loader numbers only the steps that are kept."""
+        for number, step in enumerate(self._kept_steps(typed)):
+            if problem[:6] == (*self.path, "steps", str(number)):
+                return (*step, *problem[6:])
         return problem
+
+    def _kept_steps(self, typed: Mapping[str, str]) -> Iterator[KeyPath]:
+        for step in self.steps:
+            filled = {field.key for field in step if field.read(typed)}
+            if filled and "delete" not in filled:
+                yield step[0].path[:-1]
 
     def _with_numbered_steps(self) -> Any:
         at = (*self.path, "steps")
@@ -162,6 +168,7 @@ def _step_fields(limit: KeyPath, measure: Measure, count: int) -> list[list[Fiel
             Field((*step, "rest"), "quantity", ("min",)),
             Field((*step, "basis"), "choice"),
             *(Field((*step, key), "text") for key in ("advice", "advice_fr", "source")),
+            *([Field((*step, "delete"), "tick")] if int(step[-1]) < count else []),
         ]
         for step in ((*limit, "steps", str(number)) for number in range(min(count + 1, MOST_STEPS)))
     ]

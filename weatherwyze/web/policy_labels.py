@@ -49,6 +49,7 @@ KEY = {
     "stop_advice": Translatable("Advice at a Stop, in English"),
     "stop_advice_fr": Translatable("Advice at a Stop, in French"),
     "steps": Translatable("Steps"),
+    "delete": Translatable("Delete this step"),
     "above": Translatable("Above"),
     "below": Translatable("Below"),
     "rest": Translatable("Rest in each hour"),
@@ -62,7 +63,9 @@ HINT = {
     "exposure": Translatable("It chooses the column of the alert table."),
     "height": Translatable("Wind is estimated at this height, or at the job’s own if that is greater."),
     "lookback": Translatable("For a hazard that lingers, such as ice on a roof."),
-    "basis": Translatable("Choose Law only for a figure that a regulation gives."),
+    "basis": Translatable(
+        "If you change a figure, check its basis and source. Law is only for a regulation’s own figure."
+    ),
     "source": Translatable("The plate, manual, contract or rule that the figure comes from."),
     "default_work": Translatable("For a booking whose kind of work the policy does not know."),
 }

@@ -89,7 +89,8 @@ class Words:
         if key == "optional":
             return self.visit.gettext("Yes") if value else self.visit.gettext("No")
         if not value:
-            return self.visit.say(policy_labels.UNSET[key]) if key in policy_labels.UNSET else "—"
+            unset = policy_labels.UNSET.get(key)
+            return self.visit.say(unset) if unset else self.visit.gettext("Not set")
         if isinstance(value, list):
             return "; ".join(self.step(path, each) if key == "steps" else each for each in value)
         if key in _QUANTITIES:
