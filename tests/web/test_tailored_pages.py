@@ -39,6 +39,7 @@ async def test_a_height_given_on_the_page_changes_the_verdict_and_the_chart_alik
         cleared = await submit(client, address, **fields_of(page) | {"height": ""})
     assert "gusts of 36 mph estimated at 1000 ft" in text_of(page)
     assert re.search(r"Gusts \(estimated at 1000 ft\)</b>\s*<span>36 mph", chart(page, "wind_gust"))
+    assert "set the height, machine, customer and daily hours: 1000 ft, –" in text_of(cleared)
     assert (badges(page)[0], badges(cleared)[0]) == (("stop", "Stop"), ("go", "Go"))
 
 
@@ -79,6 +80,7 @@ async def test_lightning_and_a_stations_report_are_shown_with_their_sources(harn
         assert "Weather station KINV, 4 mi away, at 7:53 am" in text_of(shown)
     assert "Station reports: NOAA Aviation Weather Center" in text_of(page)
     gusts = chart(page, "wind_gust")
+    assert "53 mph reported" in gusts
     assert float(re.search(r'cy="([\d.]+)', gusts)[1]) < float(
         re.search(r'"rule" d="M\S+ ([\d.]+)', gusts)[1]
     )

@@ -10,7 +10,7 @@ import structlog
 from sqlalchemy import Connection
 
 from weatherwyze.bookings import edits
-from weatherwyze.bookings.queries import StoredBooking, bookings_by_id, orders_by_id
+from weatherwyze.bookings.queries import bookings_by_id, orders_by_id
 from weatherwyze.domain.booking import Booking, WorkOrder
 from weatherwyze.domain.question import BadQuestion, window_of
 
@@ -82,26 +82,6 @@ def save_work_order(
     order = _editable_order(connection, key, expected, changes)
     edits.put_work_orders(connection, [replace(order or WorkOrder(key), **changes)], now)
     return order is None
-
-
-def edition_of(stored: StoredBooking) -> str:
-    """It changes with every edit of the booking or its work order."""
-    return f"{stored.version} {stored.stored_order.version if stored.stored_order else ''}"
-
-
-def tailor(
-    connection: Connection, key: UUID, changes: Mapping[str, Any], edition_seen: str, by: str, now: datetime
-) -> None:
-    """Sets a booking's daily hours, and its work order's height, machine and customer."""
-    stored = bookings_by_id(connection, [key]).get(key)
-    if stored is None:
-        raise NoSuchRow("booking", key)
-    if stored.order is None or edition_of(stored) != edition_seen:
-        raise WrongVersion(f"booking {key} has changed since it was read; read it again")
-    order = replace(stored.order, **{name: changes[name] for name in ORDER_TAILORING})
-    edits.put_work_orders(connection, [order], now)
-    edits.put_bookings(connection, [replace(stored.booking, daily_hours=changes["daily_hours"])], now)
-    log.info("booking_tailored", booking=str(key), by=by, **changes)
 
 
 def confirm_coordinates(connection: Connection, key: UUID, version_seen: str, by: str, now: datetime) -> None:

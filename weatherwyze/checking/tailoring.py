@@ -2,8 +2,18 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
 from typing import NamedTuple, TypeVar
+from uuid import UUID
 
+from sqlalchemy import Connection
+
+from weatherwyze.bookings.acts import add_acts
+from weatherwyze.bookings.edits import put_bookings, put_work_orders
+from weatherwyze.bookings.local_edits import NoSuchRow, WrongVersion
+from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
+from weatherwyze.domain.acts import Act
 from weatherwyze.domain.booking import Booking, WorkOrder
 from weatherwyze.domain.daily_hours import DailyHours, daily_hours_of
 from weatherwyze.domain.question import BadQuestion
@@ -54,6 +64,31 @@ class Tailoring(NamedTuple):
         height = "" if self.height is None else write_height(self.height)
         texts = (height, self.equipment or "", self.customer or "", self.stored_hours or "")
         return dict(zip(self._fields, texts, strict=True))
+
+
+def edition_of(stored: StoredBooking) -> str:
+    """It changes with every edit of the booking or its work order."""
+    return f"{stored.version} {stored.stored_order.version if stored.stored_order else ''}"
+
+
+def tailor(
+    connection: Connection, key: UUID, tailoring: Tailoring, edition_seen: str, by: str, now: datetime
+) -> None:
+    """Synced bookings take it too. It can loosen limits, so it goes on the record under a name."""
+    stored = bookings_by_id(connection, [key]).get(key)
+    if stored is None:
+        raise NoSuchRow("booking", key)
+    if Tailoring.of(stored.booking, stored.order) == tailoring:  # as after a double click
+        return
+    if stored.order is None or edition_of(stored) != edition_seen:
+        raise WrongVersion(f"booking {key} has changed since it was read; read it again")
+    height, equipment, customer, _ = tailoring
+    put_work_orders(
+        connection, [replace(stored.order, height=height, equipment=equipment, customer=customer)], now
+    )
+    put_bookings(connection, [replace(stored.booking, daily_hours=tailoring.stored_hours)], now)
+    text = ", ".join(value or "–" for value in tailoring.written().values())
+    add_acts(connection, [(key, Act(time=now, kind="tailored", by=by, text=text))])
 
 
 def read_height(text: str) -> float:

@@ -13,6 +13,7 @@ Kind = Literal[
     "override_lapsed",
     "manually_checked",
     "manual_check_lapsed",
+    "tailored",
     "asked",
     "sent",
     "not_sent",

@@ -68,7 +68,7 @@ _HEADERS = {
     Field.WORK: "Work, Travail, Kind of Work, Work Type, Type de travail, Travaux, Type de travaux",
     Field.INCIDENT_TYPE: "Primary Incident Type, Type d’incident principal, Incident Type, Type d’incident",
     Field.WORK_ORDER_TYPE: "Work Order Type, Type d’ordre de travail, Type de bon de travail",
-    Field.EQUIPMENT: "Machine, Equipment, Équipement, Engin, wwz_equipment",
+    Field.EQUIPMENT: "Machine, Equipment, Appareil, Équipement, Engin, wwz_equipment",
     Field.CUSTOMER: "Customer, Client, Customer Name, Nom du client, Service Account, Compte de service, "
     "wwz_customer",
     Field.DAILY_HOURS: "Daily Hours, Heures quotidiennes, Horaire quotidien, wwz_dailyhours",

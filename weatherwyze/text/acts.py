@@ -13,6 +13,7 @@ _SENTENCES: dict[Kind, Translatable] = {
     "override_lapsed": Translatable("The override ended"),
     "manually_checked": Translatable("{by} made a manual check, good until {until}: {text}"),
     "manual_check_lapsed": Translatable("The manual check ended"),
+    "tailored": Translatable("{by} set the height, machine, customer and daily hours: {text}"),
     "asked": Translatable("A Stop needs an answer"),
     "sent": Translatable("Sent to {to}: {text}"),
     "not_sent": Translatable("Could not be sent to {to}: {text}"),

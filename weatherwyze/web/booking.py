@@ -15,11 +15,9 @@ from weatherwyze.bookings.local_edits import (
     WrongVersion,
     confirm_coordinates,
     delete_booking,
-    edition_of,
-    tailor,
 )
 from weatherwyze.checking.slots import USUAL_HOURS, slots_for_booking
-from weatherwyze.checking.tailoring import BadTailoring, Tailoring
+from weatherwyze.checking.tailoring import BadTailoring, Tailoring, edition_of, tailor
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.question import LONGEST_WINDOW
 from weatherwyze.geo.sites import site_of_booking
@@ -52,9 +50,9 @@ async def change_tailoring(visit: Visiting, booking_id: UUID) -> Response:
         tailoring = Tailoring.read(*(typed[name] for name in Tailoring._fields))
     except BadTailoring as error:
         return await _page(visit, booking_id, typed, error.field)
-    changes, by = tailoring._asdict() | {"daily_hours": tailoring.stored_hours}, visit.request.user.name
+    by = visit.request.user.name
     try:
-        await service.database.write(tailor, booking_id, changes, typed["edition"], by, service.clock())
+        await service.database.write(tailor, booking_id, tailoring, typed["edition"], by, service.clock())
     except NoSuchRow:
         raise Refusal(404, _NO_BOOKING) from None
     except WrongVersion:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from weatherwyze.domain.derived import Row, readings
 from weatherwyze.domain.forecast import Forecast
-from weatherwyze.domain.measures import BASE_UNIT, TOTALS, Measure
+from weatherwyze.domain.measures import BASE_UNIT, CHANCES, TOTALS, Measure
 from weatherwyze.domain.policy import Level, Limit, Threshold, wind_growth
 from weatherwyze.domain.spans import HOUR, Span, merged
 from weatherwyze.domain.units import convert
@@ -42,6 +42,7 @@ class Rule(NamedTuple):
 class Chart(NamedTuple):
     is_total: bool
     range: str  # of the values in the window; empty when there are none
+    worst_reported: str  # by a station; empty unless that breaks the limit
     frame: Box
     worked: list[Box]
     gaps: list[Box]
@@ -92,6 +93,7 @@ def chart_of(speaker: Speaker, limit: Limit, forecasts: Sequence[Forecast]) -> C
     return Chart(
         limit.measure in TOTALS,
         _range(speaker, limit.measure, [row for row in rows if any(map(row[0].overlaps, worked))]),
+        _worst_reported(speaker, limit, [value for _, value in reported]),
         scale.box(shown),
         [scale.box(shift) for shift in worked],
         [scale.box(span) for span in gaps],
@@ -194,7 +196,7 @@ def _rules(speaker: Speaker, limit: Limit, scale: _Scale) -> Iterator[Rule]:
 def _ticks(speaker: Speaker, scale: _Scale) -> list[tuple[float, str]]:
     zone, (start, end) = zone_named(speaker.verdict.site.time_zone), scale.shown
     hours = (end - start) // HOUR
-    every = next((step for step in (1, 2, 3, 4, 6, 12) if hours <= step * _MOST_TICKS), 24)
+    every = next((step for step in (1, 2, 3, 4, 6, 8) if hours <= step * _MOST_TICKS), 24)
     first = start.astimezone(zone).replace(minute=0, second=0, microsecond=0).astimezone(start.tzinfo)
     moments = ((first + hour * HOUR).astimezone(zone) for hour in range(1, hours + 1))
     ticks = [local for local in moments if local.hour % every == 0 and LEFT + 14 < scale.x(local) < RIGHT - 6]
@@ -203,6 +205,14 @@ def _ticks(speaker: Speaker, scale: _Scale) -> list[tuple[float, str]]:
     return [
         (scale.x(local), calendar_day(local, speaker.language)) for local in ticks[:: len(ticks) // 4 + 1]
     ]
+
+
+def _worst_reported(speaker: Speaker, limit: Limit, values: Sequence[float]) -> str:
+    """A chance that was seen to happen has no figure worth giving."""
+    if not values or limit.measure in CHANCES:
+        return ""
+    is_low = any(each.direction == "below" and min(values) < each.value for each in limit.thresholds)
+    return _figure(speaker, limit.measure, min(values) if is_low else max(values))
 
 
 def _range(speaker: Speaker, measure: Measure, rows: Sequence[Row]) -> str:
