@@ -35,6 +35,7 @@ async def test_a_posted_booking_reads_back_in_utc(harness_on_each_database):
         "msdyn_latitude": None,
         "msdyn_longitude": None,
         "wwz_crew": "Crew 4",
+        "wwz_dailyhours": None,
         "wwz_fieldservicestatus": 690970000,
         "wwz_status": "unknown",
         "wwz_summary": "Not checked: no check has been made since the last change.",

@@ -57,6 +57,7 @@ def test_daily_hours_are_read_as_people_write_them(read, cell, hours):
         ("Height (storeys)", "6", "with no unit"),
         ("Height (ft or m)", "60", "with no unit"),
         ("Height (ft)", "1,200", "no thousands separator"),
+        ("Height (ft)", "1.250", "no thousands separator"),
         ("Height (m)", "20-30", "one height"),
         ("Height (m)", "-60", "one height"),
         ("Machine", "#N/A", "the error #N/A"),

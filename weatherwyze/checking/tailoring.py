@@ -22,6 +22,7 @@ from weatherwyze.policy.values import height_of, write_height
 LONGEST_NAME = 250
 # Not before three digits: "1,000 ft" is a mast in English and a step in French.
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)(?!\d{3}(?!\d))")
+_THOUSANDS_POINT = re.compile(r"\s*[12]\.\d{3}(?!\d)")  # as in "1.250 ft"
 
 _Value = TypeVar("_Value")
 
@@ -92,7 +93,10 @@ def tailor(
 
 
 def read_height(text: str) -> float:
-    return height_of(_DECIMAL_COMMA.sub(".", text))
+    metres = height_of(_DECIMAL_COMMA.sub(".", text))
+    if metres < 1 and _THOUSANDS_POINT.match(text):
+        raise BadQuestion(f"the height {text!r} could be over 1000 ft: write it with no thousands separator")
+    return metres
 
 
 def read_name(text: str) -> str:
