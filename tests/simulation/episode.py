@@ -75,7 +75,7 @@ class _WitnessedChecks(BookingChecks):
 class _Channel:
     """In place of apprise, which needs a socket and real time."""
 
-    label, room = "invented", 1_000_000
+    label, room, territory = "invented", 1_000_000, None
 
     def __init__(self, faults, audit, counts):
         self._faults, self._audit, self._counts = faults, audit, counts
