@@ -139,10 +139,10 @@ class Words:
         return f"{day}, {clock_time(local, language)} {zone_abbreviation(local, language)}"
 
     def _limit(self, path: KeyPath, limit: Document) -> str:
-        levels = ((level, self.edges(path, limit, f"{level}_")) for level in ("caution", "stop"))
-        return "; ".join(
-            f"{self.visit.say(phrases.STATUS[level])} {edges}" for level, edges in levels if edges
-        )
+        parts = [f"{self.key(key)} {self.quantity(limit[key], path)}" for key in THRESHOLDS if key in limit]
+        parts += [self.visit.gettext("optional")] if limit.get("optional") else []
+        parts += [self.value(("country",), limit["country"])] if "country" in limit else []
+        return "; ".join(parts)
 
 
 def key_at(path: KeyPath) -> str:
