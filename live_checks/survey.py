@@ -1,6 +1,7 @@
 """What a run receives: fetched with the adapters' requests, read by their parsers, and shared by checks."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from functools import wraps
 from math import ceil
@@ -24,6 +25,8 @@ from weatherwyze.feeds.errors import SourceError, reading
 from weatherwyze.feeds.fetch import Reply
 from weatherwyze.feeds.geomet import wms
 from weatherwyze.feeds.geomet.layers import MODELS, Layer, Model
+from weatherwyze.feeds.glm.bucket import FileName, list_files
+from weatherwyze.feeds.glm.satellite import HALF_HOUR
 from weatherwyze.feeds.nws import alerts as nws_alerts
 from weatherwyze.feeds.nws.grid import Grid, parse_grid
 from weatherwyze.feeds.nws.points import parse_point, point_path
@@ -67,14 +70,14 @@ def _once(method: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(method)
     def remembered(self: "Survey", *args: object) -> Any:
         key = (method.__name__, *args)
-        if key not in self.stored_verdict:
+        if key not in self._answers:
             try:
-                self.stored_verdict[key] = method(self, *args)
+                self._answers[key] = method(self, *args)
             except SourceError as error:
-                self.stored_verdict[key] = error
-        if isinstance(self.stored_verdict[key], SourceError):
-            raise self.stored_verdict[key]
-        return self.stored_verdict[key]
+                self._answers[key] = error
+        if isinstance(self._answers[key], SourceError):
+            raise self._answers[key]
+        return self._answers[key]
 
     return remembered
 
@@ -84,7 +87,7 @@ class Survey:
         self.contact = contact
         self.policy = contact.checker.policy
         self.began = contact.checker.clock()
-        self.stored_verdict: dict[tuple[object, ...], Any] = {}
+        self._answers: dict[tuple[object, ...], Any] = {}
 
     def check(self, position: Position, window: Span, work: str) -> Checked:
         """A full check. It would report no contact as a mere gap, so its sources are tried first."""
@@ -180,6 +183,22 @@ class Survey:
 
     def pages(self) -> list[Page]:
         return [self.page(city) for city in self.sampled_towns()]
+
+    # Observations
+
+    @_once
+    def lightning_listing(self, feed: str) -> tuple[Span, list[FileName]]:
+        """The last half hour, and its files."""
+        asked = Span((now := self.contact.checker.clock()) - HALF_HOUR, now)
+        return asked, self.contact.ask(feed, lambda fetcher: list_files(fetcher, asked, ()))
+
+    @_once
+    def lightning_file(self, feed: str, name: FileName) -> bytes:
+        return self.contact.get(feed, f"/{name.key}").content
+
+    @_once
+    def station_file(self) -> bytes:
+        return self.contact.ask("metar", lambda fetcher: replace(fetcher, attempts=1).get("")).content
 
     # GeoMet
 

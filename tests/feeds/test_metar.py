@@ -146,6 +146,17 @@ async def test_thunder_outlasts_the_report_that_replaces_it(harness):
     assert ["thunder" in measures for _, measures in told(await seen(harness))] == [True, False]
 
 
+async def test_a_gust_holds_for_its_hour_whatever_the_next_file_says(harness):
+    harness.world.reports += [report(gust_kt=46), report(station="KOFF", gust_kt=40)]
+    await seen(harness)
+    harness.world.reports[:] = [report(NOW + 5 * MINUTE)]
+    stations = []
+    for minutes in (5, 61, 91):
+        harness.clock.now = NOW + minutes * MINUTE
+        stations.append([each.station for each in (await seen(harness)).reports if each.made == NOW])
+    assert stations == [["KINV", "KOFF"], ["KOFF"], []]
+
+
 async def test_ice_is_remembered_through_a_restart_until_a_long_thaw(harness):
     harness.world.reports.append(report(weather="-FZRA", temperature_c=-2))
     await metar_of(harness).observe([])

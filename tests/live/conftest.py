@@ -10,7 +10,16 @@ import time_machine
 from tests.support.loopback import loopback
 from weatherwyze.demo.places import TOWNS, US_PLACES
 from weatherwyze.demo.services import InventedServices, urls_under
-from weatherwyze.demo.weather import HOUR, Box, Conditions, InventedAlert, Town, World
+from weatherwyze.demo.weather import (
+    HOUR,
+    Box,
+    Conditions,
+    InventedAlert,
+    InventedFlash,
+    InventedReport,
+    Town,
+    World,
+)
 
 NOW = datetime(2027, 3, 2, 13, 10, tzinfo=UTC)
 CHECKS = Path(__file__).parents[2] / "live_checks"
@@ -50,7 +59,13 @@ def busy_world():
     def weather(latitude, longitude, hour):
         return EVERY_KIND_OF_HOUR[hour.hour % len(EVERY_KIND_OF_HOUR)]
 
-    return World(lambda: NOW, weather, alerts, towns, list(US_PLACES))
+    flashes = [InventedFlash(NOW - HOUR / 360, 35, longitude) for longitude in (-150, -97, -60)]
+    reports = [
+        InventedReport("KDEN", 39.85, -104.66, NOW, gust_kt=30, weather="TSRA", elevation_m=1656),
+        InventedReport("CYUL", 45.47, -73.74, NOW, elevation_m=36),
+    ]
+    observed = {"flashes": flashes, "reports": reports, "merges_quiet_files": False}
+    return World(lambda: NOW, weather, alerts, towns, list(US_PLACES), **observed)
 
 
 @dataclass

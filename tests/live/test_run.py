@@ -28,8 +28,9 @@ def test_every_check_passes_against_sound_services(live, services):
     assert run.status == 0
     assert run.with_outcome("passed")["the city list is whole"] == "844 matched, 844 returned"
     assert f"{len(run.rows)} passed, 0 failed, 0 with nothing to look at" in run.output
-    assert f"{services.requests.total()} requests of at most 600" in run.output
-    assert services.requests.total() < 500  # which leaves room for retries
+    sent = services.requests.total() + services.observation_requests.total()
+    assert f"{sent} requests of at most 600" in run.output
+    assert sent < 520  # which leaves room for retries
 
 
 def test_a_quiet_day_is_counted_apart_from_the_passes(live, services):
@@ -81,12 +82,12 @@ def test_a_closed_port_fails_every_check_with_no_contact(point_at, closed_port):
     command = [sys.executable, "-m", "pytest", "live_checks", "-p", "no:cacheprovider"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=120)
     assert done.returncode == 1
-    for source in ("NWS", "ECCC", "GEOMET"):
+    for source in ("NWS", "ECCC", "GEOMET", "GLM_EAST", "GLM_WEST", "METAR"):
         assert f"no contact with {source} at {closed_port}" in done.stdout
     assert done.stdout.count("no contact with") == done.stdout.count("FAILED")
     assert "\n0 passed, " in done.stdout
     assert " 0 with nothing to look at" in done.stdout
-    assert "\n9 requests of" in done.stdout  # three attempts at each source
+    assert "\n16 requests of" in done.stdout  # three attempts at each source, and one for the stations
     assert "Error" not in done.stdout + done.stderr
 
 

@@ -6,6 +6,7 @@ import plistlib
 import pytest
 from jsonschema import Draft202012Validator
 
+from live_checks.documents import lightning_document, listing_document, reports_document
 from live_checks.places import CANADA
 from live_checks.schemas import FOLDER, mismatches, validator
 from tests.support.captures import CAPTURES
@@ -24,10 +25,18 @@ REAL_REPLIES = {
     "geomet-value": "eccc/wms_gfi_*.json",
 }
 
+# These are not JSON.
+REAL_FILES = {
+    "glm-listing": ("glm/*.xml", listing_document),
+    "glm-file": ("glm/*.nc", lightning_document),
+    "metar-reports": ("metar/*.gz", reports_document),
+}
+
 
 def test_every_schema_is_valid_and_refuses_an_empty_reply():
-    assert {file.name for file in FOLDER.iterdir()} == {f"{name}.schema.json" for name in REAL_REPLIES}
-    for name in REAL_REPLIES:
+    names = [*REAL_REPLIES, *REAL_FILES]
+    assert {file.name for file in FOLDER.iterdir()} == {f"{name}.schema.json" for name in names}
+    for name in names:
         Draft202012Validator.check_schema(validator(name).schema)
         assert mismatches(name, {})
 
@@ -41,6 +50,14 @@ def test_real_replies_satisfy_the_schema(name, pattern):
         reply = json.loads(file.read_bytes())
         for document in reply.get("features", [reply]) if name == "eccc-city-page" else [reply]:
             assert set(mismatches(name, document)) == set(), file
+
+
+@needs_captures
+@pytest.mark.parametrize("name", REAL_FILES)
+def test_real_files_satisfy_the_schema(name):
+    pattern, document_of = REAL_FILES[name]
+    found = [set(mismatches(name, document_of(file.read_bytes()))) for file in CAPTURES.glob(pattern)]
+    assert found and not any(found), found
 
 
 @needs_captures

@@ -1,17 +1,31 @@
 """The demo's weather: a few stories that begin when the demo does, and fair days everywhere else."""
 
 import math
+import random
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from weatherwyze.demo.places import TOWNS, US_PLACES
-from weatherwyze.demo.weather import HOUR, Box, Conditions, InventedAlert, World, top_of_hour
+from weatherwyze.demo.weather import (
+    HOUR,
+    Box,
+    Conditions,
+    InventedAlert,
+    InventedFlash,
+    InventedReport,
+    World,
+    top_of_hour,
+)
 
 STORY_HOURS = 24  # storms, ice and cold last this long
 WINDY_HOURS_A_DAY = 6
 ICE_STORM_HOURS = (-10, -3)  # it ends within the six past hours that a grid holds
+# These come after the demo's start, so that a visitor sees a Go become a Stop.
+LIGHTNING_AFTER = timedelta(seconds=40)  # its file is published up to 20 seconds later
+TORNADO_AFTER = timedelta(seconds=100)
+LIGHTNING_MINUTES = 15
 
 
 class DemoPlace(NamedTuple):
@@ -36,7 +50,21 @@ PHOENIX = DemoPlace("Phoenix, AZ", 33.45, -112.07, "outdoor", "Heat that calls f
 CHICAGO = DemoPlace("Chicago, IL", 41.88, -87.65, "roofing", "A windy spell that clears later")
 JAMES_BAY = DemoPlace("James Bay camp, QC", 52.70, -76.08, "outdoor", "Far from any town: models only")
 BOSTON = DemoPlace("Boston, MA", 42.35, -71.08, "roofing", "Last night's ice, which has not thawed")
-DEMO_PLACES = (DETROIT, WINDSOR, MONTREAL, OKLAHOMA, FARGO, DENVER, PHOENIX, CHICAGO, JAMES_BAY, BOSTON)
+ALBANY = DemoPlace("Albany, NY", 42.65, -73.76, "aerial_lift", "A station's gusts, over a calm forecast")
+DEMO_PLACES = (
+    DETROIT,
+    WINDSOR,
+    MONTREAL,
+    OKLAHOMA,
+    FARGO,
+    DENVER,
+    PHOENIX,
+    CHICAGO,
+    JAMES_BAY,
+    BOSTON,
+    ALBANY,
+)
+TOLEDO = DemoPlace("Toledo, OH", 41.65, -83.54, "overhead_line", "Lightning, a minute after the start")
 
 
 class Moment(NamedTuple):
@@ -146,8 +174,42 @@ def _day_long_warnings(began: datetime) -> list[InventedAlert]:
     return [ice, cold]
 
 
+def _tornado_warning(issued: datetime) -> InventedAlert:
+    return InventedAlert(
+        "invented-tornado",
+        "US",
+        "Tornado Warning",
+        Box.around(OKLAHOMA.latitude, OKLAHOMA.longitude, 0.08),
+        issued,
+        issued + timedelta(minutes=45),
+        "This warning is invented. Radar shows a tornado. Take cover now.",
+        issued=issued,
+        severity="Extreme",
+        sent_as="polygon",
+    )
+
+
+def _line_of_storms(arrives: datetime) -> list[InventedFlash]:
+    """It trails off to the south-west of Toledo, and keeps its distance until it `arrives`."""
+    dice = random.Random(0)
+
+    def flash(seconds: float, nearest_degrees: float) -> InventedFlash:
+        away = dice.uniform(nearest_degrees, 2)
+        latitude = TOLEDO.latitude - 0.6 * away + dice.uniform(-0.1, 0.1)
+        return InventedFlash(arrives + timedelta(seconds=seconds), latitude, TOLEDO.longitude - away)
+
+    before = [flash(-second, 0.6) for second in range(1, 120, 2)]
+    after = [flash(second, 0.05) for second in range(1, LIGHTNING_MINUTES * 60, 3)]
+    return [*before, InventedFlash(arrives, TOLEDO.latitude - 0.04, TOLEDO.longitude - 0.07), *after]
+
+
+def _gusty_reports(began: datetime) -> list[InventedReport]:
+    north, times = ALBANY.latitude + 0.05, (began + hour * HOUR for hour in range(STORY_HOURS))
+    return [InventedReport("KINV", north, ALBANY.longitude, made, wind_kt=22, gust_kt=38) for made in times]
+
+
 def demo_world(clock: Callable[[], datetime]) -> World:
-    began = top_of_hour(clock())
+    began = top_of_hour(started := clock())
 
     def weather(latitude: float, longitude: float, hour: datetime) -> Conditions:
         hours_in = (hour - began) / HOUR
@@ -158,5 +220,6 @@ def demo_world(clock: Callable[[], datetime]) -> World:
                 return story(at)
         return _fair(at)
 
-    alerts = _storm_warnings(began) + _day_long_warnings(began)
-    return World(clock, weather, alerts, list(TOWNS), list(US_PLACES))
+    alerts = [*_storm_warnings(began), *_day_long_warnings(began), _tornado_warning(started + TORNADO_AFTER)]
+    flashes, reports = _line_of_storms(started + LIGHTNING_AFTER), _gusty_reports(began)
+    return World(clock, weather, alerts, list(TOWNS), list(US_PLACES), flashes=flashes, reports=reports)

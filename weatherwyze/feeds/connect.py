@@ -21,7 +21,10 @@ class Connections:
     ) -> None:
         self.settings, self.clock, self.snapshots = settings, clock, Snapshots(clock)
         self.fetchers: dict[str, Fetcher] = {}  # by the feed's name
-        self._transport, self._trust = transport, httpx.create_ssl_context()
+        self._transport = transport
+        self._trust = (
+            True if transport else httpx.create_ssl_context()
+        )  # slow to make; a transport has its own
         self._hosts: dict[str, tuple[Pacer, Pause]] = {}
 
     def fetcher(

@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 from fastapi.responses import FileResponse
 
 from weatherwyze.board.alert_areas import alert_areas
+from weatherwyze.board.recent_flashes import recent_flashes
 from weatherwyze.geo.data_folder import DATA_FOLDER
 from weatherwyze.web.guard import ASSETS
 from weatherwyze.web.visit import Visiting
@@ -20,3 +21,8 @@ async def outlines() -> Response:
 @router.get("/map/alerts")
 async def alerts(visit: Visiting) -> Response:
     return Response(await alert_areas(visit.service, visit.language), media_type=_GEOJSON)
+
+
+@router.get("/map/flashes")
+async def flashes(visit: Visiting) -> Response:
+    return Response(await recent_flashes(visit.service), media_type=_GEOJSON)

@@ -15,7 +15,7 @@ from weatherwyze.feeds.fetch import Fetcher
 
 MOST_FILES_AN_HOUR = 1000  # there are 180
 MOST_PAGES = 200
-_FOLDER = "GLM-L2-LCFA/%Y/%j/%H/"
+FOLDER = "GLM-L2-LCFA/%Y/%j/%H/"
 _KEY = re.compile(
     r"GLM-L2-LCFA/\d{4}/\d{3}/\d\d/\w\w_GLM-L2-LCFA_G\d\d_s(\d{14})_e(\d{14})_c\d{14}\.nc", re.ASCII
 )
@@ -44,7 +44,7 @@ async def list_files(fetcher: Fetcher, wanted: Span, known: Iterable[FileName]) 
     hour, end = Span(wanted.start - MINUTE, wanted.end).whole_hours()
     keys: list[str] = []
     while hour < end:
-        keys += await _keys(fetcher, f"{hour:{_FOLDER}}", after)
+        keys += await _keys(fetcher, f"{hour:{FOLDER}}", after)
         hour += HOUR
     return [name for key in keys if (name := FileName.of(key)) and name.span.end > wanted.start]
 

@@ -1,13 +1,10 @@
 """The station adapter: one file for every site, and the reports near each."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import cached_property
-
-import orjson
+from typing import NamedTuple
 
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.measures import SURFACES
@@ -19,15 +16,16 @@ from weatherwyze.feeds.deadline import PATIENCE, Deadline, Progress
 from weatherwyze.feeds.errors import SourceError
 from weatherwyze.feeds.metar.cache_file import CacheFileReader
 from weatherwyze.feeds.metar.past_reports import PastReports
+from weatherwyze.feeds.metar.recent_reports import RecentReports, reports_in
 from weatherwyze.feeds.metar.reports import Report, moment_of
 from weatherwyze.feeds.source import SOON, Feed, Need, Observer
-from weatherwyze.feeds.squares import square_of, squares_around
+from weatherwyze.feeds.squares import squares_around
 from weatherwyze.text import phrases
 from weatherwyze.text.catalogue import Translatable
 
 REFRESH = MINUTE  # the service blocks those who ask more often, so a failure waits as long
 # With no job in the coming hour the file is still read, or tonight's ice would be unknown tomorrow.
-IDLE_REFRESH = 5 * MINUTE
+IDLE_REFRESH = 4 * MINUTE
 UNCONFIRMED_AFTER = 5 * MINUTE  # one failed fetch is no gap
 LATE_AFTER = 30 * MINUTE  # of its newest report; some station in the world reports every minute
 SECONDS_FOR_THE_FILE = 30.0
@@ -43,23 +41,13 @@ REPORTS = Feed(
     ),
 )
 
-_Squares = list[tuple[Report, ...]]
 
+class _Near(NamedTuple):
+    """A site's reports, and the squares that they were read from."""
 
-@dataclass(frozen=True)
-class Latest:
-    """Each station's latest report."""
-
-    rows: bytes  # as JSON, which is stored a hundred times quicker than as many records
-    newest: datetime
-
-    @cached_property
-    def by_square(self) -> dict[int, tuple[Report, ...]]:
-        found: dict[int, list[Report]] = defaultdict(list)
-        for *head, values in orjson.loads(self.rows):
-            report = Report._make((*head, tuple(map(tuple, values))))
-            found[int(square_of(report.latitude, report.longitude))].append(report)
-        return {square: tuple(reports) for square, reports in found.items()}
+    past: list[tuple[Report, ...]]
+    recent: list[bytes]
+    reports: tuple[StationReport, ...]
 
 
 class MetarSource(Observer):
@@ -72,16 +60,15 @@ class MetarSource(Observer):
         super().__init__(connections)
         fetcher = connections.fetcher(REPORTS.name, "metar", connections.settings.metar_url, accept="*/*")
         self._fetcher = replace(fetcher, attempts=1)
-        self._file = fetcher.cache("metar_latest", self._load, REFRESH, 1, DAY)
+        self._file = fetcher.cache("metar_recent", self._load, REFRESH, 1, DAY)
         self._reader, self._past, self._progress = (
             CacheFileReader(),
             PastReports(fetcher.snapshots),
             Progress(),
         )
         self._noted: set[Report] = set()
-        # By site and whether its job is soon: the squares that were read, and what they gave.
-        self._near: dict[tuple[Position, bool], tuple[_Squares, _Squares, tuple[StationReport, ...]]] = {}
-        self._told: tuple[Latest | None, Cause | None] = (None, Cause.NOT_FETCHED)  # to the watch
+        self._near: dict[tuple[Position, bool], _Near] = {}  # by site, and whether its job is soon
+        self._told: tuple[RecentReports | None, Cause | None] = (None, Cause.NOT_FETCHED)  # to the watch
 
     def read(self, need: Need, seen: Observations) -> Observations:
         is_soon = need.window.start - (now := self._clock()) <= SOON
@@ -102,11 +89,8 @@ class MetarSource(Observer):
         self._file.expire(None, REFRESH)
         if self._is_due(REFRESH if needs else IDLE_REFRESH):
             await self._fetch(Deadline())
-        latest, gap, health = (
-            self._file.snapshot(None).value,
-            self._gap(now := self._clock()),
-            self._fetcher.health,
-        )
+        now, health = self._clock(), self._fetcher.health
+        latest, gap = self._file.snapshot(None).value, self._gap(now)
         if latest and now - latest.newest > LATE_AFTER and gap is Cause.STALE:
             health.found_down(_CONTENTS, now)
         elif gap is None and _CONTENTS in health.down_since:
@@ -138,23 +122,24 @@ class MetarSource(Observer):
         return Cause.STALE if now - snapshot.value.newest > LATE_AFTER else None
 
     def _reports_near(self, position: Position, *, is_soon: bool) -> tuple[StationReport, ...]:
-        latest = self._file.snapshot(None).value if is_soon else None
-        remembered, listed = self._past.by_square, latest.by_square if latest else {}
+        file = self._file.snapshot(None).value if is_soon else None
+        remembered, listed = self._past.by_square, file.by_square if file else {}
         if not (remembered or listed):
             return ()
         squares = squares_around(position, STATION_REACH_KM)
         past = [remembered[square] for square in squares if square in remembered]
-        current = [listed[square] for square in squares if square in listed]
-        if not (past or current):
+        recent = [listed[square] for square in squares if square in listed]
+        if not (past or recent):
             return ()
         known = self._near.get((position, is_soon))
-        reports = known[2] if known and known[:2] == (past, current) else _around(position, past + current)
-        if len(self._near) >= MOST_SITES_REMEMBERED:
-            self._near.clear()
-        self._near[position, is_soon] = (past, current, reports)
-        return reports
+        if not (known and known.past == past and known.recent == recent):
+            if len(self._near) >= MOST_SITES_REMEMBERED:
+                self._near.clear()
+            reports = _around(position, [*past, *map(reports_in, recent)])
+            known = self._near[position, is_soon] = _Near(past, recent, reports)
+        return known.reports
 
-    async def _load(self, _: None, earlier: Latest | None) -> Latest:
+    async def _load(self, _: None, earlier: RecentReports | None) -> RecentReports:
         async with asyncio.timeout(SECONDS_FOR_THE_FILE):
             reply = await self._fetcher.get("")
         self._progress.expect(PATIENCE)  # the rest is our own work
@@ -164,10 +149,7 @@ class MetarSource(Observer):
             raise SourceError(Cause.INCOMPLETE, "the file of station reports has none")
         noted, self._noted = self._noted, set(reports)
         self._past.note(self._noted - noted)
-        newest = moment_of(max(report.made for report in reports))
-        if earlier and newest < earlier.newest - LATE_AFTER <= self._clock():
-            raise SourceError(Cause.STALE, "the station reports are older than the copy already read")
-        return Latest(orjson.dumps(reports, default=tuple), newest)
+        return await asyncio.to_thread(RecentReports.following, earlier, reports, self._clock())
 
 
 def _around(site: Position, squares: Iterable[tuple[Report, ...]]) -> tuple[StationReport, ...]:

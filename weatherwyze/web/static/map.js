@@ -1,10 +1,11 @@
-// Draws the sites and the alerts that are held. It takes each status from expiry.js, so the map greys with the list.
+// Draws the sites, and the alerts and lightning that are held. It takes each status from expiry.js, so the map greys with the list.
 (() => {
   const element = document.getElementById("map");
   const { tiles, picks, zoomIn, zoomOut } = element.dataset;
   const BOTH_COUNTRIES = [[26, -124], [55, -64]];
   const ON_TOP = ["early", "go", "caution", "unknown", "stop"];
   const ALERTS_MS = 60_000;
+  const FLASHES_MS = 20_000;
 
   const map = L.map(element, { attributionControl: false, zoomControl: false, zoomSnap: 0.25, minZoom: 2, maxZoom: tiles ? 18 : 10 });
   L.control.zoom({ position: "bottomright", zoomInTitle: zoomIn, zoomOutTitle: zoomOut }).addTo(map);
@@ -30,6 +31,15 @@
   load("/static/outlines.geojson", land);
   load("/map/alerts", alerts);
   setInterval(() => load("/map/alerts", alerts), ALERTS_MS);
+
+  // A storm has thousands of flashes, so they are on a canvas. Each fades over its half hour.
+  Object.assign(map.createPane("flashes").style, { zIndex: 440, pointerEvents: "none" });
+  const flashStyle = { renderer: L.canvas({ pane: "flashes" }), radius: 2.5, stroke: false, fillColor: "#7a1fd6", interactive: false };
+  const flashes = L.geoJSON(null, {
+    pointToLayer: ({ properties }, place) => L.circleMarker(place, { ...flashStyle, fillOpacity: 1 - properties.minutes / 40 }),
+  }).addTo(map);
+  load("/map/flashes", flashes);
+  setInterval(() => load("/map/flashes", flashes), FLASHES_MS);
 
   const countOf = (status) => document.getElementById(`count-${status}`);
 
