@@ -105,7 +105,7 @@ class Upstream:
     def __init__(self, grid):
         self.clock = Clock(grid.now)
         self.world = World(self.clock)
-        self.requests, self.early, self._last_asked = Counter(), Counter(), {}
+        self.requests, self.early, self.last_asked = Counter(), Counter(), {}
         self._services, self._generations = InventedServices(self.world), itertools.count()
         self._grid = json.dumps({"properties": json.loads(grid.content)["properties"]}, indent=4).encode()
         self.replace_every_alert()
@@ -126,9 +126,9 @@ class Upstream:
     def handle(self, request):
         kind, path, now = classify(request)[1], request.url.path, self.clock()
         self.requests[kind] += 1
-        if path in self._last_asked and now < self._last_asked[path] + DUE_AFTER[kind] - _TRANSIT:
+        if path in self.last_asked and now < self.last_asked[path] + DUE_AFTER[kind] - _TRANSIT:
             self.early[kind] += 1
-        self._last_asked[path] = now
+        self.last_asked[path] = now
         if kind == "grid":  # each cell's body differs, as real ones do
             return httpx.Response(200, content=b'{"id": "%s",' % request.url.raw_path + self._grid[1:])
         return (

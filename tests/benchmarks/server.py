@@ -12,7 +12,6 @@ from sqlalchemy import func, select
 
 from tests.benchmarks import scene
 from tests.support.harness import MINUTE
-from weatherwyze.bookings.edits import put_bookings, put_work_orders
 from weatherwyze.bookings.tables import bookings
 from weatherwyze.bookings.verdicts import shown_status
 from weatherwyze.bootstrap import open_checker, open_service
@@ -34,14 +33,6 @@ def controls(service, clock):
     @app.post("/bench/empty")
     async def empty():
         return Response()
-
-    @app.post("/bench/book")
-    async def book(first: int, last: int, now: datetime):
-        clock.now = now
-        orders, booked = zip(*scene.bookings(range(first, last), clock()), strict=True)
-        await service.database.write(put_work_orders, orders, clock())
-        await service.database.write(put_bookings, booked, clock())
-        await service.bookings.current([booking.id for booking in booked])
 
     @app.get("/bench/checked")
     async def checked():
