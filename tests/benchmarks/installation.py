@@ -23,6 +23,7 @@ from tests.support.harness import KEY
 from tests.support.loopback import loopback
 from weatherwyze.bookings.edits import put_bookings, put_work_orders
 from weatherwyze.bootstrap import open_checker, open_service
+from weatherwyze.demo.services import urls_under
 from weatherwyze.feeds.tables import snapshots
 from weatherwyze.settings import Settings
 
@@ -99,9 +100,7 @@ def installed(grid, count=0):
 
 
 def _settings(url, folder):
-    addresses = dict.fromkeys(("nws_url", "eccc_url", "geomet_url"), url)
-    addresses |= {f"{name}_url": f"{url}/{name}" for name in ("glm_east", "glm_west", "metar")}
-    return addresses | {"api_key": KEY, "database_url": f"sqlite:///{Path(folder, 'bench.db')}"}
+    return urls_under(url) | {"api_key": KEY, "database_url": f"sqlite:///{Path(folder, 'bench.db')}"}
 
 
 @cache

@@ -19,7 +19,7 @@ from weatherwyze.domain.booking import Booking, WorkOrder
 
 CELLS, SITES_PER_CELL, ALERTS, NEW_ALERTS = 2000, 5, 600, 30
 COUNTRY, TERRITORY = Box(26, -123, 48, -70), Box(32, -104.5, 42, -92)
-DUE_AFTER = {"alerts": MINUTE / 2, "grid": 30 * MINUTE, "point": 20 * HOUR}
+DUE_AFTER = {"alerts": MINUTE / 2, "grid": 30 * MINUTE, "point": 20 * HOUR, "reports": 5 * MINUTE}
 _TRANSIT = timedelta(seconds=1)  # a request is timed here when it arrives, and by the server when it is begun
 REAL_GRID = CAPTURES / "nws/bmx_2024-02_thunder/grid.json"
 KINDS = ("roofing", "outdoor", "aerial_lift", "tower", "overhead_line", "excavation", "indoor")
@@ -126,7 +126,11 @@ class Upstream:
     def handle(self, request):
         kind, path, now = classify(request)[1], request.url.path, self.clock()
         self.requests[kind] += 1
-        if path in self.last_asked and now < self.last_asked[path] + DUE_AFTER[kind] - _TRANSIT:
+        if (
+            kind in DUE_AFTER
+            and path in self.last_asked
+            and now < self.last_asked[path] + DUE_AFTER[kind] - _TRANSIT
+        ):
             self.early[kind] += 1
         self.last_asked[path] = now
         if kind == "grid":  # each cell's body differs, as real ones do

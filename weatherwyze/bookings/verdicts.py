@@ -17,21 +17,22 @@ from weatherwyze.domain.standing import Stamps
 from weatherwyze.domain.verdict import Status, Verdict
 
 VERDICT_JSON = TypeAdapter(Verdict)
-FORMAT = 2
+FORMAT = 3
 
 # These change with every check. They live in their columns alone, so that renewing a verdict
 # rewrites no text, and the two cannot disagree.
 _STAMPS = {"checked_at", "valid_until", "alerts_confirmed"}
 
 
-def verdict_text(verdict: Verdict, wording: str = "") -> str:
+def verdict_text(verdict: Verdict, wording: str = "", inputs: str = "") -> str:
     """The `verdict` column.
 
     `wording` names all else that the summary depends on, such as its language. So while this text stays
-    the same, the stored summary need not be written again.
+    the same, the stored summary need not be written again. `inputs` is a digest of the weather, by which
+    another process can tell that the verdict still holds.
     """
     content = orjson.Fragment(VERDICT_JSON.dump_json(verdict, exclude=_STAMPS))
-    return orjson.dumps({"format": FORMAT, "wording": wording, "verdict": content}).decode()
+    return orjson.dumps({"format": FORMAT, "wording": wording, "inputs": inputs, "verdict": content}).decode()
 
 
 class StoredVerdict(NamedTuple):
@@ -137,21 +138,27 @@ class Renewal(NamedTuple):
     stamps: Stamps
 
 
+# Versions are random and a later check has a later time, so no row can match on another's values.
+_RENEW = update(bookings).where(
+    bookings.c.id.in_(bindparam("ids", expanding=True)),
+    bookings.c.question_version.in_(bindparam("versions", expanding=True)),
+    bookings.c.checked_at.in_(bindparam("times", expanding=True)),
+    bookings.c.status == bindparam("same_status"),
+    bookings.c.policy_digest == bindparam("same_policy"),
+)
+
+
 def renew_verdicts(connection: Connection, renewals: Sequence[Renewal], policy_digest: str) -> None:
     """For up to 1,000. It passes over a booking that has been edited since, or given another verdict."""
     alike: dict[tuple[Status, Stamps], list[Renewal]] = defaultdict(list)
     for renewal in renewals:
         alike[renewal.status, renewal.stamps].append(renewal)
     for (status, stamps), group in alike.items():
-        # Versions are random and a later check has a later time, so no row can match on another's values.
-        unchanged = update(bookings).where(
-            bookings.c.id.in_([each.booking_id for each in group]),
-            bookings.c.question_version.in_([each.question_version for each in group]),
-            bookings.c.checked_at.in_({each.last_checked_at for each in group}),
-            bookings.c.status == status,
-            bookings.c.policy_digest == policy_digest,
+        ids, versions, _, times, _ = zip(*group, strict=True)
+        rows = {"ids": ids, "versions": versions, "times": list(set(times))}
+        connection.execute(
+            _RENEW, rows | {"same_status": status, "same_policy": policy_digest} | stamps._asdict()
         )
-        connection.execute(unchanged, stamps._asdict())
 
 
 def _stamps(result: Result) -> dict[str, object]:

@@ -14,11 +14,13 @@ from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
 from weatherwyze.bookings.verdicts import Result, save_verdicts, verdict_text
 from weatherwyze.checking.changes import Saved, note_changes
 from weatherwyze.checking.checker import Checker
+from weatherwyze.checking.inputs import inputs_digest
 from weatherwyze.checking.unsaved import with_unsaved
 from weatherwyze.db.database import Database
 from weatherwyze.domain.booking import UNDER_WAY, Booking, WorkOrder
 from weatherwyze.domain.checked import Checked
 from weatherwyze.domain.daily_hours import daily_hours_of
+from weatherwyze.domain.judge import Weather
 from weatherwyze.domain.policy import Language, Policy
 from weatherwyze.domain.question import Question
 from weatherwyze.domain.rulings import Rulings
@@ -134,10 +136,13 @@ class BookingChecks:
 
     def _outcome(self, stored: StoredBooking, checked: Checked) -> Outcome:
         verdict, last, policy = checked.verdict, stored.stored_verdict, checked.question.policy
-        text = verdict_text(verdict, self._wording(verdict))
+        text = self.stored_text(verdict, checked.weather)
         words = last.summary if last.summary and text == last.verdict else self.summary(verdict)
         result = Result(stored.booking.id, stored.question_version, policy.digest, verdict, words, text)
         return Outcome(stored, checked, result)
+
+    def stored_text(self, verdict: Verdict, weather: Weather) -> str:
+        return verdict_text(verdict, self._wording(verdict), inputs_digest(weather))
 
     def _wording(self, verdict: Verdict) -> str:
         """Everything besides the verdict that decides the words of its summary."""

@@ -15,7 +15,7 @@ from weatherwyze.domain.checked import Checked
 from weatherwyze.domain.daily_hours import DailyHours
 from weatherwyze.domain.judge import Weather, judge
 from weatherwyze.domain.policy import Policy, Work
-from weatherwyze.domain.question import HORIZON, BadQuestion, Question, Site, window_of
+from weatherwyze.domain.question import HORIZON, BadQuestion, Country, Question, Site, window_of
 from weatherwyze.domain.spans import Clock, Span
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.feeds.deadline import Deadline
@@ -91,8 +91,7 @@ class Checker:
     ) -> Checked:
         """Fetches what is due, for as long as the deadline allows, and then judges."""
         deadline, gathered = deadline or Deadline(), await self.read(question)
-        places = [site for site in (question.site, question.site.second_place) if site]
-        needs = [(place.country, need) for place in places if (need := self._need(question, place))]
+        needs = self.needs(question)
         if deadline.left and (gathered.due or any(self.sources.is_due(*each) for each in needs)):
             await asyncio.gather(*(self.sources.fetch(country, need, deadline) for country, need in needs))
             gathered = await self.read(question)
@@ -110,6 +109,11 @@ class Checker:
         there = await self._read_at(question, question.site.second_place)
         weather = replace(here.weather, second_place=there.weather)
         return Gathered(weather, tuple(dict.fromkeys(here.bodies + there.bodies)), here.due or there.due)
+
+    def needs(self, question: Question) -> list[tuple[Country, Need]]:
+        """What the sources are asked, for each of the question's places."""
+        places = (question.site, question.site.second_place)
+        return [(place.country, need) for place in places if place and (need := self._need(question, place))]
 
     def _judged(self, question: Question, gathered: Gathered, earlier: Verdict | None) -> Checked:
         weather, bodies, _ = gathered

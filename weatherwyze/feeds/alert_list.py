@@ -224,7 +224,15 @@ def _hearing(beginning: Beginning | None, messages: Sequence[Message], now: date
 
 def standing(messages: Sequence[Message]) -> list[Message]:
     """Of one site's messages, the live ones that no other has replaced or cancelled."""
-    return [old for old in messages if old.live and not any(_retires(new, old) for new in messages)]
+    replaced = {each for message in messages for each in message.replaces}
+    return [
+        old
+        for old in messages
+        if old.live
+        and not (
+            (old.alert.vanished or old.alert.id in replaced) and any(_retires(new, old) for new in messages)
+        )
+    ]
 
 
 def _retires(new: Message, old: Message) -> bool:

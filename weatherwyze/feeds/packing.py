@@ -6,12 +6,15 @@ every span, which costs hundreds of megabytes.
 """
 
 import json
+import struct
 import sys
 import zlib
+from base64 import b64decode, b64encode
+from collections.abc import Sequence
 from dataclasses import fields, is_dataclass
 from datetime import UTC, datetime, timedelta
 from enum import Enum
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import starmap
 from typing import Any
 
@@ -21,49 +24,58 @@ from weatherwyze.domain.forecast import Series, column
 from weatherwyze.domain.spans import Span
 
 _PACKAGES = ("weatherwyze.domain.", "weatherwyze.feeds.")
+_SCALARS = frozenset({type(None), str, int, float, bool})
+_SPAN = struct.Struct("<2d")
 
 
-def pack(value: object) -> tuple[bytes, bytes]:
-    """The readings, and apart from them the bytes of the replies, which change less often."""
+def pack(value: object, level: int = 1) -> tuple[bytes, bytes]:
+    """The readings, compressed at `level`, and apart from them the replies, which change less often."""
     replies = bytearray()
-    return zlib.compress(json.dumps(_plain(value, replies)).encode(), 1), bytes(replies)
+    text = json.dumps(_plain(value, replies), check_circular=False, separators=(",", ":"))
+    return zlib.compress(text.encode(), level), bytes(replies)
 
 
 def unpack(readings: bytes, replies: bytes) -> Any:
-    return json.loads(zlib.decompress(readings), object_hook=lambda tagged: _rebuilt(tagged, replies))
+    return json.loads(zlib.decompress(readings), object_hook=partial(_rebuilt, replies))
 
 
 def _plain(value: Any, replies: bytearray) -> object:
     kind = type(value)
-    if value is None or kind in (str, int, float, bool):
+    if kind in _SCALARS:
         return value
-    if kind is Series:
-        highs = () if value.highs == value.lows else value.highs
-        return {"series": [list(map(_seconds, value.spans)), value.lows, highs]}
+    if kind in _TAGGERS:
+        return _TAGGERS[kind](value)
     if kind is bytes:
         replies += value
         return {"bytes": [len(replies) - len(value), len(replies)]}
-    if isinstance(value, datetime):
-        return {"time": value.isoformat()}
-    if kind is timedelta:
-        return {"seconds": value.total_seconds()}
+    if kind in (list, tuple, frozenset, set):
+        items = [item if type(item) in _SCALARS else _plain(item, replies) for item in value]
+        return items if kind is list else {kind.__name__: items}
+    if record := _record_of(kind):
+        tag, names = record
+        parts = ((name, getattr(value, name)) for name in names)
+        return {
+            tag: [(name, part if type(part) in _SCALARS else _plain(part, replies)) for name, part in parts]
+        }
     if isinstance(value, shapely.Geometry):
-        return {"area": shapely.to_wkb(value, hex=True)}
-    if kind is list:
-        return [_plain(item, replies) for item in value]
-    if kind in (tuple, frozenset, set):
-        return {kind.__name__: [_plain(item, replies) for item in value]}
-    if isinstance(value, dict):
-        return {"dict": [[_plain(part, replies) for part in pair] for pair in value.items()]}
-    if isinstance(value, Enum):
-        names = ["value"]
-    else:
-        names = [field.name for field in fields(value) if field.init] if is_dataclass(value) else kind._fields
-    parts = [[name, _plain(getattr(value, name), replies)] for name in names]
-    return {f"{kind.__module__}:{kind.__name__}": parts}
+        return {"area": value.wkb.hex()}
+    if isinstance(value, datetime):
+        return _TAGGERS[datetime](value)
+    return {"dict": [[_plain(part, replies) for part in pair] for pair in value.items()]}
 
 
-def _rebuilt(tagged: dict[str, Any], replies: bytes) -> object:
+@lru_cache
+def _record_of(kind: Any) -> tuple[str, Sequence[str]] | None:
+    """Its tag, and the names of its fields."""
+    tag = f"{kind.__module__}:{kind.__name__}"
+    if is_dataclass(kind):
+        return tag, [field.name for field in fields(kind) if field.init]
+    if issubclass(kind, Enum):
+        return tag, ["value"]
+    return (tag, kind._fields) if issubclass(kind, tuple) else None
+
+
+def _rebuilt(replies: bytes, tagged: dict[str, Any]) -> object:
     ((tag, content),) = tagged.items()
     if tag == "bytes":
         return replies[slice(*content)]
@@ -84,13 +96,25 @@ def _record_named(tag: str) -> Any:
 
 
 @lru_cache(maxsize=20_000)  # layers and cells share a few thousand spans
-def _seconds(span: Span) -> tuple[float, float]:
-    return span.start.timestamp(), span.end.timestamp()
+def _span_bytes(span: Span) -> bytes:
+    return _SPAN.pack(span.start.timestamp(), span.end.timestamp())
 
 
 @lru_cache(maxsize=20_000)
 def _span(start: float, end: float) -> Span:
     return Span(datetime.fromtimestamp(start, UTC), datetime.fromtimestamp(end, UTC))
+
+
+def _columns(series: Series) -> object:
+    """In binary: as text, a grid's thousands of numbers took most of a restart to read."""
+    numbers = (series.lows, () if series.highs == series.lows else series.highs)
+    columns = (b"".join(map(_span_bytes, series.spans)), *(struct.pack(f"<{len(n)}d", *n) for n in numbers))
+    return {"columns": [b64encode(each).decode() for each in columns]}
+
+
+def _series_of_columns(columns: list[str]) -> Series:
+    spans, *numbers = map(b64decode, columns)
+    return _series([_SPAN.iter_unpack(spans), *(struct.unpack(f"<{len(n) // 8}d", n) for n in numbers)])
 
 
 def _series(columns: list[Any]) -> Series:
@@ -104,8 +128,14 @@ def _area(wkb: str) -> shapely.Geometry:
     return area
 
 
+_TAGGERS: dict[type, Any] = {
+    Series: _columns,
+    datetime: lambda time: {"time": time.isoformat()},
+    timedelta: lambda length: {"seconds": length.total_seconds()},
+}
 _BUILDERS: dict[str, Any] = {
-    "series": _series,
+    "columns": _series_of_columns,
+    "series": _series,  # as 0.2.0 stored them
     "time": datetime.fromisoformat,
     "seconds": lambda seconds: timedelta(seconds=seconds),
     "area": _area,

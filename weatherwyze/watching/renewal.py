@@ -5,45 +5,54 @@ quicker, but each way in which an alert or a forecast can reach a site would nee
 """
 
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from datetime import datetime
-from operator import attrgetter
-from typing import NamedTuple
 
-from weatherwyze.checking.booking_checks import worded_until
+from weatherwyze.bookings.verdicts import StoredVerdict
+from weatherwyze.checking.booking_checks import BookingChecks, worded_until
+from weatherwyze.checking.inputs import inputs_of, places_of
 from weatherwyze.domain import standing
-from weatherwyze.domain.alerts import Alert, AlertAnswer, judge_alerts
-from weatherwyze.domain.checked import Checked
+from weatherwyze.domain.alerts import Alert, level_of
 from weatherwyze.domain.judge import Weather
-from weatherwyze.domain.spans import Span
-
-# Every field is compared but those named here, so one that is added later counts without a change here.
-_of_weather = attrgetter(*(f.name for f in fields(Weather) if f.name not in ("alerts", "second_place")))
-_of_answer = attrgetter(
-    *(f.name for f in fields(AlertAnswer) if f.name not in ("alerts", "confirmed", "beginning"))
-)
-
-
-class _Inputs(NamedTuple):
-    """What is compared of the weather at one place."""
-
-    weather: object
-    answer: object
-    alerts: tuple[Alert, ...]
+from weatherwyze.domain.policy import folded
+from weatherwyze.domain.question import Question
+from weatherwyze.domain.verdict import Verdict
 
 
 class Renewable:
-    """A saved verdict, with what it was judged from."""
+    """A saved verdict, with what it was judged from.
 
-    __slots__ = ("_inputs", "_until", "checked_at", "question", "verdict")
+    Its question outlives a change of policy only where the signature found the job's limits to be the same.
+    """
 
-    def __init__(self, checked: Checked) -> None:
-        self.verdict, self.question = checked.verdict, checked.question
-        self.checked_at = self.verdict.checked_at  # or when it was last renewed
-        self._inputs = self._inputs_of(places := _places(checked.weather), self.checked_at)
+    __slots__ = ("_alerts", "_events", "_inputs", "_until", "checked_at", "question", "verdict")
+
+    def __init__(self, verdict: Verdict, question: Question, weather: Weather) -> None:
+        self.verdict, self.question = verdict, question
+        self.checked_at = verdict.checked_at  # or when it was last renewed
+        seen = (each.alert for hazards in verdict.hazards for each in hazards.alerts)
+        self._events = tuple({folded(each.event.en) for each in (*verdict.alerts, *seen)})
+        places = places_of(weather)
+        self._inputs, self._alerts = inputs_of(weather), self._alerts_that_count(places)
         forecasts = [part for place in places for part in place.forecasts.parts]
-        alerts = [alert for each in self._inputs for alert in each.alerts]
-        self._until = min(standing.steady_until(self.verdict, forecasts, alerts), worded_until(self.verdict))
+        alerts = [alert for at_place in self._alerts for alert in at_place]
+        self._until = min(standing.steady_until(verdict, forecasts, alerts), worded_until(verdict))
+
+    @classmethod
+    def resumed(
+        cls, stored: StoredVerdict, question: Question, weather: Weather, checks: BookingChecks
+    ) -> "Renewable | None":
+        """A verdict that was judged elsewhere, or before a restart, if that was from this same weather.
+
+        Its stored text vouches for all of the weather but the alerts, so no alert may bear on it.
+        """
+        verdict = stored.last_verdict()
+        if not verdict or verdict.fingerprint != question.fingerprint:
+            return None
+        if checks.stored_text(verdict, weather) != stored.verdict:
+            return None
+        found = cls(verdict, question, weather)
+        return None if found._events or any(found._alerts) else found
 
     def is_steady_at(self, now: datetime) -> bool:
         """Whether the clock alone has changed nothing."""
@@ -51,8 +60,10 @@ class Renewable:
 
     def renew(self, weather: Weather, confirmed: datetime | None, now: datetime) -> standing.Stamps | None:
         """None when it must be judged again. `confirmed` is when Dynamics last confirmed the booking."""
-        places = _places(weather)
-        if not self.is_steady_at(now) or self._inputs_of(places, now) != self._inputs:
+        places = places_of(weather)
+        if not self.is_steady_at(now) or inputs_of(weather) != self._inputs:
+            return None
+        if self._alerts_that_count(places) != self._alerts:
             return None
         if confirmed != self.question.confirmed:
             self.question = replace(self.question, confirmed=confirmed)
@@ -61,24 +72,18 @@ class Renewable:
             self.checked_at = stamps.checked_at
         return stamps
 
-    def _inputs_of(self, places: Sequence[Weather], now: datetime) -> list[_Inputs]:
-        return [
-            _Inputs(_of_weather(place), _of_answer(place.alerts), self._alerts_that_count(place.alerts, now))
-            for place in places
-        ]
+    def _alerts_that_count(self, places: Sequence[Weather]) -> list[tuple[Alert, ...]]:
+        """Most of the alerts over a site are for other hours, or are hidden.
 
-    def _alerts_that_count(self, answer: AlertAnswer, now: datetime) -> tuple[Alert, ...]:
-        """All of them or none. Most of the alerts over a site are for other hours, or are hidden."""
-        verdict = self.verdict
-        if not answer.alerts or verdict.alerts or any(each.alerts for each in verdict.hazards):
-            return answer.alerts
-        if all(
-            a.start and a.end and not Span(a.start, a.end).overlaps(verdict.window) for a in answer.alerts
-        ):
-            return ()  # the usual case, and quicker to see
-        found, gaps = judge_alerts(answer, self.question.work, self.question.policy, verdict.window, now)
-        return answer.alerts if found or any(gap.blocking for gap in gaps) else ()
-
-
-def _places(weather: Weather) -> list[Weather]:
-    return [weather, weather.second_place] if weather.second_place else [weather]
+        Those of one name count together, since one for other hours can lengthen the hazard.
+        """
+        (start, end), work, policy = self.verdict.window, self.question.work, self.question.policy
+        found = []
+        for place in places:
+            alerts, events = place.alerts.alerts, self._events
+            for alert in alerts:
+                is_apart = alert.start and alert.end and (alert.end <= start or end <= alert.start)
+                if not is_apart and level_of(alert, work, policy) != "hide":
+                    events += (folded(alert.event.en),)
+            found.append(tuple(a for a in alerts if folded(a.event.en) in events) if events else ())
+        return found

@@ -18,9 +18,9 @@ _TICKS_AFTER_A_FAULT = 5
 log = structlog.get_logger()
 
 
-async def each_tick(name: str, step: Step) -> None:
+async def each_tick(name: str, step: Step, ticks: int = 1) -> None:
     """The watch's pace, until it is cancelled."""
-    await repeat(name, step, TICK, pause_after_failure=_TICKS_AFTER_A_FAULT * TICK)
+    await repeat(name, step, ticks * TICK, pause_after_failure=_TICKS_AFTER_A_FAULT * TICK)
 
 
 async def try_to_check(

@@ -12,19 +12,22 @@ import structlog
 
 from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
 from weatherwyze.bookings.verdicts import Renewal, renew_verdicts
+from weatherwyze.checking.booking_checks import question_of
 from weatherwyze.domain.question import Country
 from weatherwyze.geo.sites import site_of_booking
 from weatherwyze.service import Service
 from weatherwyze.watching.lane import FetchLane
 from weatherwyze.watching.renewal import Renewable
 from weatherwyze.watching.shielded import try_to_check, try_to_keep
-from weatherwyze.watching.watched import WatchedRow, watched_page
+from weatherwyze.watching.watched import WatchedRow, by_urgency, watched_page
 
 PAGE = 500
+PAGE_OF_CREWS = 50  # a crew's message leaves once its page is saved
 NOWHERE: Country = ""
 _LONGEST_TURN = 0.001  # seconds for which a sweep keeps the event loop from a dispatcher's check
 
 Item = TypeVar("Item")
+Gaps = dict[Country, Counter[str]]  # bookings with a blocking gap, by cause
 
 log = structlog.get_logger()
 
@@ -36,35 +39,38 @@ class _Known(NamedTuple):
     country: Country
     renewable: Renewable | None = None
 
+    def renewable_for(self, row: WatchedRow) -> Renewable | None:
+        """None if another verdict has been saved since, or the last renewal was not."""
+        last = self.renewable
+        is_stored = last and last.checked_at == row.checked_at and last.verdict.status == row.status
+        return last if is_stored and self.question_version == row.question_version else None
+
 
 class Sweeper:
-    """Its memory only saves work: a new one judges every booking."""
+    """Its memory only saves work: a new one takes up the stored verdicts, or judges them again."""
 
     def __init__(self, service: Service, lanes: Mapping[Country, FetchLane]) -> None:
         self._service, self._lanes = service, lanes
         self._known: dict[UUID, _Known] = {}
+        self._refreshes: list[tuple[Country, WatchedRow]] = []
         self.booked: set[Country] = set()  # where the watched bookings are
-        self.gaps: dict[Country, Counter[str]] = {}  # bookings with a blocking gap, by cause
+        self.gaps: Gaps = {}
 
     async def sweep(self, countries: Collection[Country]) -> None:
         """Brings the bookings in `countries` up to date with no request, and queues those due a fetch."""
         began, judged = monotonic(), 0
         watched: set[UUID] = set()
         gaps = {country: Counter[str]() for country in countries}
-        async for page in self._pages():
-            watched.update(row.id for row in page)
-            loaded = await self._locate(page)
-            rows = [row for row in page if (known := self._known.get(row.id)) and known.country in countries]
-            now = self._service.clock()  # one time for the page, so that its renewals are written together
-            renewals = {r.id: found async for r in _politely(rows) if (found := await self._renewal(r, now))}
-            changed = [row.id for row in rows if row.id not in renewals]
-            loaded |= await self._load([key for key in changed if key not in loaded])
-            await self._judge([loaded[key] for key in changed if key in loaded], gaps)
-            if renewals:
-                digest = self._service.policy.digest
-                await self._service.database.write(renew_verdicts, list(renewals.values()), digest)
-            judged += len(changed)
-            await self._service.heartbeat.beat()
+        try:
+            async for page in self._pages():
+                watched.update(row.id for row in page)
+                judged += await self._update(page, gaps)
+                await self._service.heartbeat.beat()
+        finally:
+            # Their forecasts are still good. Fetched sooner, they would slow the sweep.
+            for country, row in self._refreshes:
+                self._lanes[country].add(row)
+            self._refreshes.clear()
         self._known = {key: known for key, known in self._known.items() if key in watched}
         self.booked = {known.country for known in self._known.values()}
         self.gaps = {
@@ -73,48 +79,77 @@ class Sweeper:
         swept = sorted(self.booked.intersection(countries))
         log.info("swept", countries=swept, judged=judged, seconds=round(monotonic() - began, 3))
 
+    async def judge(self, ids: Sequence[UUID]) -> None:
+        """At once, whether or not a sweep is running."""
+        for first in range(0, len(ids), PAGE_OF_CREWS):
+            await self._judge((await self._load(ids[first : first + PAGE_OF_CREWS])).values(), {})
+
     async def _pages(self) -> AsyncIterator[list[WatchedRow]]:
-        read, now = self._service.database.read, self._service.clock()
-        for under_way in (True, False):
+        read, (out, *others) = self._service.database.read, by_urgency(self._service.clock())
+        for which, size in ((out, PAGE_OF_CREWS), *((each, PAGE) for each in others)):
             after = None
-            while page := await read(watched_page, now, under_way=under_way, after=after, size=PAGE):
+            while page := await read(watched_page, which, after=after, size=size):
                 yield page
                 after = page[-1]
 
-    async def _locate(self, page: Sequence[WatchedRow]) -> dict[UUID, StoredBooking]:
-        """Finds the country of each booking that is new or edited, and returns those bookings."""
-        unknown = [
-            row.id
-            for row in page
-            if not (known := self._known.get(row.id)) or known.question_version != row.question_version
-        ]
-        loaded = await self._load(unknown)
-        async for stored in _politely(loaded.values()):
-            self._known[stored.booking.id] = _Known(stored.question_version, country := country_of(stored))
-            self.booked.add(country)
-        return loaded
+    async def _update(self, page: Sequence[WatchedRow], gaps: Gaps) -> int:
+        """Of the bookings in the countries that `gaps` names. Returns how many were judged."""
+        known = {row.id: self._known.get(row.id) for row in page}
+        loaded = await self._load([row.id for row in page if _is_news(known[row.id], row, gaps)])
+        # One time for the page, so that its renewals are written together.
+        now, digest, renewals, changed = self._service.clock(), self._service.policy.digest, [], []
+        async for row in _politely(page):
+            stored = loaded.get(row.id)
+            last = self._locate(stored) if stored else known[row.id]
+            if not last or last.country not in gaps:
+                continue
+            is_settled = row.policy_digest == digest and not (row.review_at and row.review_at <= now)
+            if row.status and is_settled and (renewal := await self._renewal(row, last, stored, now)):
+                renewals.append(renewal)
+            else:
+                changed.append(row.id)
+        loaded |= await self._load([key for key in changed if key not in loaded])
+        await self._judge([loaded[key] for key in changed if key in loaded], gaps)
+        if renewals:
+            await self._service.database.write(renew_verdicts, renewals, digest)
+        return len(changed)
 
-    async def _renewal(self, row: WatchedRow, now: datetime) -> Renewal | None:
-        version, country, last = self._known[row.id]
-        if not (last and last.is_steady_at(now)) or (row.review_at and row.review_at <= now):
-            return None
-        status, checked_at = last.verdict.status, last.checked_at
-        if (row.status, row.checked_at) != (status, checked_at):
-            return None  # another verdict has been saved since, or the last renewal was not
+    def _locate(self, stored: StoredBooking) -> _Known:
+        known = self._known[stored.booking.id] = _Known(stored.question_version, country_of(stored))
+        self.booked.add(known.country)
+        return known
+
+    async def _renewal(
+        self, row: WatchedRow, known: _Known, stored: StoredBooking | None, now: datetime
+    ) -> Renewal | None:
+        """`stored` is given for a verdict that this sweeper has not seen."""
+        service, last = self._service, known.renewable_for(row)
         try:
-            weather, _, due = await self._service.checker.read(last.question)
+            if stored:
+                question = question_of(stored.booking, stored.order, service.policy, stored.rulings)
+                weather, _, due = await service.checker.read(question)
+                resumed = Renewable.resumed(stored.stored_verdict, question, weather, service.bookings)
+                known = self._known[row.id] = known._replace(renewable=resumed)
+                last = known.renewable_for(row)
+            elif last and last.is_steady_at(now):
+                weather, _, due = await service.checker.read(last.question)
+            else:
+                return None
         except Exception:  # its check fails in the same way, and logs why
             return None
+        if not last:
+            return None
+        checked_at = last.checked_at
+        if not (stamps := last.renew(weather, row.confirmed, now)):
+            return None
         if due:
-            self._lanes[country].add(row)
-        stamps = last.renew(weather, row.confirmed, now)
-        return Renewal(row.id, version, status, checked_at, stamps) if stamps else None
+            self._refreshes.append((known.country, row))
+        return Renewal(row.id, row.question_version, last.verdict.status, checked_at, stamps)
 
-    async def _judge(self, bookings: Sequence[StoredBooking], gaps: dict[Country, Counter[str]]) -> None:
+    async def _judge(self, bookings: Iterable[StoredBooking], gaps: Gaps) -> None:
         checks, digest, outcomes = self._service.bookings, self._service.policy.digest, []
         async for stored in _politely(bookings):
-            country = country_of(stored)
-            self._known[stored.booking.id] = _Known(stored.question_version, country)
+            country = self._locate(stored).country
             if not (outcome := await try_to_check(checks, stored, deadline=None)):
                 continue
             verdict = outcome.checked.verdict
@@ -126,14 +161,23 @@ class Sweeper:
                 ):
                     continue
             outcomes.append(outcome)
-            gaps.get(country, Counter()).update({gap.cause for gap in verdict.gaps if gap.blocking})
+            if country in gaps:
+                gaps[country].update({gap.cause for gap in verdict.gaps if gap.blocking})
         saved = await try_to_keep(checks, outcomes)
         async for stored, checked, _ in _politely(outcomes):
             if (key := stored.booking.id) in saved:
-                self._known[key] = self._known[key]._replace(renewable=Renewable(checked))
+                renewable = Renewable(checked.verdict, checked.question, checked.weather)
+                self._known[key] = _Known(stored.question_version, checked.question.site.country, renewable)
 
     async def _load(self, ids: Sequence[UUID]) -> dict[UUID, StoredBooking]:
         return await self._service.database.read(bookings_by_id, ids) if ids else {}
+
+
+def _is_news(known: _Known | None, row: WatchedRow, countries: Collection[Country]) -> bool:
+    """Whether the booking must be read whole: to find its country, or the verdict that it now has."""
+    if not known or known.question_version != row.question_version:
+        return True
+    return known.country in countries and not known.renewable_for(row)
 
 
 def country_of(stored: StoredBooking) -> Country:

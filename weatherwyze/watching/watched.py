@@ -5,9 +5,16 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from sqlalchemy import Connection, Index, func, literal, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Index, and_, func, literal, select, tuple_
 
-from weatherwyze.bookings.queries import StoredBooking, fetch_bookings, is_watched, select_bookings
+from weatherwyze.bookings.queries import (
+    StoredBooking,
+    fetch_bookings,
+    is_open,
+    is_out,
+    is_watched,
+    select_bookings,
+)
 from weatherwyze.bookings.tables import bookings, work_orders
 from weatherwyze.bookings.verdicts import shown_status
 from weatherwyze.db.columns import Utc
@@ -16,6 +23,7 @@ from weatherwyze.domain.verdict import Status
 from weatherwyze.notifying.tables import announced
 
 _UNCHECKED = bookings.c.status.is_(None)
+_UNCLOSED = bookings.c.progress.in_(("scheduled", *UNDER_WAY))  # named one by one, so that the index serves
 
 # These spare the watch a scan of every booking ever closed.
 Index(None, bookings.c.progress, bookings.c.start, bookings.c.id)
@@ -32,22 +40,36 @@ class WatchedRow(NamedTuple):
     confirmed: datetime | None
     question_version: int
     status: Status | None
+    policy_digest: str | None
     checked_at: datetime | None
     review_at: datetime | None  # when the clock alone may call for a message
 
 
+def by_urgency(now: datetime) -> list[ColumnElement[bool]]:
+    """Each watched booking meets one: crews that are out, jobs to come, and jobs that were left open."""
+    to_come = and_(bookings.c.progress == "scheduled", bookings.c.start > now)
+    groups = (_UNCLOSED & is_out(now), to_come, _UNCLOSED & ~is_out(now) & ~to_come)
+    return [group & is_watched(now) for group in groups]
+
+
 def watched_page(
-    connection: Connection, now: datetime, *, under_way: bool, after: WatchedRow | None, size: int
+    connection: Connection, which: ColumnElement[bool], *, after: WatchedRow | None, size: int
 ) -> list[WatchedRow]:
-    """Soonest first, of the crews that are under way or of those that are not."""
-    progress = bookings.c.progress.in_(UNDER_WAY) if under_way else bookings.c.progress == "scheduled"
+    """Soonest first."""
     columns = (*(bookings.c[name] for name in WatchedRow._fields[:-1]), announced.c.review_at)
-    query = select(*columns).select_from(bookings.outerjoin(announced)).where(progress, is_watched(now))
+    query = select(*columns).select_from(bookings.outerjoin(announced)).where(which)
     order = (bookings.c.start, bookings.c.id)
     if after:
         last = (literal(after.start, Utc), literal(after.id, bookings.c.id.type))
         query = query.where(tuple_(*order) > tuple_(*last))
-    return [WatchedRow(*row) for row in connection.execute(query.order_by(*order).limit(size))]
+    return list(map(WatchedRow._make, connection.execute(query.order_by(*order).limit(size)).all()))
+
+
+def starting_by(connection: Connection, soon: datetime, now: datetime) -> dict[UUID, int]:
+    """The question version of each booking that is out, or starts by `soon`. The earliest is first."""
+    near = is_out(now) | bookings.c.start.between(now, soon)
+    query = select(bookings.c.id, bookings.c.question_version).where(_UNCLOSED, near, is_watched(now))
+    return {key: version for key, version in connection.execute(query.order_by(bookings.c.start))}  # noqa: C416
 
 
 def still_watched(connection: Connection, ids: Collection[UUID], now: datetime) -> list[StoredBooking]:
@@ -66,6 +88,10 @@ def just_edited(connection: Connection, now: datetime, since: datetime, most: in
 
 
 def count_by_status(connection: Connection, policy_digest: str, now: datetime) -> dict[str, int]:
-    shown = select(shown_status(policy_digest, now).label("status")).where(is_watched(now)).subquery()
+    shown = (
+        select(shown_status(policy_digest, now).label("status"))
+        .where(is_open(now), is_watched(now))
+        .subquery()
+    )
     rows = connection.execute(select(shown.c.status, func.count()).group_by(shown.c.status))
     return {status: count for status, count in rows}  # noqa: C416 (a Result has keys, which misleads dict)

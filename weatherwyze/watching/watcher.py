@@ -1,4 +1,4 @@
-"""What sets off a sweep or a fetch: a new alert list, an edit, or the clock."""
+"""What sets off a sweep or a fetch: a new alert list, an observation, an edit, a signature, or the clock."""
 
 import asyncio
 from collections import Counter
@@ -12,9 +12,11 @@ from weatherwyze.domain.alerts import LIST_REFRESH
 from weatherwyze.domain.question import Country
 from weatherwyze.feeds.alert_list import AlertList
 from weatherwyze.feeds.deadline import Deadline
+from weatherwyze.feeds.source import Observer
 from weatherwyze.loops import Step
 from weatherwyze.service import Service
 from weatherwyze.watching.lane import FetchLane, lane_width
+from weatherwyze.watching.observing import NearJobs
 from weatherwyze.watching.report import feed_health, probe_forecasts, report_sweep
 from weatherwyze.watching.shielded import each_tick
 from weatherwyze.watching.sweep import NOWHERE, Sweeper, country_of
@@ -22,6 +24,7 @@ from weatherwyze.watching.watched import just_edited
 
 MOST_EDITS = 100  # more than this at once are left to a sweep
 _FIRST_LIST_SECONDS = 5.0  # the heartbeat waits for the first sweep, so that cannot wait for a hung list
+_TICKS_BETWEEN_FINDS = 5  # of the near jobs; meanwhile the check of an edit reads the observations itself
 _EVERYWHERE: tuple[Country, ...] = get_args(Country)
 
 
@@ -31,6 +34,8 @@ class Watcher:
         rate = service.settings.requests_per_second
         self._lanes = {country: FetchLane(service, lane_width(country, rate)) for country in _EVERYWHERE}
         self._sweeper = Sweeper(service, self._lanes)
+        self._near = NearJobs(service)
+        self._policy_digest = service.policy.digest  # when the last sweep began
         self._due: set[Country] = set()  # where bookings await a sweep
         # The lists that were in use when each country last fell due, and the time.
         self._marked: dict[Country, tuple[tuple[AlertList, ...], datetime]] = {}
@@ -43,6 +48,8 @@ class Watcher:
         if not self._sweeper.booked:
             await self._sweep(())  # only finds where the bookings are
         await asyncio.gather(*map(self._sources.fetch_alerts, self._sweeper.booked))
+        await self._near.find()
+        await asyncio.gather(*map(self._observe, self._sources.observers))
         await self._sweep(_EVERYWHERE)
         await asyncio.gather(*(lane.drain() for lane in self._lanes.values()))
         await self._probe()
@@ -54,6 +61,7 @@ class Watcher:
         steps: dict[str, Step] = {
             **{f"alerts {country}".strip(): partial(self._poll_alerts, country) for country in _EVERYWHERE},
             "sweep": self._sweep_and_beat,
+            **{f"observing {o.feeds[0].name}": partial(self._judge_news, o) for o in self._sources.observers},
             "edits": self._notice_edits,
             "probe": self._probe,
             **{f"fetches {country}".strip(): lane.drain for country, lane in self._lanes.items()},
@@ -61,6 +69,7 @@ class Watcher:
         async with asyncio.TaskGroup() as group:
             for name, step in steps.items():
                 group.create_task(each_tick(name, step))
+            group.create_task(each_tick("near jobs", self._near.find, _TICKS_BETWEEN_FINDS))
 
     async def _poll_alerts(self, country: Country) -> None:
         # Sweeping for bookings in neither country also finds the first booking in either.
@@ -74,6 +83,14 @@ class Watcher:
             self._marked[country] = (listed, now)
             self._due.add(country)
 
+    async def _observe(self, observer: Observer) -> list[UUID]:
+        # Even with no job near: what falls tonight is on the roof tomorrow.
+        is_needed = not self._sweeper.booked.isdisjoint(observer.countries)
+        return await self._near.observe(observer) if is_needed else []
+
+    async def _judge_news(self, observer: Observer) -> None:
+        await self._sweeper.judge(await self._observe(observer))
+
     async def _probe(self) -> None:
         # Only where a sweep has ended: the fetches that it queued may show that a probe is needless.
         await probe_forecasts(self._sources, self._sweeper.gaps.keys())
@@ -82,6 +99,9 @@ class Watcher:
         await self._service.heartbeat.during(self._sweep_what_is_due, lambda: self._has_swept)
 
     async def _sweep_what_is_due(self) -> None:
+        if self._policy_digest != (digest := self._service.policy.digest):
+            self._policy_digest = digest
+            self._due |= self._sweeper.booked
         due, self._due = self._due, set()
         if due:
             try:

@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from functools import lru_cache
 from typing import Annotated, NamedTuple
 
 from pydantic import AliasPath, BaseModel, Field
@@ -48,6 +49,7 @@ class Point(NamedTuple):
         return [zone[-6:-4] for zone in self.zones]
 
 
+@lru_cache(maxsize=150_000)  # each sweep asks again for every site
 def rounded(position: Position) -> Position:
     return Position(round(position.latitude, 4), round(position.longitude, 4))
 

@@ -52,47 +52,43 @@ class NwsSource(Source):
     async def fetch(self, need: Need, deadline: Deadline) -> None:
         position = rounded(need.position)
         for _ in range(2):  # the grid may show that the point has moved to another cell
-            point = (await self._points.get(position, deadline)).value
-            if point and point.cell and _needs_a_forecast(need):
+            located = await self._points.get(position, deadline)
+            if (point := located.value) and point.cell and _needs_a_forecast(need):
                 await self._grids.get(point.cell, deadline)
-            self._doubt(position, point)
+            self._grid_at(position, located)
 
     async def read(self, need: Need) -> SiteWeather:
         position = rounded(need.position)
         located = self._points.snapshot(position)
-        point, forecasts = located.value, _NO_FORECASTS
-        bodies = [point.body] if point else []
-        self._doubt(position, point)
-        due = self._points.is_due(position)
+        point, grid, forecasts = located.value, self._grid_at(position, located), _NO_FORECASTS
+        bodies, due = [point.body] if point else [], self._points.is_due(position)
         if _needs_a_forecast(need):
-            forecasts, grid = self._forecast(position, located)
-            bodies += [grid.body] if grid else []
+            if isinstance(grid, Cause):
+                forecasts = Forecasts((), (Shortfall(grid),))
+            elif point:
+                origin = Origin("NWS", "forecaster", point.place, grid.issued, grid.confirmed)
+                forecasts = Forecasts((Forecast(origin, grid.values),))
+                bodies.append(grid.body)
             due = due or bool(point and point.cell and self._grids.is_due(point.cell))
         answer, messages = self._alerts_at(need, point, self.alerts.snapshot(None))
-        return SiteWeather(forecasts, answer, (*bodies, *(message.body for message in messages)), due)
+        return SiteWeather(forecasts, answer, (*bodies, *[message.body for message in messages]), due)
 
-    def _doubt(self, position: Position, point: Point | None) -> None:
-        """Has a point fetched again early if it lacks a link, or if its cell is gone or lies elsewhere."""
-        if point and not (point.cell and point.has_all_zones):
+    def _grid_at(self, position: Position, located: Snapshot[Point]) -> Grid | Cause:
+        """The site's grid, or why it has none.
+
+        It has a point fetched again early if it lacks a link, or if its cell is gone or lies elsewhere.
+        """
+        if (point := located.value) is None:
+            return located.failure
+        if not (point.cell and point.has_all_zones):
             self._points.expire(position, NULL_LINK_RETRY)
-        if point and point.cell:
-            snapshot = self._grids.snapshot(point.cell)
-            if (snapshot.error and snapshot.error.status == 404) or (
-                snapshot.value and not snapshot.value.lies_at(position)
-            ):
-                self._points.expire(position, RETRY_AFTER)
-
-    def _forecast(self, position: Position, located: Snapshot[Point]) -> tuple[Forecasts, Grid | None]:
-        point = located.value
-        if point is None or point.cell is None:
-            return Forecasts((), (Shortfall(Cause.NOT_FORECAST if point else located.failure),)), None
+        if point.cell is None:
+            return Cause.NOT_FORECAST
         snapshot = self._grids.snapshot(point.cell)
-        grid = snapshot.value
-        misplaced = grid is not None and not grid.lies_at(position)
-        if grid is None or misplaced:
-            return Forecasts((), (Shortfall(Cause.UNREADABLE if misplaced else snapshot.failure),)), None
-        origin = Origin("NWS", "forecaster", point.place, grid.issued, grid.confirmed)
-        return Forecasts((Forecast(origin, grid.values),)), grid
+        misplaced = snapshot.value is not None and not snapshot.value.lies_at(position)
+        if misplaced or (snapshot.error and snapshot.error.status == 404):
+            self._points.expire(position, RETRY_AFTER)
+        return Cause.UNREADABLE if misplaced else snapshot.value or snapshot.failure
 
     def _alerts_at(
         self, need: Need, point: Point | None, snapshot: Snapshot[AlertList]
@@ -102,9 +98,11 @@ class NwsSource(Source):
             return AlertAnswer(failure=snapshot.failure), []
         states = point.states if point else []
         concerning = listed.at(need.position, need.reach_km, (*point.zones, *states) if point else ())
-        messages = standing(concerning) + listed.somewhere_in(states)
+        messages = standing(concerning) if concerning else []
+        if listed.has_vague:
+            messages += listed.somewhere_in(states)
         answer = AlertAnswer(
-            tuple(message.alert for message in messages),
+            tuple([message.alert for message in messages]),
             listed.confirmed,
             snapshot.error.cause if snapshot.error else listed.failure,
             zones_known=point is not None
