@@ -1,13 +1,15 @@
 """A database of checked bookings, the invented services, and real servers on both."""
 
 import asyncio
+import gc
 import os
 import shutil
 import socket
 import subprocess
 import sys
 import time
-from contextlib import aclosing, contextmanager
+from contextlib import aclosing, closing, contextmanager
+from dataclasses import replace
 from datetime import timedelta
 from functools import cache
 from math import inf
@@ -16,15 +18,17 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import httpx
-from sqlalchemy import create_engine, update
+from sqlalchemy import update
 
 from tests.benchmarks import scene
-from tests.support.harness import KEY
+from tests.support.harness import HOUR, KEY
 from tests.support.loopback import loopback
 from weatherwyze.bookings.edits import put_bookings, put_work_orders
 from weatherwyze.bootstrap import open_checker, open_service
+from weatherwyze.db.database import Database
 from weatherwyze.demo.services import urls_under
 from weatherwyze.feeds.tables import snapshots
+from weatherwyze.people.crews import Crew, put_crews
 from weatherwyze.settings import Settings
 
 BATCH = 100
@@ -64,6 +68,10 @@ class Installation(NamedTuple):
         assert (result["current"], result["unknown"]) == (self.count, 0), result
         return result
 
+    def recheck(self, client):
+        now = self.upstream.clock().isoformat()
+        return client.post("/bench/recheck", params={"now": now}).raise_for_status().json()
+
     def wait_for_verdicts(self, client, since):
         """The seconds from `since` until a server that watches by itself has checked every booking."""
         while client.get("/bench/checked").json() < self.count:
@@ -74,16 +82,32 @@ class Installation(NamedTuple):
 
     def age_the_grids(self, up_to):
         """As in steady running, where they were fetched at every moment of the last half hour."""
-        asked, engine = self.upstream.last_asked, create_engine(self.settings["database_url"])
+        asked = self.upstream.last_asked
         cells = [path for path in asked if path.startswith("/gridpoints/")]
-        with engine.begin() as connection:
+        with self._writing() as connection:
             for number, cell in enumerate(cells):
                 asked[cell] -= up_to * number / len(cells)
                 its_own = (snapshots.c.kind == "nws_grids", snapshots.c.key == f'"{cell}"')
                 assert connection.execute(
                     update(snapshots).where(*its_own), {"fetched": asked[cell]}
                 ).rowcount
-        engine.dispose()
+
+    def send_crews_out(self, count):
+        """The first bookings become outdoor jobs with a crew on site. Returns the crews."""
+        now = self.upstream.clock()
+        crews = [Crew(f"Crew {number}", f"+1313555{number:04}") for number in range(count)]
+        out = {"start": now - HOUR, "end": now + 3 * HOUR, "progress": "on_site"}
+        with self._writing() as connection:
+            put_crews(connection, crews)
+            for crew, (order, booking) in zip(crews, scene.bookings(range(count), now), strict=True):
+                put_work_orders(connection, [replace(order, work="outdoor")], now)
+                put_bookings(connection, [replace(booking, crew=crew.name, **out)], now)
+        return crews
+
+    @contextmanager
+    def _writing(self):
+        with closing(Database(self.settings["database_url"])) as database, database.writing() as connection:
+            yield connection
 
 
 @contextmanager
@@ -120,7 +144,10 @@ def _booked(grid, count):
                 await service.database.write(put_bookings, booked, now)
                 await service.bookings.current([booking.id for booking in booked])
 
+    gc.disable()  # only to finish sooner: nothing here is timed
     asyncio.run(book())
+    gc.enable()
+    gc.collect()
     return folder, upstream.last_asked
 
 

@@ -3,6 +3,7 @@
 import itertools
 import json
 import random
+import time
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
@@ -12,14 +13,16 @@ import httpx
 
 from tests.support.captures import CAPTURES
 from tests.support.harness import DETROIT, HOUR, MINUTE, NOW
+from weatherwyze.demo import glm
 from weatherwyze.demo.scenario import demo_world
 from weatherwyze.demo.services import InventedServices, classify
-from weatherwyze.demo.weather import Box, InventedAlert, World
+from weatherwyze.demo.weather import Box, InventedAlert, InventedFlash, World
 from weatherwyze.domain.booking import Booking, WorkOrder
+from weatherwyze.feeds.glm.bucket import FileName
 
 CELLS, SITES_PER_CELL, ALERTS, NEW_ALERTS = 2000, 5, 600, 30
 COUNTRY, TERRITORY = Box(26, -123, 48, -70), Box(32, -104.5, 42, -92)
-DUE_AFTER = {"alerts": MINUTE / 2, "grid": 30 * MINUTE, "point": 20 * HOUR, "reports": 5 * MINUTE}
+DUE_AFTER = {"alerts": MINUTE / 2, "grid": 30 * MINUTE, "point": 20 * HOUR, "reports": MINUTE}
 _TRANSIT = timedelta(seconds=1)  # a request is timed here when it arrives, and by the server when it is begun
 REAL_GRID = CAPTURES / "nws/bmx_2024-02_thunder/grid.json"
 KINDS = ("roofing", "outdoor", "aerial_lift", "tower", "overhead_line", "excavation", "indoor")
@@ -100,7 +103,7 @@ def alerts(generation, count, now, over, degrees):
 
 
 class Upstream:
-    """The invented NWS, with the one grid served for every cell. It counts requests that come early."""
+    """The invented services, with the one grid served for every cell. They count requests that come early."""
 
     def __init__(self, grid):
         self.clock = Clock(grid.now)
@@ -108,6 +111,7 @@ class Upstream:
         self.requests, self.early, self.last_asked = Counter(), Counter(), {}
         self._services, self._generations = InventedServices(self.world), itertools.count()
         self._grid = json.dumps({"properties": json.loads(grid.content)["properties"]}, indent=4).encode()
+        self.storm = []  # the positions of the flashes in every lightning file
         self.replace_every_alert()
 
     def replace_every_alert(self):
@@ -118,10 +122,13 @@ class Upstream:
         new = alerts(next(self._generations), NEW_ALERTS, self.clock(), TERRITORY, 0.6)
         self._list(self.world.alerts[NEW_ALERTS:] + new)
 
+    def add_alert(self, alert):
+        self._list([*self.world.alerts, alert])
+
     def _list(self, listed):
         self.world.alerts = listed
         asked = httpx.Request("GET", "http://127.0.0.1/alerts/active", headers={"User-Agent": "benchmark"})
-        self._alerts = self._services.handle(asked).content
+        self._alerts, self.list_first_sent = self._services.handle(asked).content, None
 
     def handle(self, request):
         kind, path, now = classify(request)[1], request.url.path, self.clock()
@@ -135,6 +142,11 @@ class Upstream:
         self.last_asked[path] = now
         if kind == "grid":  # each cell's body differs, as real ones do
             return httpx.Response(200, content=b'{"id": "%s",' % request.url.raw_path + self._grid[1:])
-        return (
-            httpx.Response(200, content=self._alerts) if kind == "alerts" else self._services.handle(request)
-        )
+        if kind == "alerts":
+            self.list_first_sent = self.list_first_sent or time.perf_counter()
+            return httpx.Response(200, content=self._alerts)
+        if kind == "file" and self.storm:
+            start, end = FileName.of(path).span
+            flashes = [InventedFlash(start, *position) for position in self.storm]
+            return httpx.Response(200, content=glm.lightning_file(start, end, flashes))
+        return self._services.handle(request)

@@ -12,12 +12,18 @@ from sqlalchemy import func, select
 
 from tests.benchmarks import scene
 from tests.support.harness import MINUTE
+from weatherwyze.bookings.queries import bookings_by_id
 from weatherwyze.bookings.tables import bookings
 from weatherwyze.bookings.verdicts import shown_status
 from weatherwyze.bootstrap import open_checker, open_service
+from weatherwyze.checking.booking_checks import MOST_AT_ONCE
 from weatherwyze.cli import server
 from weatherwyze.cli.logs import configure_logs
 from weatherwyze.db.columns import metadata
+from weatherwyze.policy.documents import with_value
+from weatherwyze.policy.export import policy_values
+from weatherwyze.policy.load import validate_policy
+from weatherwyze.revising.preview import preview
 from weatherwyze.settings import Settings
 from weatherwyze.watching import Watcher
 
@@ -39,6 +45,31 @@ def controls(service, clock):
         """Bookings that show a verdict, and one that rests on a list of the last minute."""
         shown = shown_status(service.policy.digest, clock())
         return await count(bookings, shown != "unknown", bookings.c.alerts_confirmed > clock() - MINUTE)
+
+    @app.post("/bench/recheck")
+    async def recheck(now: datetime):
+        """Judges and saves every booking, and gives the seconds that it took."""
+        clock.now = now
+        await service.checker.sources.catch_up()
+        began = time.perf_counter()
+        ids = await service.database.read(lambda connection: connection.scalars(select(bookings.c.id)).all())
+        for first in range(0, len(ids), MOST_AT_ONCE):
+            found = await service.database.read(bookings_by_id, ids[first : first + MOST_AT_ONCE])
+            await service.bookings.keep([await service.bookings.judge(stored) for stored in found.values()])
+        return time.perf_counter() - began
+
+    @app.post("/bench/preview")
+    async def preview_of_lower_gusts():
+        values = policy_values(service.policy)
+        for work in list(values["work"]):
+            values = with_value(values, ("work", work, "limits", "wind_gust"), {"stop_above": "20 mph"})
+        policy, began = validate_policy(values), time.perf_counter()
+        found = await preview(service, policy)
+        return {
+            "seconds": time.perf_counter() - began,
+            "affected": found.affected,
+            "changed": len(found.changes),
+        }
 
     @app.post("/bench/cycle")
     async def cycle(now: datetime):

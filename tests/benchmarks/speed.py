@@ -12,7 +12,7 @@ from functools import partial
 
 from pynws.forecast import DetailedForecast
 
-from tests.benchmarks import load, scene
+from tests.benchmarks import load, scene, storms
 from tests.benchmarks.figures import medians, show, show_amount, timed
 from tests.benchmarks.installation import installed
 from tests.support.harness import HOUR, MINUTE
@@ -113,6 +113,7 @@ def show_new_lists(name, grid, installation, client, change, bound=None):
 
 def new_alert_lists(grid, count):
     with installed(grid, count) as installation, installation.serving() as client:
+        installation.recheck(client)  # as in steady running, where this process has judged them all
         installation.cycle(client)
         some, every = installation.upstream.replace_some_alerts, installation.upstream.replace_every_alert
         name = f"A new list for {count:,} / pynws on their grids"
@@ -162,19 +163,35 @@ def second_replica(grid, _):
     print(f"  in all: {dict(upstream.requests)}")
 
 
+def policy_preview(grid, count):
+    with installed(grid, count) as installation, installation.serving() as client:
+        installation.recheck(client)  # so that neither is the first to read the grids
+        preview, recheck = (
+            client.post("/bench/preview").raise_for_status().json(),
+            installation.recheck(client),
+        )
+    show(f"A policy's preview of {count:,} / their re-check", preview["seconds"], recheck, "s", 1)
+    print(f"  {preview['affected']:,} have other limits, and {preview['changed']:,} another verdict")
+
+
 PARTS = {
     "grid": bytes_to_verdict,
     "warm": warm_checks,
     "alerts": new_alert_lists,
     "restart": restart,
     "replica": second_replica,
+    "crews": storms.warning_to_crews,
+    "lightning": storms.lightning,
+    "preview": policy_preview,
 }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
-    parser.add_argument("--bookings", type=int, default=10_000, help="for the parts alerts and restart")
+    parser.add_argument(
+        "--bookings", type=int, default=10_000, help="for all parts but grid, warm and replica"
+    )
     arguments, grid = parser.parse_args(), scene.load_grid()
     configure_logs(logging.ERROR)
     print(f"Using {grid.name}, {len(grid.content) // 1000} kB.")

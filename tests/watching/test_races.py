@@ -9,7 +9,7 @@ from tests.support.faults import always
 from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, MINUTE, MONTREAL, NOW, SOON
 from tests.watching.support import another_process, fail, shown, warning
 from weatherwyze.bookings.queries import bookings_by_id
-from weatherwyze.domain import standing
+from weatherwyze.domain import memory
 from weatherwyze.domain.alerts import Alert, AlertAnswer, Beginning
 from weatherwyze.domain.hazards import SeenAlert
 from weatherwyze.domain.measures import Measure
@@ -61,7 +61,7 @@ def test_an_alert_that_a_new_list_cancels_or_replaces_is_not_held():
 
     def is_held(heard_of=(), ended=()):
         answer = AlertAnswer((), NOW, beginning=Beginning(NOW, frozenset(heard_of), ended))
-        return bool(list(standing.missed([SeenAlert(alert, NOW + DAY)], answer, NOW)))
+        return bool(list(memory.missed([SeenAlert(alert, NOW + DAY)], answer, NOW)))
 
     assert not is_held(heard_of=["a"])
     assert not is_held(ended=(alert._replace(id="b", issued=NOW + MINUTE),))

@@ -14,7 +14,6 @@ from tests.watching.support import another_process, held, shown, warning
 from weatherwyze.bookings.edits import put_bookings, put_work_orders
 from weatherwyze.bookings.queries import bookings_by_id
 from weatherwyze.bookings.verdicts import as_stored, renew_verdicts
-from weatherwyze.checking.booking_checks import BookingChecks
 from weatherwyze.demo.services import classify
 from weatherwyze.demo.weather import Box, Conditions, InventedAlert
 from weatherwyze.domain.booking import Booking, WorkOrder
@@ -24,19 +23,6 @@ from weatherwyze.watching import Watcher
 pytestmark = pytest.mark.anyio
 
 SECOND = timedelta(seconds=1)
-
-
-@pytest.fixture
-def judged(monkeypatch):
-    """The names of the bookings that are judged, in order."""
-    names, judge = [], BookingChecks.judge
-
-    async def noting(self, stored):
-        names.append(stored.booking.name)
-        return await judge(self, stored)
-
-    monkeypatch.setattr(BookingChecks, "judge", noting)
-    return names
 
 
 async def settled(harness):
