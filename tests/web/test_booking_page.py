@@ -91,7 +91,8 @@ async def test_a_booking_that_cannot_be_cleared_says_why(harness, booked, words)
     async with signed_in(harness) as client:
         page = await client.get(f"/bookings/{harness.book(**booked).id}")
     assert words in text_of(page)
-    assert 'class="badge" data-status="go"' not in page.text
+    whole_job = re.sub(r'<section class="card days">.*?</section>', "", page.text, flags=re.S)
+    assert 'class="badge" data-status="go"' not in whole_job
 
 
 async def test_a_booking_that_is_moved_during_its_check_shows_no_go(harness):

@@ -23,7 +23,7 @@ async def test_sign_in_leads_on_to_the_page_that_was_asked_for_and_sign_out_ends
     await desk.open("/check")
     await expect(page.get_by_role("heading", level=1)).to_have_text("Quick check")
     assert "wwz_session" not in await page.evaluate("document.cookie")
-    await page.locator("summary").click()
+    await page.locator(".menu summary").click()
     await page.get_by_role("button", name="Sign out").click()
     await expect(page).to_have_url("/sign-in")
 
