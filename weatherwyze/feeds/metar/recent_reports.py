@@ -13,7 +13,7 @@ from weatherwyze.feeds.squares import square_of
 
 
 class RecentReports(NamedTuple):
-    by_square: dict[int, bytes]  # as JSON: thousands are stored each minute, and few are ever read
+    by_square: dict[int, str]  # as JSON: thousands are stored each minute, and few are ever read
     newest: datetime  # of the last file
 
     @classmethod
@@ -33,9 +33,11 @@ class RecentReports(NamedTuple):
         by_square: dict[int, list[Report]] = defaultdict(list)
         for _, report in sorted(corrected.items()):
             by_square[int(square_of(report.latitude, report.longitude))].append(report)
-        stored = {square: orjson.dumps(reports, default=tuple) for square, reports in by_square.items()}
+        stored = {
+            square: orjson.dumps(reports, default=tuple).decode() for square, reports in by_square.items()
+        }
         return cls(stored, moment_of(max(report.made for report in listed)))
 
 
-def reports_in(square: bytes) -> tuple[Report, ...]:
+def reports_in(square: str) -> tuple[Report, ...]:
     return tuple(Report._make((*head, tuple(map(tuple, values)))) for *head, values in orjson.loads(square))

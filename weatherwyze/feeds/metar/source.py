@@ -46,7 +46,7 @@ class _Near(NamedTuple):
     """A site's reports, and the squares that they were read from."""
 
     past: list[tuple[Report, ...]]
-    recent: list[bytes]
+    recent: list[str]
     reports: tuple[StationReport, ...]
 
 
@@ -145,11 +145,16 @@ class MetarSource(Observer):
         self._progress.expect(PATIENCE)  # the rest is our own work
         reports, dropped = await asyncio.to_thread(self._reader.read, reply.content, self._clock())
         self._fetcher.health.dropped += dropped
-        if not reports:
+        if not (reports := list(filter(_is_in_our_part_of_the_world, reports))):
             raise SourceError(Cause.INCOMPLETE, "the file of station reports has none")
         noted, self._noted = self._noted, set(reports)
         self._past.note(self._noted - noted)
         return await asyncio.to_thread(RecentReports.following, earlier, reports, self._clock())
+
+
+def _is_in_our_part_of_the_world(report: Report) -> bool:
+    """Both countries, with their islands from Puerto Rico to Samoa and Guam. The file is worldwide."""
+    return report.latitude > -15 and not -50 < report.longitude < 140
 
 
 def _around(site: Position, squares: Iterable[tuple[Report, ...]]) -> tuple[StationReport, ...]:
