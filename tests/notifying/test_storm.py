@@ -68,7 +68,7 @@ async def test_a_storm_through_its_life(dispatch_on_each_database):
         (
             EASED,
             f"Not an all-clear: confirm on site. {who}was Stop. The latest check finds no limit exceeded. "
-            "A forecast cannot give a lightning all-clear: "
+            "A forecast cannot give a lightning all-clear, and the satellite misses some flashes: "
             "the crew shelters until 30 minutes after the last thunder.",
         )
     ]
