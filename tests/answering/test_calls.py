@@ -8,6 +8,7 @@ import pytest
 from tests.support.harness import CHICAGO, DAY, HOUR, MINUTE, MONTREAL, NOW, SOON
 from tests.support.pages import text_of
 from tests.support.phones import CREW, PUBLIC, SUPERVISOR, link_in
+from weatherwyze.bookings.queries import bookings_by_id
 from weatherwyze.demo.weather import Conditions, InventedFlash
 
 pytestmark = pytest.mark.anyio
@@ -50,7 +51,7 @@ async def test_a_storm_through_its_life(field_on_each_database):
     link = link_in(text)
     assert (number, text) == (
         CREW,
-        f"{SHELTER} Tornado Warning. Roof 17. Stop until 12 pm. Answer: {PUBLIC}{link}",
+        f"{SHELTER} Tornado Warning. Roof 17. Stop until 12 pm at least; wait for our message. Answer: {PUBLIC}{link}",
     )
     assert (await field.phone("POST", first)).status_code == 410
     assert "Move to a basement." in text_of(await field.phone("GET", link))
@@ -108,16 +109,97 @@ async def test_a_stop_that_now_begins_at_once_asks_again_however_slight(field):
     assert await field.silent() == ["Alder"]
 
 
-async def test_a_stop_that_outlasts_its_end_is_told_again_and_needs_no_answer(field):
+async def test_a_stop_that_was_announced_is_said_again_when_it_begins(field):
     field.on_site()
-    warning = field.alert("a", "High Wind Warning", end=SOON)
-    field.world.alerts = [warning]
+    field.world.alerts = [field.alert("a", "High Wind Warning", start=SOON, end=NOON)]
     link = await answered(field, await field.weather())
-    field.world.alerts = [replace(warning, end=NOON)]
+    assert await field.weather(93 * MINUTE) == []
+    ((_, text),) = await field.weather()  # 9:45 am
+    assert (text.startswith("Come down, lower booms"), link_in(text), await field.silent()) == (
+        True,
+        link,
+        [],
+    )
+    field.world.alerts = [replace(field.world.alerts[0], end=NOON + HOUR)]
+    assert await field.weather(2 * HOUR) + await field.weather(20 * MINUTE) == []
+
+
+async def test_a_crew_that_is_stopped_is_never_told_of_a_later_start(field):
+    booking = field.on_site()
+    async with field.harness.client() as api:
+        await api.post(f"/api/v1/bookings/{booking.id}/stops", json={"reason": "The scaffold is loose"})
+    await answered(field, await field.texts())
+    field.world.alerts = [field.alert("a", "High Wind Warning", start=SOON)]
     assert await field.weather() == []
-    ((_, text),) = await field.weather(94 * MINUTE)
-    assert text == f"Stay stopped. High Wind Warning. Roof 17. Stop until 12 pm. Details: {PUBLIC}{link}"
-    assert await field.weather() + await field.silent() == []
+
+
+@pytest.mark.parametrize(("event", "minutes"), [("Tornado Warning", 3), ("Severe Thunderstorm Warning", 16)])
+async def test_a_second_storm_asks_again_though_the_stop_never_ended(field, event, minutes):
+    field.on_site()
+    field.world.weather = lambda *_: Conditions(gust_kmh=70)
+    field.world.alerts = [field.alert("a", "Tornado Warning", end=NOW + 4 * MINUTE)]
+    await answered(field, await field.weather())
+    assert await field.weather(4 * MINUTE) + await field.weather(minutes * MINUTE) == []
+    field.world.alerts = [field.alert("b", event)]
+    ((_, text),) = await field.weather()
+    assert (event in text, await field.silent()) == (True, ["Alder"])
+
+
+async def test_a_later_stop_waits_for_the_easing_and_the_crews_confirmation(field):
+    field.on_site()
+    later = field.alert("b", "High Wind Warning", start=SOON, end=NOON)
+    field.world.alerts = [field.alert("a", "Severe Thunderstorm Warning", end=NOW + 4 * MINUTE), later]
+    link = await answered(field, await field.weather())
+    assert await field.weather(4 * MINUTE) == []
+    assert "Stay stopped" in text_of(await field.phone("GET", link))
+    ((_, text),) = await field.weather(15 * MINUTE)
+    assert text.startswith("Not an all-clear.") and "Work stops again at 10 am." in text
+    assert await field.weather() == []
+    assert (await field.phone("POST", link, conditions="confirmed")).status_code == 303
+    assert (await field.weather())[0][1].startswith("Do not work from 10 am.")
+
+
+async def test_a_crew_that_is_still_working_hears_of_a_watch(field):
+    field.on_site()
+    field.world.alerts = [field.alert("a", "High Wind Warning", start=SOON)]
+    await field.weather()
+    field.world.alerts.append(field.alert("b", "Tornado Watch"))
+    assert "Tornado Watch" in (await field.weather())[0][1]
+    assert "High Wind Warning" in dict(await field.texts(5 * MINUTE))[SUPERVISOR]
+
+
+async def test_a_warning_that_turns_orange_asks_again(field):
+    field.on_site(place=MONTREAL)
+    yellow, asked = field.alert("ice", "freezing rain warning", MONTREAL, "CA"), []
+    for number, colour in enumerate(["yellow", "orange", "red", "orange"]):
+        field.world.alerts = [replace(yellow, colour=colour, text=f"Bulletin {number}")]
+        asked.append(len(await field.weather()))
+    assert asked == [1, 1, 1, 0]
+
+
+async def test_a_crew_with_three_jobs_under_one_warning_gets_one_message(field):
+    for start in (NOW - 5 * HOUR, SOON):
+        field.on_site(booking={"start": start, "progress": "scheduled"})
+    field.on_site(booking={"name": "Present job"})
+    field.world.alerts = [field.alert("a", "Tornado Warning")]
+    ((_, text),) = await field.weather()
+    assert text.startswith(SHELTER) and "Present job" in text
+
+
+async def test_a_crew_at_home_is_not_woken(field):
+    field.clock.advance(18 * HOUR)  # 2:10 am
+    field.on_site(booking={"start": SOON + DAY, "progress": "scheduled"})
+    field.world.weather = lambda *_: Conditions(gust_kmh=70)
+    assert await field.weather() + await field.weather(168 * MINUTE) == []
+    assert len(await field.deliver()) == 1
+    assert (await field.weather())[0][1].startswith("Do not work from 10 am.")
+
+
+async def test_a_new_site_is_not_called_unchecked_before_its_first_fetch(field):
+    booking = field.on_site()
+    checks, found = field.service.bookings, await field.service.database.read(bookings_by_id, [booking.id])
+    await checks.keep([await checks.judge(found[booking.id])])
+    assert await field.texts() + await field.deliver() == []
 
 
 async def test_one_storm_of_lightning_is_one_message_and_its_end_asks_to_confirm(field):

@@ -11,6 +11,7 @@ from tests.support.harness import HOUR, MINUTE, NOW, SOON, running
 from tests.support.loopback import loopback
 from tests.support.pages import signed_in, submit, text_of
 from tests.support.phones import CREW, PUBLIC, SUPERVISOR, in_the_field, link_in, switchboard_of
+from weatherwyze.demo.weather import Conditions
 
 pytestmark = pytest.mark.anyio
 
@@ -30,8 +31,8 @@ async def test_five_minutes_tell_the_supervisor_and_five_more_dispatch(field_on_
     arrived = dict(await field.texts())
     assert "Reminder." in arrived[CREW] and link_in(arrived[CREW]) == link_in(asked)
     assert arrived[SUPERVISOR] == (
-        f"Call Alder {CREW} now: no answer to a Stop. Tornado Warning. Roof 17. Stop until 12:10 pm. "
-        f"Details: {PUBLIC}/bookings/{booking.id}"
+        f"Call Alder {CREW} now: no answer to a Stop. Tornado Warning. Roof 17. Stop until 12:10 pm "
+        f"at least; wait for our message. Details: {PUBLIC}/bookings/{booking.id}"
     )
     assert await field.texts(280 * SECOND) + await field.deliver() == []
     assert await field.texts(10 * SECOND) == []
@@ -67,10 +68,38 @@ async def test_nobody_is_escalated_at_night_outside_the_daily_hours(field):
     assert SUPERVISOR in dict(await field.texts(HOUR))
 
 
+async def test_a_worse_hazard_gives_a_silent_crew_no_more_time(field):
+    field.on_site()
+    field.world.alerts = [field.alert("a", "Severe Thunderstorm Warning")]
+    await field.weather()
+    field.world.alerts.append(field.alert("b", "Tornado Warning"))
+    await field.weather(4 * MINUTE)
+    assert "Tornado Warning" in dict(await field.texts(MINUTE))[SUPERVISOR]
+
+
+async def test_silence_is_escalated_past_the_booked_end(field):
+    field.on_site(booking={"start": NOW - 4 * HOUR + 3 * MINUTE, "progress": "scheduled"})
+    field.world.weather = lambda *_: Conditions(gust_kmh=70)
+    await field.weather()
+    assert await field.weather(3 * MINUTE) == []
+    assert SUPERVISOR in dict(await field.texts(2 * MINUTE))
+
+
+async def test_the_easing_goes_to_a_number_that_was_corrected_after_the_answer(field):
+    field.on_site()
+    field.world.alerts = [field.alert("a", "Tornado Warning", end=NOW + 3 * MINUTE)]
+    await field.phone("POST", link_in((await field.weather())[0][1]))
+    field.crew(phone="+13135550109")
+    assert list(dict(await field.weather(3 * MINUTE) + await field.weather(15 * MINUTE))) == ["+13135550109"]
+
+
 async def test_told_by_phone_answers_for_the_crew(field):
     booking, _ = await warned(field)
     async with field.harness.client() as api:
-        assert (await api.post(f"/api/v1/bookings/{booking.id}/told-by-phone")).status_code == 204
+        call = (await api.get(f"/api/v1/bookings/{booking.id}/verdict")).json()["call"]
+        for named, answer in ((call + 1, 409), (call, 204)):
+            reply = await api.post(f"/api/v1/bookings/{booking.id}/told-by-phone", json={"call": named})
+            assert reply.status_code == answer
         assert (await api.get(f"/api/v1/bookings/{booking.id}/verdict")).json()["acknowledged"]
         act = (await api.get(f"/api/v1/bookings/{booking.id}/history")).json()["acts"][0]
     assert (act["kind"], act["by"]) == ("told_by_phone", "environment")

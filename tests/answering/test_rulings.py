@@ -81,6 +81,48 @@ async def test_who_may_do_what(field, api):
     assert (await api.post(at(booking, "overrides"), json=OVERRIDE, headers=supervisor)).status_code == 409
     await field.texts()
     assert CREW not in (await api.get(at(booking, "history"), headers=reader)).text
+    evidence = ZipFile(io.BytesIO((await api.get(at(booking, "evidence"), headers=reader)).content))
+    assert CREW.encode() not in evidence.read("evidence.json")
+
+
+async def test_deleting_a_booking_and_making_it_again_lifts_no_stop(field, api):
+    booking = field.book()
+    await api.post(at(booking, "stops"), json={"reason": "x"})
+    await api.delete(f"/api/data/v9.2/bookableresourcebookings({booking.id})")
+    field.edit(booking)
+    assert (await verdict(api, booking))["status"] == "stop"
+
+
+async def test_a_crews_stop_counts_from_a_link_that_has_just_been_replaced(field, api):
+    booking = field.on_site()
+    field.world.alerts = [field.alert("a", "Tornado Watch")]
+    link = link_in((await field.weather())[0][1])
+    field.world.alerts = [field.alert("b", "Tornado Warning")]
+    await field.weather()
+    await field.phone("POST", link + "/stop", reason="Line down")
+    assert [stop["reason"] for stop in (await api.get(at(booking, "stops"))).json()] == ["Line down"]
+    assert "not recorded" in text_of(await field.phone("POST", link[:-1] + "/stop", reason="Line down"))
+
+
+async def test_a_slow_check_cannot_bring_back_an_override_that_has_lapsed(field, api):
+    booking, checks = field.on_site(), field.service.bookings
+    field.world.weather = gusts(70)
+    await api.post(at(booking, "overrides"), json=OVERRIDE)
+    stored = (await checks.current([booking.id]))[booking.id]
+    field.clock.advance(2 * MINUTE)
+    slow = await checks.judge(stored)
+    field.world.alerts = [field.alert("a", "Tornado Warning")]
+    await checks.current([booking.id], again=True)
+    assert await checks.keep([slow]) == set()
+
+
+async def test_an_override_ends_when_a_warning_turns_orange(field, api):
+    booking = field.on_site(place=MONTREAL)
+    field.world.alerts = [field.alert("a", "freezing rain warning", MONTREAL, "CA", colour="yellow")]
+    await api.post(at(booking, "overrides"), json=OVERRIDE)
+    field.world.alerts = [field.alert("b", "freezing rain warning", MONTREAL, "CA", colour="orange")]
+    await field.watch()
+    assert not (await verdict(api, booking))["overridden"]
 
 
 async def test_a_crew_stops_work_from_its_link(field, api):

@@ -63,10 +63,10 @@ def confirm_conditions(connection: Connection, token: str, desk: Desk) -> None:
         desk.save(connection)
 
 
-def told_by_phone(connection: Connection, booking_id: UUID, call_id: int | None, by: str, desk: Desk) -> bool:
+def told_by_phone(connection: Connection, booking_id: UUID, call_id: int, by: str, desk: Desk) -> bool:
     """False when the booking has no Stop to answer, or a newer one than `call_id`."""
     call = open_calls(connection, [booking_id]).get(booking_id)
-    if not (call and call.is_stop and call_id in (None, call.id)):
+    if not (call and call.is_stop and call.id == call_id):
         return False
     if not call.answered:
         _answer(call, by, desk)
@@ -81,15 +81,14 @@ def _answer(call: Call, by: str, desk: Desk) -> None:
         desk.withdraw_messages(call)
 
 
-def acknowledged(connection: Connection, found: Collection[StoredBooking]) -> set[UUID]:
-    """Those whose present crew has answered its present Stop."""
+def present_stops(connection: Connection, found: Collection[StoredBooking]) -> dict[UUID, Call]:
+    """Each booking's call about its present Stop, to its present crew."""
     current = open_calls(connection, [stored.booking.id for stored in found])
     return {
-        call.booking_id
+        call.booking_id: call
         for stored in found
         if (call := current.get(stored.booking.id))
         and call.is_stopping
-        and call.answered
         and call.crew == stored.booking.crew
         and not stored.unsaved
     }

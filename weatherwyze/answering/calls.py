@@ -11,8 +11,8 @@ from sqlalchemy import ColumnElement, Connection, and_, bindparam, delete, inser
 
 from weatherwyze.answering.tables import calls
 from weatherwyze.domain.question import Position
-from weatherwyze.domain.spans import DAY, Span
-from weatherwyze.text.notices import BookingNotice
+from weatherwyze.domain.spans import DAY
+from weatherwyze.text.notices import BOOKING_NOTICE_JSON, BookingNotice
 
 # Of a link. A Stop that lasts longer is put to the crew again.
 CALL_LIFE = 2 * DAY
@@ -21,17 +21,24 @@ IS_OPEN = calls.c.closed.is_(None)
 IS_UNANSWERED = and_(IS_OPEN, calls.c.is_stop, calls.c.answered.is_(None))
 
 
+class HeardStop(NamedTuple):
+    name: str  # of the hazard
+    gravity: int  # see `notifying.rules.Present`
+    gone: datetime | None = None  # since when it has been absent
+
+
 class Heard(NamedTuple):
     """What the call has told the crew."""
 
-    names: frozenset[str] = frozenset()  # of the hazards
-    gravity: int = 0  # of the worst Stop; see `notifying.rules.Present`
-    hours: Span | None = None  # of the Stop; they end at NEVER when no end was given
+    stops: frozenset[HeardStop] = frozenset()
+    begun: bool = False  # the crew is out, and the Stop applies
+    start: datetime | None = None
     position: Position | None = None
     override_made: datetime | None = None
+    warnings: frozenset[str] = frozenset()  # the names of hazards short of a Stop
 
 
-_HEARD_JSON, _NOTICE_JSON = TypeAdapter(Heard), TypeAdapter(BookingNotice)
+_HEARD_JSON = TypeAdapter(Heard)
 
 
 @dataclass(slots=True)
@@ -40,7 +47,7 @@ class Call:
     booking_id: UUID
     token: str  # the secret in the crew's link; kept as it is, since reminders repeat the link
     made: datetime
-    notice: str  # JSON: the facts that its messages are worded from
+    notice: str  # JSON: the facts of its Stop, kept up to date
     heard: str  # JSON
     is_stop: bool  # only a Stop needs an answer
     entry_id: int | None = None  # in the history
@@ -59,7 +66,7 @@ class Call:
 
     @property
     def facts(self) -> BookingNotice:
-        return _NOTICE_JSON.validate_json(self.notice)
+        return BOOKING_NOTICE_JSON.validate_json(self.notice)
 
     @property
     def has_heard(self) -> Heard:
@@ -72,7 +79,7 @@ class Call:
     def tell(self, heard: Heard, notice: BookingNotice | None = None) -> None:
         self.heard = _HEARD_JSON.dump_json(heard).decode()
         if notice:
-            self.notice = _NOTICE_JSON.dump_json(notice).decode()
+            self.notice = BOOKING_NOTICE_JSON.dump_json(notice).decode()
 
     def answer(self, by: str, now: datetime) -> None:
         if not self.answered:

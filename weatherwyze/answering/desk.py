@@ -29,7 +29,7 @@ class Desk:
     now: datetime
     _changed: dict[str, Call] = field(default_factory=dict)  # by token
     _superseded: set[int] = field(default_factory=set)
-    _messages: list[tuple[Call, Purpose, Medium, str, int]] = field(default_factory=list)
+    _messages: list[tuple[Call, queue.New]] = field(default_factory=list)
     _acts: list[tuple[Call, Act]] = field(default_factory=list)
 
     @property
@@ -39,44 +39,39 @@ class Desk:
     def take(
         self, step: Step, call: Call | None, notice: BookingNotice, crew: Crew | None, entry_id: int | None
     ) -> None:
-        if step.what == "ask" or call is None or (step.what == "override" and not call.is_stopping):
-            if call:
-                self.close(call)
-            call = self._open(notice, step.heard, crew, entry_id, is_stop=step.what != "warn")
-        self.keep(call)
         if step.what == "ask":
-            self._ask(call, notice, crew)
-        elif step.what == "close" or (step.what == "ease" and call.crew != notice.crew):
-            self.close(call)
-        elif step.what == "note":
-            call.tell(step.heard)
-        elif step.what == "adopt":
+            self._ask(call, notice, step.heard, crew, entry_id)
+            return
+        if call and (step.what == "close" or call.crew != notice.crew):
+            if not call.is_stopping or step.what in ("close", "ease"):
+                self.close(call)
+            return  # `escalation` puts a Stop to the new crew
+        if call is None or (step.what == "override" and not call.is_stopping):
+            call = self._open(call, notice, step.heard, crew, entry_id, is_stop=step.what == "override")
+        self.keep(call)
+        # A Stop's facts stay through a warning or an easing, for the supervisor and the board.
+        call.tell(step.heard, notice if step.lead and not (step.what == "warn" and call.is_stop) else None)
+        if step.what == "note":
+            return
+        if step.what == "adopt":
             call.is_stop, call.eased, call.confirmed = True, None, None
             call.answer(notice.verdict.rulings.stops[-1].by, self.now)
-            call.tell(step.heard, notice)
             self.withdraw_messages(call)
-        elif step.what == "warn":
-            # An unanswered Stop's facts stay, for the supervisor and the board.
-            if not (call.is_stop and not call.answered):
-                call.tell(step.heard, notice)
-                self.send(call, "warn", notice)
-        elif step.what == "ease":
+            return
+        if step.what == "ease":
             call.eased = self.now
-            call.tell(Heard())
             if not (notice.out or call.escalations):
                 call.is_stop, call.escalate_at = False, None  # the crew was never out under it
-            self.send(call, "ease", notice)
-        else:
-            call.tell(step.heard, notice)
-            if override := notice.verdict.rulings.override:
-                call.answer(override.by, self.now)
-            self.send(call, step.what, notice)
+        elif step.what == "override" and (override := notice.verdict.rulings.override):
+            call.answer(override.by, self.now)
+        self._address(call, crew)
+        self.send(call, step.what, notice)
 
     def ask_again(self, call: Call, crew_name: str | None, crew: Crew | None) -> None:
         """Puts the same Stop to another crew, or to a corrected number. The old link stops working."""
-        self.close(call)
         notice = replace(call.facts, crew=crew_name, phone=crew.phone if crew else None)
-        self._ask(self._open(notice, call.has_heard, crew, call.entry_id, is_stop=True), notice, crew)
+        call.escalate_at = None  # they have had no chance to answer
+        self._ask(call, notice, call.has_heard, crew, call.entry_id)
 
     def close(self, call: Call) -> None:
         call.closed, call.escalate_at = self.now, None
@@ -87,7 +82,7 @@ class Desk:
         self._superseded.add(call.id)
 
     def send(self, call: Call, purpose: Purpose, notice: BookingNotice) -> None:
-        if purpose != "remind":
+        if purpose not in ("remind", "warn"):
             self.withdraw_messages(call)  # an older message that is still being retried would now mislead
         self._queue(call, purpose, notice, self._addresses(call.phone, call.email))
 
@@ -108,35 +103,58 @@ class Desk:
         save_calls(connection, [call for call in self._changed.values() if call.id])
         add_calls(connection, [call for call in self._changed.values() if not call.id])
         queue.withdraw(connection, self._superseded)
-        queue.add(connection, [(call.id, *rest) for call, *rest in self._messages], self.now)  # type: ignore[misc]
+        queue.add(connection, [(call.id, message) for call, message in self._messages], self.now)
         add_acts(connection, list(self._numbered_acts()))
 
     def _numbered_acts(self) -> Iterator[tuple[UUID, Act]]:
         return ((call.booking_id, act.model_copy(update={"call": call.id})) for call, act in self._acts)
 
     def _open(
-        self, notice: BookingNotice, heard: Heard, crew: Crew | None, entry_id: int | None, *, is_stop: bool
+        self,
+        old: Call | None,
+        notice: BookingNotice,
+        heard: Heard,
+        crew: Crew | None,
+        entry_id: int | None,
+        *,
+        is_stop: bool,
     ) -> Call:
+        if old:
+            self.close(old)
         call = Call(
             0, notice.booking_id, secrets.token_hex(16), self.now, "", "", is_stop, entry_id, notice.crew
         )
         call.crew_key = folded(notice.crew) if notice.crew else None
-        reachable = dict(self._addresses(crew.phone, crew.email)) if crew else {}
-        call.phone, call.email = reachable.get("sms"), reachable.get("email")
         call.tell(heard, notice)
-        self.keep(call)
+        self._address(call, crew)
         return call
 
-    def _ask(self, call: Call, notice: BookingNotice, crew: Crew | None) -> None:
+    def _address(self, call: Call, crew: Crew | None) -> None:
+        reachable = dict(self._addresses(crew.phone, crew.email)) if crew else {}
+        call.phone, call.email = reachable.get("sms"), reachable.get("email")
+
+    def _ask(
+        self, old: Call | None, notice: BookingNotice, heard: Heard, crew: Crew | None, entry_id: int | None
+    ) -> None:
+        # A worse hazard must not give a silent crew more time.
+        silence = (
+            (old.escalations, old.escalate_at)
+            if old and old.escalate_at and old.crew == notice.crew
+            else None
+        )
+        call = self._open(old, notice, heard, crew, entry_id, is_stop=True)
         only_the_supervisor = not (call.phone or call.email) and self._supervisor_at(crew)
-        call.escalate_at = self.now if only_the_supervisor else self.now + self.patience
+        afresh = 0, self.now if only_the_supervisor else self.now + self.patience
+        call.escalations, call.escalate_at = silence or afresh
         self.record(call, "asked", to=call.crew or "")
         self.send(call, "ask", notice)
 
     def _queue(
         self, call: Call, purpose: Purpose, notice: BookingNotice, addresses: Iterable[tuple[Medium, str]]
     ) -> None:
-        self._messages += [(call, purpose, *each, queue.urgency(purpose, notice)) for each in addresses]
+        self._messages += [
+            (call, queue.New(purpose, medium, address, notice)) for medium, address in addresses
+        ]
 
     def _supervisor_at(self, crew: Crew | None) -> list[tuple[Medium, str]]:
         return self._addresses(crew.supervisor_phone, crew.supervisor_email) if crew else []

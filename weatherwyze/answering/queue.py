@@ -10,7 +10,7 @@ from weatherwyze.answering.gateways import Medium
 from weatherwyze.answering.tables import call_messages
 from weatherwyze.db.batches import batches
 from weatherwyze.text.crew_messages import Purpose
-from weatherwyze.text.notices import BookingNotice
+from weatherwyze.text.notices import BOOKING_NOTICE_JSON, BookingNotice
 
 _CAN_WAIT = 10  # the urgency of all that is not a Stop
 _row = call_messages.c
@@ -21,6 +21,7 @@ class Queued(NamedTuple):
     call_id: int
     purpose: Purpose
     address: str
+    notice: str  # JSON
     urgency: int
     attempts: int  # before this one
 
@@ -29,17 +30,27 @@ class Queued(NamedTuple):
         return self.urgency >= _CAN_WAIT or self.attempts > 0
 
 
-def urgency(purpose: Purpose, notice: BookingNotice) -> int:
-    if purpose in ("warn", "ease", "override"):
-        return _CAN_WAIT
-    return 4 * (not notice.out) + 2 * (not notice.threat_to_life) + (not notice.aloft)
+class New(NamedTuple):
+    purpose: Purpose
+    medium: Medium
+    address: str
+    notice: BookingNotice
+
+    @property
+    def urgency(self) -> int:
+        if self.purpose in ("warn", "ease", "override"):
+            return _CAN_WAIT
+        return 4 * (not self.notice.out) + 2 * (not self.notice.threat_to_life) + (not self.notice.aloft)
 
 
-def add(
-    connection: Connection, messages: Sequence[tuple[int, Purpose, Medium, str, int]], now: datetime
-) -> None:
-    names = ("call_id", "purpose", "medium", "address", "urgency")
-    if rows := [dict(zip(names, each, strict=True), attempts=0, due=now) for each in messages]:
+def add(connection: Connection, messages: Sequence[tuple[int, New]], now: datetime) -> None:
+    """Each comes with its call's id."""
+    rows = [
+        {**new._asdict(), "notice": BOOKING_NOTICE_JSON.dump_json(new.notice).decode()}
+        | {"call_id": call_id, "urgency": new.urgency, "attempts": 0, "due": now}
+        for call_id, new in messages
+    ]
+    if rows:
         connection.execute(insert(call_messages), rows)
 
 
@@ -67,3 +78,11 @@ def retry_at(connection: Connection, key: int, time: datetime) -> None:
 
 def remove(connection: Connection, ids: Collection[int]) -> None:
     connection.execute(delete(call_messages).where(_row.id.in_(ids)))
+
+
+def is_waiting(connection: Connection, call_id: int) -> bool:
+    """Whether the call has a message that no gateway has been offered yet."""
+    return (
+        connection.scalar(select(_row.id).where(_row.call_id == call_id, _row.attempts == 0).limit(1))
+        is not None
+    )

@@ -9,7 +9,7 @@ import structlog
 from sqlalchemy import Connection
 
 from weatherwyze.answering import queue
-from weatherwyze.answering.calls import Call, calls_where
+from weatherwyze.answering.calls import Call, calls_where, open_calls
 from weatherwyze.answering.desk import Desk
 from weatherwyze.answering.gateways import Gateway
 from weatherwyze.answering.tables import calls
@@ -19,7 +19,7 @@ from weatherwyze.notifying.delivery import LEASE, backoff
 from weatherwyze.people.crews import Crew, crews_named
 from weatherwyze.settings import Settings
 from weatherwyze.text.crew_messages import crew_message, with_link
-from weatherwyze.text.notices import BookingNotice
+from weatherwyze.text.notices import BOOKING_NOTICE_JSON, BookingNotice
 from weatherwyze.text.speaker import Speaker, speaker_for
 
 CREW_PAGE = "/c/"
@@ -99,6 +99,8 @@ class Sender:
                     call, "sent" if taken else "not_sent", to=name or "", address=message.address, text=text
                 )
                 _note_outcome(call, message, taken, desk)
+                if taken and call.closed and message.purpose in ("ease", "override", "warn"):
+                    _have_the_last_word(connection, call, desk)
         queue.remove(connection, done)
         desk.save(connection)
 
@@ -111,16 +113,16 @@ class Sender:
 
     async def _word_and_send(self, claimed: _Claimed) -> _Result:
         (queued, call, crew), settings = claimed, self.settings
-        facts = call.facts
+        facts = BOOKING_NOTICE_JSON.validate_json(queued.notice)
         speaker = speaker_to(crew, facts, settings)
         # The supervisor's link needs a sign-in. With the crew's, they could answer in the crew's name.
         path = f"/bookings/{call.booking_id}" if queued.purpose == "supervisor" else CREW_PAGE + call.token
         worded = crew_message(speaker, facts, queued.purpose)
-        message = with_link(worded, settings.link(path), as_sms=self.gateway.medium == "sms")
+        message = with_link(worded, link := settings.link(path), as_sms=self.gateway.medium == "sms")
         taken = await self.gateway.send(queued.address, message)
         if not taken:
             log.warning("crew_message_not_taken", booking=str(call.booking_id), medium=self.gateway.medium)
-        return _Result(claimed, taken, "\n".join(message.lines).replace(settings.link(path), "").strip())
+        return _Result(claimed, taken, "\n".join(message.lines).replace(link or "\0", "…"))
 
 
 def speaker_to(crew: Crew | None, notice: BookingNotice, settings: Settings) -> Speaker:
@@ -132,6 +134,13 @@ def speaker_to(crew: Crew | None, notice: BookingNotice, settings: Settings) -> 
 
 def _calls_by_id(connection: Connection, messages: Sequence[queue.Queued]) -> dict[int, Call]:
     return {call.id: call for call in calls_where(connection, calls.c.id.in_({m.call_id for m in messages}))}
+
+
+def _have_the_last_word(connection: Connection, replaced: Call, desk: Desk) -> None:
+    """A milder message that was slow may have arrived after the Stop that replaced it."""
+    newer = open_calls(connection, [replaced.booking_id]).get(replaced.booking_id)
+    if newer and newer.is_stopping and not (newer.answered or queue.is_waiting(connection, newer.id)):
+        desk.send(newer, "remind", newer.facts)
 
 
 def _note_outcome(call: Call, message: queue.Queued, taken: bool, desk: Desk) -> None:

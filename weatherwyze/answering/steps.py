@@ -1,71 +1,87 @@
-"""Decides what a new verdict means for a crew, given what it has heard. A worse hazard asks again."""
+"""Decides what a new verdict means for a crew, given what it has heard.
+
+A crew that is out hears of the Stops that apply now, and is told to wait for our word. So nothing is
+said of a later Stop until these have eased, and an end that moves needs no message.
+"""
 
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from weatherwyze.answering.calls import Call, Heard
+from weatherwyze.answering.calls import Call, Heard, HeardStop
+from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import Breach
 from weatherwyze.domain.memory import SAME_PLACE_KM
-from weatherwyze.domain.spans import Span, merged
+from weatherwyze.domain.presence import STOP_LEAD
+from weatherwyze.domain.spans import MINUTE, Span, merged
 from weatherwyze.domain.verdict import Verdict
-from weatherwyze.notifying.rules import NEVER, REMINDER_LEAD, Decision, Present, called_stop_name
+from weatherwyze.notifying.rules import (
+    NEAR,
+    NEVER,
+    THREAT_TO_LIFE,
+    Present,
+    called_stop_name,
+    hold_of,
+    is_blind,
+)
+
+# A threat to life that has been gone this long is a new one when it returns: the crew may have left shelter.
+_THREAT_FORGOTTEN_AFTER = 2 * MINUTE
 
 
 class Step(NamedTuple):
-    # "ask" makes a new call, with a new link. "adopt", for a crew's own Stop, and "note" send nothing.
-    what: Literal["ask", "adopt", "extend", "override", "ease", "warn", "note", "close"]
+    # "ask" makes a new call, with a new link. "begin" says that a Stop which was announced now applies.
+    # "adopt", for a crew's own Stop, and "note" send nothing.
+    what: Literal["ask", "begin", "adopt", "override", "ease", "warn", "note", "close"]
     heard: Heard = Heard()
     lead: Present | None = None  # the hazard that the message names
 
+    @property
+    def sends(self) -> bool:
+        return self.what not in ("adopt", "note", "close")
 
-def next_step(call: Call | None, verdict: Verdict, decision: Decision, *, out: bool) -> Step | None:
+
+class Situation(NamedTuple):
+    verdict: Verdict
+    near: Sequence[Present]
+    out: bool
+    job_start: datetime
+    lately: frozenset[str]  # the hazards that dispatch has been told of, and not yet of their end
+
+    @property
+    def now(self) -> datetime:
+        return self.verdict.checked_at
+
+    @property
+    def stops(self) -> list[Present]:
+        return [each for each in self.near if each.hazard.status == "stop"]
+
+    @property
+    def stops_now(self) -> list[Present]:
+        return [each for each in self.stops if self.out and each.hazard.start <= self.now + STOP_LEAD]
+
+    @property
+    def first_run(self) -> Span:
+        return merged(Span(each.hazard.start, each.hazard.end or NEVER) for each in self.stops)[0]
+
+
+def next_step(call: Call | None, at: Situation) -> Step | None:
     heard = call.has_heard if call else Heard()
-    if stops := [each for each in decision.near if each.hazard.status == "stop"]:
-        return _under_a_stop(call, heard, stops, verdict)
-    if call and call.is_stopping:
-        if any(hazard.status == "stop" for hazard in decision.told):
-            return None  # it may come back, or we cannot see that it has gone
-        return Step("ease") if decision.news and decision.news.eased else Step("close")
-    known = heard.names & {each.name for each in (*decision.told, *(p.hazard for p in decision.near))}
-    if out and (
-        new := [each for each in decision.near if _is_for_a_crew(each) and each.hazard.name not in known]
-    ):
-        lead = min(new, key=lambda each: (each.hazard.status != "unknown", each.hazard.start))
-        return Step("warn", Heard(known | {each.hazard.name for each in new}), lead)
-    return Step("note", Heard(known)) if known != heard.names else None
-
-
-def _under_a_stop(call: Call | None, heard: Heard, stops: Sequence[Present], verdict: Verdict) -> Step | None:
-    now, override = verdict.checked_at, verdict.rulings.override
-    hours = merged(Span(each.hazard.start, each.hazard.end or NEVER) for each in stops)[0]
-    told = Heard(
-        frozenset(each.hazard.name for each in stops),
-        max(each.gravity for each in stops),
-        hours,
-        verdict.site.position,
-        override.made if override else None,
-    )
-    if override:
-        return None if override.made == heard.override_made else Step("override", told, _lead(stops, now))
-    own = {called_stop_name(stop) for stop in verdict.rulings.stops if call and stop.by_id == crew_id(call)}
-    if call and not call.is_stopping and own == told.names:
-        return Step("adopt", told)
-    if not (call and call.is_stopping and heard.hours) or heard.override_made or _has_moved(heard, verdict):
-        return Step("ask", told, _lead(stops, now))
-    new = [each for each in stops if each.hazard.name not in heard.names | own]
-    if worse := [each for each in new if each.gravity >= heard.gravity or each.finding is None]:
-        return Step("ask", told._replace(names=told.names | heard.names), _lead(worse, now))
-    sooner, another = (
-        hours.start < heard.hours.start,
-        heard.hours.end <= now and heard.hours.end < hours.start,
-    )
-    if sooner or (another and not own):
-        return Step("ask", told, _lead(stops, now))
-    ends_soon = heard.hours.end - REMINDER_LEAD <= now and heard.hours.end < verdict.window.end
-    if ends_soon and hours.start <= heard.hours.end < hours.end and not own:
-        return Step("extend", heard._replace(hours=Span(heard.hours.start, hours.end)), _lead(stops, now))
-    return None
+    if call and (at.verdict.window.start > at.now + NEAR["stop"] or (heard.begun and not at.out)):
+        return Step("close")  # the job has been put off
+    step = _about_stops(call, heard, at)
+    if step and step.what != "note":
+        return step
+    after = step.heard if step else heard
+    is_stopped = bool(call and call.is_stopping and after.begun and not at.verdict.rulings.override)
+    warnings = [each for each in at.near if at.out and _is_a_warning_for_a_crew(each)]
+    known = after.warnings & {*at.lately, *(each.hazard.name for each in at.near)}
+    after = after._replace(warnings=known | {each.hazard.name for each in warnings})
+    if not is_stopped and (new := [each for each in warnings if each.hazard.name not in known]):
+        return Step(
+            "warn", after, min(new, key=lambda each: (each.hazard.status != "unknown", each.hazard.start))
+        )
+    return Step("note", after, step.lead if step else None) if call and after != heard else None
 
 
 def crew_id(call: Call) -> str:
@@ -73,11 +89,91 @@ def crew_id(call: Call) -> str:
     return f"call {call.id}"
 
 
-def _lead(stops: Sequence[Present], now: datetime) -> Present:
-    """The gravest of those that apply now, since a message begins with what to do first."""
-    return min(
-        stops, key=lambda each: (each.hazard.start > now + REMINDER_LEAD, -each.gravity, each.hazard.start)
+def _about_stops(call: Call | None, heard: Heard, at: Situation) -> Step | None:
+    if override := at.verdict.rulings.override:
+        is_new = at.stops and override.made != heard.override_made
+        return _telling("override", heard, at) if is_new else None
+    if call is None or not call.is_stopping:
+        if call and at.stops_now and _names(at.stops_now) == _own_stops(call, at):
+            return _telling("adopt", heard, at)
+        # A new call would take the page on which the crew has yet to confirm conditions.
+        is_confirming = call and call.eased and not call.confirmed and at.out and not at.stops_now
+        return _telling("ask", heard, at) if at.stops and not is_confirming else None
+    if at.stops and (heard.override_made or _has_moved(heard, at.verdict)):
+        return _telling("ask", heard, at)
+    if not heard.begun and at.stops and heard.start and at.first_run.start < heard.start - STOP_LEAD:
+        return _telling("ask", heard, at)  # it begins sooner
+    present = _present(at, begun=heard.begun)
+    held = _still_held(heard, present, at)
+    gravest = max((each.gravity for each in held), default=0)
+    new = [each for each in present if each.hazard.name not in {h.name for h in held} | _own_stops(call, at)]
+    if worse := [each for each in new if each.gravity >= gravest or each.finding is None]:
+        return _telling("ask", heard, at)._replace(lead=_lead(worse))
+    if not (present or held):
+        return Step("ease", Heard(warnings=heard.warnings))
+    if at.stops_now and not heard.begun:
+        # A Stop from the job's start needs no second message: the crew was told not to begin.
+        was_working = heard.start is not None and heard.start > at.job_start
+        return _telling("begin" if was_working else "note", heard, at)
+    held += [
+        HeardStop(each.hazard.name, each.gravity)
+        for each in present
+        if each.hazard.name not in {h.name for h in held}
+    ]
+    return Step("note", heard._replace(stops=frozenset(held)), _lead(present) if present else None)
+
+
+def _telling(what: Literal["ask", "begin", "adopt", "override", "note"], heard: Heard, at: Situation) -> Step:
+    stops, override = _present(at, begun=False), at.verdict.rulings.override
+    told = Heard(
+        frozenset(HeardStop(each.hazard.name, each.gravity) for each in stops),
+        bool(at.stops_now),
+        at.first_run.start,
+        at.verdict.site.position,
+        override.made if override else None,
+        heard.warnings,
     )
+    return Step(what, told, _lead(stops))
+
+
+def _present(at: Situation, *, begun: bool) -> list[Present]:
+    """The Stops that a call is about: those that apply now, or until any has, the first to come."""
+    if at.stops_now or begun or not at.stops:
+        return at.stops_now
+    return [each for each in at.stops if each.hazard.start <= at.first_run.start + STOP_LEAD]
+
+
+def _still_held(heard: Heard, present: Sequence[Present], at: Situation) -> list[HeardStop]:
+    """Those that are present, or too lately gone to be sure. A threat that is back is left out, as new."""
+    held = []
+    for stop in heard.stops:
+        gone_for = at.now - (stop.gone or at.now)
+        if stop.name in _names(present):
+            if stop.gravity < THREAT_TO_LIFE or gone_for < _THREAT_FORGOTTEN_AFTER:
+                held.append(stop._replace(gone=None))
+        elif _cannot_see(stop, at.verdict):
+            held.append(stop)
+        elif gone_for < hold_of(stop.name, at.verdict):
+            held.append(stop._replace(gone=stop.gone or at.now))
+    return held
+
+
+def _cannot_see(stop: HeardStop, verdict: Verdict) -> bool:
+    """Past the job's end, only alerts and observations are judged."""
+    is_past = any(gap.cause is Cause.PAST for gap in verdict.gaps)
+    return is_blind(stop.name, verdict) or (is_past and stop.gravity == 1)
+
+
+def _names(stops: Sequence[Present]) -> set[str]:
+    return {each.hazard.name for each in stops}
+
+
+def _own_stops(call: Call, at: Situation) -> set[str]:
+    return {called_stop_name(stop) for stop in at.verdict.rulings.stops if stop.by_id == crew_id(call)}
+
+
+def _lead(stops: Sequence[Present]) -> Present:
+    return min(stops, key=lambda each: (-each.gravity, each.hazard.start))
 
 
 def _has_moved(heard: Heard, verdict: Verdict) -> bool:
@@ -85,6 +181,7 @@ def _has_moved(heard: Heard, verdict: Verdict) -> bool:
     return bool(here and heard.position and here.km_to(heard.position) > SAME_PLACE_KM)
 
 
-def _is_for_a_crew(present: Present) -> bool:
+def _is_a_warning_for_a_crew(present: Present) -> bool:
     """A forecast's cautions were in the morning's briefing. A message for each would bury the rest."""
-    return not isinstance(present.finding, Breach) or present.finding.observed
+    finding = present.finding
+    return present.hazard.status != "stop" and (not isinstance(finding, Breach) or finding.observed)

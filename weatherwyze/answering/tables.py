@@ -41,6 +41,7 @@ call_messages = Table(
     Column("purpose", String(20), nullable=False),
     Column("medium", String(10), nullable=False),
     Column("address", Text, nullable=False),
+    Column("notice", Text, nullable=False),
     Column("urgency", Integer, nullable=False),  # the lowest goes first
     Column("attempts", Integer, nullable=False),
     Column("due", Utc, nullable=False),  # or the end of a lease or a backoff

@@ -10,7 +10,7 @@ from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
-from weatherwyze.answering.answers import acknowledged
+from weatherwyze.answering.answers import present_stops
 from weatherwyze.api.bodies import json_body, parsed
 from weatherwyze.api.errors import problems
 from weatherwyze.bookings.queries import StoredBooking
@@ -42,6 +42,8 @@ class BookingReport(VerdictReport):
     booking_id: UUID
     acknowledged: bool
     """A named person has answered for the Stop that is in force."""
+    call: int
+    """Names that Stop, for `told-by-phone`. 0 when the crew has been put none."""
 
 
 @with_config(ConfigDict(use_attribute_docstrings=True))
@@ -87,16 +89,23 @@ async def _reports(
 ) -> list[BookingReport]:
     language, units = wording.language or service.settings.language, wording.units or service.settings.units
     reports: list[BookingReport] = []
-    answered = await service.database.read(acknowledged, bookings)
+    calls = await service.database.read(present_stops, bookings)
     for stored in bookings:
         speaker = speaker_for(await _verdict_in_force(service, stored), language, units)
-        is_answered = stored.booking.id in answered and speaker.verdict.status == "stop"
+        call = calls.get(stored.booking.id) if speaker.verdict.status == "stop" else None
         worded = report(speaker)
         if (
             service.clock() >= speaker.verdict.valid_until
         ):  # a Stop outlives its data, and its milder days do not
             worded["days"] = [day for day in worded["days"] if day["status"] == "stop"]
-        reports.append({"booking_id": stored.booking.id, **worded, "acknowledged": is_answered})
+        reports.append(
+            {
+                "booking_id": stored.booking.id,
+                **worded,
+                "acknowledged": bool(call and call.answered),
+                "call": call.id if call else 0,
+            }
+        )
         await asyncio.sleep(0)  # 500 of these must not hold up other requests
     return reports
 

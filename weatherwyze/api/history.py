@@ -84,10 +84,16 @@ def history_router(service: Service) -> APIRouter:
         response_class=Response,
         responses={200: {"content": {evidence.MEDIA_TYPE: {}}}, **problems(401, 404, 422)},
     )
-    async def booking_evidence(booking_id: UUID, entry: EntryId = None) -> Response:
+    async def booking_evidence(request: Request, booking_id: UUID, entry: EntryId = None) -> Response:
         """One file for `weatherwyze evidence replay`: the whole history, or one entry."""
         try:
-            content = await evidence.export(service.database, service.clock(), booking_id, entry)
+            content = await evidence.export(
+                service.database,
+                service.clock(),
+                booking_id,
+                entry,
+                contacts=request.user.may_act_as("dispatcher"),
+            )
         except evidence.EvidenceError as error:
             raise HTTPException(404, str(error)) from None
         disposition = f'attachment; filename="{evidence.file_name(booking_id, entry)}"'

@@ -43,6 +43,11 @@ class ManualCheckRequest(_Body):
     """Within 12 hours."""
 
 
+class ToldRequest(_Body):
+    call: int
+    """As the booking's verdict gave it."""
+
+
 class StopReply(BaseModel):
     id: UUID
     by: str
@@ -115,14 +120,15 @@ def rulings_router(service: Service) -> APIRouter:
         "/told-by-phone",
         status_code=204,
         dependencies=dispatcher,
-        responses=problems(401, 403, 404, 409, 422),
+        responses=refusals,
+        openapi_extra=json_body(ToldRequest),
     )
     async def record_told_by_phone(key: BookingId, request: Request) -> None:
-        """The caller has spoken to the crew, and answers for its Stop."""
+        """The caller has spoken to the crew, and answers for its Stop. 409 if a newer one has come."""
+        asked, desk = await parsed(request, ToldRequest), Desk(service.settings, service.clock())
         await service.database.read(_booking, key)
-        desk = Desk(service.settings, service.clock())
-        if not await service.database.write(told_by_phone, key, None, request.user.name, desk):
-            raise HTTPException(409, "this booking's crew has no Stop to answer")
+        if not await service.database.write(told_by_phone, key, asked.call, request.user.name, desk):
+            raise HTTPException(409, "that is not this booking's present Stop; read its verdict again")
 
     return router
 

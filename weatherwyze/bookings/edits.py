@@ -9,11 +9,12 @@ from uuid import UUID
 
 from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, insert, update
 
-from weatherwyze.bookings.queries import bookings_by_id, orders_by_id
-from weatherwyze.bookings.rulings import lapse_on_edit
+from weatherwyze.bookings.queries import StoredBooking, bookings_by_id, orders_by_id
+from weatherwyze.bookings.rulings import keep_stops_of, lapse_on_edit, restore_stops_of
 from weatherwyze.bookings.tables import bookings, work_orders
 from weatherwyze.db.batches import batches
 from weatherwyze.domain.booking import Booking, WorkOrder
+from weatherwyze.geo.sites import site_of_booking
 
 # Every other field can change the verdict.
 _LABELS = frozenset({"name", "crew", "confirmed", "synced"})
@@ -43,9 +44,8 @@ def trust_coordinates(connection: Connection, order: WorkOrder, now: datetime) -
 def put_bookings(connection: Connection, given: Sequence[Booking], now: datetime) -> None:
     """Creates or replaces each; its work order must exist. A new `confirmed` alone is no edit."""
     for batch in batches(list({booking.id: booking for booking in given}.values())):
-        before = {
-            key: stored.booking for key, stored in bookings_by_id(connection, [b.id for b in batch]).items()
-        }
+        found = bookings_by_id(connection, [b.id for b in batch])
+        before = {key: stored.booking for key, stored in found.items()}
         known = [booking for booking in batch if booking.id in before]
         edited = {b.id: b for b in known if replace(before[b.id], confirmed=b.confirmed) != b}
         new = [_row(b, now) | {"question_version": _new_version()} for b in batch if b.id not in before]
@@ -55,9 +55,11 @@ def put_bookings(connection: Connection, given: Sequence[Booking], now: datetime
             if b.id not in edited and b.confirmed != before[b.id].confirmed
         ]
         _insert(connection, bookings, new)
+        if new:
+            restore_stops_of(connection, [row["id"] for row in new])
         _update(connection, bookings, [_row(booking, now) for booking in edited.values()])
         _update(connection, bookings, confirmed)
-        if changed := [key for key, booking in edited.items() if _is_another_job(before[key], booking)]:
+        if changed := [key for key, booking in edited.items() if _is_another_job(found[key], booking)]:
             lapsed = lapse_on_edit(connection, bookings.c.id.in_(changed), now)
             _void(connection, bookings.c.id.in_(lapsed))
         if moved := [key for key, booking in edited.items() if _matters(before[key], booking)]:
@@ -70,12 +72,20 @@ def void_verdicts(connection: Connection, which: ColumnElement[bool], now: datet
     _void(connection, which)
 
 
+def turn_away_checks_in_flight(connection: Connection, booking_id: UUID) -> None:
+    """The verdict stands. A check that began earlier can no longer replace it."""
+    connection.execute(
+        update(bookings).where(bookings.c.id == booking_id).values(question_version=_new_version())
+    )
+
+
 def void_after_ruling(connection: Connection, booking_id: UUID) -> None:
     _void(connection, bookings.c.id == booking_id)
 
 
 def delete_bookings(connection: Connection, ids: Collection[UUID]) -> None:
     for batch in batches(list(ids)):
+        keep_stops_of(connection, batch)
         connection.execute(delete(bookings).where(bookings.c.id.in_(batch)))
 
 
@@ -102,10 +112,14 @@ def _matters(old: Booking | WorkOrder, new: Booking | WorkOrder) -> bool:
     return any(getattr(old, f.name) != getattr(new, f.name) for f in fields(old) if f.name not in _LABELS)
 
 
-def _is_another_job(old: Booking, new: Booking) -> bool:
-    """For an override. It allows the crew to set out, and a technician's position moves with them."""
+def _is_another_job(stored: StoredBooking, new: Booking) -> bool:
+    """For a ruling. It allows the crew to set out, and a technician's own position to move with them."""
+    old = stored.booking
+    if not any(stored.rulings):
+        return False
     same = replace(old, name=new.name, confirmed=new.confirmed, progress=new.progress)
-    return replace(same, latitude=new.latitude, longitude=new.longitude) != new
+    has_moved = site_of_booking(old, stored.order) != site_of_booking(new, stored.order)
+    return has_moved or replace(same, latitude=new.latitude, longitude=new.longitude) != new
 
 
 def _void(connection: Connection, which: ColumnElement[bool], **also: object) -> None:

@@ -1,13 +1,14 @@
 """Keeps each booking's rulings in its row, so that every check of it reads them."""
 
+from collections.abc import Collection
 from datetime import datetime
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection, select, update
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from weatherwyze.bookings.acts import add_acts
 from weatherwyze.bookings.queries import RULINGS_JSON
-from weatherwyze.bookings.tables import bookings
+from weatherwyze.bookings.tables import bookings, kept_stops
 from weatherwyze.domain.acts import Act, Kind
 from weatherwyze.domain.rulings import Rulings
 
@@ -17,8 +18,8 @@ def put_rulings(connection: Connection, booking_id: UUID, rulings: Rulings) -> N
     connection.execute(update(bookings).where(bookings.c.id == booking_id).values(rulings=text))
 
 
-def keep_only(connection: Connection, booking_id: UUID, had: Rulings, left: Rulings, now: datetime) -> None:
-    """Records what has lapsed and removes it, so that it cannot come back with milder weather."""
+def keep_only(connection: Connection, booking_id: UUID, had: Rulings, left: Rulings, now: datetime) -> bool:
+    """Removes and records what has lapsed, so that milder weather cannot bring it back. True if any has."""
     lapsed: list[Kind] = []
     if had.override and not left.override:
         lapsed.append("override_lapsed")
@@ -27,6 +28,7 @@ def keep_only(connection: Connection, booking_id: UUID, had: Rulings, left: Ruli
     if lapsed:
         put_rulings(connection, booking_id, left)
         add_acts(connection, [(booking_id, Act(time=now, kind=kind)) for kind in lapsed])
+    return bool(lapsed)
 
 
 def lapse_on_edit(connection: Connection, which: ColumnElement[bool], now: datetime) -> list[UUID]:
@@ -36,3 +38,20 @@ def lapse_on_edit(connection: Connection, which: ColumnElement[bool], now: datet
     for key, had in found.items():
         keep_only(connection, key, had, Rulings(had.stops), now)
     return list(found)
+
+
+def keep_stops_of(connection: Connection, ids: Collection[UUID]) -> None:
+    """Before these are deleted. A sync drops and restores a booking, and neither may lift a person's Stop."""
+    ruled = select(bookings.c.id, bookings.c.rulings).where(
+        bookings.c.id.in_(ids), bookings.c.rulings.is_not(None)
+    )
+    for key, text in connection.execute(ruled).all():
+        if stops := RULINGS_JSON.validate_json(text).stops:
+            kept = RULINGS_JSON.dump_json(Rulings(stops)).decode()
+            connection.execute(insert(kept_stops).values(booking_id=key, rulings=kept))
+
+
+def restore_stops_of(connection: Connection, ids: Collection[UUID]) -> None:
+    taken = delete(kept_stops).where(kept_stops.c.booking_id.in_(ids)).returning(*kept_stops.c)
+    for key, text in connection.execute(taken).all():
+        put_rulings(connection, key, RULINGS_JSON.validate_json(text))

@@ -78,3 +78,11 @@ bookings = Table(
     Index(None, "end"),
     Index(None, "work_order_id"),
 )
+
+# People's Stops on bookings that have been deleted, for if they come back.
+kept_stops = Table(
+    "kept_stops",
+    metadata,
+    Column("booking_id", Uuid, primary_key=True),
+    Column("rulings", Text, nullable=False),
+)

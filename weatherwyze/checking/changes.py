@@ -10,7 +10,9 @@ from sqlalchemy import Connection
 
 from weatherwyze.answering.calls import Call, open_calls
 from weatherwyze.answering.desk import Desk
-from weatherwyze.answering.steps import Step, next_step
+from weatherwyze.answering.manners import Whereabouts, quiet_until, whereabouts
+from weatherwyze.answering.steps import Situation, Step, next_step
+from weatherwyze.bookings.edits import turn_away_checks_in_flight
 from weatherwyze.bookings.queries import StoredBooking
 from weatherwyze.bookings.rulings import keep_only
 from weatherwyze.bookings.verdicts import Result, StoredVerdict
@@ -24,7 +26,7 @@ from weatherwyze.evidence.substance import differs
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.notifying.announced import Announced, announced_for, put_announced
 from weatherwyze.notifying.outbox import NewNotice, add_notices
-from weatherwyze.notifying.rules import HAZARDS_JSON, NEVER, Decision, Finding, News, decide
+from weatherwyze.notifying.rules import HAZARDS_JSON, HOLD, NEVER, Decision, Finding, Hazard, News, decide
 from weatherwyze.people.crews import Crew, crews_named
 from weatherwyze.settings import Settings
 from weatherwyze.text.notices import BookingNotice, booking_notice
@@ -53,6 +55,7 @@ class _Telling(NamedTuple):
     news: News | None  # for dispatch
     step: Step | None  # for the crew
     call: Call | None
+    until: datetime | None = None  # the end of the first unbroken Stop
 
     @property
     def warns(self) -> bool:
@@ -64,7 +67,8 @@ def note_changes(
 ) -> None:
     now = checker.clock()
     for each in saved:
-        keep_only(connection, each.id, each.checked.question.rulings, each.checked.verdict.rulings, now)
+        if keep_only(connection, each.id, each.checked.question.rulings, each.checked.verdict.rulings, now):
+            turn_away_checks_in_flight(connection, each.id)  # they would bring the ruling back
     tellings = _tellings(connection, saved, now)
     doubtful = [each for each in saved if not each.renewed or each.id in tellings]
     if not doubtful:
@@ -74,41 +78,63 @@ def note_changes(
     crews = crews_named(connection, [each.stored.booking.crew for each in told])
     desk, notices = Desk(settings, now), []
     for each in told:
-        (news, step, call), crew = tellings[each.id], crews.get(each.stored.booking.crew or "")
+        (news, step, call, until), crew = tellings[each.id], crews.get(each.stored.booking.crew or "")
         if news and not checker.invented:
             notice = replace(each.notice(news.status, news.finding, crew), eased=news.eased)
             notices.append(NewNotice(notice, entry_ids[each.id], crew.territory if crew else None))
         if step:
-            desk.take(step, call, _crews_notice(each, step, crew), crew, entry_ids[each.id])
+            status, first = (step.lead.hazard.status, step.lead.finding) if step.lead else ("stop", None)
+            desk.take(
+                step, call, replace(each.notice(status, first, crew), until=until), crew, entry_ids[each.id]
+            )
     add_notices(connection, notices, now)
     desk.save(connection)
-
-
-def _crews_notice(saved: Saved, step: Step, crew: Crew | None) -> BookingNotice:
-    lead, hours = step.lead, step.heard.hours
-    notice = saved.notice(lead.hazard.status if lead else "stop", lead.finding if lead else None, crew)
-    return replace(notice, until=hours.end if hours and hours.end < NEVER else None)
 
 
 def _tellings(connection: Connection, saved: Sequence[Saved], now: datetime) -> dict[UUID, _Telling]:
     """Only of the bookings with something to tell."""
     ids = [each.id for each in saved]
     states, calls = announced_for(connection, ids), open_calls(connection, ids)
+    troubled = (each for each in saved if each.id in calls or each.checked.verdict.status != "go")
+    crews = whereabouts(connection, (each.stored.booking.crew for each in troubled), now)
     tellings, changed = {}, {}
     for each in saved:
         booking, state, call = each.stored.booking, states.get(each.id), calls.get(each.id)
         if each.renewed and not (state and state.review_at and state.review_at <= now):
             continue
-        told = HAZARDS_JSON.validate_json(state.hazards) if state else []
-        out = is_out(booking, now, zone_named(each.checked.verdict.site.time_zone))
-        decision = Decision([]) if is_over(booking, now) else decide(told, each.checked, out=out)
-        step = next_step(call, each.checked.verdict, decision, out=out)
-        if decision.news or step:
-            tellings[each.id] = _Telling(decision.news, step, call)
+        if is_over(booking, now) or crews.has_moved_on(booking, now):
+            decision, telling = Decision([]), _Telling(None, Step("close") if call else None, call)
+        else:
+            decision, telling = _telling(
+                each, HAZARDS_JSON.validate_json(state.hazards) if state else [], call, crews
+            )
+        if telling.news or telling.step:
+            tellings[each.id] = telling
         if (after := _state(decision)) != state:
             changed[each.id] = after
     put_announced(connection, changed)
     return tellings
+
+
+def _telling(
+    saved: Saved, told: list[Hazard], call: Call | None, crews: Whereabouts
+) -> tuple[Decision, _Telling]:
+    booking, verdict = saved.stored.booking, saved.checked.verdict
+    now, zone = verdict.checked_at, zone_named(verdict.site.time_zone)
+    decision = decide(told, saved.checked, out=(out := is_out(booking, now, zone)))
+    if not (call or decision.near):
+        return decision, _Telling(decision.news, None, None)
+    at = Situation(verdict, decision.near, out, booking.start, frozenset(each.name for each in decision.told))
+    step, reviews = next_step(call, at), [decision.review_at]
+    if step and step.sends and not out and (later := quiet_until(booking, crews, zone, now)):
+        step, reviews = None, [*reviews, later]
+    elif step and step.what == "close":
+        reviews.append(now)  # the next look may have a new Stop to tell of
+    elif call:
+        reviews += [stop.gone + HOLD for stop in (step.heard if step else call.has_heard).stops if stop.gone]
+    until = at.first_run.end if at.stops and at.first_run.end < NEVER else None
+    decision = decision._replace(review_at=min(filter(None, reviews), default=None))
+    return decision, _Telling(decision.news, step, call, until)
 
 
 def _state(decision: Decision) -> Announced | None:

@@ -21,8 +21,8 @@ from weatherwyze.domain.rulings import (
     Override,
     Rulings,
     WorkStop,
-    covering,
     threats_to_life,
+    to_be_covered,
 )
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.people.callers import Caller
@@ -107,7 +107,7 @@ async def override_stop(
             raise Refused(
                 Translatable("The job or its weather has changed since the page was shown. Look again.")
             )
-        covers = tuple(covering((*verdict.breaches, *verdict.alerts), until))
+        covers = to_be_covered(verdict, until)
         if not covers:
             raise BadEnd(Translatable("The override would end before the Stop begins."))
         override = Override(by.name, reason, controls, now, until, covers)
@@ -145,8 +145,7 @@ def why_no_override(verdict: Verdict) -> Translatable | None:
 
 def hazards_mark(verdict: Verdict) -> str:
     """Differs when the job, or what an override of it would answer for, does."""
-    hazards = covering((*verdict.breaches, *verdict.alerts), verdict.window.end)
-    return f"{verdict.fingerprint} {sorted(set(hazards))}"
+    return f"{verdict.fingerprint} {to_be_covered(verdict, verdict.window.end)}"
 
 
 def _check_end(until: datetime, now: datetime) -> None:

@@ -6,11 +6,13 @@ from typing import Literal
 from weatherwyze.domain.booking import CLOSED, UNDER_WAY, Booking
 from weatherwyze.domain.daily_hours import daily_hours_of
 from weatherwyze.domain.question import UNREPORTED_OVERRUN
-from weatherwyze.domain.spans import DAY
+from weatherwyze.domain.spans import DAY, MINUTE
+from weatherwyze.domain.verdict import Verdict
 
 Presence = Literal["waiting", "out", "probably_finished", "finished"]
 
 LEFT_OPEN_AFTER = DAY
+STOP_LEAD = 15 * MINUTE  # a Stop that is this near applies now: a crew needs time to come down
 
 
 def presence(booking: Booking, now: datetime) -> Presence:
@@ -34,3 +36,11 @@ def is_out(booking: Booking, now: datetime, zone: tzinfo | None = None) -> bool:
 
 def is_over(booking: Booking, now: datetime) -> bool:
     return presence(booking, now) in ("probably_finished", "finished")
+
+
+def stops_work_now(verdict: Verdict, now: datetime) -> bool:
+    """A verdict is a Stop for hours that are still to come, too."""
+    spans = [
+        each.span for found in (verdict.breaches, verdict.alerts) for each in found if each.level == "stop"
+    ]
+    return bool(verdict.rulings.stops) or any(span.start <= now + STOP_LEAD for span in spans)

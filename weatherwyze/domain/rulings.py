@@ -94,18 +94,30 @@ def _threatens_life(finding: Breach | AlertFinding, alerts: Iterable[Alert]) -> 
 
 
 def threats_to_life(verdict: "Verdict") -> list[Breach | AlertFinding]:
-    alerts = [seen.alert for hazards in verdict.hazards for seen in hazards.alerts]
-    findings: list[Breach | AlertFinding] = [*verdict.breaches, *verdict.alerts]
+    findings, alerts = _behind(verdict)
     return [each for each in findings if _threatens_life(each, alerts)]
 
 
-def covering(findings: Iterable[Breach | AlertFinding], until: datetime) -> Iterator[Covered]:
+def to_be_covered(verdict: "Verdict", until: datetime) -> tuple[Covered, ...]:
+    """What an override of this verdict would answer for."""
+    return tuple(sorted(set(_covering(*_behind(verdict), until))))
+
+
+def _behind(verdict: "Verdict") -> tuple[list[Breach | AlertFinding], list[Alert]]:
+    return [*verdict.breaches, *verdict.alerts], [seen.alert for at in verdict.hazards for seen in at.alerts]
+
+
+def _covering(
+    findings: Iterable[Breach | AlertFinding], alerts: Sequence[Alert], until: datetime
+) -> Iterator[Covered]:
     """The hazards that stop work before `until`."""
     for each in findings:
         if each.level != "stop" or each.span.start >= until:
             continue
         if isinstance(each, AlertFinding):
-            yield Covered(folded(each.event.en), each.gust or 0.0)
+            yield Covered(name := folded(each.event.en), each.gust or 0.0)
+            if any(alert.severe and folded(alert.event.en) == name for alert in alerts):  # in Canada, orange
+                yield Covered(f"severe {name}", 0.0)
         else:
             direction = each.threshold.direction
             yield Covered(f"{each.measure} {direction}", each.value * (1 if direction == "above" else -1))
@@ -124,7 +136,7 @@ def in_force(
         status != "stop"
         or stops
         or any(_threatens_life(each, alerts) for each in findings)
-        or not all(_is_covered(hazard, override) for hazard in covering(findings, override.until))
+        or not all(_is_covered(hazard, override) for hazard in _covering(findings, alerts, override.until))
     ):
         override = None
     return Rulings(stops, override, check if status == "unknown" else None)

@@ -37,9 +37,11 @@ async def history(
     return await database.read(read_history, booking_id, min(limit, MOST_ENTRIES), before)
 
 
-async def export(database: Database, now: datetime, booking_id: UUID, entry_id: int | None = None) -> bytes:
+async def export(
+    database: Database, now: datetime, booking_id: UUID, entry_id: int | None = None, *, contacts: bool = True
+) -> bytes:
     """A ZIP file of one entry, or of them all. Raises EvidenceError when there is none."""
-    return await database.read(read_export, booking_id, entry_id, now)
+    return await database.read(read_export, booking_id, entry_id, now, contacts=contacts)
 
 
 def read_history(
@@ -56,7 +58,9 @@ def read_history(
     ]
 
 
-def read_export(connection: Connection, booking_id: UUID, entry_id: int | None, now: datetime) -> bytes:
+def read_export(
+    connection: Connection, booking_id: UUID, entry_id: int | None, now: datetime, *, contacts: bool = True
+) -> bytes:
     if entry_id is None:
         entries = read_history(connection, booking_id, None)[::-1]
     else:
@@ -72,7 +76,7 @@ def read_export(connection: Connection, booking_id: UUID, entry_id: int | None, 
         exported=now,
         entries=[ExportedEntry(id=entry.id, told=entry.told, record=entry.record) for entry in entries],
         policies={digest: unpack_policy(packed) for digest, packed in policies.items()},
-        acts=acts_of(connection, booking_id)[::-1],
+        acts=[act if contacts else act.without_contacts() for act in acts_of(connection, booking_id)[::-1]],
     )
     return write_archive(manifest, ((digest, zlib.decompress(packed)) for digest, packed in bodies.items()))
 

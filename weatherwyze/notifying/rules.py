@@ -25,11 +25,12 @@ HOLD = 15 * MINUTE
 REMINDER_LEAD = 15 * MINUTE
 
 NEVER = datetime(9999, 1, 1, tzinfo=UTC)
+THREAT_TO_LIFE = 3  # the highest gravity
 _CALLED = "called "
 # An outage is announced once, and not for each booking that it greys.
 _OUTAGES = SOURCE_FAILURES | {Cause.ZONES_UNKNOWN, Cause.BUDGET_SPENT, Cause.BOOKING_UNCONFIRMED}
-# But a crew that is out is in weather that nobody is checking. These two causes do not leave it so.
-_BLINDS_A_CREW = _OUTAGES - {Cause.BOOKING_UNCONFIRMED, Cause.NOT_FETCHED}
+# But a crew that is out is in weather that nobody is checking.
+_BLINDS_A_CREW = _OUTAGES - {Cause.BOOKING_UNCONFIRMED}
 
 
 class Hazard(NamedTuple):
@@ -82,12 +83,12 @@ def decide(told: list[Hazard], checked: Checked, *, out: bool = False) -> Decisi
         told = []  # it has been moved to another day
     if not verdict.site.country:
         told = [h for h in told if h.status == "unknown"]  # losing the site is no easing
-    known = {(h.status, h.name): _seen_again(h, present, now, blind=bool(causes & _OUTAGES)) for h in told}
+    known = {(h.status, h.name): _seen_again(h, present, verdict) for h in told}
     level = _worst(known.values())
     kept = {
         key: h
         for key, h in known.items()
-        if not (h.absent_since and now >= h.absent_since + _hold(h, verdict))
+        if not (h.absent_since and now >= h.absent_since + hold_of(h.name, verdict))
     }
     reminders = {
         key: at for key, hazard in near.items() if (at := _reminder_at(hazard, kept, verdict.window, now))
@@ -114,7 +115,7 @@ def decide(told: list[Hazard], checked: Checked, *, out: bool = False) -> Decisi
 
 def _gravity(finding: Finding | None, checked: Checked) -> int:
     if finding and _name(finding) in map(_name, threats_to_life(checked.verdict)):
-        return 3
+        return THREAT_TO_LIFE
     return 1 if isinstance(finding, Breach | Gap) else 2
 
 
@@ -124,11 +125,21 @@ def _name(finding: Finding) -> str:
     return finding.measure.value if isinstance(finding, Breach) else finding.cause.value
 
 
-def _hold(hazard: Hazard, verdict: Verdict) -> timedelta:
-    """A person's Stop does not flap. Lightning has had a wait of its own, if the satellite was watching."""
-    if hazard.name == Measure.LIGHTNING:
+def hold_of(name: str, verdict: Verdict) -> timedelta:
+    """How long a hazard must stay away before it has eased.
+
+    A person's Stop does not flap. Lightning has had a wait of its own, if the satellite was watching.
+    """
+    if name == Measure.LIGHTNING:
         return HOLD if any(gap.subject == Measure.LIGHTNING for gap in verdict.gaps) else timedelta()
-    return timedelta() if hazard.name.startswith(_CALLED) else HOLD
+    return timedelta() if name.startswith(_CALLED) else HOLD
+
+
+def is_blind(name: str, verdict: Verdict) -> bool:
+    """Whether an outage could be hiding this hazard."""
+    return not name.startswith(_CALLED) and any(
+        gap.blocking and gap.cause in _OUTAGES for gap in verdict.gaps
+    )
 
 
 def _is_worse(hazard: Hazard, kept: dict[Key, Hazard], level: Status) -> bool:
@@ -150,11 +161,10 @@ def _reminder_at(hazard: Hazard, kept: dict[Key, Hazard], window: Span, now: dat
     return now if hazard.start >= told.end else max(now, untold[0].start - REMINDER_LEAD)
 
 
-def _seen_again(told: Hazard, present: dict[Key, Hazard], now: datetime, *, blind: bool) -> Hazard:
+def _seen_again(told: Hazard, present: dict[Key, Hazard], verdict: Verdict) -> Hazard:
     """A hazard is absent only for as long as we can see that it is."""
-    can_see = not blind or told.name.startswith(_CALLED)
-    absent = can_see and (told.status, told.name) not in present
-    return told._replace(absent_since=(told.absent_since or now) if absent else None)
+    absent = not is_blind(told.name, verdict) and (told.status, told.name) not in present
+    return told._replace(absent_since=(told.absent_since or verdict.checked_at) if absent else None)
 
 
 def _hazards(checked: Checked, *, out: bool) -> tuple[dict[Key, Hazard], dict[Key, Finding | None]]:
@@ -183,18 +193,25 @@ def _own_end(finding: Finding, window: Span) -> datetime | None:
 
 def _named_findings(checked: Checked, *, out: bool) -> Iterator[tuple[Key, Finding]]:
     """A hazard goes by its name and not its bulletin's id, so a reissue is the same and an upgrade is not."""
-    red = {alert.id for alert in checked.weather.alerts.alerts if alert.red}
+    listed = checked.weather.alerts.alerts
+    colours = {
+        a.id: "red" if a.red else "orange" for a in listed if a.red or (a.severe and a.agency == "ECCC")
+    }
     for alert in checked.verdict.alerts:
         if alert.level != "note":
             yield (alert.level, _name(alert)), alert
-            if alert.id in red:
-                yield (alert.level, f"red {_name(alert)}"), alert
+            if alert.id in colours:
+                yield (alert.level, f"{colours[alert.id]} {_name(alert)}"), alert
+            if colours.get(alert.id) == "red":  # so that its return to orange is no news
+                yield (alert.level, f"orange {_name(alert)}"), alert
     for breach in checked.verdict.breaches:
         yield (breach.level, _name(breach)), breach
+    # Until the first fetch has been tried, a new site also lacks its zones.
+    has_tried = all(gap.cause is not Cause.NOT_FETCHED for gap in checked.verdict.gaps if gap.blocking)
     for gap in checked.verdict.gaps:
         if gap.blocking and gap.cause not in _OUTAGES:
             yield ("unknown", _name(gap)), gap
-        elif gap.blocking and out and gap.cause in _BLINDS_A_CREW:
+        elif gap.blocking and out and has_tried and gap.cause in _BLINDS_A_CREW:
             yield ("unknown", "outage"), gap
 
 

@@ -3,13 +3,14 @@
 from typing import Literal, NamedTuple
 
 from weatherwyze.domain.findings import Breach, Gap
-from weatherwyze.domain.spans import HOUR, MINUTE
+from weatherwyze.domain.presence import STOP_LEAD, stops_work_now
+from weatherwyze.domain.spans import HOUR
 from weatherwyze.text.catalogue import Translatable
 from weatherwyze.text.messages import Message, cut, hazard_of, inert
 from weatherwyze.text.notices import BookingNotice
 from weatherwyze.text.speaker import Speaker, sentence
 
-Purpose = Literal["ask", "remind", "extend", "override", "ease", "warn", "supervisor"]
+Purpose = Literal["ask", "remind", "begin", "override", "ease", "warn", "supervisor"]
 
 LONGEST_SMS = 320
 _LONGEST_NAME, _LONGEST_HAZARD = 45, 110
@@ -22,15 +23,14 @@ _STOP_NOW = Translatable("Stop work now.")
 _STOP_LATER = Translatable("Do not work from {time}.")
 _CARE = Translatable("Take care, and be ready to stop.")
 _WATCH_THE_SKY = Translatable("Watch the sky: your weather is not being checked.")
-_UNTIL = Translatable("Stop until {time}.")
 _UNTIL_AT_LEAST = Translatable("Stop until {time} at least; wait for our message.")
 _UNTIL_TOLD = Translatable("Stop until further notice.")
 _REMINDER = Translatable("Reminder.")
-_EXTENDED = Translatable("Stay stopped.")
 _OVERRIDDEN = Translatable(
     "Stop, overridden by {name} until {time}. Work only with these controls: {controls}"
 )
 _EASED = Translatable("Not an all-clear. The Stop has eased: confirm conditions before you work.")
+_STOPS_AGAIN = Translatable("Work stops again at {time}.")
 _CALL_THEM = Translatable("Call {crew} now: no answer to a Stop.")
 _PROMPTS: dict[Purpose, Translatable] = {
     "ask": Translatable("Answer:"),
@@ -54,14 +54,21 @@ class CrewMessage(NamedTuple):
 def crew_message(speaker: Speaker, notice: BookingNotice, purpose: Purpose) -> CrewMessage:
     action, until = what_to_do(speaker, notice), stop_until(speaker, notice)
     hazard = sentence(cut(hazard_of(speaker, notice), _LONGEST_HAZARD))
-    if purpose in ("remind", "extend"):
-        action = f"{action} {speaker.say(_REMINDER)}" if purpose == "remind" else speaker.say(_EXTENDED)
+    if purpose == "remind":
+        action = f"{action} {speaker.say(_REMINDER)}"
     elif purpose == "supervisor":
         crew = " ".join(filter(None, (cut(notice.crew or "", _LONGEST_NAME), notice.phone)))
         action = speaker.say(_CALL_THEM, crew=crew)
     elif purpose == "ease":
         action, hazard, until = speaker.say(_EASED), "", ""
-    elif override := notice.verdict.rulings.override:
+        if later := [
+            each.span.start
+            for found in (notice.verdict.breaches, notice.verdict.alerts)
+            for each in found
+            if each.level == "stop"
+        ]:
+            until = speaker.say(_STOPS_AGAIN, time=speaker.times.moment(min(later)))
+    elif purpose == "override" and (override := notice.verdict.rulings.override):
         end = speaker.times.moment(override.until)
         action = sentence(speaker.say(_OVERRIDDEN, name=override.by, time=end, controls=override.controls))
         until = ""
@@ -85,9 +92,11 @@ def what_to_do(speaker: Speaker, notice: BookingNotice) -> str:
         return (speaker.advice(finding) if finding else "") or speaker.say(_CARE)
     if finding is None:
         return speaker.say(_STOP_NOW)
-    if finding.hazard.start > now + 15 * MINUTE or finding.span.start > now + HOUR:
-        return speaker.say(_STOP_LATER, time=speaker.times.moment(finding.span.start))
-    return speaker.advice(finding)
+    if finding.hazard.start <= now + STOP_LEAD and finding.span.start <= now + HOUR:
+        return speaker.advice(finding)
+    if stops_work_now(notice.verdict, now):  # for another hazard
+        return speaker.say(_STOP_NOW)
+    return speaker.say(_STOP_LATER, time=speaker.times.moment(finding.span.start))
 
 
 def stop_until(speaker: Speaker, notice: BookingNotice) -> str:
@@ -96,11 +105,11 @@ def stop_until(speaker: Speaker, notice: BookingNotice) -> str:
         return ""
     if notice.status != "stop":
         return sentence(speaker.when(finding)) if finding else ""
-    if notice.until:
-        return speaker.say(_UNTIL, time=speaker.times.moment(notice.until))
-    if isinstance(finding, Breach) and finding.observed:
-        return speaker.say(_UNTIL_AT_LEAST, time=speaker.times.moment(finding.hazard.end))
-    return speaker.say(_UNTIL_TOLD)
+    # A bare end would be read as leave to resume then.
+    until = notice.until or (finding.hazard.end if isinstance(finding, Breach) and finding.observed else None)
+    return (
+        speaker.say(_UNTIL_AT_LEAST, time=speaker.times.moment(until)) if until else speaker.say(_UNTIL_TOLD)
+    )
 
 
 def with_link(message: CrewMessage, link: str, *, as_sms: bool) -> Message:

@@ -68,6 +68,7 @@ class OutageNotice:
 
 Notice = BookingNotice | WordedNotice | OutageNotice
 NOTICE_JSON: TypeAdapter[Notice] = TypeAdapter(Notice)
+BOOKING_NOTICE_JSON = TypeAdapter(BookingNotice)
 
 
 def booking_notice(

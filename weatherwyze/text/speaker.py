@@ -17,7 +17,7 @@ from weatherwyze.text.times import Times
 
 
 def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!")) else ".")
+    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!", "…")) else ".")
 
 
 class Speaker:

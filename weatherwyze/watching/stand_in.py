@@ -96,7 +96,9 @@ class StandIn:
         for stored, checked, _ in (each for each in stops if not is_over(each.stored.booking, now)):
             key = stored.booking.id
             told = self._told_directly.get(key) or HAZARDS_JSON.validate_json(self._near.told.get(key, "[]"))
-            decision = decide(told, checked, out=is_out(stored.booking, now))
+            # An override that has ended stays in `earlier`, since nothing can be saved. It is news only once.
+            seen = checked._replace(earlier=None) if key in self._told_directly else checked
+            decision = decide(told, seen, out=is_out(stored.booking, now))
             if (news := decision.news) and news.status == "stop" and not news.eased:
                 self._told_directly[key] = decision.told
                 notice = booking_notice(stored.booking, stored.order, checked, "stop", news.finding)

@@ -28,7 +28,7 @@ router = APIRouter()
 _NEAR_DAYS = ("today", "tomorrow")
 _DAYS_OFFERED = 8
 MOST_UNDER_AN_ALERT = 50  # but every crew that is out is listed
-_MOST_UNANSWERED_NOT_OUT = 5
+_MOST_UNANSWERED_NOT_OUT = 20
 _MOST_OTHER_PINS = 300
 Date = Annotated[date, Field(ge=date(YEARS[0], 1, 1), le=date(YEARS[-1], 1, 1))]
 Text = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00]*$")]
@@ -67,14 +67,15 @@ async def board_page(visit: Visiting, asked: Annotated[Asked, Query()]) -> Respo
 
 def _page(visit: Visit, asked: Asked, board: Board, ready: Readiness) -> Response:
     rows = [row_of(visit, entry) for entry in board.entries]
-    silent = board.unanswered[: sum(each.out for each in board.unanswered) + _MOST_UNANSWERED_NOT_OUT]
+    silent = [each for each in board.unanswered if each.out or each.call.failed]
     return visit.page(
         "board.html",
         asked=asked,
         board=board,
         rows=rows,
         unanswered=[(each, hazard_of(visit.speaker(each.facts.verdict), each.facts)) for each in silent],
-        unanswered_left_out=len(board.unanswered) - len(silent),
+        waiting=[each for each in board.unanswered if not (each.out or each.call.failed)],
+        most_waiting=_MOST_UNANSWERED_NOT_OUT,
         territories=[(name, name) for name in dict.fromkeys([*board.territories, asked.territory]) if name],
         alerts=_under_alerts(visit, board.alerted),
         other_sites=list(_other_sites(visit, board)),

@@ -1,6 +1,7 @@
 """The page behind a crew's link. It needs no sign-in and no script, and a GET changes nothing."""
 
 from dataclasses import replace
+from datetime import datetime
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response
@@ -11,6 +12,7 @@ from weatherwyze.answering.desk import Desk
 from weatherwyze.answering.sender import CREW_PAGE
 from weatherwyze.answering.steps import crew_id
 from weatherwyze.checking.rulings import LONGEST_REASON, Reason, Refused, stop_work
+from weatherwyze.domain.presence import stops_work_now
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.people.callers import Caller
 from weatherwyze.text.crew_messages import what_to_do
@@ -40,7 +42,7 @@ async def answer(visit: Visiting, token: str, conditions: Annotated[str, Form()]
     if linked is None or linked.call.closed:
         return _page(visit, linked)
     confirms = conditions == "confirmed"
-    if confirms and _stage(linked, _current(visit, linked)) not in ("confirm", "confirmed"):
+    if confirms and _stage(linked, _current(visit, linked), service.clock()) not in ("confirm", "confirmed"):
         return _page(visit, linked, 409)  # the Stop has come back since the page was shown
     desk = Desk(service.settings, service.clock())
     await service.database.write(confirm_conditions if confirms else acknowledge, token, desk)
@@ -49,9 +51,10 @@ async def answer(visit: Visiting, token: str, conditions: Annotated[str, Form()]
 
 @router.post("/stop")
 async def stop(visit: Visiting, token: str, reason: Annotated[str, Form()] = "") -> Response:
+    """A link that has been replaced will do, since the crew may have been typing when the newer one came."""
     linked = await _linked(visit, token)
-    if linked is None or linked.call.closed:
-        return _page(visit, linked)
+    if linked is None:
+        return _page(visit, None, problem=visit.gettext("Your Stop was not recorded. Call dispatch."))
     crew = Caller(linked.crew_name, "dispatcher", crew_id(linked.call))
     try:
         await stop_work(visit.service.bookings, linked.call.booking_id, crew, _Stop(reason=reason).reason)
@@ -75,29 +78,31 @@ def _current(visit: Visit, linked: Linked) -> Verdict | None:
     return last.last_verdict() if last.is_shown(visit.service.policy.digest, visit.service.clock()) else None
 
 
-def _stage(linked: Linked, verdict: Verdict | None) -> Stage:
-    call, is_stop = linked.call, verdict is not None and verdict.status == "stop"
+def _stage(linked: Linked, verdict: Verdict | None, now: datetime) -> Stage:
+    call = linked.call
     if call.closed:
         return "replaced"
-    if verdict and is_stop:
-        return "stop" if not verdict.rulings.override else "overridden"
+    if verdict and verdict.status == "stop" and verdict.rulings.override:
+        return "overridden"
+    if verdict and stops_work_now(verdict, now):
+        return "stop"
     if call.is_stopping:
-        return "wait"
-    if call.eased and verdict and verdict.status != "unknown":
+        return "stop" if verdict and verdict.status == "stop" and not call.has_heard.begun else "wait"
+    if call.eased and verdict and not any(gap.blocking and gap.span.start <= now for gap in verdict.gaps):
         return "confirmed" if call.confirmed else "confirm"
-    return "warning"
+    return "stop" if verdict and verdict.status == "stop" else "warning"
 
 
 def _page(
     visit: Visit, linked: Linked | None, status_code: int = 200, problem: str = "", reason: str = ""
 ) -> Response:
     if linked is None:
-        return visit.page("crew.html", 404, stage="gone", verdict=None)
+        return visit.page("crew.html", 404, stage="gone", verdict=None, problem=problem)
     call, crew, now = linked.call, linked.crew, visit.service.clock()
     visit = replace(visit, crew=crew)
     if verdict := _current(visit, linked):
         verdict = replace(verdict, rulings=verdict.rulings.at(now))
-    stage, facts = _stage(linked, verdict), call.facts
+    stage, facts = _stage(linked, verdict, now), call.facts
     told = visit.speaker(facts.verdict)
     told.is_read_later = True
     return visit.page(

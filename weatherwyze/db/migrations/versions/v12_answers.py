@@ -12,6 +12,11 @@ _SERIAL = sa.BigInteger().with_variant(sa.Integer, "sqlite")
 def upgrade() -> None:
     op.add_column("bookings", sa.Column("rulings", sa.Text))
     op.add_column("dataverse_bookings", sa.Column("ruled_until", sa.DateTime))
+    op.create_table(
+        "kept_stops",
+        sa.Column("booking_id", sa.Uuid, primary_key=True),
+        sa.Column("rulings", sa.Text, nullable=False),
+    )
     _add_to_history()
     _add_to_the_outbox()
     op.create_table(
@@ -51,7 +56,7 @@ def upgrade() -> None:
         sa.Column("call_id", _SERIAL, call, nullable=False),
         sa.Column("purpose", sa.String(20), nullable=False),
         sa.Column("medium", sa.String(10), nullable=False),
-        sa.Column("address", sa.Text, nullable=False),
+        *(sa.Column(name, sa.Text, nullable=False) for name in ("address", "notice")),
         *(sa.Column(name, sa.Integer, nullable=False) for name in ("urgency", "attempts")),
         sa.Column("due", sa.DateTime, nullable=False),
         sqlite_autoincrement=True,
