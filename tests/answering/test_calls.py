@@ -51,7 +51,8 @@ async def test_a_storm_through_its_life(field_on_each_database):
     link = link_in(text)
     assert (number, text) == (
         CREW,
-        f"{SHELTER} Tornado Warning. Roof 17. Stop until 12 pm at least; wait for our message. Answer: {PUBLIC}{link}",
+        f"{SHELTER} Tornado Warning. Roof 17. "
+        f"Stop until 12 pm at least; wait for our message. Answer: {PUBLIC}{link}",
     )
     assert (await field.phone("POST", first)).status_code == 410
     assert "Move to a basement." in text_of(await field.phone("GET", link))

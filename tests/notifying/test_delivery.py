@@ -171,7 +171,8 @@ async def test_the_evidence_tells_who_was_named_and_who_only_counted(dispatch):
     assert await dispatch.minutes() == [
         (
             "Stop: 3 bookings",
-            "Job (on site): Stop, Tornado Warning until 12:10 pm. Shelter in a sturdy building now...\nand 2 more",
+            "Job (on site): Stop, Tornado Warning until 12:10 pm. "
+            "Shelter in a sturdy building now...\nand 2 more",
         )
     ]
     named = [(await dispatch.history(booking))[0].told[0].named for booking in (on_site, *others)]
