@@ -136,7 +136,9 @@ async def remove(visit: Visiting, booking_id: UUID) -> Response:
 @router.get("/evidence")
 async def booking_evidence(visit: Visiting, booking_id: UUID) -> Response:
     try:
-        content = await evidence.export(visit.service.database, visit.service.clock(), booking_id)
+        content = await evidence.export(
+            visit.service.database, visit.service.clock(), booking_id, contacts=visit.may_change
+        )
     except evidence.EvidenceError:
         raise Refusal(404, Translatable("Nothing has been recorded yet.")) from None
     disposition = f'attachment; filename="{evidence.file_name(booking_id)}"'
