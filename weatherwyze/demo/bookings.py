@@ -60,7 +60,7 @@ JOBS = (
     Job("Clear line easement", "Grand Rapids", "tree", 8, Next(7), 8),
     Job("Water service trench", "Cleveland", "excavation", 10, Next(8), 7),
     Job("Facade scaffold, phase 2", "Pittsburgh", "scaffold", 13, Next(7), 8),
-    Job("Streetlight heads", "Albany", "aerial_lift", 14, Next(9), 5),
+    Job("Streetlight heads", "Albany", "aerial_lift", 14, 0, 5, "on_site"),
     Job("Library roof survey", "Boston", "roofing", 17, 3, 4),
     Job("Small cell install", "Atlanta", "aerial_lift", 20, Next(8), 6),
     Job("Substation fence", "Dallas", "outdoor", 21, Next(7), 8),
