@@ -146,7 +146,7 @@ class Upstream:
             self.list_first_sent = self.list_first_sent or time.perf_counter()
             return httpx.Response(200, content=self._alerts)
         if kind == "file" and self.storm:
-            start, end = FileName.of(path).span
+            start, end = FileName.of(path.split("/", 2)[2]).span
             flashes = [InventedFlash(start, *position) for position in self.storm]
             return httpx.Response(200, content=glm.lightning_file(start, end, flashes))
         return self._services.handle(request)

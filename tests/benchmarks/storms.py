@@ -76,7 +76,7 @@ def lightning(grid, count):
 
 def _lightning_file():
     if REAL_FILE.exists():
-        return FileName.of(REAL_FILE.name), REAL_FILE.read_bytes()
+        return FileName.of(f"GLM-L2-LCFA/2025/180/12/{REAL_FILE.name}"), REAL_FILE.read_bytes()
     print("Using an invented lightning file.")
     place, end = random.Random(0).uniform, NOW + glm.FILE_SPAN
     flashes = [InventedFlash(NOW, place(33, 35), place(-100, -96)) for _ in range(5000)]

@@ -26,18 +26,18 @@ class Guard:
         path = scope.get("path", "")
         if scope["type"] == "lifespan" or path in HEALTH or path.startswith(DOCS_ASSETS + "/"):
             return await self._app(scope, receive, send)
-        request = Request(scope)
+        headers = dict(reversed(scope["headers"]))  # of two with one name, the first counts
         try:
-            scope["user"] = await self._caller(request)
-            if int(request.headers.get("content-length", 0)) > LARGEST_BODY:
+            scope["user"] = await self._caller(path, headers.get(b"authorization", b"").decode("latin-1"))
+            if int(headers.get(b"content-length", 0)) > LARGEST_BODY:
                 raise HTTPException(413)  # the limiter would refuse it too, but in plain text
         except (HTTPException, OperationalError) as error:
-            return await (await refusal(request, error))(scope, receive, send)
+            return await (await refusal(Request(scope), error))(scope, receive, send)
         return await self._app(scope, receive, send)
 
-    async def _caller(self, request: Request) -> Caller:
-        from_browser = request.scope["path"] in DOCS
-        secret = _secret(request.headers.get("authorization", ""), from_browser=from_browser)
+    async def _caller(self, path: str, authorization: str) -> Caller:
+        from_browser = path in DOCS
+        secret = _secret(authorization, from_browser=from_browser)
         if secret and (caller := await self._keys.identify(secret)):
             return caller
         # Basic makes a browser ask for the key, as the password.

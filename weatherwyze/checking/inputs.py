@@ -1,21 +1,28 @@
 """The weather that a verdict is judged from, apart from its alerts, in forms that can be compared."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import fields, is_dataclass
+from functools import cache
 from operator import attrgetter
+from typing import Any
 
 import orjson
 
 from weatherwyze.domain.alerts import AlertAnswer
-from weatherwyze.domain.forecast import Values
+from weatherwyze.domain.forecast import Series, Values
 from weatherwyze.domain.judge import Weather
-from weatherwyze.feeds.packing import pack
+from weatherwyze.feeds.packing import column_bytes
+
+
+@cache
+def _fields_of(kind: Any, *left_out: str) -> Callable[[object], object]:
+    return attrgetter(*(field.name for field in fields(kind) if field.name not in left_out))
+
 
 # Every field is compared but those named here, so one that is added later counts without a change here.
-_of_weather = attrgetter(*(f.name for f in fields(Weather) if f.name not in ("alerts", "second_place")))
-_of_answer = attrgetter(
-    *(f.name for f in fields(AlertAnswer) if f.name not in ("alerts", "confirmed", "beginning"))
-)
+_of_weather = _fields_of(Weather, "alerts", "second_place")
+_of_answer = _fields_of(AlertAnswer, "alerts", "confirmed", "beginning")
 
 
 def places_of(weather: Weather) -> list[Weather]:
@@ -28,18 +35,21 @@ def inputs_of(weather: Weather) -> list[object]:
 
 def inputs_digest(weather: Weather) -> str:
     """The same in every process that has the same snapshots."""
-    return _digest(orjson.dumps(inputs_of(weather), _plain, orjson.OPT_PASSTHROUGH_DATACLASS))
+    return _digest_of(inputs_of(weather))
+
+
+def _digest_of(value: object) -> str:
+    options = orjson.OPT_PASSTHROUGH_DATACLASS | orjson.OPT_NON_STR_KEYS
+    return hashlib.sha256(orjson.dumps(value, _plain, options)).hexdigest()[:24]
 
 
 def _plain(value: object) -> object:
+    if isinstance(value, tuple):
+        return list(value)
+    if isinstance(value, Series):
+        return [len(value.spans), hashlib.sha256(b"".join(column_bytes(value))).hexdigest()]
     if isinstance(value, Values):
         if "digest" not in value.memo:
-            value.memo["digest"] = _digest(b"".join(pack(value, level=0)))
+            value.memo["digest"] = _digest_of(_fields_of(Values)(value))
         return value.memo["digest"]
-    if is_dataclass(value):
-        return [getattr(value, field.name) for field in fields(value)]
-    return list(value) if isinstance(value, tuple) else repr(value)
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:24]
+    return _fields_of(type(value))(value) if is_dataclass(value) else repr(value)

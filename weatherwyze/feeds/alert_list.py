@@ -1,7 +1,7 @@
 """One country's alerts, indexed so that a single list can serve every site."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from math import cos, floor, radians
@@ -72,6 +72,7 @@ class AlertList:
         self._tree = shapely.STRtree([area for _, area in drawn])
         self._by_square: dict[tuple[int, int], list[tuple[Message, Bounds]]] = {}
         self._by_zone: dict[str, list[Message]] = defaultdict(list)
+        self._by_zones: dict[tuple[str, ...], list[Message]] = {}
         self._vague: list[Message] = []
         self.placeless = 0
         for message in messages:
@@ -134,19 +135,21 @@ class AlertList:
         ended = tuple(message.alert for message in here if not message.live)
         return self.beginning._replace(ended=ended) if self.beginning and ended else self.beginning
 
-    def at(self, position: Position, reach_km: float, zones: Sequence[str] = ()) -> list[Message]:
+    def at(self, position: Position, reach_km: float, zones: tuple[str, ...] = ()) -> list[Message]:
         """Every message that concerns the site, live or not."""
-        found = {
-            id(message): message
-            for zone in zones
-            for message in self._by_zone.get(zone, ())
-            if not (
-                zone.startswith("fire/") and message.fire_counties and message.fire_counties.isdisjoint(zones)
+        if (zoned := self._by_zones.get(zones)) is None:  # many sites share their zones
+            zoned = self._by_zones[zones] = _distinct(
+                message
+                for zone in zones
+                for message in self._by_zone.get(zone, ())
+                if not (
+                    zone.startswith("fire/")
+                    and message.fire_counties
+                    and message.fire_counties.isdisjoint(zones)
+                )
             )
-        }
-        if self._drawn:
-            found |= {id(message): message for message in self._near(position, reach_km)}
-        return list(found.values())
+        near = self._near(position, reach_km) if self._drawn else ()
+        return _distinct((*zoned, *near)) if near else list(zoned)
 
     @property
     def has_vague(self) -> bool:
@@ -189,6 +192,10 @@ class AlertList:
             found = [(self._drawn[index], box) for index, box in zip(indices, bounds, strict=True)]
             self._by_square[west, south] = found
         return found
+
+
+def _distinct(messages: Iterable[Message]) -> list[Message]:
+    return list({id(message): message for message in messages}.values())
 
 
 def _absent(earlier: AlertList | None, messages: Sequence[Message]) -> list[Message]:

@@ -28,11 +28,11 @@ _SCALARS = frozenset({type(None), str, int, float, bool})
 _SPAN = struct.Struct("<2d")
 
 
-def pack(value: object, level: int = 1) -> tuple[bytes, bytes]:
-    """The readings, compressed at `level`, and apart from them the replies, which change less often."""
+def pack(value: object) -> tuple[bytes, bytes]:
+    """The readings, and apart from them the bytes of the replies, which change less often."""
     replies = bytearray()
     text = json.dumps(_plain(value, replies), check_circular=False, separators=(",", ":"))
-    return zlib.compress(text.encode(), level), bytes(replies)
+    return zlib.compress(text.encode(), 1), bytes(replies)
 
 
 def unpack(readings: bytes, replies: bytes) -> Any:
@@ -105,11 +105,10 @@ def _span(start: float, end: float) -> Span:
     return Span(datetime.fromtimestamp(start, UTC), datetime.fromtimestamp(end, UTC))
 
 
-def _columns(series: Series) -> object:
-    """In binary: as text, a grid's thousands of numbers took most of a restart to read."""
+def column_bytes(series: Series) -> tuple[bytes, ...]:
+    """Its spans, lows and highs. As text, a grid's thousands of numbers were most of a restart's reading."""
     numbers = (series.lows, () if series.highs == series.lows else series.highs)
-    columns = (b"".join(map(_span_bytes, series.spans)), *(struct.pack(f"<{len(n)}d", *n) for n in numbers))
-    return {"columns": [b64encode(each).decode() for each in columns]}
+    return b"".join(map(_span_bytes, series.spans)), *(struct.pack(f"<{len(n)}d", *n) for n in numbers)
 
 
 def _series_of_columns(columns: list[str]) -> Series:
@@ -129,7 +128,7 @@ def _area(wkb: str) -> shapely.Geometry:
 
 
 _TAGGERS: dict[type, Any] = {
-    Series: _columns,
+    Series: lambda series: {"columns": [b64encode(each).decode() for each in column_bytes(series)]},
     datetime: lambda time: {"time": time.isoformat()},
     timedelta: lambda length: {"seconds": length.total_seconds()},
 }

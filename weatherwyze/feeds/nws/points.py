@@ -44,9 +44,10 @@ class Point(NamedTuple):
     def has_all_zones(self) -> bool:
         return len(self.zones) == 3
 
-    @property
-    def states(self) -> list[str]:
-        return [zone[-6:-4] for zone in self.zones]
+
+@lru_cache(maxsize=20_000)
+def states_of(zones: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(zone[-6:-4] for zone in zones)
 
 
 @lru_cache(maxsize=150_000)  # each sweep asks again for every site

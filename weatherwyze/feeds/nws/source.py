@@ -14,7 +14,7 @@ from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.feeds.errors import SourceError
 from weatherwyze.feeds.nws import alerts
 from weatherwyze.feeds.nws.grid import Grid, parse_grid, remembering
-from weatherwyze.feeds.nws.points import Point, parse_point, point_path, rounded
+from weatherwyze.feeds.nws.points import Point, parse_point, point_path, rounded, states_of
 from weatherwyze.feeds.source import Feed, Need, SiteWeather, Source
 from weatherwyze.text import phrases
 from weatherwyze.text.catalogue import Translatable
@@ -96,8 +96,9 @@ class NwsSource(Source):
         listed = snapshot.value
         if listed is None:
             return AlertAnswer(failure=snapshot.failure), []
-        states = point.states if point else []
-        concerning = listed.at(need.position, need.reach_km, (*point.zones, *states) if point else ())
+        zones = point.zones if point else ()
+        states = states_of(zones)
+        concerning = listed.at(need.position, need.reach_km, zones + states)
         messages = standing(concerning) if concerning else []
         if listed.has_vague:
             messages += listed.somewhere_in(states)
