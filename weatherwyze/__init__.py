@@ -1,3 +1,3 @@
 """WeatherWyze: does the weather allow the crew to go?"""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
