@@ -12,22 +12,26 @@ from tempfile import TemporaryDirectory
 from uuid import UUID
 
 from tests.support.dispatch import Dispatch, receiving
-from tests.support.harness import DETROIT, HOUR, MONTREAL, NOW, SOON, running
+from tests.support.harness import CHICAGO, DETROIT, HOUR, MONTREAL, NOW, SOON, running
 from weatherwyze import __version__, evidence
 from weatherwyze.bookings.edits import put_bookings, put_work_orders
+from weatherwyze.checking.rulings import stop_work
 from weatherwyze.demo.weather import Conditions
 from weatherwyze.domain.booking import Booking, WorkOrder
+from weatherwyze.people.callers import Caller
+from weatherwyze.people.crews import Crew, put_crews
 
 STORED = Path(__file__).parents[2] / "fixtures" / "stored"
-ROOF, ICE = UUID(int=1), UUID(int=2)
+ROOF, ICE, STOPPED = UUID(int=1), UUID(int=2), UUID(int=3)
 
 
 def _book(connection):
-    for key, (latitude, longitude) in {ROOF: DETROIT, ICE: MONTREAL}.items():
+    for key, (latitude, longitude) in {ROOF: DETROIT, ICE: MONTREAL, STOPPED: CHICAGO}.items():
         put_work_orders(
             connection, [WorkOrder(key, latitude=latitude, longitude=longitude, work="roofing")], NOW
         )
         put_bookings(connection, [Booking(key, SOON, SOON + 2 * HOUR, f"Job {key.int}", key, "Crew 4")], NOW)
+    put_crews(connection, [Crew("Crew 4", "+13135550104", language="fr")])
 
 
 async def _live_through_a_storm(database, receiver):
@@ -35,6 +39,9 @@ async def _live_through_a_storm(database, receiver):
     async with running(database_url=f"sqlite:///{database}") as harness:
         dispatch = Dispatch(harness, receiver)
         await harness.service.database.write(_book)
+        await stop_work(
+            harness.service.bookings, STOPPED, Caller("Dispatch", "dispatcher", "0"), "Loose boards"
+        )
         await dispatch.minutes()
         dispatch.world.weather = lambda *_: Conditions(gust_kmh=45, visibility_m=None)
         dispatch.world.alerts = [dispatch.alert("ice", "freezing rain warning", MONTREAL, "CA")]

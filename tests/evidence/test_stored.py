@@ -5,10 +5,12 @@ from contextlib import closing
 
 import pytest
 
-from tests.evidence.make_stored import ICE, ROOF, STORED
+from tests.evidence.make_stored import ICE, ROOF, STOPPED, STORED
 from tests.support.dispatch import Dispatch, receiving
 from tests.support.harness import MINUTE, NOW, SettableClock, running
 from weatherwyze import __version__
+from weatherwyze.answering.answers import unanswered
+from weatherwyze.bookings.acts import acts_of
 from weatherwyze.bookings.queries import bookings_by_id
 from weatherwyze.evidence.replay import replay
 
@@ -48,3 +50,13 @@ async def test_its_database_opens_replays_and_sends_what_it_owed(folder, tmp_pat
 
             dispatch.world.alerts = [dispatch.alert("wind", "High Wind Warning")]
             assert await dispatch.minutes() == []  # it remembers that this was announced
+
+            if folder.name not in ("0.1.0", "0.2.0"):
+                read = harness.service.database.read
+                first, *_ = (
+                    each
+                    for each in await read(unanswered, harness.clock())
+                    if each.call.booking_id == STOPPED
+                )
+                assert (first.stored.rulings.stops[0].reason, first.crew.language) == ("Loose boards", "fr")
+                assert [act.kind for act in await read(acts_of, STOPPED)] == ["asked", "stopped"]

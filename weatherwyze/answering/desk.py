@@ -42,8 +42,8 @@ class Desk:
         if step.what == "ask":
             self._ask(call, notice, step.heard, crew, entry_id)
             return
-        if call and (step.what == "close" or call.crew != notice.crew):
-            if not call.is_stopping or step.what in ("close", "ease"):
+        if step.what == "close" or (call and call.crew != notice.crew):
+            if call and (not call.is_stopping or step.what in ("close", "ease")):
                 self.close(call)
             return  # `escalation` puts a Stop to the new crew
         if call is None or (step.what == "override" and not call.is_stopping):

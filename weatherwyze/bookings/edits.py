@@ -56,7 +56,7 @@ def put_bookings(connection: Connection, given: Sequence[Booking], now: datetime
         ]
         _insert(connection, bookings, new)
         if new:
-            restore_stops_of(connection, [row["id"] for row in new])
+            restore_stops_of(connection, [b.id for b in batch if b.id not in before])
         _update(connection, bookings, [_row(booking, now) for booking in edited.values()])
         _update(connection, bookings, confirmed)
         if changed := [key for key, booking in edited.items() if _is_another_job(found[key], booking)]:
