@@ -162,7 +162,7 @@ def test_a_chance_in_words_is_never_or_more():
         forecast(kind="outlook", thunder=[(100, float("inf"))] * 4),
         limits='thunder = { stop_above = "30 %" }',
     )
-    assert "chance of thunder 100 %, above" in said(found)["summary"]
+    assert "chance of thunder 100 % in the forecaster’s text, above" in said(found)["summary"]
 
 
 def test_wind_at_height_is_called_an_estimate_and_the_drives_limit_is_named():

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.forecast import Agency
+from weatherwyze.domain.forecast import Agency, Origin
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.policy import Level, Phrase, ShownLevel, Step, Threshold
 from weatherwyze.domain.spans import Span
@@ -47,6 +47,11 @@ class Breach(NamedTuple):
     at_second_place: bool = False
     sighting: Sighting | None = None
     step: Step | None = None  # the highest that a caution has passed
+    source: Origin | None = None  # of `value`; None for lightning, and before format 3
+
+    @property
+    def held(self) -> bool:
+        return self.source is not None and self.source.held
 
     @property
     def observed(self) -> bool:
@@ -69,6 +74,8 @@ class AlertFinding(NamedTuple):
     open_ended: bool = False
     gust: float | None = None  # in km/h: the gust that it states, when that is above a limit of the work
     off_hours: bool = False  # it would count if anyone worked then, and is a note to secure the site
+    held: bool = False  # it is not in the latest list, and nothing has ended it
+    issued: datetime | None = None  # of one that is held
 
 
 class Gap(NamedTuple):

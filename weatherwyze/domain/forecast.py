@@ -81,6 +81,12 @@ class Origin(NamedTuple):
     issued: datetime
     confirmed: datetime  # when the source last showed this to be its newest
     distance_km: float | None = None  # set when a town speaks for the site
+    reported: bool = False  # by a Canadian town's own station, whose word is treated as an outlook's
+    held: bool = False  # remembered from an earlier check; with no name, nothing else of it was kept
+
+    @property
+    def shown_kind(self) -> Kind:
+        return "station" if self.reported else self.kind
 
     @property
     def expires(self) -> datetime:

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from weatherwyze.domain.alerts import Alert
-from weatherwyze.domain.forecast import Kind
+from weatherwyze.domain.forecast import Kind, Origin
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.observations import Flash, StationReport
 from weatherwyze.domain.question import Position
@@ -19,6 +19,7 @@ class SeenReading(NamedTuple):
     kind: Kind = "model"  # of the forecast that it came from
     # The value past which it stopped work. A newer reading is remembered in its place if it is past this too.
     limit: float = 0.0
+    origin: Origin | None = None
 
 
 class SeenAlert(NamedTuple):

@@ -112,7 +112,7 @@ def _at_place(
     limits, groups = work.limits_in(site.country), work.limits_by_measure(site.country)
     fresh, seen = coverage.clearing(forecasts, now), memory.seen_at(site.position, earlier)
     readings = memory.unrefuted(seen.readings, forecasts, limits, now) if seen.readings else []
-    warning = [*forecasts, *memory.as_forecasts(readings, now)] if readings else forecasts
+    warning = [*forecasts, *memory.as_forecasts(readings)] if readings else forecasts
     only = fresh[0] if len(fresh) == len(warning) == 1 else None
     heard = (*weather.observations.reports, *seen.reports)
     reports = stations.speaking(heard, forecasts) if heard else []
@@ -146,15 +146,13 @@ def _at_place(
         readings += memory.confirming(seen.readings, forecasts, now)
     if found.breaches:
         readings += memory.readings_behind(found.breaches, warning, limits, window)
-    # One reading can be behind two limits, and a total must be counted once.
-    distinct = {each._replace(limit=0): each for each in sorted(readings)}
     sky = watch(question, site.country, weather.observations, seen, reports, found.breaches, worked, now)
     found.breaches += sky.breaches
     found.gaps += sky.gaps
     found.none_detected_km = sky.none_detected_km
     if readings or alerts or sky.flashes or sky.reports:
         found.hazards.append(
-            Hazards(site.position, tuple(distinct.values()), alerts, sky.flashes, sky.reports)
+            Hazards(site.position, memory.distinct(readings), alerts, sky.flashes, sky.reports)
         )
     return found
 
@@ -188,21 +186,29 @@ def _alerts(
     if unlisted:
         with_unlisted = replace(answer, alerts=(*answer.alerts, *kept))
         findings, _ = judge_alerts(with_unlisted, question.work, question.policy, window, now)
-    return findings, gaps, tuple({each.alert.id: each for each in (*listed, *unlisted)}.values())
+    behind = {each.alert.id: each for each in (*listed, *unlisted)}
+    if held := {alert.id: alert for alert in (*answer.alerts, *kept) if alert.vanished or alert in kept}:
+        findings = [f._replace(held=True, issued=held[f.id].issued) if f.id in held else f for f in findings]
+    return findings, gaps, tuple(behind.values())
 
 
 def _add_second_place(found: _Found, there: _Found, place: Site) -> None:
     """The worse of the two places counts. A vague postal code can stop work, and greys nothing."""
-    found.breaches += [b._replace(at_second_place=True) for b in there.breaches if b not in found.breaches]
+    found.breaches += _only_there(there.breaches, found.breaches)
     named = {(alert.event, alert.level, alert.span) for alert in found.alerts}
     found.alerts += [alert for alert in there.alerts if (alert.event, alert.level, alert.span) not in named]
     found.hazards += there.hazards
     found.places += there.places
-    found.off_hours += [b._replace(at_second_place=True) for b in there.off_hours if b not in found.off_hours]
+    found.off_hours += _only_there(there.off_hours, found.off_hours)
     found.none_detected_km = min(found.none_detected_km, there.none_detected_km)
     if not place.doubt:
         found.gaps += [gap for gap in there.gaps if gap not in found.gaps]
         found.sources += there.sources
+
+
+def _only_there(there: Sequence[Breach], here: Sequence[Breach]) -> list[Breach]:
+    known = [breach._replace(source=None) for breach in here]
+    return [b._replace(at_second_place=True) for b in there if b._replace(source=None) not in known]
 
 
 def _status(breaches: Sequence[Breach], alerts: Sequence[AlertFinding], gaps: Sequence[Gap]) -> Status:

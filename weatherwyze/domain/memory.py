@@ -6,7 +6,7 @@ asked next. Only its end, a newer forecast of the same measure, a looser limit o
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from math import inf
 
 from weatherwyze.domain import coverage, rules, stations
@@ -15,20 +15,21 @@ from weatherwyze.domain.alerts import (
     Alert,
     AlertAnswer,
 )
-from weatherwyze.domain.derived import UNLIKELY, readings
+from weatherwyze.domain.derived import UNLIKELY, Row, readings
 from weatherwyze.domain.findings import AlertFinding, Breach
-from weatherwyze.domain.forecast import MEMORY, Forecast, Kind, Origin, Series, Values
+from weatherwyze.domain.forecast import MEMORY, Forecast, Origin, Series, Values
 from weatherwyze.domain.hazards import Hazards, SeenAlert, SeenReading
 from weatherwyze.domain.measures import LOW_IS_WORSE, SURFACES, TOTALS, Measure
 from weatherwyze.domain.policy import LONGEST_WAIT, Limit, folded
 from weatherwyze.domain.question import Position
 from weatherwyze.domain.spans import Span, merged
-from weatherwyze.domain.surface import DEPOSITS
+from weatherwyze.domain.surface import DEPOSITS, origin_of
 from weatherwyze.domain.verdict import Verdict
 
 # Correcting a site's coordinates by less than this is no move: it has the same weather.
 SAME_PLACE_KM = 5.0
 _MOST_PLACES = 4
+_UNRECORDED = datetime(1970, 1, 1, tzinfo=UTC)  # before format 3, a reading's origin was not kept
 _LEAVES_A_DEPOSIT = {measure for each in DEPOSITS.values() for measure in (*each.left_by, each.amount)}
 
 
@@ -103,7 +104,7 @@ def confirming(
                 found = SeenReading(measure, span, high if is_low else low, high > low, origin.kind, limit)
                 is_past = found.value < limit if is_low else found.value > limit
                 if is_past and span.end > _forgotten_before(found, now) and any(map(span.overlaps, hours)):
-                    yield found
+                    yield found._replace(origin=origin)
 
 
 def _replacing(reading: SeenReading, forecasts: Sequence[Forecast], now: datetime) -> Iterator[Span]:
@@ -125,20 +126,32 @@ def _replacing(reading: SeenReading, forecasts: Sequence[Forecast], now: datetim
                 )
 
 
-def as_forecasts(seen: Sequence[SeenReading], now: datetime) -> list[Forecast]:
-    """For finding breaches alone: these never clear a limit, and are never named as a source."""
-    rows: dict[Kind, dict[Measure, list[tuple[Span, float, float]]]] = defaultdict(lambda: defaultdict(list))
-    for measure, span, value, or_worse, kind, _ in seen:
+def as_forecasts(seen: Sequence[SeenReading]) -> list[Forecast]:
+    """For finding breaches alone: these never clear a limit, and are not among a verdict's sources."""
+    rows: dict[Origin, dict[Measure, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    for measure, span, value, or_worse, kind, _, origin in seen:
         bounds = (-inf, value) if measure in LOW_IS_WORSE else (value, inf)
         is_bound = or_worse and measure is not Measure.TEMPERATURE
         row = (span, *bounds) if is_bound else (span, value, value)
-        rows[kind][measure].append(row)
+        rows[origin or Origin("NWS", kind, "", _UNRECORDED, _UNRECORDED)][measure].append(row)
     return [
-        Forecast(
-            Origin("NWS", kind, "", now, now), Values({m: Series.of(each) for m, each in series.items()})
-        )
-        for kind, series in rows.items()
+        Forecast(origin._replace(held=True), Values({m: Series.of(each) for m, each in series.items()}))
+        for origin, series in rows.items()
     ]
+
+
+def distinct(seen: Iterable[SeenReading]) -> tuple[SeenReading, ...]:
+    """One reading can be behind two limits, and a total must be counted once. The newest origin is kept."""
+
+    def order(each: SeenReading) -> tuple[SeenReading, datetime, bool]:
+        origin = each.origin
+        return (
+            each._replace(origin=None),
+            origin.confirmed if origin else _UNRECORDED,
+            not (origin and origin.held),
+        )
+
+    return tuple({each._replace(limit=0, origin=None): each for each in sorted(seen, key=order)}.values())
 
 
 def readings_behind(
@@ -149,7 +162,8 @@ def readings_behind(
         own = [limit for limit in limits if limit.measure is stop.measure]
         if stop.measure in SURFACES:
             hits = (hit for limit in own for hit in rules.hits_of(forecasts, limit, window))
-            yield from (f for h in hits if h.cover and h.span.overlaps(stop.span) for f in h.cover.falls)
+            falls = (f for h in hits if h.cover and h.span.overlaps(stop.span) for f in h.cover.falls)
+            yield from (fall._replace(origin=origin_of(fall, forecasts)) for fall in falls)
             continue
         for origin, values in forecasts:
             if stop.measure in TOTALS:
@@ -168,7 +182,7 @@ def readings_behind(
                 ]
             for span, value, or_worse, edge in found:
                 if span.overlaps(stop.hazard):
-                    yield SeenReading(stop.measure, span, value, or_worse, origin.kind, edge)
+                    yield SeenReading(stop.measure, span, value, or_worse, origin.kind, edge, origin)
 
 
 def unlisted(seen: Iterable[SeenAlert], answer: AlertAnswer, now: datetime) -> list[SeenAlert]:

@@ -1,14 +1,14 @@
 """Holds forecasts against the limits on one measure: where they are breached, and where they are answered."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from math import inf, isinf
 from typing import NamedTuple
 
 from weatherwyze.domain import surface
 from weatherwyze.domain.derived import readings
 from weatherwyze.domain.findings import Breach
-from weatherwyze.domain.forecast import Forecast, Values
+from weatherwyze.domain.forecast import Forecast, Origin, Values
 from weatherwyze.domain.measures import SURFACES, TOTALS
 from weatherwyze.domain.policy import Limit, Threshold, wind_growth
 from weatherwyze.domain.spans import Span, merged
@@ -21,6 +21,7 @@ class Hit(NamedTuple):
     value: float
     or_worse: bool
     cover: surface.Cover | None = None
+    most_from: Origin | None = None  # the forecast that gave most of a total
 
 
 LimitHit = tuple[Limit, Hit]
@@ -106,7 +107,8 @@ def breaches(forecasts: Sequence[Forecast], limits: Sequence[Limit], window: Spa
         hit.span.end > window.start - limit.lookback and hit.span.start < window.end for limit, hit in hits
     ):
         return []
-    return [*(_with_its_step(b, limits) for b in _runs(hits, window)), *_just_ended(hits, window)]
+    runs = (_with_its_step(breach, limits) for breach in _runs(forecasts, hits, window))
+    return [*runs, *_just_ended(forecasts, hits, window)]
 
 
 def _with_its_step(breach: Breach, limits: Sequence[Limit]) -> Breach:
@@ -144,7 +146,7 @@ def hits_of(forecasts: Sequence[Forecast], limit: Limit, window: Span) -> list[H
     ]
 
 
-def _runs(hits: list[LimitHit], window: Span) -> Iterator[Breach]:
+def _runs(forecasts: Sequence[Forecast], hits: list[LimitHit], window: Span) -> Iterator[Breach]:
     """One breach per unbroken run of hours at one level, against the limit that it passes by most."""
     stopped = merged(hit.span for _, hit in hits if hit.threshold.level == "stop")
     groups: dict[tuple[str, str], list[LimitHit]] = defaultdict(list)
@@ -157,17 +159,17 @@ def _runs(hits: list[LimitHit], window: Span) -> Iterator[Breach]:
         for run in runs:
             if part := run.within(window):
                 worst = max((pair for pair in group if pair[1].span.overlaps(part)), key=_severity)
-                yield _breach(worst, part, run)
+                yield _breach(forecasts, worst, part, run)
 
 
-def _just_ended(hits: list[LimitHit], window: Span) -> Iterator[Breach]:
+def _just_ended(forecasts: Sequence[Forecast], hits: list[LimitHit], window: Span) -> Iterator[Breach]:
     """A run that carries on into the window is not one of these: it is already reported."""
     recent = [(limit, hit) for limit, hit in hits if hit.span.end > window.start - limit.lookback]
     for run in merged(hit.span for _, hit in recent):
         if run.end <= window.start:
             worst = max((pair for pair in recent if pair[1].span.overlaps(run)), key=_severity)
             span = Span(max(run.start, window.start - worst[0].lookback), run.end)
-            yield _breach(worst, span, span)._replace(level="caution", before_window=True)
+            yield _breach(forecasts, worst, span, span)._replace(level="caution", before_window=True)
 
 
 def _severity(pair: LimitHit) -> tuple[bool, float, bool]:
@@ -180,7 +182,7 @@ def _severity(pair: LimitHit) -> tuple[bool, float, bool]:
     )
 
 
-def _breach(pair: LimitHit, span: Span, whole: Span) -> Breach:
+def _breach(forecasts: Sequence[Forecast], pair: LimitHit, span: Span, whole: Span) -> Breach:
     limit, hit = pair
     return Breach(
         limit.measure,
@@ -196,7 +198,14 @@ def _breach(pair: LimitHit, span: Span, whole: Span) -> Breach:
         owner=limit.owner,
         height=limit.height,
         fall=hit.cover.fall_before(span.start) if hit.cover else None,
+        source=_source(forecasts, limit, hit, span),
     )
+
+
+def _source(forecasts: Sequence[Forecast], limit: Limit, hit: Hit, span: Span) -> Origin:
+    if hit.cover:
+        return surface.origin_of(hit.cover.reading_before(span.start), forecasts)
+    return hit.most_from or next(f.origin for f in forecasts if hit in scan(f.values, limit).hits)
 
 
 def _total_breaches(forecasts: Sequence[Forecast], limits: Sequence[Limit], window: Span) -> list[Breach]:
@@ -204,12 +213,13 @@ def _total_breaches(forecasts: Sequence[Forecast], limits: Sequence[Limit], wind
         limit, hit = worst
         wet = merged(span for f in forecasts for span, low, _ in f.values[limit.measure].rows() if low > 0)
         end = max(run.end for run in wet if run.start < hit.span.end)
-        return [_with_its_step(_breach(worst, hit.span, Span(hit.span.start, end)), limits)]
+        return [_with_its_step(_breach(forecasts, worst, hit.span, Span(hit.span.start, end)), limits)]
     before = [
         (limit, Span(window.start - limit.lookback, window.start)) for limit in limits if limit.lookback
     ]
     if worst := _worst_total(forecasts, before):
-        return [_breach(worst, worst[1].span, worst[1].span)._replace(level="caution", before_window=True)]
+        span = worst[1].span
+        return [_breach(forecasts, worst, span, span)._replace(level="caution", before_window=True)]
     return []
 
 
@@ -220,21 +230,23 @@ def _worst_total(forecasts: Sequence[Forecast], asked: Sequence[tuple[Limit, Spa
         (limit, hit)
         for limit, hours in asked
         for outlook in (False, True)
-        if (hit := _sum((f for f in forecasts if (f.origin.kind == "outlook") == outlook), limit, hours))
+        if (hit := _sum([f for f in forecasts if (f.origin.kind == "outlook") == outlook], limit, hours))
     ]
     return max(hits, key=_severity, default=None)
 
 
-def _sum(forecasts: Iterable[Forecast], limit: Limit, window: Span) -> Hit | None:
+def _sum(forecasts: Sequence[Forecast], limit: Limit, window: Span) -> Hit | None:
     wet = [block for f in forecasts for block in f.values[limit.measure].touching(window) if block.low > 0]
     total = sum(block.low for block in wet)
     passed = [threshold for threshold in limit.thresholds if total > threshold.value + RESOLUTION]
     if not passed:
         return None
     start, end = min(block.span.start for block in wet), max(block.span.end for block in wet)
+    most = max(forecasts, key=lambda f: sum(block.low for block in f.values[limit.measure].touching(window)))
     return Hit(
         Span(max(start, window.start), min(end, window.end)),
         max(passed, key=lambda threshold: threshold.level == "stop"),
         total,
         any(block.high > block.low for block in wet),
+        most_from=most.origin,
     )

@@ -65,7 +65,7 @@ def breaches(
     groups[Measure.THUNDER] = _ANY_THUNDER if work.lightning and not stops else thunder
     forecasts = [forecast for _, forecast in held]
     return [
-        breach._replace(sighting=_sighting(breach, held, own, now))
+        _seen_by(_sighting(breach, held, own, now), breach)
         for measure, own in groups.items()
         if held and own and measure not in TOTALS and measure not in SURFACES
         for breach in rules.breaches(forecasts, own, soon)
@@ -90,14 +90,18 @@ def with_its_station(breach: Breach, reports: Sequence[StationReport]) -> Breach
     """For a surface that a reported fall has covered."""
     if not (breach.fall and breach.fall.reported):
         return breach
-    return breach._replace(
-        sighting=max(
-            Sighting(value.at, report.km, station=report.station)
-            for report in reports
-            for value in report.values
-            if value.measure is breach.fall.measure and value.at <= breach.fall.end
-        )
+    latest = max(
+        Sighting(value.at, report.km, station=report.station)
+        for report in reports
+        for value in report.values
+        if value.measure is breach.fall.measure and value.at <= breach.fall.end
     )
+    return _seen_by(latest, breach)
+
+
+def _seen_by(sighting: Sighting, breach: Breach) -> Breach:
+    source = Origin("NWS", "station", sighting.station, sighting.at, sighting.at, sighting.km)
+    return breach._replace(sighting=sighting, source=source)
 
 
 def behind(found: Sequence[Breach], reports: Sequence[StationReport]) -> Iterator[StationReport]:

@@ -11,7 +11,7 @@ from math import ceil, inf
 from typing import NamedTuple
 
 from weatherwyze.domain.findings import Fall
-from weatherwyze.domain.forecast import ELSEWHERE_IN_PERIOD, Forecast
+from weatherwyze.domain.forecast import ELSEWHERE_IN_PERIOD, Forecast, Origin
 from weatherwyze.domain.hazards import SeenReading
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.spans import DAY, Span, merged
@@ -56,10 +56,13 @@ class Cover(NamedTuple):
     falls: tuple[SeenReading, ...]  # what left it, in order
     frozen: frozenset[int]  # the hours that are known to be at or below freezing
 
-    def fall_before(self, moment: datetime) -> Fall:
-        """The latest fall that has begun by then."""
+    def reading_before(self, moment: datetime) -> SeenReading:
+        """Of the latest fall that has begun by then."""
         begun = [fall for fall in self.falls if fall.span.start <= moment] or self.falls[:1]
-        last = max(begun, key=lambda fall: fall.span.end)
+        return max(begun, key=lambda fall: fall.span.end)
+
+    def fall_before(self, moment: datetime) -> Fall:
+        last = self.reading_before(moment)
         run = next(run for run in merged(fall.span for fall in self.falls) if run.overlaps(last.span))
         since = _hours(Span(run.end, moment))
         return Fall(
@@ -88,6 +91,16 @@ def covers(forecasts: Sequence[Forecast], surface: Measure, above: float) -> lis
         memo[key] = _covers(forecasts, surface, above)
     found: list[Cover] = memo[key]
     return found
+
+
+def origin_of(fall: SeenReading, forecasts: Sequence[Forecast]) -> Origin:
+    """Looked up afterwards, since the sites that share a forecast's covers do not share its origin."""
+    return next(
+        origin
+        for origin, values in forecasts
+        if origin.kind == fall.kind
+        and any(reading.low == fall.value for reading in values[fall.measure].touching(fall.span))
+    )
 
 
 def _covers(forecasts: Sequence[Forecast], surface: Measure, above: float) -> list[Cover]:

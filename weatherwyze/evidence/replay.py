@@ -33,13 +33,26 @@ def _differences(record: Record, manifest: Manifest, intact: set[str]) -> Iterat
     again = record.judged_again(manifest.policies[record.policy_digest])
     original = record.verdict
     if record.format < 3:  # its fingerprint was of the whole policy
-        again = replace(again, fingerprint=original.fingerprint)
+        again = _without_sources(replace(again, fingerprint=original.fingerprint))
     if record.format == 1:
         original, again = _as_in_format_1(original), _as_in_format_1(again)
     for field in fields(again):
         stored, replayed = getattr(original, field.name), getattr(again, field.name)
         if stored != replayed:
             yield f"{field.name}: stored {to_json(stored).decode()}, replayed {to_json(replayed).decode()}"
+
+
+def _without_sources(verdict: Verdict) -> Verdict:
+    """The first two formats did not say where a finding came from."""
+    return replace(
+        verdict,
+        breaches=tuple(breach._replace(source=None) for breach in verdict.breaches),
+        alerts=tuple(alert._replace(held=False, issued=None) for alert in verdict.alerts),
+        hazards=tuple(
+            at._replace(readings=tuple(each._replace(origin=None) for each in at.readings))
+            for at in verdict.hazards
+        ),
+    )
 
 
 def _as_in_format_1(verdict: Verdict) -> Verdict:

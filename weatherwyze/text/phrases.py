@@ -202,7 +202,11 @@ SOURCE = {
     "forecaster": Translatable("{agency} forecaster, {name}"),
     "model": Translatable("{agency} model {name}"),
     "outlook": Translatable("{agency} day and night outlook, {name}"),
+    "station": Translatable("weather station, {name}"),
 }
+IN_THE_TEXT = Translatable("{reading} in the forecaster’s text")
+AT_THE_STATION = Translatable("{subject} reported by the town’s station")
+HELD = Translatable("Held from an earlier check: {hazards}")
 ISSUED = Translatable("issued {time}")
 
 NOTHING_FOUND = Translatable("within the {work} limits, and no alert affects the work")
@@ -213,6 +217,7 @@ ALSO_IN_EFFECT = Translatable("Also in effect: {events}")
 OUTLOOK = Translatable("This is an outlook; check again nearer the day")
 TOWN = Translatable("Forecast for {town}, {distance} away")
 FROM_MODEL = Translatable("Model forecast {times}")
+REST_FROM_MODEL = Translatable("Other figures are from a model, {times}")
 EVERYTHING = Translatable("the forecast")
 INVENTED = Translatable("Demo: this weather is invented")
 LAPSED = Translatable("Not checked: the last check has expired.")

@@ -1,7 +1,7 @@
 """A verdict as the API gives it: flat, with arrays and no maps or nulls, for the plug-in's sake."""
 
 from functools import cache
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
@@ -42,6 +42,10 @@ class BreachReport(TypedDict):
     """Whose limit it is: a kind of work, a machine or a customer."""
     basis: str
     """Of the step of advice that a caution has reached, if it has reached one."""
+    source: Literal[Kind, "satellite", ""]
+    """Where `value` comes from. `outlook` is the text for a day or a night."""
+    held: bool
+    """It is remembered from an earlier check, since nothing newer speaks of it."""
 
 
 @with_config(_DOCUMENTED)
@@ -65,6 +69,8 @@ class AlertReport(TypedDict):
     """The agency's own words, unaltered."""
     advice: str
     agency: Agency
+    held: bool
+    """It is not in the latest list, and nothing has ended it."""
 
 
 @with_config(_DOCUMENTED)
@@ -151,7 +157,7 @@ def report(speaker: Speaker) -> VerdictReport:
         "sources": [
             {
                 "agency": source.origin.agency,
-                "kind": source.origin.kind,
+                "kind": source.origin.shown_kind,
                 "name": source.origin.name,
                 "issued": iso(source.origin.issued),
                 "start": iso(source.span.start),
@@ -230,6 +236,8 @@ def _breach(speaker: Speaker, breach: Breach) -> BreachReport:
         "observed": breach.observed,
         "owner": speaker.owner(breach),
         "basis": (breach.step and breach.step.basis) or "",
+        "source": breach.source.shown_kind if breach.source else "satellite" if breach.observed else "",
+        "held": breach.held,
     }
 
 
@@ -242,4 +250,5 @@ def _alert(speaker: Speaker, alert: AlertFinding) -> AlertReport:
         "text": alert.text.say(speaker.language),
         "advice": speaker.advice(alert),
         "agency": alert.agency,
+        "held": alert.held,
     }

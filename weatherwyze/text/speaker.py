@@ -1,6 +1,7 @@
 """Words one finding at a time, for one reader."""
 
-from datetime import tzinfo
+from collections.abc import Iterable
+from datetime import datetime, tzinfo
 from math import ceil
 
 from weatherwyze.domain.findings import AlertFinding, Breach, Fall, Gap, Sighting
@@ -73,14 +74,26 @@ class Speaker:
             reading += (
                 f" ({self.say(phrases.ELSEWHERE_IN_PERIOD, subject=self.say(phrases.SUBJECT[measure]))})"
             )
+        if breach.source and not (breach.fall or breach.sighting):
+            reading = self._credited(breach, breach.source, reading)
         return self._placed(breach, reading), self._against(breach, limit)
 
     def owner(self, breach: Breach) -> str:
         """Whose limit it is."""
         return breach.owner.say(self.language) or self.work
 
+    def _credited(self, breach: Breach, source: Origin, reading: str) -> str:
+        """A figure that is in no hourly forecast says where it comes from."""
+        if source.reported:
+            return self.say(phrases.AT_THE_STATION, subject=self.say(phrases.SUBJECT[breach.measure]))
+        is_explained = breach.measure in CHANCES and breach.value == ELSEWHERE_IN_PERIOD
+        if source.kind == "outlook" and not is_explained:
+            return self.say(phrases.IN_THE_TEXT, reading=reading)
+        return reading
+
     def _against(self, breach: Breach, limit: str) -> str:
-        if breach.sighting and not breach.fall and breach.measure in CHANCES:
+        is_reported = breach.source and breach.source.shown_kind == "station"
+        if is_reported and not breach.fall and breach.measure in CHANCES:
             return self.say(phrases.HAPPENING[breach.level], work=self.owner(breach))
         kind = (breach.threshold.level, breach.threshold.direction)
         against = self.say(phrases.AGAINST[kind], limit=limit, work=self.owner(breach))
@@ -172,7 +185,25 @@ class Speaker:
 
     def breach(self, breach: Breach) -> str:
         said = sentence(self.when(breach) + self.colon + ", ".join(self.reading(breach)))
-        return f"{said} {self.advice(breach)}".rstrip()
+        return " ".join(filter(None, (said, self.advice(breach), self.held([breach]))))
+
+    def held(self, findings: Iterable[Breach | AlertFinding]) -> str:
+        """A sentence on those that no source gives any longer. Empty when there are none."""
+        named = dict.fromkeys(self._with_its_source(finding) for finding in findings if finding.held)
+        return sentence(self.say(phrases.HELD, hazards=", ".join(named))) if named else ""
+
+    def _with_its_source(self, finding: Breach | AlertFinding) -> str:
+        if isinstance(finding, Breach):
+            name, source = self.say(phrases.SUBJECT[finding.measure]), self.source_of(finding)
+        else:
+            name, source = finding.event.say(self.language), self._issued(finding.agency, finding.issued)
+        return f"{name} ({source})" if source else name
+
+    def source_of(self, breach: Breach) -> str:
+        """As in "NWS forecaster, Detroit, MI, issued 5 am". Empty if an earlier release did not keep it."""
+        if breach.measure is Measure.LIGHTNING:
+            return self.say(phrases.CREDIT["GLM"])
+        return self._origin(breach.source) if breach.source and breach.source.name else ""
 
     def cause(self, gap: Gap) -> str:
         return self.say(phrases.CAUSE[gap.cause], detail=f" ({gap.detail})" if gap.detail else "")
@@ -199,13 +230,15 @@ class Speaker:
         return f"{origin.name} ({away})" if away else origin.name
 
     def source(self, source: Contribution) -> str:
-        origin = source.origin
-        who = self.say(phrases.SOURCE[origin.kind], agency=origin.agency, name=self.place(origin)).rstrip(
-            ", "
-        )
-        return self.timed(
-            source.span, f"{who}, {self.say(phrases.ISSUED, time=self.times.moment(origin.issued))}"
-        )
+        return self.timed(source.span, self._origin(source.origin))
+
+    def _origin(self, origin: Origin) -> str:
+        who = self.say(phrases.SOURCE[origin.shown_kind], agency=origin.agency, name=self.place(origin))
+        # A town's station has its page's time of issue, which is that of the forecast.
+        return self._issued(who.rstrip(", "), None if origin.reported else origin.issued)
+
+    def _issued(self, who: str, issued: datetime | None) -> str:
+        return f"{who}, {self.say(phrases.ISSUED, time=self.times.moment(issued))}" if issued else who
 
 
 def speaker_for(verdict: Verdict, language: Language = "en", units: Units | None = None) -> Speaker:

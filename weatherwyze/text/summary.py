@@ -146,6 +146,8 @@ def _gap_clause(speaker: Speaker, span: Span, cause: str, gaps: list[Gap]) -> Cl
 
 def _remarks(speaker: Speaker) -> Iterator[str]:
     verdict = speaker.verdict
+    if held := speaker.held([*(a for a in verdict.alerts if a.level != "note"), *verdict.breaches]):
+        yield held
     if verdict.status in ("go", "caution"):
         yield from _what_a_crew_should_know(speaker)
     yield from (speaker.cause(gap) for gap in verdict.gaps if gap.cause in _ALWAYS_NAMED)
@@ -158,11 +160,18 @@ def _remarks(speaker: Speaker) -> Iterator[str]:
     if towns := [source.origin for source in verdict.sources if source.origin.distance_km is not None]:
         yield speaker.say(phrases.TOWN, town=towns[0].name, distance=speaker.distance(towns[0]))
     if modelled := [source.span for source in verdict.sources if source.origin.kind == "model"]:
-        yield speaker.say(phrases.FROM_MODEL, times=", ".join(map(speaker.times.span, merged(modelled))))
+        phrase = (
+            phrases.REST_FROM_MODEL if any(map(_names_its_source, verdict.breaches)) else phrases.FROM_MODEL
+        )
+        yield speaker.say(phrase, times=", ".join(map(speaker.times.span, merged(modelled))))
     if verdict.site.located_by in ("postal_code", "functional_location", "service_account"):
         yield speaker.location()
     if verdict.invented:
         yield speaker.say(phrases.INVENTED)
+
+
+def _names_its_source(breach: Breach) -> bool:
+    return breach.observed or breach.held or bool(breach.source and breach.source.kind == "outlook")
 
 
 def _what_a_crew_should_know(speaker: Speaker) -> Iterator[str]:
