@@ -9,6 +9,9 @@ from tests.support.harness import CHICAGO, DAY, DETROIT, MINUTE, NOW, SOON
 from tests.watching.support import another_process, held, in_background, shown, until, warning
 from weatherwyze.demo.weather import InventedFlash
 from weatherwyze.feeds.nws.source import NwsSource
+from weatherwyze.policy.documents import with_value
+from weatherwyze.policy.export import policy_values
+from weatherwyze.policy.load import validate_policy
 from weatherwyze.watching import Watcher
 from weatherwyze.watching.sweep import Sweeper
 
@@ -82,3 +85,13 @@ async def test_a_restart_judges_again_when_only_the_forecasts_values_differ(harn
     async with another_process(harness) as restarted:
         await Watcher(restarted.service).cycle()
     assert held(harness, booking).status == "unknown"
+
+
+async def test_a_verdict_that_a_new_policy_file_leaves_the_same_is_shown_again(harness):
+    trench, checker = harness.book(work="excavation"), harness.service.checker
+    await Watcher(harness.service).cycle()
+    checker.follows_revisions = False
+    checker.policy = validate_policy(with_value(policy_values(checker.policy), GUSTS, STRICT))
+    assert shown(harness, trench) == "unknown"
+    await Watcher(harness.service).cycle()
+    assert shown(harness, trench) == "go"

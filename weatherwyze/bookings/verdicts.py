@@ -104,7 +104,8 @@ class Result(NamedTuple):
 
     def renews(self, stored: StoredVerdict) -> bool:
         """Whether it is the stored verdict again, with later stamps."""
-        return stored.status is not None and self.text == stored.verdict
+        is_current = stored.status is not None and stored.policy_digest == self.policy_digest
+        return is_current and self.text == stored.verdict
 
 
 def save_verdicts(

@@ -83,7 +83,9 @@ class Renewable:
             alerts, events = place.alerts.alerts, self._events
             for alert in alerts:
                 is_apart = alert.start and alert.end and (alert.end <= start or end <= alert.start)
-                if not is_apart and level_of(alert, work, policy) != "hide":
-                    events += (folded(alert.event.en),)
+                if is_apart or (event := folded(alert.event.en)) in events:
+                    continue
+                if level_of(alert, work, policy) != "hide":
+                    events += (event,)
             found.append(tuple(a for a in alerts if folded(a.event.en) in events) if events else ())
         return found
