@@ -209,3 +209,11 @@ async def test_a_policy_file_makes_the_pages_read_only(client, tmp_path):
         assert "gusts above 44 mph" in page
         assert "Revision 1" not in page
         assert (await submit(admin, "/policy/draft/restore", revision=0)).status_code == 409
+
+
+async def test_every_shipped_source_is_shown_in_french(client):
+    limits = [limit for work in shipped_policy().works.values() for limit in work.limits]
+    cited = [each for limit in limits for each in (limit, *limit.steps)]
+    assert [each.source for each in cited if each.source_in("fr") == each.source_in("en")] == []
+    binder = text_of(await client.get("/policy/binder", headers={"Accept-Language": "fr"}))
+    assert "la plaque de l’appareil prévaut" in binder and "Our own" not in binder

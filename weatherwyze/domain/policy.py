@@ -64,6 +64,10 @@ class Step(NamedTuple):
     rest: timedelta = timedelta()  # in each hour
     basis: Basis | None = None
     source: str = ""
+    source_fr: str = ""
+
+    def source_in(self, language: Language) -> str:
+        return Phrase(self.source, self.source_fr).say(language)
 
 
 class LightningRule(NamedTuple):
@@ -93,6 +97,10 @@ class Limit:
     owner: Phrase = Phrase()
     height: float = 0.0  # in metres; 0 unless it limits the wind above the forecast's own height
     steps: tuple[Step, ...] = ()  # the mildest first
+    source_fr: str = ""
+
+    def source_in(self, language: Language) -> str:
+        return Phrase(self.source, self.source_fr).say(language)
 
     @property
     def growth(self) -> float:

@@ -72,6 +72,7 @@ def _limits(limits: tuple[Limit, ...]) -> Table:
             country=limit.country,
             basis=limit.basis,
             source=limit.source,
+            source_fr=limit.source_fr,
             advice=limit.advice.en,
             advice_fr=limit.advice.fr,
             steps=[_step(step) for step in limit.steps],
@@ -87,6 +88,7 @@ def _step(step: Step) -> Table:
         advice_fr=step.advice.fr,
         basis=step.basis,
         source=step.source,
+        source_fr=step.source_fr,
     )
 
 

@@ -61,6 +61,7 @@ class StepTable(_Table):
     advice_fr: Text = ""
     basis: Annotated[Basis | None, _choice(Basis)] = None
     source: Text = ""
+    source_fr: Text = ""
 
 
 class LimitTable(_Table):
@@ -71,6 +72,7 @@ class LimitTable(_Table):
     country: Annotated[Country | None, _choice(Country)] = None
     basis: Annotated[Basis | None, _choice(Basis)] = None
     source: Text = ""
+    source_fr: Text = ""
     advice: Text = ""
     advice_fr: Text = ""
 

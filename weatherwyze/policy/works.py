@@ -114,6 +114,7 @@ def _read_limit(table: LimitTable, measure: Measure, path: KeyPath, problems: Pr
         Phrase(table.advice, table.advice_fr),
         table.country,
         steps=tuple(sorted(steps, key=lambda step: (step.threshold.direction, step.threshold.signed))),
+        source_fr=table.source_fr,
     )
 
 
@@ -131,6 +132,7 @@ def _read_steps(
         elif not (step.advice or step.rest):
             problems.add(path, "asks nothing of the crew. Add advice or rest.")
         elif edges[0].direction in cautions:
-            yield Step(edges[0], Phrase(step.advice, step.advice_fr), step.rest, step.basis, step.source)
+            advice = Phrase(step.advice, step.advice_fr)
+            yield Step(edges[0], advice, step.rest, step.basis, step.source, step.source_fr)
         elif (*limit, key_of(edges[0])) not in problems:
             problems.add(path, f"is only said at a caution. Add {key_of(edges[0])}, or remove the step.")

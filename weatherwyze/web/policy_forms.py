@@ -144,7 +144,8 @@ def form_for(path: KeyPath, was: Document) -> Form | None:
         case ("work" | "equipment" | "customer", _, "limits", name) if name in LIMITABLE:
             measure = Measure(name)
             found = fields("quantity", *threshold_keys(measure), units=units_for(measure))
-            found += fields("choice", "basis", "country") + fields("text", "source", "advice", "advice_fr")
+            found += fields("choice", "basis", "country")
+            found += fields("text", "source", "source_fr", "advice", "advice_fr")
             found += fields("quantity", "lookback", units=_TIME) + fields("tick", "optional")
             return Form(path, was, found, _step_fields(path, measure, len(_steps(was, path))))
         case _:
@@ -167,7 +168,7 @@ def _step_fields(limit: KeyPath, measure: Measure, count: int) -> list[list[Fiel
             *(Field((*step, direction), "quantity", units_for(measure)) for direction in directions),
             Field((*step, "rest"), "quantity", ("min",)),
             Field((*step, "basis"), "choice"),
-            *(Field((*step, key), "text") for key in ("advice", "advice_fr", "source")),
+            *(Field((*step, key), "text") for key in ("advice", "advice_fr", "source", "source_fr")),
             *([Field((*step, "delete"), "tick")] if int(step[-1]) < count else []),
         ]
         for step in ((*limit, "steps", str(number)) for number in range(min(count + 1, MOST_STEPS)))

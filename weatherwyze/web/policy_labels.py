@@ -43,7 +43,8 @@ KEY = {
     "lookback": Translatable("Caution afterwards for"),
     "country": Translatable("Applies in"),
     "basis": Translatable("Basis", "of a limit"),
-    "source": Translatable("Source"),
+    "source": Translatable("Source, in English"),
+    "source_fr": Translatable("Source, in French"),
     "advice": Translatable("Advice at a Caution, in English"),
     "advice_fr": Translatable("Advice at a Caution, in French"),
     "stop_advice": Translatable("Advice at a Stop, in English"),
@@ -67,6 +68,9 @@ HINT = {
         "If you change a figure, check its basis and source. Law is only for a regulation’s own figure."
     ),
     "source": Translatable("The plate, manual, contract or rule that the figure comes from."),
+    "source_fr": Translatable(
+        "If you change the English, change this too. Left empty, the English is shown."
+    ),
     "default_work": Translatable("For a booking whose kind of work the policy does not know."),
 }
 CHOICES = {

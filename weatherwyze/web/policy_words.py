@@ -131,6 +131,7 @@ class Words:
         return _initial(self.edges(path, step)) + self.visit.say(phrases.COLON) + asked
 
     def advice(self, table: Document, key: str = "advice") -> str:
+        """Or any other text that a policy writes in both languages."""
         return str((self.visit.language == "fr" and table.get(f"{key}_fr")) or table.get(key, ""))
 
     def moment(self, moment: datetime) -> str:
