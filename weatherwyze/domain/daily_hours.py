@@ -63,4 +63,9 @@ def daily_hours_of(text: str) -> DailyHours:
             f"the daily hours {text[:40]!r} need a start before 24:00 and a different end; "
             "leave them out for work around the clock"
         )
+    if start < end and len(found[1]) == len(found[3]) == 1 and "h" not in text:
+        raise BadQuestion(
+            f"the daily hours {text[:40]!r} could be in the morning or the afternoon: "
+            'write them on the 24-hour clock, as "01:00-05:00" or "13:00-17:00"'
+        )
     return DailyHours(time(*start), time(end[0] % 24, end[1]))

@@ -1,13 +1,14 @@
 """A policy: the limits of each kind of work, and what each alert means for it."""
 
 import hashlib
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import Literal, NamedTuple, TypeVar
-from unicodedata import normalize
+from unicodedata import category, normalize
 
 from weatherwyze.domain.measures import LIMITABLE, WINDS, Measure
 
@@ -238,6 +239,17 @@ def folded(name: str) -> str:
     return " ".join(normalize("NFKC", name).casefold().split())
 
 
+@lru_cache(maxsize=1000)
+def bare(name: str) -> str:
+    """A machine's or a customer's name without accents or punctuation either: a miss would drop its limits.
+
+    Numbers stay apart, since a "1.5 t" hoist is no "15 t" one.
+    """
+    letters = "".join(each for each in normalize("NFKD", folded(name)) if category(each) not in ("Mn", "Cf"))
+    words = "".join(" " if category(each).startswith("P") else each for each in letters).split()
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words)) or folded(name)
+
+
 @dataclass(frozen=True)
 class Policy:
     works: Mapping[str, Work]
@@ -253,10 +265,10 @@ class Policy:
         return self._by_name.get(folded(name))
 
     def find_equipment(self, name: str) -> OwnLimits | None:
-        return self._equipment_by_name.get(folded(name))
+        return self._equipment_by_name.get(bare(name))
 
     def find_customer(self, name: str) -> OwnLimits | None:
-        return self._customers_by_name.get(folded(name))
+        return self._customers_by_name.get(bare(name))
 
     def work_for(
         self,
@@ -284,8 +296,13 @@ class Policy:
         self, names: tuple[str | None, ...], height: float, equipment: str, customer: str
     ) -> Work:
         given = [name.strip() for name in names if name and name.strip()]
-        mapped = tuple(dict.fromkeys(work.name for name in given if (work := self.find(name))))
-        key = mapped or ((self.default_work,) if self.default_work else ())
+        mapped = [work.name for name in given if (work := self.find(name))]
+        # An incident type may be too broad to map. The kind of work itself is meant to, and may be the
+        # strictest of them, so a mild one beside it must not give a Go.
+        own = (names[0] or "").strip() if names else ""
+        unknown_name = "" if self.find(own) else own
+        default = [self.default_work] if self.default_work and (unknown_name or not mapped) else []
+        key = tuple(dict.fromkeys((*default, *mapped)))
         machine = self.find_equipment(equipment)
         work = self._combined(key, height, machine.name if machine else "", customer)
         if not machine and (unknown := " ".join(equipment.split())):
@@ -293,10 +310,8 @@ class Policy:
         if not key:
             name = given[0] if given else ""
             return replace(work, name=name, label=Phrase(name))
-        # An incident type may be too broad to map. The kind of work itself is meant to, and may be the
-        # strictest of them, so a mild one beside it must not give a Go.
-        if (own := names and (names[0] or "").strip()) and not (self.find(own) or self.default_work):
-            return replace(work, mapped=False, unknown_name=own)
+        if unknown_name and not default:
+            return replace(work, mapped=False, unknown_name=unknown_name)
         return work
 
     def _combine(self, names: tuple[str, ...], height: float, equipment: str, customer: str) -> Work:
@@ -312,7 +327,11 @@ class Policy:
         ]
         if names and (drive := self.drive) and drive.name not in names:
             owned.append((drive.label, drive.limits, 0.0))
-        owned += [(Phrase(each.name), each.limits, height) for each in own]
+        usual = [limit for kind in kinds for limit in kind.limits]
+        owned += [
+            (Phrase(each.name), tuple(_advised(limit, usual) for limit in each.limits), height)
+            for each in own
+        ]
         return replace(
             kinds[0],
             label=Phrase(*(" + ".join(kind.label.say(each) for kind in kinds) for each in ("en", "fr"))),
@@ -353,19 +372,33 @@ class Policy:
 
     @cached_property
     def _by_name(self) -> dict[str, Work]:
-        return _by_every_name(self.works.values())
+        return _by_every_name(self.works.values(), folded)
 
     @cached_property
     def _equipment_by_name(self) -> dict[str, OwnLimits]:
-        return _by_every_name(self.equipment.values())
+        return _by_every_name(self.equipment.values(), bare)
 
     @cached_property
     def _customers_by_name(self) -> dict[str, OwnLimits]:
-        return _by_every_name(self.customers.values())
+        return _by_every_name(self.customers.values(), bare)
 
 
-def _by_every_name(items: Iterable[_Named]) -> dict[str, _Named]:
-    return {folded(name): item for item in items for name in (*item.aliases, item.name)}
+def _by_every_name(items: Iterable[_Named], key: Callable[[str], str]) -> dict[str, _Named]:
+    return {key(name): item for item in items for name in (*item.aliases, item.name)}
+
+
+def _advised(limit: Limit, usual: Iterable[Limit]) -> Limit:
+    """With the work's advice if it has none, so that a stricter caution does not cost the crew that."""
+
+    def cautions(each: Limit) -> set[Direction]:
+        return {threshold.direction for threshold in each.thresholds if threshold.level == "caution"}
+
+    like = (
+        each.advice
+        for each in usual
+        if each.measure is limit.measure and each.advice.en and cautions(limit) <= cautions(each)
+    )
+    return limit if any(limit.advice) else replace(limit, advice=next(like, Phrase()))
 
 
 def _strictest(owned: Iterable[tuple[Phrase, tuple[Limit, ...], float]]) -> tuple[Limit, ...]:

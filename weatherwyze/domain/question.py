@@ -21,6 +21,7 @@ LocatedBy = Literal[
 
 LONGEST_WINDOW = 14 * DAY
 YEARS = range(1970, 2200)
+SHORTEST_DAY = 23 * HOUR  # when the clocks go forward
 HORIZON = 168 * HOUR
 OUTLOOK_AFTER = 72 * HOUR
 OVERRUN = HOUR
@@ -87,6 +88,14 @@ class Question:
     schedule: "Schedule | None" = None  # None: every hour is worked
     may_overrun: bool = False  # nobody has said that the crew has left, or arrived
 
+    def __post_init__(self) -> None:
+        # Daily hours excuse the nights of a long job. They outlast a move, so a job that has become an
+        # evening's call-out would otherwise be judged only up to 18:00.
+        if self.schedule and self.window.end - self.window.start < SHORTEST_DAY:
+            shifts = self.schedule.shifts(self.window)
+            if len(shifts) == 1 and shifts != [self.window]:
+                object.__setattr__(self, "schedule", None)
+
     @property
     def limits(self) -> tuple[Limit, ...]:
         return self.work.limits_in(self.site.country)
@@ -107,7 +116,7 @@ class Question:
         if self.under_way:
             # A crew that left early is out in today's weather, whatever the booking says.
             return Span(now, max(end, now + OVERRUN))
-        return Span(max(start, now), end) if end > now else None
+        return Span(max(start, now), end) if self._work_ends > now else None
 
     def shifts(self, window: Span) -> list[Span] | None:
         """The worked parts of `window`. None when every hour counts, as it does for a crew that is out."""
@@ -115,5 +124,12 @@ class Question:
 
     def overrun(self, now: datetime) -> Span | None:
         """The coming hour, for a job that is past its end with a crew that may still be there."""
-        is_late = self.may_overrun and self.window.end <= now < self.window.end + UNREPORTED_OVERRUN
+        is_late = self.may_overrun and self._work_ends <= now < self.window.end + UNREPORTED_OVERRUN
         return Span(now, now + OVERRUN) if is_late and not self.under_way else None
+
+    @property
+    def _work_ends(self) -> datetime:
+        """With its last shift: a job that is booked to midnight is not stopped by that evening's wind."""
+        start, end = self.window
+        shifts = self.shifts(Span(max(start, end - 2 * DAY), end))
+        return shifts[-1].end if shifts else end

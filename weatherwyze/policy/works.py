@@ -5,7 +5,17 @@ from itertools import permutations
 from typing import Any
 
 from weatherwyze.domain.measures import LIMITABLE, Measure
-from weatherwyze.domain.policy import LightningRule, Limit, OwnLimits, Phrase, Step, Threshold, Work, folded
+from weatherwyze.domain.policy import (
+    LightningRule,
+    Limit,
+    OwnLimits,
+    Phrase,
+    Step,
+    Threshold,
+    Work,
+    bare,
+    folded,
+)
 from weatherwyze.policy.alert_table import Rules, read_own_levels
 from weatherwyze.policy.problems import KeyPath, Problems, dotted, quoted
 from weatherwyze.policy.schema import LightningTable, LimitTable, OwnLimitsTable, WorkTable
@@ -60,8 +70,9 @@ def read_lightning(table: LightningTable, problems: Problems) -> LightningRule:
 
 def _claim_names(path: KeyPath, aliases: tuple[str, ...], owners: dict[str, str], problems: Problems) -> None:
     section, name = path
+    matched_as = folded if section == "work" else bare
     for key, claimed in ((path, name), *(((*path, "aliases"), alias) for alias in aliases)):
-        if (owner := owners.setdefault(folded(claimed), name)) != name:
+        if (owner := owners.setdefault(matched_as(claimed), name)) != name:
             problems.add(key, f"{quoted(claimed)} already belongs to {dotted(section, owner)}. Keep one.")
 
 
