@@ -87,3 +87,37 @@ def test_words_are_neither_looser_nor_stricter():
     assert [
         each.tendency for each in differences(BASE, with_value(BASE, (*GUSTS, "advice"), "Hold on."))
     ] == [""]
+
+
+def tendencies(old, new):
+    return {each.path: each.tendency for each in differences(old, new)}
+
+
+def test_handing_bookings_to_a_milder_kind_is_looser():
+    roof, indoor = (BASE | {"default_work": name} for name in ("roofing", "indoor"))
+    assert tendencies(roof, indoor) == {("default_work",): "looser"}
+    old, unmapped = with_value(BASE, ALIASES, ["Reroof"]), with_value(BASE, ALIASES, None)
+    assert (
+        tendencies(old, with_value(unmapped, ("work", "indoor", "aliases"), ["reroof"]))[ALIASES] == "looser"
+    )
+    assert tendencies(old, unmapped) == {ALIASES: ""}
+
+
+def test_losing_the_drive_is_looser_though_its_own_column_gets_stricter():
+    path = ("work", "driving", "exposure")
+    assert tendencies(BASE, with_value(BASE, path, "aloft")) == {path: "looser"}
+
+
+@pytest.mark.parametrize(
+    ("name", "level", "added", "removed"),
+    [("Frog Warning", "note", "looser", "stricter"), ("Frog Advisory", "stop", "stricter", "looser")],
+)
+def test_a_new_alert_is_compared_with_the_level_that_it_had_unlisted(name, level, added, removed):
+    path = ("alerts", name)
+    listed = with_value(BASE, path, dict.fromkeys(("aloft", "ground", "driving", "indoor"), level))
+    assert (tendencies(BASE, listed)[path], tendencies(listed, BASE)[path]) == (added, removed)
+
+
+def test_bringing_ground_work_down_loses_the_outer_lightning_ring():
+    path = ("work", "outdoor", "height")
+    assert tendencies(with_value(BASE, path, "5 m"), BASE) == {path: "looser"}

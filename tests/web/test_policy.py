@@ -1,10 +1,12 @@
 import html
 import re
+from dataclasses import replace
 
 import pytest
 
-from tests.support.harness import running
+from tests.support.harness import HOUR, SOON, running
 from tests.support.pages import signed_in, submit, text_of
+from weatherwyze.demo.weather import Conditions
 from weatherwyze.policy.documents import with_value
 from weatherwyze.policy.export import export_policy, policy_values
 from weatherwyze.policy.load import parse_policy, validate_policy
@@ -217,3 +219,15 @@ async def test_every_shipped_source_is_shown_in_french(client):
     assert [each.source for each in cited if each.source_in("fr") == each.source_in("en")] == []
     binder = text_of(await client.get("/policy/binder", headers={"Accept-Language": "fr"}))
     assert "la plaque de l’appareil prévaut" in binder and "Our own" not in binder
+
+
+async def test_the_preview_lists_a_day_that_gets_looser_while_its_job_stays_a_stop(client, harness):
+    def weather(_latitude, _longitude, hour):
+        return replace(Conditions(), gust_kmh={SOON + HOUR: 120, SOON + 25 * HOUR: 60}.get(hour, 18))
+
+    harness.world.weather = weather
+    job = harness.book(hours=28, daily_hours="07:00-18:00")
+    await harness.service.bookings.current([job.id])
+    await fill(client, GUSTS, stop_above="50")
+    shown = text_of(await client.get("/policy/draft/preview"))
+    assert re.search(r"Job Looser Tomorrow, .* Stop → Caution .*gusts of 37 mph", shown, re.IGNORECASE)

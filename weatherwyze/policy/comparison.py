@@ -5,7 +5,7 @@ from math import inf
 from typing import Any, Literal, NamedTuple
 
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import FORECAST_HEIGHT, RANK
+from weatherwyze.domain.policy import ALOFT_FROM, FORECAST_HEIGHT, RANK, folded
 from weatherwyze.policy.alert_table import EXPOSURES
 from weatherwyze.policy.documents import Document, value_at
 from weatherwyze.policy.problems import KeyPath
@@ -57,12 +57,24 @@ def _paths(old: Any, new: Any, path: KeyPath) -> Iterator[KeyPath]:
 def _tendency(path: KeyPath, old: Document, new: Document) -> Tendency:
     was, now = value_at(old, path), value_at(new, path)
     match path:
+        case ("alerts", name):
+            levels = [(_level(was, name, column), _level(now, name, column)) for column in EXPOSURES]
+            if any(after < before for before, after in levels):
+                return "looser"
+            return "stricter" if any(after > before for before, after in levels) else ""
         case ("work" | "alerts", _, *_) if value_at(old, path[:2]) is None:
             return ""  # a new entry has nothing to be compared with
         case ("default_work",):
-            return "looser" if not was else "stricter" if not now else ""
-        case ("work", name):  # its bookings become Not checked, unless other limits take over
-            return "looser" if name == "driving" or "default_work" in new else ""
+            return "stricter" if not now else "looser" if not was or _is_milder(new, now, old, was) else ""
+        case ("work", name) | ("work", name, "exposure" | "aliases") if _drive(old) == name and not _drive(
+            new
+        ):
+            return "looser"  # every booking loses the drive's limits
+        case ("work", name) | ("work", name, "aliases"):
+            # A booking with a name that is gone becomes Not checked, unless other limits take over.
+            gone = _names(old, name) - _names(new, name)
+            heirs = {_kind_called(new, each) or new.get("default_work") for each in gone}
+            return "looser" if any(heir and _is_milder(new, heir, old, name) for heir in heirs) else ""
         case ("equipment" | "customer", _, "aliases"):
             return "looser" if set(was or ()) - set(now or ()) else "stricter"
         case (_, _, "limits", _, "country") if was and now:
@@ -73,6 +85,35 @@ def _tendency(path: KeyPath, old: Document, new: Document) -> Tendency:
             return "" if _has_every_step(was or [], now or [], measure) else "stricter"
     before, after = _strictness(path, was, old), _strictness(path, now, new)
     return "looser" if after < before else "stricter" if after > before else ""
+
+
+def _level(rule: Document | None, alert: str, column: str) -> int:
+    """Without a rule, the least that an alert which the table lacks is given."""
+    return RANK[value_at(rule, (column,)) or ("stop" if "warning" in folded(alert) else "caution")]
+
+
+def _names(document: Document, kind: str) -> set[str]:
+    entry = value_at(document, ("work", kind))
+    return set() if entry is None else set(map(folded, (kind, *entry.get("aliases", ()))))
+
+
+def _kind_called(document: Document, name: str) -> str | None:
+    return next((kind for kind in document.get("work", ()) if folded(name) in _names(document, kind)), None)
+
+
+def _drive(document: Document) -> str | None:
+    kind = _kind_called(document, "driving")
+    return kind if kind and document["work"][kind].get("exposure") == "driving" else None
+
+
+def _is_milder(document: Document, kind: str, older: Document, other: str) -> bool:
+    """Whether this kind of work is looser in any way than another was."""
+
+    def alone(whole: Document, name: str) -> Document:
+        entry = value_at(whole, ("work", name)) or {}
+        return {"work": {"": entry | {"aliases": []}}, "alerts": older.get("alerts")}
+
+    return any(each.tendency == "looser" for each in differences(alone(older, other), alone(document, kind)))
 
 
 def _strictness(path: KeyPath, value: Any, document: Document) -> float:
@@ -88,8 +129,10 @@ def _strictness(path: KeyPath, value: Any, document: Document) -> float:
             return not value
         case ("lightning", _):
             return parse_ring("stop", value).value if value else 0
-        case ("work", _, "height"):
-            return max(parse_height(value or "0 m"), FORECAST_HEIGHT)
+        case ("work", name, "height"):
+            height = parse_height(value or "0 m")
+            is_low = height < ALOFT_FROM and value_at(document, ("work", name, "exposure")) == "ground"
+            return 0 if is_low else max(height, FORECAST_HEIGHT)  # low work has no outer lightning ring
         case ("work", _, "exposure"):
             return -EXPOSURES.index(value or "aloft")
         case ("work", name, "alerts", alert):

@@ -20,7 +20,8 @@ from weatherwyze.domain.booking import CLOSED
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.policy import Policy
 from weatherwyze.domain.question import Question
-from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
+from weatherwyze.domain.verdict import WORST_FIRST, Day, Status, Verdict
+from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.service import Service
 
 # "pending": the new limits need a forecast that the old ones did not, so it could end either way.
@@ -35,11 +36,16 @@ class Change(NamedTuple):
     stored: StoredBooking
     before: Status
     after: Verdict
+    day: Day | None = None  # the one that changes, in a longer job; `before` is then that day's
+
+    @property
+    def status(self) -> Status:
+        return (self.day or self.after).status
 
     @property
     def mark(self) -> str:
         """Short, since a form carries one for each booking that its signer was shown to get looser."""
-        return blake2b(f"{self.stored.booking.id} {self.after.status}".encode(), digest_size=4).hexdigest()
+        return blake2b(f"{self.stored.booking.id} {self.status}".encode(), digest_size=4).hexdigest()
 
 
 @dataclass
@@ -87,15 +93,31 @@ async def _change(checker: Checker, stored: StoredBooking, old: Question, new: Q
     earlier = held.last_verdict()
     after = (await checker.judge(new, earlier)).verdict
     is_pending = after.status != "stop" and any(gap.cause is Cause.NOT_FETCHED for gap in after.gaps)
-    if held.is_shown(old.policy.digest, after.checked_at) and held.status == after.status:
-        before = after.status
-    else:  # the stored verdict may be behind the weather, and that would be no doing of the policy's
-        before = (await checker.judge(old, earlier)).verdict.status
-    if WORST_FIRST.index(after.status) > WORST_FIRST.index(before):
-        return Change("looser", stored, before, after)
-    if is_pending:
-        return Change("pending", stored, before, after)
-    return Change("stricter", stored, before, after) if after.status != before else None
+    zone = zone_named(after.site.time_zone)
+    days = [(day.span, day.status) for day in after.days(zone)]
+    if (
+        earlier
+        and held.is_shown(old.policy.digest, after.checked_at)
+        and held.status == after.status
+        and days == [(day.span, day.status) for day in earlier.days(zone)]
+    ):
+        return Change("pending", stored, after.status, after) if is_pending else None
+    # The stored verdict may be behind the weather, and that would be no doing of the policy's.
+    before = (await checker.judge(old, earlier)).verdict
+    # Crews go by the day, and one day's Stop would hide another's that is lifted.
+    was = {day.span.end: day.status for day in before.days(zone)}
+    parts = [(before.status, None), *((was.get(day.span.end, day.status), day) for day in after.days(zone))]
+    changes = [
+        Change("looser" if _is_milder(status, old_status) else "stricter", stored, old_status, after, day)
+        for old_status, day in parts
+        if (status := (day or after).status) != old_status
+    ]
+    changes += [Change("pending", stored, before.status, after)] if is_pending else []
+    return min(changes, key=lambda change: SHIFTS.index(change.shift), default=None)
+
+
+def _is_milder(status: Status, other: Status) -> bool:
+    return WORST_FIRST.index(status) > WORST_FIRST.index(other)
 
 
 async def _bookings(service: Service) -> AsyncIterator[StoredBooking]:

@@ -12,6 +12,7 @@ from weatherwyze.policy.values import as_text
 from weatherwyze.revising.preview import SHIFTS, Change
 from weatherwyze.revising.signing import OutOfDate, Seen, review, sign
 from weatherwyze.text.catalogue import Translatable
+from weatherwyze.text.summary import day_summary
 from weatherwyze.web.policy_frame import DRAFT, Editor, policy_page
 from weatherwyze.web.rows import When, name_of, sentence_of, when_of
 from weatherwyze.web.visit import Visit, Visiting, see
@@ -96,8 +97,7 @@ async def _page(
 
 
 def _listed(visit: Visit, change: Change) -> Listed:
-    booking = change.stored.booking
-    when = when_of(visit, Span(booking.start, booking.end), change.after.site)
-    return Listed(
-        change, name_of(visit, booking, change.stored.order), when, sentence_of(visit, change.after)
-    )
+    booking, verdict, day = change.stored.booking, change.after, change.day
+    when = when_of(visit, day.span if day else Span(booking.start, booking.end), verdict.site)
+    sentence = day_summary(visit.speaker(verdict), day) if day else sentence_of(visit, verdict)
+    return Listed(change, name_of(visit, booking, change.stored.order), when, sentence)
