@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.support.harness import HOUR, NOW
-from tests.support.judging import SITE, alert, question
+from tests.support.judging import GUST_LIMIT, SITE, alert, question
 from tests.support.replayed import ICE_LIMIT, judged, said, steady
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.daily_hours import daily_hours_of
@@ -47,7 +47,7 @@ def at(first, last):
 
 
 def with_spell(measure, span, value):
-    fair = steady()
+    fair = steady(rain=0)
     [(week, usual, _)] = fair.values[measure].rows()
     series = Series.of([(span, value, value), *((part, usual, usual) for part in week.without([span]))])
     return fair._replace(values=replace(fair.values, series={**fair.values.series, measure: series}))
@@ -256,3 +256,23 @@ def test_what_a_policy_may_not_say(text, key):
     with pytest.raises(InvalidPolicy) as refusal:
         question(more=text)
     assert [".".join(path) for path in refusal.value.problems] == [key]
+
+
+@pytest.mark.parametrize(
+    ("measure", "unit", "value"), [(Measure.FREEZING_RAIN, "%", 90), (Measure.RAIN, "mm", 40)]
+)
+def test_a_customers_stricter_limit_does_not_shorten_the_works_lookback(measure, unit, value):
+    asked = question(
+        f'{measure} = {{ stop_above = "30 {unit}", lookback = "6 h", optional = true }}\n{GUST_LIMIT}',
+        at(7, 40),
+        more=f'[customer.Harbour.limits]\n{measure} = {{ stop_above = "20 {unit}", optional = true }}',
+    )
+    asked = replace(asked, work=asked.policy.work_for("roofing", customer="Harbour"))
+    days = tailored(with_spell(measure, at(21, 23), value), asked).days(DETROIT)
+    assert [day.status for day in days] == ["stop", "caution"]
+
+
+def test_a_lookback_from_before_the_job_runs_past_midnight():
+    asked = question('freezing_rain = { stop_above = "30 %", lookback = "6 h" }', at(23, 60))
+    days = tailored(with_spell(Measure.FREEZING_RAIN, at(20, 22), 90), asked).days(DETROIT)
+    assert [day.status for day in days] == ["caution", "caution", "go"]

@@ -158,8 +158,7 @@ def _runs(forecasts: Sequence[Forecast], hits: list[LimitHit], window: Span) -> 
             runs = [part for run in runs for part in run.without(stopped)]
         for run in runs:
             if part := run.within(window):
-                worst = max((pair for pair in group if pair[1].span.overlaps(part)), key=_severity)
-                yield _breach(forecasts, worst, part, run)
+                yield _breach(forecasts, [pair for pair in group if pair[1].span.overlaps(part)], part, run)
 
 
 def _just_ended(forecasts: Sequence[Forecast], hits: list[LimitHit], window: Span) -> Iterator[Breach]:
@@ -167,9 +166,9 @@ def _just_ended(forecasts: Sequence[Forecast], hits: list[LimitHit], window: Spa
     recent = [(limit, hit) for limit, hit in hits if hit.span.end > window.start - limit.lookback]
     for run in merged(hit.span for _, hit in recent):
         if run.end <= window.start:
-            worst = max((pair for pair in recent if pair[1].span.overlaps(run)), key=_severity)
-            span = Span(max(run.start, window.start - worst[0].lookback), run.end)
-            yield _breach(forecasts, worst, span, span)._replace(level="caution", before_window=True)
+            passed = [pair for pair in recent if pair[1].span.overlaps(run)]
+            span = Span(max(run.start, window.start - max(limit.lookback for limit, _ in passed)), run.end)
+            yield _breach(forecasts, passed, span, span)._replace(level="caution", before_window=True)
 
 
 def _severity(pair: LimitHit) -> tuple[bool, float, bool]:
@@ -182,8 +181,9 @@ def _severity(pair: LimitHit) -> tuple[bool, float, bool]:
     )
 
 
-def _breach(forecasts: Sequence[Forecast], pair: LimitHit, span: Span, whole: Span) -> Breach:
-    limit, hit = pair
+def _breach(forecasts: Sequence[Forecast], passed: Sequence[LimitHit], span: Span, whole: Span) -> Breach:
+    """The worst of them, with the longest lookback: a stricter limit must not shorten another's."""
+    limit, hit = max(passed, key=_severity)
     return Breach(
         limit.measure,
         hit.threshold.level,
@@ -192,7 +192,7 @@ def _breach(forecasts: Sequence[Forecast], pair: LimitHit, span: Span, whole: Sp
         span,
         or_worse=hit.or_worse,
         advice=limit.advice,
-        lookback=limit.lookback,
+        lookback=max(each.lookback for each, _ in passed),
         whole=whole,
         open_ended=bool(hit.cover and not hit.cover.melts and whole.end == hit.span.end),
         owner=limit.owner,
@@ -209,30 +209,29 @@ def _source(forecasts: Sequence[Forecast], limit: Limit, hit: Hit, span: Span) -
 
 
 def _total_breaches(forecasts: Sequence[Forecast], limits: Sequence[Limit], window: Span) -> list[Breach]:
-    if worst := _worst_total(forecasts, [(limit, window) for limit in limits]):
-        limit, hit = worst
+    if passed := _totals(forecasts, [(limit, window) for limit in limits]):
+        limit, hit = max(passed, key=_severity)
         wet = merged(span for f in forecasts for span, low, _ in f.values[limit.measure].rows() if low > 0)
         end = max(run.end for run in wet if run.start < hit.span.end)
-        return [_with_its_step(_breach(forecasts, worst, hit.span, Span(hit.span.start, end)), limits)]
+        return [_with_its_step(_breach(forecasts, passed, hit.span, Span(hit.span.start, end)), limits)]
     before = [
         (limit, Span(window.start - limit.lookback, window.start)) for limit in limits if limit.lookback
     ]
-    if worst := _worst_total(forecasts, before):
-        span = worst[1].span
-        return [_breach(forecasts, worst, span, span)._replace(level="caution", before_window=True)]
+    if passed := _totals(forecasts, before):
+        span = max(passed, key=_severity)[1].span
+        return [_breach(forecasts, passed, span, span)._replace(level="caution", before_window=True)]
     return []
 
 
-def _worst_total(forecasts: Sequence[Forecast], asked: Sequence[tuple[Limit, Span]]) -> LimitHit | None:
+def _totals(forecasts: Sequence[Forecast], asked: Sequence[tuple[Limit, Span]]) -> list[LimitHit]:
     """Each block that touches the hours counts once and whole: its rain may all fall in that part."""
     # An outlook speaks of the same hours as the models, so the two are not added together.
-    hits = [
+    return [
         (limit, hit)
         for limit, hours in asked
         for outlook in (False, True)
         if (hit := _sum([f for f in forecasts if (f.origin.kind == "outlook") == outlook], limit, hours))
     ]
-    return max(hits, key=_severity, default=None)
 
 
 def _sum(forecasts: Sequence[Forecast], limit: Limit, window: Span) -> Hit | None:

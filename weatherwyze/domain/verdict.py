@@ -87,8 +87,8 @@ class Verdict:
 
     def _day(self, day: Span) -> Day:
         def lingers(breach: Breach) -> bool:
-            if breach.before_window:
-                return self._shift_after(breach).start == day.start
+            if breach.before_window and self._shift_after(breach).start == day.start:
+                return True
             return not self.shifts and breach.span.end <= day.start < breach.span.end + breach.lookback
 
         breaches = [b for b in self.breaches if not b.before_window and b.span.overlaps(day)]

@@ -157,7 +157,7 @@ CAUSE = {
     Cause.TOWN_PAGE_MISSING: Translatable("the national list could not be compared with the town’s own page"),
     Cause.NOT_WATCHED: Translatable("not watched here, outside the satellites’ view"),
     Cause.SWITCHED_OFF: Translatable("not watched, since this service has it switched off"),
-    Cause.NO_WORKED_HOUR: Translatable("none of the time left lies in the daily hours; correct one of them"),
+    Cause.NO_WORKED_HOUR: Translatable("none of the job’s time lies in the daily hours; correct one of them"),
     Cause.UNKNOWN_EQUIPMENT: Translatable(
         "the machine{detail} is not in the policy, so its own limits were not checked"
     ),
