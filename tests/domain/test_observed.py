@@ -117,6 +117,14 @@ def test_a_storm_is_one_entry_of_the_history():
     assert not differs(judged(gusty), judged(gusty, later=7))
 
 
+def test_rain_that_is_still_falling_before_a_crews_hours_is_one_entry():
+    asked = job(limits='rain = { stop_above = "10 mm", lookback = "12 h" }', under_way=True)
+    blocks = [(Span(NOW - 2 * HOUR, NOW - HOUR), 9, 9), (Span(NOW - HOUR, NOW + 3 * HOUR), 2, 2)]
+    sky = FAIR._replace(values=replace(FAIR.values, series={Measure.RAIN: Series.of(blocks)}))
+    first, second = (judged(Observations(), asked, later, sky=sky) for later in (0, 1))
+    assert first.breaches[0].before_window and not differs(first, second)
+
+
 def test_only_the_flashes_that_tell_something_are_kept():
     kept = telling(flashes((9, 2), (8, 9), (7, 5), (1.5, 20), (1.2, 25)).flashes)
     assert [flash.km for flash in kept] == [20, 5, 2]

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import Breach
+from weatherwyze.domain.measures import TOTALS
 from weatherwyze.domain.question import HORIZON
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.verdict import Verdict
@@ -30,13 +31,14 @@ def _worst_has_passed(old: Breach, new: Breach) -> bool:
 
 
 def _breaches(verdict: Verdict, since: datetime) -> dict[Hashable, Breach]:
+    def hours(breach: Breach) -> Hashable:
+        if not breach.before_window:
+            return _edges(breach.span, verdict, since)
+        # While it is still raining, the total before a job that has begun ends at each new now.
+        return None if breach.measure in TOTALS else breach.span.end
+
     return {
-        (
-            b.measure,
-            b.level,
-            b.threshold,
-            b.span.end if b.before_window else _edges(b.span, verdict, since),
-        ): b
+        (b.measure, b.level, b.threshold, hours(b)): b
         for b in verdict.breaches
         if (b.before_window or b.span.end > since) and not b.observed
     }
