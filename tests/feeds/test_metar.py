@@ -10,6 +10,7 @@ from tests.support.faults import answering
 from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, MINUTE, NOW, running
 from weatherwyze.demo.metar import cache_file
 from weatherwyze.demo.weather import InventedReport
+from weatherwyze.domain import stations
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.observations import Observations
 from weatherwyze.domain.question import Position
@@ -63,6 +64,8 @@ def told(observations):
         ("-FZDZ", "", {"freezing_rain": 0, "precipitation": 0}),
         ("FZFG", "", {"freezing_fog": 0}),
         ("+SNPL", "", {"precipitation": 0, "heavy_precipitation": 0, "falling_snow": 0, "sleet": 0}),
+        ("-SHGS", "", {"precipitation": 0, "falling_snow": 0}),
+        ("", "FRQ LTGCG OVRHD", {"thunder": 0}),
         ("SHGR", "", {"precipitation": 0, "hail": 0}),
         ("BLSN DRSN VCSH HZ", "TSNO FZRANO", {}),
         ("", "OCNL LTGIC DSNT N CB DSNT N TS 20NW", {}),
@@ -79,6 +82,11 @@ def told(observations):
 def test_codes_and_remarks(weather, remarks, expected):
     (parsed,) = read(report(weather=weather, remarks=remarks)).reports
     assert minutes_ago(parsed) - ALWAYS_THERE == set(expected.items())
+
+
+def test_ice_that_has_ended_is_read_from_a_canadian_report():
+    (parsed,) = read(report(), edit=lambda text: text.replace(b" RMK", b" A2992 REFZRA RMK")).reports
+    assert minutes_ago(parsed) - ALWAYS_THERE == {("freezing_rain", 1), ("precipitation", 1)}
 
 
 def test_the_older_schema_is_read_alike():
@@ -146,15 +154,25 @@ async def test_thunder_outlasts_the_report_that_replaces_it(harness):
     assert ["thunder" in measures for _, measures in told(await seen(harness))] == [True, False]
 
 
-async def test_a_gust_holds_for_its_hour_whatever_the_next_file_says(harness):
+async def test_thunder_that_has_ended_does_not_come_back(harness):
+    harness.world.reports += [report(weather="VCTS"), report(NOW + 10 * MINUTE), report(NOW + 53 * MINUTE)]
+    stopped = []
+    for minutes in (0, 10, 53, 75):
+        harness.clock.now = now = NOW + minutes * MINUTE
+        found, soon = await seen(harness), Span(now, now + HOUR)
+        stopped.append(bool(stations.breaches(found.reports, harness.question().work, "US", soon, now)))
+    assert stopped == [True, True, False, False]
+
+
+async def test_a_gust_is_kept_whatever_the_next_file_says(harness):
     harness.world.reports += [report(gust_kt=46), report(station="KOFF", gust_kt=40)]
     await seen(harness)
     harness.world.reports[:] = [report(NOW + 5 * MINUTE)]
-    stations = []
-    for minutes in (5, 61, 91):
+    kept = []
+    for minutes in (5, 89, 91):
         harness.clock.now = NOW + minutes * MINUTE
-        stations.append([each.station for each in (await seen(harness)).reports if each.made == NOW])
-    assert stations == [["KINV", "KOFF"], ["KOFF"], []]
+        kept.append([each.station for each in (await seen(harness)).reports if each.made == NOW])
+    assert kept == [["KINV", "KOFF"], ["KINV", "KOFF"], []]
 
 
 async def test_ice_is_remembered_through_a_restart_until_a_long_thaw(harness):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import orjson
 
-from weatherwyze.domain.observations import REPORT_HOLD, REPORT_LIFE
+from weatherwyze.domain.observations import REPORT_LIFE
 from weatherwyze.feeds.metar.reports import Report, moment_of
 from weatherwyze.feeds.squares import square_of
 
@@ -20,14 +20,16 @@ class RecentReports(NamedTuple):
     def following(
         cls, earlier: "RecentReports | None", listed: Sequence[Report], now: datetime
     ) -> "RecentReports":
-        """A gust holds for its hour, even if a calmer report follows or its station drops out."""
-        latest = {report.station: report.made for report in listed}
-        held, alive = (now - REPORT_HOLD).timestamp(), (now - REPORT_LIFE).timestamp()
+        """A report is kept for its whole life, even if a calmer one follows or its station drops out.
+
+        A calm one is kept as long, or the thunder that it ended would count again.
+        """
+        alive = (now - REPORT_LIFE).timestamp()
         kept = [
             report
             for square in (earlier.by_square.values() if earlier else ())
             for report in reports_in(square)
-            if report.made > (held if latest.get(report.station, 0) > report.made else alive)
+            if report.made > alive
         ]
         corrected = {(report.station, report.made): report for report in (*kept, *listed)}
         by_square: dict[int, list[Report]] = defaultdict(list)

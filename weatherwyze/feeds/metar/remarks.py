@@ -17,7 +17,7 @@ VICINITY_MILES = 10
 _PEAK = re.compile(r"\bPK WND \d{3}(\d{2,3})/(\d{4}|\d\d)\b")
 # Such as RAB05E30TSB0054E09. TSNO and FZRANO, which say that a sensor is off, have no time and do not match.
 _EVENT = re.compile(r"([A-Z]{2}(?:[A-Z]{2}){0,2}?)((?:[BE](?:\d{4}|\d\d|MM))+)")
-_WHERE = r"OHD|OVHD|VC|VCNTY|ALQDS|[NS][EW]?|[EW]"
+_WHERE = r"OHD|OVHD|OVRHD|VC|VCNTY|ALQDS|[NS][EW]?|[EW]"
 _THUNDER = re.compile(rf"\b(?:TS|LTG(?:IC|CC|CG|CA)*) (\d\d?)? ?(?:{_WHERE})\b|\bVCTS\b")
 
 

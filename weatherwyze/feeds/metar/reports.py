@@ -9,12 +9,14 @@ from typing import NamedTuple
 from weatherwyze.domain.measures import POSSIBLE, Measure
 from weatherwyze.domain.observations import Observed
 from weatherwyze.domain.question import Position
+from weatherwyze.domain.spans import MINUTE
 from weatherwyze.feeds.metar import remarks
 
 KMH_PER_KNOT, METRES_PER_MILE = 1.852, 1609.344
 HAPPENING = 100.0  # percent
 ELEVATIONS = (-400, 4500)  # in metres. The file has 9999 for unknown, and some heights in feet.
 _MINUTES_APART = 10  # the most between a report's text and its time
+_RECENT_ICE = re.compile(r" RE(FZRA|FZDZ|FZUP|PL)\b")
 _FALLING = {
     "RA": (),
     "DZ": (),
@@ -22,7 +24,8 @@ _FALLING = {
     "SN": (Measure.FALLING_SNOW,),
     "SG": (Measure.FALLING_SNOW,),
     "PL": (Measure.SLEET,),
-    "GS": (Measure.SLEET,),  # snow pellets, or hail too small to hurt
+    # Snow pellets, or hail too small to hurt. As sleet, a passing shower would stop a roof until the thaw.
+    "GS": (Measure.FALLING_SNOW,),
     "GR": (Measure.HAIL,),
 }
 
@@ -102,7 +105,9 @@ def _numbers(fields: Mapping[str, str], text: str, made: datetime) -> Iterator[O
 def _weather(codes: str, text: str, made: datetime) -> Iterator[Observed]:
     remarked = _remarks_of(text)
     ended = sorted(remarks.endings(remarked, made), key=itemgetter(1))
-    seen = {measure: at for code, at in ended for measure in _measures_in(code)}
+    # Canada gives ice that has ended since the last report with no time, before the remarks.
+    recent = [(code, made - MINUTE) for code in _RECENT_ICE.findall(text.partition(" RMK ")[0])]
+    seen = {measure: at for code, at in (*recent, *ended) for measure in _measures_in(code)}
     for code in [*codes.split(), *(["TS"] if remarks.has_thunder_near(remarked) else [])]:
         seen |= dict.fromkeys(_measures_in(code), made)
     return (Observed(measure, HAPPENING, at) for measure, at in seen.items())
