@@ -60,11 +60,13 @@ def controls(service, clock):
 
     @app.post("/bench/preview")
     async def preview_of_lower_gusts():
+        """Then it puts that policy in force."""
         values = policy_values(service.policy)
         for work in list(values["work"]):
             values = with_value(values, ("work", work, "limits", "wind_gust"), {"stop_above": "20 mph"})
         policy, began = validate_policy(values), time.perf_counter()
         found = await preview(service, policy)
+        service.checker.policy, service.checker.follows_revisions = policy, False
         return {
             "seconds": time.perf_counter() - began,
             "affected": found.affected,
