@@ -26,7 +26,7 @@ from weatherwyze.feeds import registry
 from weatherwyze.feeds.cache import GRACE
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.feeds.nws.points import Point
-from weatherwyze.feeds.packing import unpack
+from weatherwyze.feeds.packing import pack, unpack
 from weatherwyze.feeds.source import SiteWeather, Source
 from weatherwyze.feeds.tables import prune_snapshots, snapshot_replies, snapshots, snapshots_after
 from weatherwyze.geo.sites import find_site
@@ -288,3 +288,13 @@ async def test_a_source_for_both_countries_is_one_class_and_one_line(monkeypatch
     async with running() as h:
         verdicts = [await h.verdict(place) for place in (DETROIT, MONTREAL)]
     assert [(verdict.status, causes(verdict)) for verdict in verdicts] == [("stop", set())] * 2
+
+
+def test_a_series_is_read_as_0_2_0_stored_it_and_as_it_is_stored_now():
+    stored = b'{"series": [[[0.0, 3600.0], [3600.0, 7200.5]], [1.5, -2], [1.5, Infinity]]}'
+    series = unpack(zlib.compress(stored), b"")
+    assert [(span.end.timestamp(), low, high) for span, low, high in series.rows()] == [
+        (3600, 1.5, 1.5),
+        (7200.5, -2, float("inf")),
+    ]
+    assert unpack(*pack(series)) == series

@@ -52,4 +52,5 @@ def _plain(value: object) -> object:
         if "digest" not in value.memo:
             value.memo["digest"] = _digest_of(_fields_of(Values)(value))
         return value.memo["digest"]
-    return _fields_of(type(value))(value) if is_dataclass(value) else repr(value)
+    kind: type = type(value)
+    return _fields_of(kind)(value) if is_dataclass(value) else repr(value)

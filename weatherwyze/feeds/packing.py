@@ -40,7 +40,7 @@ def unpack(readings: bytes, replies: bytes) -> Any:
 
 
 def _plain(value: Any, replies: bytearray) -> object:
-    kind = type(value)
+    kind: type = type(value)
     if kind in _SCALARS:
         return value
     if kind in _TAGGERS:
@@ -58,7 +58,7 @@ def _plain(value: Any, replies: bytearray) -> object:
             tag: [(name, part if type(part) in _SCALARS else _plain(part, replies)) for name, part in parts]
         }
     if isinstance(value, shapely.Geometry):
-        return {"area": value.wkb.hex()}
+        return {"area": shapely.to_wkb(value).hex()}
     if isinstance(value, datetime):
         return _TAGGERS[datetime](value)
     return {"dict": [[_plain(part, replies) for part in pair] for pair in value.items()]}

@@ -30,8 +30,9 @@ class Renewable:
     def __init__(self, verdict: Verdict, question: Question, weather: Weather) -> None:
         self.verdict, self.question = verdict, question
         self.checked_at = verdict.checked_at  # or when it was last renewed
-        seen = (each.alert for hazards in verdict.hazards for each in hazards.alerts)
-        self._events = tuple({folded(each.event.en) for each in (*verdict.alerts, *seen)})
+        events = [each.event for each in verdict.alerts]
+        events += [each.alert.event for hazards in verdict.hazards for each in hazards.alerts]
+        self._events = tuple({folded(event.en) for event in events})
         places = places_of(weather)
         self._inputs, self._alerts = inputs_of(weather), self._alerts_that_count(places)
         forecasts = [part for place in places for part in place.forecasts.parts]
