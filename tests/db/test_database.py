@@ -57,7 +57,10 @@ def test_migrations_build_the_tables_that_the_code_declares(database):
         if "from sqlalchemy import" in module.read_text():
             import_module(f"weatherwyze.{module.parent.name}.{module.stem}")
     with database.reading() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+        differences = compare_metadata(MigrationContext.configure(connection), metadata)
+    # Alembic does not know that this index is declared for SQLite alone.
+    expected = [] if database.engine.name == "sqlite" else [("add_index", "ix_bookings_board")]
+    assert [(change[0], change[1].name) for change in differences] == expected
 
 
 def test_an_acknowledged_write_survives_a_kill_and_an_unfinished_one_does_not(database_url):

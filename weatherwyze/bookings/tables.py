@@ -7,6 +7,7 @@ from sqlalchemy import (
     Double,
     ForeignKey,
     Index,
+    Integer,
     String,
     Table,
     Text,
@@ -74,9 +75,23 @@ bookings = Table(
     Column("summary", Text),
     Column("verdict", Text),  # JSON; kept through an edit, so that changes can be told
     Column("has_alerts", Boolean, nullable=False, server_default=false()),
+    # From `verdict_marks`. They mean nothing unless the verdict is shown.
+    Column("alert_names", Text),
+    Column("danger", Integer, nullable=False, server_default="0"),
+    Column("early_until", Utc),
+    # From `descriptions`.
+    Column("words", Text),
+    Column("position", Text),
     Index(None, "start", "id"),
     Index(None, "end"),
     Index(None, "work_order_id"),
+    # All that the board counts and sorts by, or SQLite would read through every verdict's text.
+    # PostgreSQL gains less from it, and would pay for it at every renewal.
+    Index(
+        "ix_bookings_board",
+        *("id", "start", "end", "progress", "crew", "work_order_id", "words", "position"),
+        *("status", "policy_digest", "checked_at", "shown_until", "alert_names", "danger", "early_until"),
+    ).ddl_if(dialect="sqlite"),
 )
 
 # People's Stops on bookings that have been deleted, for if they come back.

@@ -1,8 +1,26 @@
-"""What the board counts and searches in SQL."""
+"""What the board counts and searches in SQL. `bookings/descriptions.py` fills it in for stored rows."""
+
+import sqlalchemy as sa
+from alembic import op
 
 revision = "16"
 down_revision = "15"
 
 
 def upgrade() -> None:
-    pass
+    for name in ("words", "position", "alert_names"):
+        op.add_column("bookings", sa.Column(name, sa.Text))
+    op.add_column("bookings", sa.Column("danger", sa.Integer, nullable=False, server_default="0"))
+    op.add_column("bookings", sa.Column("early_until", sa.DateTime))
+    if op.get_bind().dialect.name == "sqlite":
+        listed = ["id", "start", "end", "progress", "crew", "work_order_id", "words", "position"]
+        judged = [
+            "status",
+            "policy_digest",
+            "checked_at",
+            "shown_until",
+            "alert_names",
+            "danger",
+            "early_until",
+        ]
+        op.create_index("ix_bookings_board", "bookings", [*listed, *judged])
