@@ -10,7 +10,7 @@ from tests.support.faults import editing
 from tests.support.harness import CHICAGO, DETROIT, HOUR, NOW, SOON
 from tests.support.odata import ORDERS, book, gale, patch, row, zulu
 from tests.support.pages import rows_of, signed_in, submit, text_of
-from tests.web.test_uploads import upload
+from tests.web.test_uploads import save, upload
 from weatherwyze.bookings.edits import put_work_orders
 from weatherwyze.bookings.queries import orders_by_id
 from weatherwyze.checking.slots import slots_for_booking
@@ -113,7 +113,7 @@ async def test_no_path_gives_a_readdressed_order_a_go(harness):
         for _ in range(2):
             page = await upload(browser, sheet_of(booking))
             assert rows_of(page) == [("Job", "unknown")]
-            await submit(browser, f"{page.url}/save")
+            await save(browser, page)
     assert await status(client, booking) == "unknown"
 
 

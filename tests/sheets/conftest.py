@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import openpyxl
 import pytest
 
-from weatherwyze.sheets import read_bookings
+from weatherwyze.sheets import read_sheet
 
 TORONTO = ZoneInfo("America/Toronto")
 
@@ -15,7 +15,7 @@ def read():
 
     def read(content, time_zone=TORONTO, **options):
         data = content.encode() if isinstance(content, str) else content
-        return read_bookings(data, time_zone=time_zone, **options)
+        return read_sheet(data, time_zone=time_zone, **options).rows
 
     return read
 

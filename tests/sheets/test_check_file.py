@@ -10,7 +10,7 @@ from tests.support.harness import DAY, MINUTE, NOW
 from weatherwyze.checking.checker import Checker
 from weatherwyze.demo.weather import Box, Conditions, InventedAlert
 from weatherwyze.settings import Settings
-from weatherwyze.sheets.checks import check_rows
+from weatherwyze.sheets.checks import Turns, check_rows
 
 HEADER = "Name,Start Time,End Time,Latitude,Longitude,Postal Code,Work\n"
 WHEN = "2027-03-02 10:00,2027-03-02 14:00"
@@ -67,6 +67,23 @@ def test_json_has_one_verdict_for_each_row_in_order(check_file):
 def test_the_table_ends_with_counts_that_add_up(check_file):
     assert "1 Stop, 3 Not checked, 0 Caution, 2 Go" in check_file(MIXED, *ZONE).stdout
     assert "Ligne 5 : " in check_file(MIXED, *ZONE, "--language", "fr").stdout
+
+
+def test_a_closed_row_is_listed_as_such_and_leaves_the_exit_code_alone(check_file):
+    header = "Booking Status,Notes," + HEADER
+    rows = f"Scheduled,,{FAIR}Canceled,,Windy,{WHEN},41.88,-87.63,,roofing\nTerminée,,Done,soon,,,,,\n"
+    result = check_file(rows, *ZONE, "--out", "out.xlsx", header=header)
+    assert result.exit_code == 0
+    assert "0 Stop, 0 Not checked, 0 Caution, 1 Go, 1 Completed, 1 Cancelled" in result.stdout
+    assert "Columns ignored: Notes." in result.stderr
+    cells = list(openpyxl.load_workbook("out.xlsx").active.values)
+    assert [line[1] for line in cells[1:]] == ["Go", "Cancelled", "Completed"]
+
+
+def test_a_row_with_a_message_keeps_its_sites_time(check_file):
+    row = "Backward,2027-03-03 12:00,2027-03-03 09:00,41.88,-87.63,,roofing\n"
+    [reply] = json.loads(check_file(row, *ZONE, "--json").stdout)
+    assert (reply["start"], reply["time_zone"]) == ("2027-03-03T11:00:00-06:00", "America/Chicago")
 
 
 def test_only_a_file_of_gos_exits_0(check_file):
@@ -172,6 +189,6 @@ async def test_few_enough_rows_are_in_flight_for_the_polite_rate(harness, read, 
     monkeypatch.setattr(Checker, "check", counted)
     places = [(38 + step / 20, -84.5) for step in range(40)] + [(52 + step / 10, -73) for step in range(3)]
     rows = read(HEADER + "".join(f"Site,{WHEN},{north},{east},,roofing\n" for north, east in places))
-    checked = await check_rows(harness.service.checker, Settings(), rows)
+    checked = await check_rows(harness.service.checker, Turns(Settings()), rows)
     assert [each.status for each in checked] == ["go"] * 43
     assert (most["US"], most["CA"]) == (30, 1)

@@ -131,7 +131,7 @@ def test_a_header_alone_gives_no_rows(read):
 @pytest.mark.parametrize(
     ("data", "english", "french"),
     [
-        (b"", "No header", "Aucun en-tête"),
+        (b"", "is empty", "est vide"),
         (b"Name,Start Time\nRoof,2027-01-14 08:00", "No header", "Aucun en-tête"),
         (b"\x81\x8d\x8f", "CSV UTF-8", "CSV UTF-8"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "no password", "sans mot de passe"),

@@ -5,10 +5,9 @@ import io
 import openpyxl
 import pytest
 
-from tests.sheets.test_import import stored
+from tests.sheets.test_import import kinds, planned, saved, stored
 from weatherwyze.sheets import SheetError
-from weatherwyze.sheets.checks import check_rows, results_workbook
-from weatherwyze.sheets.saving import import_rows, stored_bookings
+from weatherwyze.sheets.checks import Turns, check_rows, results_workbook
 
 pytestmark = pytest.mark.anyio
 
@@ -70,6 +69,11 @@ def test_a_doubtful_value_keeps_its_row_from_being_checked(read, header, cell, c
     assert cause in doubtful.problem.text("en") and plain.problem is None
 
 
+def test_a_lifts_height_counts_where_no_better_column_is_there(read):
+    assert read(sheet("Lift height (m)", "12"))[0].tailoring.height == 12
+    assert read(sheet("Lift height (m);Height (m)", "12;30"))[0].tailoring.height == 30
+
+
 def test_two_columns_of_heights_are_refused(read):
     with pytest.raises(SheetError, match="Two columns"):
         read(sheet("Height (ft);Height (m)", ";60"))
@@ -77,13 +81,13 @@ def test_two_columns_of_heights_are_refused(read):
 
 async def test_a_file_tightens_the_booking_that_it_made_and_an_older_file_loosens_nothing(harness, read):
     service, older = harness.service, read(sheet("Height", ""))
-    [key] = (await import_rows(service, older)).added
-    assert (await import_rows(service, read(sheet(*ALL_FOUR)))).updated == [key]
-    assert (await import_rows(service, older)).unchanged == [key]
+    saved(harness, older)
+    assert kinds(saved(harness, read(sheet(*ALL_FOUR)))) == ["changed"]
+    assert kinds(saved(harness, older)) == ["unchanged"]
     assert (stored(harness)[0].order.height, stored(harness)[0].booking.daily_hours) == (60.96, "07:00-18:00")
 
-    known = await service.database.read(stored_bookings, older)
-    checked = await check_rows(service.checker, service.settings, older, stored=known)
+    known = {2: stored(harness)[0]}
+    checked = await check_rows(service.checker, Turns(service.settings), older, stored=known)
     assert "Small lift" in checked[0].report()["summary"]
     headers, cells = openpyxl.load_workbook(io.BytesIO(results_workbook(checked))).active.values
     assert list(zip(headers, cells, strict=True))[-4:] == [
@@ -95,5 +99,5 @@ async def test_a_file_tightens_the_booking_that_it_made_and_an_older_file_loosen
 
 
 async def test_a_row_that_differs_only_in_height_is_not_called_a_repeat(harness, read):
-    imported = await import_rows(harness.service, read(sheet("Height (m)", "5", "60")))
-    assert "the job of row 2, with another height" in imported.not_saved[3].text("en")
+    plan = planned(harness, read(sheet("Height (m)", "5", "60")))
+    assert "the job of row 2, with another height" in plan.changes[1].note.text("en")

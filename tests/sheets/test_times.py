@@ -143,3 +143,35 @@ def test_a_rows_own_time_zone_outranks_the_files(read):
     own, blank, unknown = read("Start,End,Time Zone\n" + "".join(rows))
     assert (own.start.hour, blank.start.hour, unknown.start) == (15, 12, None)
     assert '"Time Zone" holds "EST", which is not a known time zone' in unknown.problem.text("en")
+
+
+@pytest.mark.parametrize(
+    ("day", "start", "end", "hours"),
+    [
+        ("2027-03-03", "22:00", "02:00", 4),
+        ("2027-03-03", "18:00", "24:00", 6),
+        ("2027-03-03", "6 PM", "12 AM", 6),
+        ("2027-03-03", "24:00", "2:00", 2),
+        ("2027-03-13", "22 h", "6 h", 7),  # the clocks go forward
+        ("2027-03-03", "8:00", "5:00", None),
+        ("2027-03-03", "8:00", "8:00", None),
+        ("2027-03-03", "18:00", "24:30", None),
+    ],
+)
+def test_one_date_column_allows_a_night_shift(read, day, start, end, hours):
+    [row] = read(f"Date,Start,End\n{day},{start},{end}\n")
+    assert (None if row.problem else (row.end - row.start).total_seconds() / 3600) == hours
+
+
+@pytest.mark.parametrize("number_format", ["h:mm", "[h]:mm:ss"])
+def test_excels_24_00_ends_the_day(read, xlsx, number_format):
+    def edit(workbook):
+        workbook.active["C2"].number_format = number_format
+
+    [row] = read(xlsx(["Date", "Start", "End"], ["2027-03-03", "18:00", 1], edit=edit))
+    assert (row.end.isoformat(), row.problem) == ("2027-03-04T05:00:00+00:00", None)
+
+
+def test_an_end_date_of_its_own_is_never_moved(read):
+    [row] = read("Start Date,Start,End Date,End\n2027-03-03,22:00,2027-03-03,02:00\n")
+    assert "not after the start" in row.problem.text("en")

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from weatherwyze.domain.policy import Language
     from weatherwyze.settings import Settings
     from weatherwyze.sheets import SheetRow
+    from weatherwyze.sheets.bookings import Sheet
     from weatherwyze.sheets.checks import CheckedRow
 
 
@@ -52,7 +53,8 @@ def check_file(
     reader = options.reader(settings, language, units)
     if out:
         _refuse_bad_output(out, file)
-    rows = _read(file, time_zone, date_order, reader[0])
+    rows, layout = _read(file, time_zone, date_order, reader[0])
+    rows_view.show_layout(layout, reader[0])
     checked = asyncio.run(_check(checker, settings, rows))
 
     try:
@@ -63,8 +65,8 @@ def check_file(
     finally:  # a closed pipe must not cost the workbook
         if out:
             _write(out, results_workbook(checked, *reader))
-    statuses = {each.status for each in checked}
-    # A file with no bookings has earned no Go.
+    statuses = {each.status for each in checked if not each.row.is_closed}
+    # A file with no open bookings has earned no Go.
     raise typer.Exit(EXIT_CODE[next((status for status in WORST_FIRST if status in statuses), "unknown")])
 
 
@@ -84,10 +86,8 @@ def _refuse_bad_output(out: Path, file: Path) -> None:
         raise fail(f"cannot write --out {out}: {error.strerror}") from None
 
 
-def _read(
-    file: Path, time_zone: str | None, order: DateOrderChoice | None, language: "Language"
-) -> list["SheetRow"]:
-    from weatherwyze.sheets import MAX_FILE_BYTES, NoTimeZone, SheetError, read_bookings, zone_named
+def _read(file: Path, time_zone: str | None, order: DateOrderChoice | None, language: "Language") -> "Sheet":
+    from weatherwyze.sheets import MAX_FILE_BYTES, NoTimeZone, SheetError, read_sheet, zone_named
 
     zone = zone_named(time_zone or "")
     if time_zone is not None and zone is None:
@@ -95,7 +95,7 @@ def _read(
     try:
         with file.open("rb") as stream:
             data = stream.read(MAX_FILE_BYTES + 1)
-        return read_bookings(data, time_zone=zone, date_order=order.value if order else None)
+        return read_sheet(data, time_zone=zone, date_order=order.value if order else None)
     except OSError as error:
         raise fail(f"cannot read {file}: {error.strerror}") from None
     except NoTimeZone as error:
@@ -108,11 +108,11 @@ async def _check(checker: "Checker", settings: "Settings", rows: Sequence["Sheet
     from contextlib import aclosing
 
     from weatherwyze.cli.rows_view import progress
-    from weatherwyze.sheets.checks import check_rows
+    from weatherwyze.sheets.checks import Turns, check_rows
 
     async with aclosing(checker.sources):
         with progress(len(rows)) as advance:
-            return await check_rows(checker, settings, rows, advance)
+            return await check_rows(checker, Turns(settings), rows, advance)
 
 
 def _write(out: Path, workbook: bytes) -> None:

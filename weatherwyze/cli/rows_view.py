@@ -16,7 +16,8 @@ from weatherwyze.cli.terminal import console
 from weatherwyze.cli.verdict_view import LOOK, plain
 from weatherwyze.domain.policy import Language
 from weatherwyze.sheets.checks import CheckedRow
-from weatherwyze.text import phrases, sheet_rows
+from weatherwyze.sheets.layout import Layout
+from weatherwyze.text import sheet_rows
 from weatherwyze.text.quantities import Units
 
 _ROW_WIDTH, _STATUS_WIDTH, _WIDEST_NAME, _NARROWEST_SUMMARY = 6, 11, 24, 30
@@ -40,6 +41,11 @@ def progress(total: int) -> Iterator[Callable[[], None]]:
             errors.print(f"{done}/{total}")
 
     yield advance
+
+
+def show_layout(layout: Layout, language: Language) -> None:
+    for sentence in (*layout.about_columns(language), *(each.text(language) for each in layout.lacking)):
+        console(errors=True).print(Text(plain(sentence)), soft_wrap=True)
 
 
 def show_json(checked: Sequence[CheckedRow], language: Language, units: Units | None) -> None:
@@ -76,11 +82,12 @@ def show_table(checked: Sequence[CheckedRow], now: datetime, language: Language,
     notes: dict[str, None] = {}
     for each in checked:
         reply = each.report(language, units)
-        status = phrases.STATUS[each.status].say(language)
+        status = sheet_rows.status_word(reply, language)
         text = line(str(reply["row"]), status, reply["name"], reply["summary"], LOOK[each.status][1])
         out.print(text, soft_wrap=True)
         notes |= {reply["notice"]: None, reply["credit"]: None}
-    out.print("\n" + sheet_rows.counts((each.status for each in checked), language), style="bold")
+    statuses = (each.row.progress if each.row.is_closed else each.status for each in checked)
+    out.print("\n" + sheet_rows.counts(statuses, language), style="bold")
     standing = [each.verdict for each in checked if each.verdict and not each.lapsed]
     if expiry := sheet_rows.expiry_note(standing, now, language):
         out.print(expiry)

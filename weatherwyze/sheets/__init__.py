@@ -1,6 +1,6 @@
 """Reads bookings from .xlsx and CSV files, and writes a workbook of results."""
 
-from weatherwyze.sheets.bookings import SheetRow, read_bookings
+from weatherwyze.sheets.bookings import SheetRow, read_sheet
 from weatherwyze.sheets.limits import MAX_FILE_BYTES, MAX_ROWS
 from weatherwyze.sheets.messages import Message, NoTimeZone, SheetError
 from weatherwyze.sheets.results import write_results
@@ -14,7 +14,7 @@ __all__ = [
     "NoTimeZone",
     "SheetError",
     "SheetRow",
-    "read_bookings",
+    "read_sheet",
     "write_results",
     "zone_named",
 ]

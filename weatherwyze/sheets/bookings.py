@@ -1,18 +1,22 @@
 """Turns the rows of a spreadsheet into bookings."""
 
+import dataclasses
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
-from typing import TypeVar
+from datetime import UTC, date, datetime, time, timedelta
+from typing import NamedTuple, TypeVar
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from weatherwyze.checking.tailoring import Tailoring
+from weatherwyze.domain.booking import CLOSED, Progress
 from weatherwyze.sheets import limits, messages, places, tailoring, times
 from weatherwyze.sheets.columns import Field
+from weatherwyze.sheets.layout import Layout, columns_of
 from weatherwyze.sheets.messages import CellProblem, Message, NoTimeZone
 from weatherwyze.sheets.records import Record, read_records
+from weatherwyze.sheets.statuses import progress_of
 from weatherwyze.sheets.table import NOTHING
 from weatherwyze.sheets.times import Calendar, DateOrder
 from weatherwyze.text.folding import fold
@@ -22,6 +26,9 @@ _Pair = tuple[float, float] | tuple[None, None]
 _FORMULA_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
 _NOT_TAILORED = Tailoring()
 _LONGEST_RANGE = timedelta(hours=6)
+# Any longer, and 8:00 to 5:00 would pass for a night shift where 5 PM was meant.
+_LONGEST_NIGHT_SHIFT = timedelta(hours=16)
+_ORDER_PROBLEMS = (messages.AMBIGUOUS_DATE.sentence, messages.CONTRADICTED_DATE_ORDER.sentence)
 _DAY_COLUMNS = {Field.START: (Field.START_DATE, Field.DATE), Field.END: (Field.END_DATE,)}
 
 
@@ -48,11 +55,20 @@ class SheetRow:
     work_order_type: str
     problem: Message | None
     tailoring: Tailoring = _NOT_TAILORED
+    progress: Progress = "scheduled"
+    zone: str = dataclasses.field(default="UTC", compare=False)  # that its times were written in
+
+    @property
+    def is_closed(self) -> bool:
+        return self.progress in CLOSED
 
 
-def read_bookings(
-    data: bytes, *, time_zone: ZoneInfo | None, date_order: DateOrder | None = None
-) -> list[SheetRow]:
+class Sheet(NamedTuple):
+    rows: list[SheetRow]
+    layout: Layout
+
+
+def read_sheet(data: bytes, *, time_zone: ZoneInfo | None, date_order: DateOrder | None = None) -> Sheet:
     """Every row of an .xlsx or CSV file, in order. Raises SheetError only if the whole file is unusable."""
     records = read_records(data)
     calendar = Calendar(date_order)
@@ -60,7 +76,14 @@ def read_bookings(
         for field in (Field.START, Field.END):
             if written := times.parse(record[field]):
                 calendar.learn(record.number, written, is_date_cell=field in record.date_cells)
-    return [_RowReader(record, calendar, time_zone).read() for record in records]
+    rows, uses_zone = [], False
+    for record in records:
+        reader = _RowReader(record, calendar, time_zone)
+        rows.append(reader.read())
+        uses_zone |= reader.used_the_files_zone
+    problems = (problem for row in rows if row.problem for problem in row.problem.problems)
+    needs_order = any(problem.sentence in _ORDER_PROBLEMS for problem in problems)
+    return Sheet(rows, Layout(*columns_of(records), uses_zone, needs_order))
 
 
 class _RowReader:
@@ -69,6 +92,7 @@ class _RowReader:
         self._calendar = calendar
         self._zone = zone
         self._problems: list[Message] = []
+        self.used_the_files_zone = False
 
     def read(self) -> SheetRow:
         record = self._record
@@ -103,6 +127,9 @@ class _RowReader:
             work_order_type=record[Field.WORK_ORDER_TYPE],
             problem=messages.about_row(record.number, problems) if problems else None,
             tailoring=tailored,
+            # Among shifted cells, "Cancelled" may belong to another column.
+            progress="scheduled" if record.overflow else progress_of(record[Field.STATUS]),
+            zone=self._zone.key if self._zone else "UTC",
         )
 
     def _report(self, field: Field, message: Message, **values: object) -> None:
@@ -164,11 +191,21 @@ class _RowReader:
             raise NoTimeZone(messages.NO_TIME_ZONE.fill(value=text, row=self._record.number))
         day = self._calendar.day(written, is_date_cell=field in self._record.date_cells)
         moment = datetime.combine(day, written.clock)
-        if moment.tzinfo or self._zone is None:
+        if moment.tzinfo:
             self._refuse_a_range(field, moment)
-            return moment
-        self._refuse_another_day(field, day)
-        return times.in_zone(moment, self._zone)
+        else:
+            self._refuse_another_day(field, day)
+            self.used_the_files_zone |= not self._record[Field.TIME_ZONE]
+        if written.ends_the_day or (field is Field.END and self._is_night_shift(written.clock)):
+            moment += timedelta(days=1)
+        return moment if moment.tzinfo or self._zone is None else times.in_zone(moment, self._zone)
+
+    def _is_night_shift(self, end: time) -> bool:
+        start = times.parse(self._record[Field.START])
+        if not (self._record.end_borrows_day and start and start.clock):
+            return False
+        begins = timedelta(hours=24 if start.ends_the_day else start.clock.hour, minutes=start.clock.minute)
+        return timedelta(days=1, hours=end.hour, minutes=end.minute) - begins <= _LONGEST_NIGHT_SHIFT
 
     def _refuse_a_range(self, field: Field, moment: datetime) -> None:
         """8:00-9:00 reads as 8:00 in Alaska, so an offset on one time alone is doubted."""

@@ -7,7 +7,6 @@ from dataclasses import replace
 from datetime import datetime
 from itertools import chain
 from typing import NamedTuple
-from uuid import UUID
 
 from weatherwyze.bookings.queries import StoredBooking
 from weatherwyze.checking.checker import Checker
@@ -21,9 +20,10 @@ from weatherwyze.domain.standing import status_at
 from weatherwyze.domain.verdict import Status, Verdict
 from weatherwyze.feeds.connect import POLITE_RATE
 from weatherwyze.feeds.deadline import Deadline
+from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.settings import Settings
 from weatherwyze.sheets import SheetRow, write_results
-from weatherwyze.sheets.saving import as_edit, booking_of
+from weatherwyze.sheets.jobs import as_edit, booking_of, zone_of
 from weatherwyze.text import sheet_rows
 from weatherwyze.text.quantities import Units
 from weatherwyze.text.report import report
@@ -39,7 +39,7 @@ MOST_AT_ONCE = 50
 
 class CheckedRow(NamedTuple):
     row: SheetRow
-    verdict: Verdict | None  # None for a row with a problem
+    verdict: Verdict | None  # None for a row that has a problem, or is closed
     read_at: datetime
     lapsed: bool = False
 
@@ -60,32 +60,49 @@ class CheckedRow(NamedTuple):
             if self.lapsed:
                 flat = sheet_rows.lapsed_report(flat, language)
         else:
-            assert row.problem
             window = Span(row.start, row.end) if row.start and row.end else None
-            flat = sheet_rows.bad_row_report(row.problem.text(language), window, self.read_at)
-        return {"row": row.number, "name": row.name, **flat}
+            reporter = sheet_rows.closed_row_report if row.is_closed else sheet_rows.bad_row_report
+            flat = reporter(why_unchecked(row, language), window, self.read_at, zone_named(zone_of(row)))
+        return {"row": row.number, "name": row.name, "progress": row.progress, **flat}
+
+
+def why_unchecked(row: SheetRow, language: Language) -> str:
+    if row.is_closed:
+        return sheet_rows.CLOSED_SUMMARY[row.progress].say(language)
+    assert row.problem
+    return row.problem.text(language)
+
+
+class Turns:
+    """Shares the sources among files, row by row, so that a large file holds up no other."""
+
+    def __init__(self, settings: Settings) -> None:
+        rate = settings.requests_per_second or POLITE_RATE
+        self.at_once = max(1, int(min(rate * QUEUED_SECONDS, MOST_AT_ONCE)))
+        self.at_source = defaultdict[Country, asyncio.Semaphore](lambda: asyncio.Semaphore(self.at_once))
+        self.at_models = asyncio.Lock()
 
 
 async def check_rows(
     checker: Checker,
-    settings: Settings,
+    turns: Turns,
     rows: Sequence[SheetRow],
     advance: Callable[[], None] = lambda: None,
-    stored: Mapping[UUID, StoredBooking] | None = None,
+    stored: Mapping[int, StoredBooking] | None = None,
 ) -> list[CheckedRow]:
     """One result per row, in order. `advance` is called as each is done.
 
-    A row is judged as an edit of its booking in `stored`, whose Stops still apply.
+    A row is judged as an edit of the booking that `stored` has under its number, whose Stops still apply.
     """
     read_at, verdicts = checker.clock(), dict[int, Verdict]()
     earlier, as_judged = dict[int, Verdict | None](), list(rows)
     queues: dict[Country, list[tuple[int, Question]]] = defaultdict(list)
     for index, row in enumerate(rows):
-        if row.problem:
+        if row.problem or row.is_closed:
             advance()
         else:
             entry = booking_of(row)
-            if known := (stored or {}).get(entry.booking.id):
+            if known := (stored or {}).get(row.number):
                 entry = as_edit(entry, known)
                 earlier[index] = known.stored_verdict.last_verdict()
                 as_judged[index] = replace(row, tailoring=Tailoring.of(*entry))
@@ -95,18 +112,17 @@ async def check_rows(
     # Rows at one US site share a cached forecast; in Canada the model budget goes to the soonest.
     queues["US"].sort(key=lambda item: item[1].site.position or ())
     queues["CA"].sort(key=lambda item: item[1].window.start)
-    models = asyncio.Lock()
+    next_in_file = asyncio.Lock()
 
     async def work_through(queue: Iterator[tuple[int, Question]]) -> None:
         for index, question in queue:
-            verdicts[index] = await _check(checker, question, earlier.get(index), models)
+            verdicts[index] = await _check(checker, question, earlier.get(index), turns, next_in_file)
             advance()
             await asyncio.sleep(0)  # a check from snapshots never yields
 
-    at_once = max(1, int(min((settings.requests_per_second or POLITE_RATE) * QUEUED_SECONDS, MOST_AT_ONCE)))
     async with asyncio.TaskGroup() as workers:
         for queue in map(iter, queues.values()):
-            for _ in range(at_once):
+            for _ in range(turns.at_once):
                 workers.create_task(work_through(queue))
     for index, question in chain(*queues.values()):
         verdicts[index] = await _renewed(checker, question, verdicts[index])
@@ -127,14 +143,15 @@ async def _renewed(checker: Checker, question: Question, verdict: Verdict) -> Ve
 
 
 async def _check(
-    checker: Checker, question: Question, earlier: Verdict | None, models: asyncio.Lock
+    checker: Checker, question: Question, earlier: Verdict | None, turns: Turns, next_in_file: asyncio.Lock
 ) -> Verdict:
-    if question.site.country != "CA":
-        return (await checker.check(question, Deadline(ROW_SECONDS), earlier)).verdict
-    # One Canadian row can queue a hundred model requests, so rows take turns. Their town pages need
-    # not: work with no limits fetches the page and no model.
-    await checker.check(replace(question, work=replace(question.work, limits=())), Deadline(ROW_SECONDS))
-    async with models:
+    async with turns.at_source[question.site.country]:
+        if question.site.country != "CA":
+            return (await checker.check(question, Deadline(ROW_SECONDS), earlier)).verdict
+        # Work with no limits fetches the town's page and no model.
+        await checker.check(replace(question, work=replace(question.work, limits=())), Deadline(ROW_SECONDS))
+    # One Canadian row can queue a hundred model requests, so rows go singly, and files alternate.
+    async with next_in_file, turns.at_models:
         return (await checker.check(question, Deadline(ROW_SECONDS), earlier)).verdict
 
 

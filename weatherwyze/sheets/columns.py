@@ -8,7 +8,7 @@ from typing import NamedTuple
 from weatherwyze.sheets import messages
 from weatherwyze.sheets.messages import SheetError
 from weatherwyze.sheets.table import cell_text
-from weatherwyze.sheets.tailoring import is_height_header
+from weatherwyze.sheets.tailoring import height_rank
 from weatherwyze.text.folding import fold
 
 
@@ -37,6 +37,7 @@ class Field(IntEnum):  # a plain Enum is slow as a key, and every cell is looked
     EQUIPMENT = auto()
     CUSTOMER = auto()
     DAILY_HOURS = auto()
+    STATUS = auto()
 
 
 class Column(NamedTuple):
@@ -72,12 +73,15 @@ _HEADERS = {
     Field.CUSTOMER: "Customer, Client, Customer Name, Nom du client, Service Account, Compte de service, "
     "wwz_customer",
     Field.DAILY_HOURS: "Daily Hours, Heures quotidiennes, Horaire quotidien, wwz_dailyhours",
+    Field.STATUS: "Booking Status, Statut de la réservation, Statut de réservation, État de la réservation, "
+    "État de réservation, Status, Statut",
 }
 _BOOKING_LOGICAL_NAMES = {
     "bookableresourcebookingid": Field.BOOKING_ID,
     "name": Field.NAME,
     "msdyn_workorder": Field.WORK_ORDER,
     "resource": Field.CREW,
+    "bookingstatus": Field.STATUS,
     "starttime": Field.START,
     "endtime": Field.END,
     "msdyn_latitude": Field.LATITUDE,
@@ -161,8 +165,8 @@ def _by_header(header: str, lookups: set[str]) -> _Meaning | None:
         return _Meaning(Field.BOOKING_ID, 0)
     if key in _BY_HEADER:
         return _Meaning(*_BY_HEADER[key])
-    if is_height_header(header):
-        return _Meaning(Field.HEIGHT, 0)
+    if (rank := height_rank(header)) is not None:
+        return _Meaning(Field.HEIGHT, rank)
     related = _RELATED_HEADER.fullmatch(header)
     if related and _key(related[2]) in lookups:
         known = _BY_HEADER.get(_key(related[1]))

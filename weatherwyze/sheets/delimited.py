@@ -59,6 +59,8 @@ class DelimitedText:
 
 def readings(data: bytes) -> list[DelimitedText]:
     """The file as split by each separator that it might use."""
+    if data.startswith(b"%PDF-"):
+        raise SheetError(messages.PDF)
     matches = charset_normalizer.from_bytes(
         data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False
     )

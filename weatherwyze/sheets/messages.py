@@ -73,6 +73,10 @@ NOT_A_SPREADSHEET = Message(
         'In Excel, save it as "CSV UTF-8" or .xlsx, with no password.'
     )
 )
+EMPTY_FILE = Message(Translatable("The file is empty. Save the list again, and choose that file."))
+PDF = Message(
+    Translatable("The file is a PDF. Export the list as an .xlsx workbook or a CSV file, and choose that.")
+)
 DAMAGED_WORKBOOK = Message(
     Translatable(
         "The file is damaged, or is not an .xlsx workbook. Open it in Excel and save it again as .xlsx."
@@ -81,7 +85,8 @@ DAMAGED_WORKBOOK = Message(
 NO_HEADER = Message(
     Translatable(
         'No header with "Start Time" and "End Time" is in the first {limit} rows. '
-        "Name the columns Name, Start Time, End Time, Latitude, Longitude, Postal Code and Work."
+        "Those two columns are needed, and a verdict also needs Work, and either Latitude and Longitude "
+        'or Postal Code. The file begins "{value}".'
     ),
     limit=limits.HEADER_SEARCH_ROWS,
 )
@@ -129,6 +134,11 @@ LINE_TOO_LONG = Message(
     ),
     limit=limits.MAX_LINE_LENGTH,
 )
+
+NO_PLACE_COLUMN = Message(
+    Translatable("No column gives the place. Add Latitude and Longitude, or Postal Code.")
+)
+NO_WORK_COLUMN = Message(Translatable("No column gives the kind of work. Add one named Work."))
 
 # One row
 
@@ -254,4 +264,13 @@ CLOSED_BOOKING = Message(
 )
 SYNCED_BOOKING = Message(
     Translatable("This booking is synced from Dynamics, and is already watched. Change it there.")
+)
+
+# Beside a row that an import adds
+
+REUSED_ID = Message(
+    Translatable("Another job, “{name}”, has this booking ID. This row does not overwrite it.")
+)
+LOOKS_BOOKED = Message(
+    Translatable("“{name}” is already booked at this place on this day. Saving adds a second booking.")
 )

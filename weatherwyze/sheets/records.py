@@ -1,10 +1,10 @@
 """Finds the header in a file, and picks the text of the known columns out of each row below it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date
-from itertools import islice
+from datetime import date, datetime, timedelta
+from itertools import chain, islice
 
 from weatherwyze.sheets import delimited, limits, messages, times
 from weatherwyze.sheets.columns import Columns, Field, find_columns
@@ -13,6 +13,7 @@ from weatherwyze.sheets.table import Line, Table, cell_text
 from weatherwyze.sheets.workbook import Workbook, is_workbook
 
 _FIGURE = re.compile(r"\d")
+_EXCEL_FIRST_YEAR = 1900
 _DATE_FIELDS = {
     Field.START: (Field.START_DATE, Field.DATE),
     Field.END: (Field.END_DATE, Field.START_DATE, Field.DATE),
@@ -26,6 +27,8 @@ class Record:
     texts: dict[Field, str]
     overflow: str  # the first value beyond the header's last column
     date_cells: tuple[Field, ...]  # of the start and the end, those whose day Excel holds as a date
+    end_borrows_day: bool  # the end is a time alone, and the only date is the start's
+    header: Line
 
     def __getitem__(self, field: Field) -> str:
         return self.texts.get(field, "")
@@ -34,20 +37,25 @@ class Record:
 def read_records(data: bytes) -> list[Record]:
     if len(data) > limits.MAX_FILE_BYTES:
         raise SheetError(messages.FILE_TOO_LARGE)
-    records = _from_workbook(Workbook(data)) if is_workbook(data) else _from_text(data)
-    if records is None:
-        raise SheetError(messages.NO_HEADER)
-    return records
+    return _from_workbook(Workbook(data)) if is_workbook(data) else _from_text(data)
 
 
-def _from_text(data: bytes) -> list[Record] | None:
-    for table in delimited.readings(data):
+def _from_text(data: bytes) -> list[Record]:
+    tables = delimited.readings(data)
+    for table in tables:
         if (records := _from_table(table, ())) is not None:
             return records
-    return None
+    raise _no_header(tables)
 
 
-def _from_workbook(workbook: Workbook) -> list[Record] | None:
+def _no_header(tables: Iterable[Table]) -> SheetError:
+    first = next(chain.from_iterable(table.lines() for table in tables), None)
+    if first is None:
+        return SheetError(messages.EMPTY_FILE)
+    return SheetError(messages.NO_HEADER.fill(value=", ".join(filter(None, map(cell_text, first.cells)))))
+
+
+def _from_workbook(workbook: Workbook) -> list[Record]:
     dynamics_headers = workbook.dynamics_headers()
     chosen, chosen_name = None, ""
     for sheet in workbook.visible_sheets():
@@ -57,6 +65,8 @@ def _from_workbook(workbook: Workbook) -> list[Record] | None:
             raise SheetError(messages.SEVERAL_SHEETS.fill(first=chosen_name, second=sheet.name))
         if records is not None and not chosen:
             chosen, chosen_name = records, sheet.name
+    if chosen is None:
+        raise _no_header(workbook.visible_sheets())
     return chosen
 
 
@@ -89,8 +99,10 @@ def _from_table(table: Table, dynamics_headers: Sequence[tuple[str, str]]) -> li
 
 def _record(table: Table, line: Line, header: Line, columns: Columns) -> Record:
     cells = {field: line.cells[at] for field, (at, _) in columns.items() if at < len(line.cells)}
+    if clock := _clock_past_midnight(cells.get(Field.END)):
+        cells[Field.END] = clock
     texts = {field: cell_text(cell) for field, cell in cells.items()}
-    date_cells = []
+    date_cells, end_borrows_day = [], False
     for field, date_fields in _DATE_FIELDS.items():
         dated_by = field
         if type(cells.get(field)) is date:
@@ -101,7 +113,17 @@ def _record(table: Table, line: Line, header: Line, columns: Columns) -> Record:
             texts.get(field, "")
         ):
             dated_by, texts[field] = day, f"{texts[day]} {texts[field]}"
+            end_borrows_day = field is Field.END and day is not Field.END_DATE
         if isinstance(cells.get(dated_by), date):
             date_cells.append(field)
     overflow = next(filter(None, map(cell_text, line.cells[len(header.cells) :])), "")
-    return Record(line.number, columns, texts, overflow, tuple(date_cells))
+    return Record(line.number, columns, texts, overflow, tuple(date_cells), end_borrows_day, header)
+
+
+def _clock_past_midnight(cell: object) -> str | None:
+    """Excel holds a typed 24:00 as a length of time, or as the first day of its calendar."""
+    if isinstance(cell, timedelta) and timedelta() <= cell <= timedelta(days=1):
+        return "{}:{:02}".format(*divmod(round(cell.total_seconds() / 60), 60))
+    if isinstance(cell, date) and cell.year <= _EXCEL_FIRST_YEAR and cell.day in (31, 1):
+        return f"{cell:%H:%M}" if isinstance(cell, datetime) and (cell.hour or cell.minute) else "24:00"
+    return None

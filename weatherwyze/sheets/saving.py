@@ -1,164 +1,140 @@
-"""Saves the rows of a spreadsheet as bookings, to be watched."""
+"""Saves what a preview showed, and keeps what is needed to undo it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
-from uuid import UUID, uuid5
+from uuid import UUID
 
-from sqlalchemy import Connection
+import orjson
+from pydantic import TypeAdapter
+from sqlalchemy import Connection, insert
 
 from weatherwyze.bookings.edits import put_bookings, put_work_orders
-from weatherwyze.bookings.local_edits import keeping_tailoring
-from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
-from weatherwyze.checking.tailoring import Tailoring
-from weatherwyze.db.batches import batches
-from weatherwyze.domain.booking import CLOSED, Booking, WorkOrder
-from weatherwyze.domain.policy import folded
-from weatherwyze.service import Service
-from weatherwyze.sheets import Message, SheetRow, messages
-
-_NAMESPACE = UUID("6f1d3c0a-52b7-4e39-9a41-c7e08b5d2f64")
+from weatherwyze.bookings.queries import StoredBooking
+from weatherwyze.domain.booking import Booking, WorkOrder
+from weatherwyze.sheets import SheetRow
+from weatherwyze.sheets.jobs import Job, as_edit, booking_of, job_of, key_of
+from weatherwyze.sheets.lists import Listing, find_import, prune_imports, replace_listings
+from weatherwyze.sheets.matching import Matcher, Origin
+from weatherwyze.sheets.plan import Change, plan_import
+from weatherwyze.sheets.tables import import_steps, imports
 
 
-class SheetBooking(NamedTuple):
-    booking: Booking
-    order: WorkOrder
+class OutOfDate(Exception):
+    """It would no longer do what the dispatcher was shown, so nothing was done."""
 
 
-@dataclass
-class Imported:
-    """Every row is in exactly one of these."""
+class Consent(NamedTuple):
+    by: str
+    digest: str  # of the plan that they saw
+    ticked: Collection[int] = ()  # positions in it
+    all_gone: bool = False  # every booking that is gone, and has no doubt
 
-    added: list[UUID] = field(default_factory=list)
-    updated: list[UUID] = field(default_factory=list)
-    unchanged: list[UUID] = field(default_factory=list)
-    not_saved: dict[int, Message] = field(default_factory=dict)  # by row number; each names its row
+    def covers(self, position: int, change: Change) -> bool:
+        return not change.needs_tick or position in self.ticked or (self.all_gone and not change.doubts)
 
 
-def booking_of(row: SheetRow) -> SheetBooking:
-    """For a row with no `problem`. Each booking has its own work order, so no row can move another's site."""
-    assert row.start and row.end
-    booking_id = _booking_id(row)
-    order = WorkOrder(
-        uuid5(booking_id, "work order"),
-        row.work_order or None,
-        postal_code=row.postal_code,
-        country=row.country or None,
-        latitude=row.latitude,
-        longitude=row.longitude,
-        work=row.work or None,
-        incident_type=row.incident_type or None,
-        work_order_type=row.work_order_type or None,
-        height=row.tailoring.height,
-        equipment=row.tailoring.equipment,
-        customer=row.tailoring.customer,
+class Step(NamedTuple):
+    """One booking as it was before an import, and what the import made of it."""
+
+    booking: Booking | None
+    order: WorkOrder | None
+    listing: Listing | None
+    after: Job
+    stops: tuple[str, ...]  # people's, at the time
+
+
+STEP_JSON = TypeAdapter(Step)
+
+
+def save_import(
+    connection: Connection,
+    import_id: UUID,
+    rows: Sequence[SheetRow],
+    origin: Origin,
+    consent: Consent,
+    now: datetime,
+) -> None:
+    """Run it in one write transaction. It checks nothing: the bookings that it edits hold no verdict yet."""
+    if find_import(connection, import_id):
+        return
+    plan = plan_import(connection, rows, origin, now)
+    if plan.digest != consent.digest:
+        raise OutOfDate
+    batch = _Batch(plan.matcher, plan.edition_of.list_id if plan.edition_of else import_id, now)
+    counts = Counter[str]()
+    for position, change in enumerate(plan.changes):
+        if consent.covers(position, change):
+            batch.add(change)
+            counts["closed" if change.kind == "gone" else change.kind] += 1
+        else:
+            counts["kept"] += 1
+    put_work_orders(connection, batch.orders, now)
+    put_bookings(connection, batch.bookings, now)
+    replace_listings(connection, batch.steps.keys(), batch.listings)
+    record = insert(imports).values(
+        id=import_id,
+        list_id=batch.list_id,
+        file_name=origin.file_name,
+        owner=origin.owner,
+        saved_by=consent.by,
+        saved_at=now,
+        counts=orjson.dumps(counts).decode(),
     )
-    booking = Booking(
-        booking_id,
-        row.start,
-        row.end,
-        row.name or None,
-        order.id,
-        row.crew or None,
-        latitude=row.booking_latitude,
-        longitude=row.booking_longitude,
-        daily_hours=row.tailoring.stored_hours,
-    )
-    return SheetBooking(booking, order)
+    number = connection.execute(record.returning(imports.c.number)).scalar_one()
+    if batch.steps:
+        connection.execute(
+            insert(import_steps).values(import_number=number),
+            [
+                {"booking_id": key, "step": STEP_JSON.dump_json(step).decode()}
+                for key, step in batch.steps.items()
+            ],
+        )
+    prune_imports(connection, now)
 
 
-def as_edit(entry: SheetBooking, stored: StoredBooking) -> SheetBooking:
-    """A row in place of a stored booking, with its progress and any tailoring that the row leaves out."""
-    # An empty cell could be taken to clear a value, but a file that was made before someone gave the
-    # height on the booking's page would then loosen its limits unseen.
-    hours = entry.booking.daily_hours or stored.booking.daily_hours
-    # A closed booking that is given a new time is reopened, or it would go unwatched.
-    progress = "scheduled" if stored.booking.progress in CLOSED else stored.booking.progress
-    booking = replace(entry.booking, progress=progress, daily_hours=hours)
-    return SheetBooking(booking, _order_as_edit(entry.order, stored.order) if stored.order else entry.order)
+class _Batch:
+    """Gathers an import's writes."""
+
+    def __init__(self, matcher: Matcher, list_id: UUID, now: datetime) -> None:
+        self._matcher, self.list_id, self._now = matcher, list_id, now
+        self.bookings: list[Booking] = []
+        self.orders: list[WorkOrder] = []
+        self.listings: list[Listing] = []
+        self.steps: dict[UUID, Step] = {}
+
+    def add(self, change: Change) -> None:
+        key, row = change.booking_id, change.row
+        if key is None or change.kind == "left_out":
+            return
+        stored = self._matcher.stored.get(key)
+        if change.kind == "unchanged":
+            # To repeat another list's booking is not to take it over.
+            if stored and (self._matcher.is_on_the_list(key) or self._matcher.is_unlisted_import(key)):
+                self._list(key, row, job_of(stored.booking, stored.order))
+            return
+        assert change.after
+        if stored and change.kind in ("closed", "gone"):
+            self.bookings.append(replace(stored.booking, progress=change.after.progress))
+        elif row:
+            booking, order = as_edit(booking_of(row, key), stored) if stored else booking_of(row, key)
+            self.bookings.append(booking)
+            self.orders.append(order)
+        self._list(key, row, change.after)
+
+    def _list(self, key: UUID, row: SheetRow | None, after: Job) -> None:
+        stored, old = self._matcher.stored.get(key), self._matcher.listings.get(key)
+        row_key = key_of(row) if row else self._matcher.listings[key].row_key
+        # A crew's own report must not pass for the list's word.
+        listed = after._replace(progress=row.progress) if row else after
+        self.listings.append(Listing(key, self.list_id, row_key, self._now, listed))
+        if stored:
+            self.steps[key] = Step(stored.booking, stored.order, old, after, stop_ids(stored))
+        else:
+            self.steps[key] = Step(None, None, old, after, ())
 
 
-def _order_as_edit(order: WorkOrder, old: WorkOrder) -> WorkOrder:
-    """Old coordinates stay in doubt."""
-    if old.id != order.id and (order.latitude, order.longitude) == (old.latitude, old.longitude):
-        order = replace(order, postal_code=order.postal_code or old.postal_code)
-    # A sheet has no street or city, so it changes neither.
-    edited = replace(order, address1=old.address1, city=old.city).succeeding(old)
-    return keeping_tailoring(replace(edited, address1=None, city=None), old)
-
-
-def _booking_id(row: SheetRow) -> UUID:
-    if row.booking_id:
-        return row.booking_id
-    if row.reference:
-        return uuid5(_NAMESPACE, folded(row.reference))
-    # A name or a work order number would let a corrected time update its booking, and would also let
-    # a second visit replace the first, which then goes unwatched. A spare booking is at least seen.
-    # The tailoring is left out, so that a file which gains a height tightens the booking that it made.
-    texts = (row.name, row.work_order, row.crew, row.work, row.incident_type, row.work_order_type)
-    place = (row.latitude, row.longitude, row.postal_code, row.booking_latitude, row.booking_longitude)
-    return uuid5(_NAMESPACE, repr((str(row.start), str(row.end), *place, *map(folded, texts))))
-
-
-def stored_bookings(connection: Connection, rows: Sequence[SheetRow]) -> dict[UUID, StoredBooking]:
-    """Those that the rows would update."""
-    ids = [_booking_id(row) for row in rows if not row.problem]
-    return {
-        key: stored for batch in batches(ids) for key, stored in bookings_by_id(connection, batch).items()
-    }
-
-
-async def import_rows(service: Service, rows: Sequence[SheetRow]) -> Imported:
-    """In one transaction. It checks nothing: the new bookings hold no verdict yet."""
-    return await service.database.write(_save, rows, service.clock())
-
-
-def _save(connection: Connection, rows: Sequence[SheetRow], now: datetime) -> Imported:
-    imported = Imported()
-    for batch in batches(_distinct(rows, imported)):
-        existing = bookings_by_id(connection, [entry.booking.id for _, entry in batch])
-        changed = []
-        for number, (booking, order) in batch:
-            stored = existing.get(booking.id)
-            if stored is None:
-                imported.added.append(booking.id)
-                changed.append(SheetBooking(booking, order))
-            elif stored.booking.synced:
-                imported.not_saved[number] = messages.about_row(number, [messages.SYNCED_BOOKING])
-            elif stored.booking.progress in CLOSED and _same_window(booking, stored.booking):
-                imported.not_saved[number] = messages.about_row(number, [messages.CLOSED_BOOKING])
-            else:
-                entry = as_edit(SheetBooking(booking, order), stored)
-                if entry == (stored.booking, stored.order):
-                    imported.unchanged.append(booking.id)
-                else:
-                    imported.updated.append(booking.id)
-                    changed.append(entry)
-        put_work_orders(connection, [entry.order for entry in changed], now)
-        put_bookings(connection, [entry.booking for entry in changed], now)
-    imported.not_saved = dict(sorted(imported.not_saved.items()))
-    return imported
-
-
-def _same_window(one: Booking, other: Booking) -> bool:
-    return (one.start, one.end) == (other.start, other.end)
-
-
-def _distinct(rows: Sequence[SheetRow], imported: Imported) -> list[tuple[int, SheetBooking]]:
-    """The first good row for each booking, with its number. The others are reported."""
-    firsts: dict[UUID, tuple[int, SheetBooking]] = {}
-    for row in rows:
-        if row.problem:
-            imported.not_saved[row.number] = row.problem
-            continue
-        entry = booking_of(row)
-        number, first = firsts.setdefault(entry.booking.id, (row.number, entry))
-        if first is not entry:
-            cause = messages.REPEATED_ROW
-            if first != entry and (row.booking_id or row.reference):
-                cause = messages.REPEATED_ID
-            elif Tailoring.of(*first) != Tailoring.of(*entry):
-                cause = messages.TAILORED_OTHERWISE
-            imported.not_saved[row.number] = messages.about_row(row.number, [cause.fill(row=number)])
-    return list(firsts.values())
+def stop_ids(stored: StoredBooking) -> tuple[str, ...]:
+    return tuple(str(stop.id) for stop in stored.rulings.stops)

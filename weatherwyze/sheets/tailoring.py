@@ -14,20 +14,32 @@ _HEIGHT = (
     r"(?:work(?:ing)? ?|max(?:imum)? |wwz )?height(?: of work| above ground)?"
     r"|hauteur(?: de travail| des travaux| max(?:imale)?)?"
 )
-# Anything may stand in brackets: to pass over "Height (storeys)" would check its jobs at ground level.
-_HEIGHT_HEADER = re.compile(
-    rf"(?:{_HEIGHT})(?:,? ?(?:in |en )?({'|'.join(_UNITS.values())})| ?([(\[].*))?[ :]*"
+# Each of these is the height of the work where no column says so outright. The first listed wins.
+_OTHER_HEIGHTS = (
+    "(?:platform|basket|bucket) height|hauteur de (?:la )?(?:nacelle|plateforme)",
+    "lift height|hauteur de levage",
+    "roof height|hauteur du toit|hauteur de (?:la )?toiture",
+    "(?:tower|pole|mast) height|hauteur (?:de la tour|du pylone|du poteau|du mat)",
 )
+# Anything may stand in brackets: to pass over "Height (storeys)" would check its jobs at ground level.
+_HEIGHT_HEADERS = [
+    re.compile(rf"(?:{words})(?:,? ?(?:in |en )?({'|'.join(_UNITS.values())})| ?([(\[].*))?[ :]*")
+    for words in (_HEIGHT, *_OTHER_HEIGHTS)
+]
+_PLAIN_CLOCK = re.compile(r"\d\d?:\d\d")
 _NUMBER = re.compile(r"[\d.,]+")
 _BETWEEN_TIMES = re.compile(r" ?- ?| (?:to|a) ")
 
 
-def is_height_header(header: str) -> bool:
-    return _height_header(header) is not None
+def height_rank(header: str) -> int | None:
+    """Its place among the headers of a height, if it is one."""
+    parts = _height_header(header)
+    return _HEIGHT_HEADERS.index(parts.re) if parts else None
 
 
 def _height_header(header: str) -> re.Match[str] | None:
-    return _HEIGHT_HEADER.fullmatch(fold(re.sub(r"[_.-]", " ", header)))
+    words = fold(re.sub(r"[_.-]", " ", header))
+    return next(filter(None, (pattern.fullmatch(words) for pattern in _HEIGHT_HEADERS)), None)
 
 
 def _unit_in(header: str) -> str:
@@ -60,7 +72,9 @@ def name(text: str) -> str:
 
 def daily_hours(text: str) -> DailyHours:
     ends = _BETWEEN_TIMES.split(fold(text).lstrip("'").removeprefix("de "))
-    clocks = [times.clock_alone(end) for end in ends]
+    # Padding 1:00-5:00 would hide that it may mean the afternoon.
+    is_plain = all(map(_PLAIN_CLOCK.fullmatch, ends))
+    clocks = [None if is_plain else times.clock_alone(end) for end in ends]
     try:
         return daily_hours_of(
             "-".join(f"{clock:%H:%M}" if clock else end for clock, end in zip(clocks, ends, strict=True))

@@ -5,7 +5,7 @@ dateutil is not used: it fills in missing parts, and swaps day and month to make
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import lru_cache
 from typing import Literal
@@ -72,6 +72,7 @@ class WrittenTime:
     days: dict[DateOrder, date]
     clock: time | None
     needs_order: bool = False  # day and month are both figures, and come before the year
+    ends_the_day: bool = False  # 24:00, whose `clock` is 00:00
 
 
 def is_clock_alone(text: str) -> bool:
@@ -105,7 +106,12 @@ def _parse(text: str) -> WrittenTime:
         moment = datetime.combine(_EXCEL_EPOCH, time.min) + timedelta(int(serial["days"]), seconds)
         return WrittenTime({"dmy": moment.date()}, moment.time() if serial["fraction"] else None)
     if parts := _DATE_AND_CLOCK.fullmatch(text):
-        return _with_date(parts["date"], _clock(parts))
+        if parts["hour"] != "24" or parts["half"]:
+            return _with_date(parts["date"], _clock(parts))
+        midnight = _clock({**parts.groupdict(), "hour": "0"})
+        if midnight.minute or midnight.second:
+            raise ValueError(text)
+        return replace(_with_date(parts["date"], midnight), ends_the_day=True)
     return _with_date(text, None)
 
 
@@ -130,11 +136,11 @@ def _with_date(text: str, clock: time | None) -> WrittenTime:
     return WrittenTime(days, clock, needs_order=first != second)
 
 
-def _clock(parts: re.Match[str]) -> time:
+def _clock(parts: re.Match[str] | dict[str, str]) -> time:
     hour = int(parts["hour"])
     if parts["half"]:
         if not 1 <= hour <= 12:
-            raise ValueError(parts[0])
+            raise ValueError(hour)
         hour = hour % 12 + (12 if parts["half"] == "p" else 0)
     zone = UTC if parts["zone"] else None
     if parts["sign"]:

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, tzinfo
 
+from weatherwyze.domain.booking import Progress
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.spans import MINUTE, Span
@@ -41,16 +42,28 @@ _EXPIRES = Translatable(
 )
 NO_ROWS = Translatable("The file holds no bookings.")
 
+COLUMNS_USED = Translatable("Columns used: {columns}.")
+COLUMNS_IGNORED = Translatable("Columns ignored: {columns}.")
+CLOSED_WORD: dict[Progress, Translatable] = {
+    "completed": Translatable("Completed"),
+    "cancelled": Translatable("Cancelled"),
+}
+CLOSED_SUMMARY: dict[Progress, Translatable] = {
+    "completed": Translatable("The list says that this job is completed, so it was not checked."),
+    "cancelled": Translatable("The list says that this job is cancelled, so it was not checked."),
+}
+
 
 class RowReport(VerdictReport):
     row: int
     name: str
+    progress: Progress
 
 
-def bad_row_report(problem: str, window: Span | None, now: datetime) -> VerdictReport:
+def bad_row_report(problem: str, window: Span | None, now: datetime, zone: tzinfo) -> VerdictReport:
     """A verdict's keys, for a row that asks no question. Times that could not be read are empty."""
-    start, end = (moment.isoformat(timespec="seconds") for moment in window) if window else ("", "")
-    checked_at = now.isoformat(timespec="seconds")
+    start, end = (at.astimezone(zone).isoformat(timespec="seconds") for at in window) if window else ("", "")
+    checked_at = now.astimezone(zone).isoformat(timespec="seconds")
     return {
         "status": "unknown",
         "summary": problem,
@@ -68,7 +81,7 @@ def bad_row_report(problem: str, window: Span | None, now: datetime) -> VerdictR
         "work": "",
         "start": start,
         "end": end,
-        "time_zone": "UTC",
+        "time_zone": str(zone),
         "located_by": "nothing",
         "location": "",
         "checked_at": checked_at,
@@ -77,6 +90,15 @@ def bad_row_report(problem: str, window: Span | None, now: datetime) -> VerdictR
         "credit": "",
         "invented": False,
     }
+
+
+def closed_row_report(summary: str, window: Span | None, now: datetime, zone: tzinfo) -> VerdictReport:
+    """Its status is "unknown", and not a fifth word, so that no program takes it for leave to go."""
+    return {**bad_row_report(summary, window, now, zone), "gaps": []}
+
+
+def status_word(reply: RowReport, language: Language) -> str:
+    return CLOSED_WORD.get(reply["progress"], phrases.STATUS[reply["status"]]).say(language)
 
 
 def lapsed_report(reply: VerdictReport, language: Language) -> VerdictReport:
@@ -94,7 +116,7 @@ def result_cells(reply: RowReport, work_order: str, crew: str, language: Languag
     """Under RESULT_HEADERS."""
     return [
         reply["row"],
-        phrases.STATUS[reply["status"]].say(language),
+        status_word(reply, language),
         _readable(reply["valid_until"]) if reply["status"] != "unknown" else "",
         reply["name"],
         work_order,
@@ -114,10 +136,12 @@ def _readable(iso: str) -> str:
     return iso and datetime.fromisoformat(iso).isoformat(" ", "minutes")
 
 
-def counts(statuses: Iterable[Status], language: Language) -> str:
-    """As in "2 Stop, 1 Not checked, 0 Caution, 9 Go"."""
+def counts(statuses: Iterable[Status | Progress], language: Language) -> str:
+    """As in "2 Stop, 1 Not checked, 0 Caution, 9 Go, 1 Cancelled"."""
     tally = Counter(statuses)
-    return ", ".join(f"{tally[status]} {phrases.STATUS[status].say(language)}" for status in WORST_FIRST)
+    judged = [(tally[status], phrases.STATUS[status]) for status in WORST_FIRST]
+    closed = [(tally[progress], word) for progress, word in CLOSED_WORD.items() if tally[progress]]
+    return ", ".join(f"{count} {word.say(language)}" for count, word in judged + closed)
 
 
 def expiry_note(verdicts: Iterable[Verdict], now: datetime, language: Language) -> str:

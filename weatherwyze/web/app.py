@@ -4,6 +4,7 @@ from fastapi import Depends, FastAPI
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.staticfiles import StaticFiles
 
+from weatherwyze.board.listing import standing_of
 from weatherwyze.service import Service
 from weatherwyze.sheets.uploads import Uploads
 from weatherwyze.web import (
@@ -12,6 +13,7 @@ from weatherwyze.web import (
     crew_page,
     crews,
     demo_phones,
+    imports,
     policy_pages,
     quick_check,
     reports,
@@ -36,7 +38,8 @@ def create_web(service: Service) -> FastAPI:
     is_demo = service.checker.invented
     settings = WebSettings.model_construct() if is_demo else WebSettings.load()
     web = FastAPI(openapi_url=None, dependencies=[Depends(admit)], redirect_slashes=False)
-    web.state.service, web.state.settings, web.state.uploads = service, settings, Uploads(service)
+    web.state.service, web.state.settings = service, settings
+    web.state.uploads = Uploads(service, standing_of)
     for pages in (
         sign_in,
         board,
@@ -47,6 +50,7 @@ def create_web(service: Service) -> FastAPI:
         reports,
         quick_check,
         uploads,
+        imports,
         site_map,
         policy_pages,
     ):

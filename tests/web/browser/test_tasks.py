@@ -5,7 +5,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support.harness import CHICAGO, DAY, HOUR, MONTREAL, NOW, SOON
-from tests.support.pages import CSV_HEADER, PLACES, mixed_weather
+from tests.support.pages import PLACES, mixed_weather
 from weatherwyze.demo.weather import Box, Conditions, InventedAlert
 from weatherwyze.watching import Watcher
 
@@ -92,27 +92,6 @@ async def test_a_click_on_the_map_is_checked_and_saved(desk):
     await page.get_by_label("Name").fill("Panel swap")
     await page.get_by_role("button", name="Save as a booking").click()
     await expect(page.get_by_role("heading", level=1)).to_have_text("Panel swap")
-
-
-async def test_an_upload_shows_progress_then_a_preview_and_is_saved(desk):
-    page = desk.page
-    sheet = CSV_HEADER + "Fair,2027-03-03 08:00,2027-03-03 12:00,42.36,-83.07,roofing\nGarbled,soon,,,,\n"
-    await desk.open("/uploads")
-    await page.get_by_label("Excel workbook").set_input_files(
-        {"name": "jobs.csv", "mimeType": "text/csv", "buffer": sheet.encode()}
-    )
-    await page.get_by_label("Time zone").select_option("America/Detroit")
-    async with desk.server.config.app.state.uploads.turn:  # as if another file were being checked
-        await page.get_by_role("button", name="Check and preview").click()
-        await expect(page.get_by_role("progressbar")).to_be_visible()
-    await expect(page.locator(".row .badge")).to_have_text(["Go", "Not checked"])
-    async with page.expect_download() as download:
-        await page.get_by_role("link", name="Download results").click()
-    assert (await download.value).suggested_filename == "weatherwyze-results.xlsx"
-    await page.get_by_role("button", name="Save and watch").click()
-    await expect(page.get_by_role("status")).to_contain_text("1 added")
-    await page.get_by_role("link", name="Go to the board").click()
-    await expect(page.locator(".row .name")).to_have_text(["Fair"])
 
 
 async def test_markup_in_a_name_or_an_alert_stays_text(desk):
