@@ -84,7 +84,7 @@ def content_of(connection: Connection, upload_id: UUID) -> bytes | None:
     return zlib.decompress(packed) if packed else None
 
 
-def note_run(connection: Connection, upload: Upload, **columns: object) -> bool:
+def note_run(connection: Connection, /, upload: Upload, **columns: object) -> bool:
     """False if the upload is gone, or its run is no longer the one that `upload` names."""
     query = update(uploads).where(uploads.c.id == upload.id, uploads.c.run == upload.run)
     return connection.execute(query.values(columns)).rowcount > 0
