@@ -25,7 +25,9 @@ def windy_until(end, gust_kmh=90):
 
 
 async def search(harness, working=None, **question):
-    return await find_slots(harness.service.checker, harness.question(**question), working or WorkingHours())
+    """On from the job's start, in darkness too."""
+    asked, working = harness.question(**question), working or WorkingHours(daylight=False)
+    return await find_slots(harness.service.checker, asked, working, asked.window.start)
 
 
 def times(found):
@@ -121,7 +123,9 @@ async def test_days_under_a_warning_cost_no_model_requests(harness, tmp_path):
 
 async def test_working_hours_follow_the_clocks_through_a_change():
     async with running(SettableClock(local(12, 8))) as harness:
-        days = await search(harness, WorkingHours(days=WEEKDAYS), start=local(13, 7), hours=11)
+        days = await search(
+            harness, WorkingHours(days=WEEKDAYS, daylight=False), start=local(13, 7), hours=11
+        )
         nights = await search(
             harness, WorkingHours(time(22), time(6), WEEKDAYS), start=local(12, 22), hours=8
         )

@@ -50,13 +50,15 @@ class SlotsRequest(TailoredRequest):
     """Each slot is as long as `start` to `end`."""
     work: Annotated[str, Field(max_length=200)] | None = None
     not_before: AwareDatetime | None = None
-    """Where the search begins. Default: the job's own start. A time in the past means now."""
+    """Where the search begins. Default: the job's own start, both ways. A past time means now."""
     day_start: ClockTime | None = None
     """On the site's clocks. Default: the start of the job's daily hours, or `07:00`."""
     day_end: ClockTime | None = None
     """Default: their end, or `18:00`. At or before `day_start`, it is on the next day."""
     days: Annotated[list[Weekday], Field(min_length=1, max_length=7)] | None = None
     """Default: `mon` to `fri`."""
+    daylight: bool | None = None
+    """Keep to daylight. Default: for work aloft, unless `day_start` or `day_end` is given."""
     language: Language | None = None
     """Default: `en`."""
     units: Units | None = None
@@ -68,6 +70,7 @@ class SlotsRequest(TailoredRequest):
             time.fromisoformat(self.day_start) if self.day_start else None,
             time.fromisoformat(self.day_end) if self.day_end else None,
             tuple(self.days or USUAL_HOURS.days),
+            self.daylight,
         )
 
     async def search(self, service: Service) -> SlotSearch:

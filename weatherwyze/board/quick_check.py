@@ -1,26 +1,26 @@
 """A question as it is typed into the quick-check form, and saving it as a booking."""
 
-import re
 from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID, uuid5
 
 from sqlalchemy import Connection
 
+from weatherwyze.bookings.acts import add_acts
 from weatherwyze.bookings.edits import put_bookings, put_work_orders
 from weatherwyze.bookings.queries import bookings_by_id
 from weatherwyze.checking.checker import Checker
 from weatherwyze.checking.tailoring import BadTailoring, Tailoring
+from weatherwyze.domain.acts import Act
 from weatherwyze.domain.booking import Booking, WorkOrder
 from weatherwyze.domain.question import LONGEST_WINDOW, BadQuestion, Question, Site
 from weatherwyze.domain.spans import HOUR, MINUTE
 from weatherwyze.geo.sites import find_site
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.service import Service
+from weatherwyze.text.typed_coordinates import read_coordinates
 from weatherwyze.text.typed_times import read_time
 
-_DEGREES = r"([-+]?\d{1,3}(?:[.,]\d+)?)"
-_COORDINATES = re.compile(rf"{_DEGREES}°?(?: ?[,;] ?| ){_DEGREES}°?")
 _SAVED = UUID("6d1f0a52-7c0e-4b53-9a57-3f4f1c2b8e11")
 
 
@@ -73,10 +73,9 @@ def _number(text: str) -> float:
 
 
 def _site(place: str) -> Site:
-    tidy = " ".join(place.replace("−", "-").split())
-    pair = _COORDINATES.fullmatch(tidy)
+    position = read_coordinates(place)
     try:
-        site = find_site(_number(pair[1]), _number(pair[2])) if pair else find_site(None, None, tidy)
+        site = find_site(*position) if position else find_site(None, None, " ".join(place.split()))
     except BadQuestion:
         raise BadField("place") from None
     if site.position is None:
@@ -85,9 +84,9 @@ def _site(place: str) -> Site:
 
 
 async def save_as_booking(
-    service: Service, question: Question, tailoring: Tailoring, name: str, crew: str
-) -> UUID:
-    """Saving the same thing twice, as a double click does, makes one booking."""
+    service: Service, question: Question, tailoring: Tailoring, name: str, crew: str, by: str
+) -> tuple[UUID, bool]:
+    """Saving the same thing twice makes one booking. Also tells whether that has been changed since."""
     site, (start, end) = question.site, question.window
     job = (site.position, start, end, question.work.name, name, crew)
     booking_id = uuid5(_SAVED, repr((*job, *filter(None, tailoring.written().values()))))
@@ -105,12 +104,13 @@ async def save_as_booking(
     booking = Booking(
         booking_id, start, end, name or None, order.id, crew or None, daily_hours=tailoring.stored_hours
     )
-    await service.database.write(_put, order, booking, service.clock())
-    return booking_id
+    return booking_id, await service.database.write(_put, order, booking, by, service.clock())
 
 
-def _put(connection: Connection, order: WorkOrder, booking: Booking, now: datetime) -> None:
-    if bookings_by_id(connection, [booking.id]):
-        return  # its page may since have given it a height or a machine
+def _put(connection: Connection, order: WorkOrder, booking: Booking, by: str, now: datetime) -> bool:
+    if stored := bookings_by_id(connection, [booking.id]).get(booking.id):
+        return (stored.booking, stored.order) != (booking, order)
     put_work_orders(connection, [order], now)
     put_bookings(connection, [booking], now)
+    add_acts(connection, [(booking.id, Act(time=now, kind="saved", by=by))])
+    return False

@@ -6,7 +6,8 @@ from datetime import UTC, date, datetime, time, tzinfo
 from typing import Literal, get_args
 
 from weatherwyze.domain.daily_hours import DailyHours
-from weatherwyze.domain.question import BadQuestion
+from weatherwyze.domain.policy import ALOFT_FROM
+from weatherwyze.domain.question import BadQuestion, Question
 from weatherwyze.domain.spans import DAY, Span, merged
 
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
@@ -21,6 +22,15 @@ class WorkingHours:
     day_start: time | None = None  # None: as the job's daily hours, or else the usual day
     day_end: time | None = None
     days: tuple[Weekday, ...] = WEEKDAYS[:5]
+    daylight: bool | None = None  # None: for work aloft, unless its hours were chosen or run overnight
+
+    def keeps_to_daylight(self, question: Question) -> bool:
+        if self.daylight is not None:
+            return self.daylight
+        work, job = question.work, question.schedule and question.schedule.hours
+        is_aloft = work.height >= ALOFT_FROM or any(kind.exposure == "aloft" for kind in work.kinds or [work])
+        is_chosen = self.day_start is not None or self.day_end is not None
+        return is_aloft and not is_chosen and not (job and job.end <= job.start)
 
     def day_for(self, job: DailyHours | None) -> DailyHours:
         start, end = job or _USUAL_DAY

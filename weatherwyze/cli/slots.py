@@ -32,6 +32,10 @@ def slots(
         str | None, typer.Option(help="When it ends; earlier for a night shift. Default: likewise, or 18:00.")
     ] = None,
     days: Annotated[str, typer.Option(help='The working days, as "mon-sat" or "mon,wed,fri".')] = "mon-fri",
+    daylight: Annotated[
+        bool | None,
+        typer.Option(help="Keep to daylight. Default: for work aloft, unless the working day is given."),
+    ] = None,
     language: options.Language = None,
     units: options.Units = None,
     as_json: options.Json = False,
@@ -58,18 +62,19 @@ def slots(
         )
         question = options.question_from(checker, site, work, start, end, hours, tailoring)
         first, last = (None if clock is None else read_clock(clock) for clock in (day_start, day_end))
-        working = WorkingHours(first, last, read_days(days))
+        working = WorkingHours(first, last, read_days(days), daylight)
 
     async def search() -> SlotSearch:
         async with aclosing(checker.sources):
-            return await find_slots(checker, question, working)
+            return await find_slots(checker, question, working, question.window.start)
 
     found = asyncio.run(search())
     reader = options.reader(settings, language, units)
     if as_json:
         typer.echo(json.dumps(found.report(*reader), indent=2))
     else:
-        _show(found.report(*reader), [speaker_for(verdict, *reader) for verdict in found.slots])
+        offered = found.slots or found.cautions
+        _show(found.report(*reader), [speaker_for(verdict, *reader) for verdict in offered])
     raise typer.Exit(EXIT_CODE["go" if found.slots else "stop" if found.ruled_out else "unknown"])
 
 
@@ -81,10 +86,11 @@ def _show(reply: "SlotsReport", speakers: list["Speaker"]) -> None:
 
     out = console()
     out.print(plain(reply["summary"]), end="\n\n")
-    for speaker, slot in zip(speakers, reply["slots"], strict=True):
-        out.print(badge("go", speaker) + Text(f"  {heading(speaker)}", "bold"))
+    offered = reply["slots"] or reply["cautions"]
+    for speaker, slot in zip(speakers, offered, strict=True):
+        out.print(badge(speaker.verdict.status, speaker) + Text(f"  {heading(speaker)}", "bold"))
         out.print(plain(slot["summary"]), end="\n\n")
     out.print(reply["notice"])
-    for note in dict.fromkeys(note for slot in reply["slots"] for note in (slot["notice"], slot["credit"])):
+    for note in dict.fromkeys(note for slot in offered for note in (slot["notice"], slot["credit"])):
         if note:
             out.print(note, style="dim")

@@ -76,7 +76,9 @@ def show_verdict(speaker: Speaker, *, brief: bool = False) -> None:
 def _bases(speaker: Speaker) -> list[str]:
     """Where the advice of each heat or cold step comes from."""
     sources = (
-        (speaker.say(phrases.SUBJECT[b.measure]), b.step.source) for b in speaker.verdict.breaches if b.step
+        (speaker.say(phrases.SUBJECT[b.measure]), b.step.source_in(speaker.language))
+        for b in speaker.verdict.breaches
+        if b.step
     )
     return [
         speaker.say(_STEP_SOURCE, subject=name, source=source)

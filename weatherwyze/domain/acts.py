@@ -14,6 +14,9 @@ Kind = Literal[
     "manually_checked",
     "manual_check_lapsed",
     "tailored",
+    "saved",
+    "edited",
+    "removed",
     "asked",
     "sent",
     "not_sent",
@@ -25,6 +28,31 @@ Kind = Literal[
 ]
 
 _PHONE = re.compile(r"\+[0-9]{8,15}")
+
+
+EditedField = Literal[
+    "start",
+    "end",
+    "progress",
+    "name",
+    "crew",
+    "work",
+    "coordinates",
+    "address1",
+    "city",
+    "state",
+    "postal_code",
+]
+
+
+class Edit(BaseModel):
+    """One field of a booking, as it was and as it became. A time is in ISO 8601."""
+
+    model_config = ConfigDict(frozen=True)
+
+    field: EditedField
+    old: str
+    new: str
 
 
 class Act(BaseModel):
@@ -43,6 +71,7 @@ class Act(BaseModel):
     until: datetime | None = None
     call: int | None = None
     """The same number on a Stop's messages, escalations and answer."""
+    edits: tuple[Edit, ...] = ()
 
     def without_contacts(self) -> "Act":
         """For a reader, who is shown nobody's number or address."""

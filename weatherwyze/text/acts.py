@@ -1,6 +1,9 @@
 """Words the record of what people did about a booking, and what they were sent."""
 
-from weatherwyze.domain.acts import Act, Kind
+from datetime import datetime
+
+from weatherwyze.domain.acts import Act, Edit, EditedField, Kind
+from weatherwyze.domain.booking import Progress
 from weatherwyze.domain.policy import Language
 from weatherwyze.text.catalogue import Translatable
 from weatherwyze.text.speaker import sentence
@@ -14,6 +17,9 @@ _SENTENCES: dict[Kind, Translatable] = {
     "manually_checked": Translatable("{by} made a manual check, good until {until}: {text}"),
     "manual_check_lapsed": Translatable("The manual check ended"),
     "tailored": Translatable("{by} set the height, machine, customer and daily hours: {text}"),
+    "saved": Translatable("{by} saved it from a quick check"),
+    "edited": Translatable("{by} changed the booking: {text}"),
+    "removed": Translatable("{by} removed the booking"),
     "asked": Translatable("A Stop needs an answer"),
     "sent": Translatable("Sent to {to}: {text}"),
     "not_sent": Translatable("Could not be sent to {to}: {text}"),
@@ -23,9 +29,40 @@ _SENTENCES: dict[Kind, Translatable] = {
     "escalated_to_dispatch": Translatable("No answer: passed to dispatch"),
     "conditions_confirmed": Translatable("{by} confirmed conditions on site"),
 }
+FIELD: dict[EditedField, Translatable] = {
+    "start": Translatable("Start"),
+    "end": Translatable("End", "of a booking"),
+    "progress": Translatable("Progress", "of a booking"),
+    "name": Translatable("Name"),
+    "crew": Translatable("Crew"),
+    "work": Translatable("Kind of work"),
+    "coordinates": Translatable("Coordinates"),
+    "address1": Translatable("Street address"),
+    "city": Translatable("Town"),
+    "state": Translatable("State or province"),
+    "postal_code": Translatable("ZIP or postal code"),
+}
+PROGRESS: dict[Progress, Translatable] = {
+    "scheduled": Translatable("Scheduled", "of a booking"),
+    "travelling": Translatable("Travelling"),
+    "on_site": Translatable("On site"),
+    "completed": Translatable("Completed"),
+    "cancelled": Translatable("Cancelled"),
+}
 
 
 def act_sentence(act: Act, times: Times, language: Language) -> str:
     to, until = ", ".join(filter(None, (act.to, act.address))), times.moment(act.until) if act.until else ""
-    blanks = {"by": act.by, "to": to, "text": act.text, "controls": act.controls, "until": until}
+    text = act.text or " · ".join(_edit(edit, times, language) for edit in act.edits)
+    blanks = {"by": act.by, "to": to, "text": text, "controls": act.controls, "until": until}
     return sentence(_SENTENCES[act.kind].say(language).format_map(blanks))
+
+
+def _edit(edit: Edit, times: Times, language: Language) -> str:
+    def worded(value: str) -> str:
+        if edit.field in ("start", "end"):
+            return times.moment(datetime.fromisoformat(value))
+        words = {str(key): word for key, word in PROGRESS.items()} if edit.field == "progress" else {}
+        return words[value].say(language) if value in words else value or "–"
+
+    return f"{FIELD[edit.field].say(language)} {worded(edit.old)} → {worded(edit.new)}"

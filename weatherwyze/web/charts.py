@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 from weatherwyze.domain.derived import Row, readings
 from weatherwyze.domain.forecast import Forecast
-from weatherwyze.domain.measures import BASE_UNIT, CHANCES, TOTALS, Measure
-from weatherwyze.domain.policy import Level, Limit, Threshold, wind_growth
+from weatherwyze.domain.measures import BASE_UNIT, TOTALS, Measure
+from weatherwyze.domain.policy import Level, Limit
 from weatherwyze.domain.spans import HOUR, Span, merged
-from weatherwyze.domain.units import convert
 from weatherwyze.geo.time_zones import zone_named
-from weatherwyze.text.quantities import display_of, figure
 from weatherwyze.text.speaker import Speaker
-from weatherwyze.text.times import FROM_TO, calendar_day, clock_time
+from weatherwyze.text.times import calendar_day, clock_time
+from weatherwyze.web.chart_words import Figures, Note, drawn_value, ends_of, threshold_text
 from weatherwyze.web.rows import drawn_window
 
 # In the units of the SVG's view box, which is 320 by 146.
@@ -40,15 +39,19 @@ class Rule(NamedTuple):
 
 
 class Chart(NamedTuple):
-    is_total: bool
-    range: str  # of the values in the window; empty when there are none
+    caption: str  # of the values in the window; empty when there are none
+    before: str  # the total in the lookback; empty when nothing fell
     worst_reported: str  # by a station; empty unless that breaks the limit
+    notes: list[Note]
     frame: Box
     worked: list[Box]
+    lookbacks: list[Box]
     gaps: list[Box]
     line: str  # stated values, as a path
     bounds: str  # "at least" and "at most", as a path
+    worded: str  # the figures of a forecaster's text, as a path
     bands: list[Box]  # a value that lies somewhere in a range
+    breaches: list[tuple[Level, str]]  # each one's own figure over its hours, as a path
     reported: list[tuple[float, float]]  # the stations' values that break the limit
     rules: list[Rule]
     ticks: list[tuple[float, str]]
@@ -73,79 +76,84 @@ class _Scale(NamedTuple):
 
 
 def chart_of(speaker: Speaker, limit: Limit, forecasts: Sequence[Forecast]) -> Chart:
-    verdict, window = speaker.verdict, drawn_window(speaker.verdict)
+    verdict, window, figures = speaker.verdict, drawn_window(speaker.verdict), Figures(speaker, limit)
     shown = Span(window.start - max(_MARGIN, limit.lookback), window.end + _MARGIN)
     worked = [shift for shift in verdict.shifts or [window] if shift.overlaps(window)]
-    rows = [
-        (span, low * limit.growth, high * limit.growth)
-        for span, low, high in _rows(limit.measure, forecasts, shown, worked)
-    ]
-    reported = [
-        (breach.sighting.at, breach.value / wind_growth(breach.height) * limit.growth)
+    before = (Span(shift.start - limit.lookback, shift.start) for shift in worked if limit.lookback)
+    lookbacks = [part for span in merged(before) for part in span.without(worked)]
+    hourly, worded = _rows(limit, forecasts, shown, sorted([*lookbacks, *worked]))
+    rows = [*hourly, *worded]
+    in_window, in_lookback = (
+        [row for row in rows if any(map(row[0].overlaps, spans))] for spans in (worked, lookbacks)
+    )
+    # Drawn from the verdict itself, since a held figure or a second place's is in none of these forecasts.
+    breaches = {
+        breach: drawn_value(breach, limit)
         for breach in verdict.breaches
-        if breach.sighting and (breach.measure, breach.owner) == (limit.measure, limit.owner)
-    ]
-    scale = _scale(limit, rows, [value for _, value in reported], shown)
+        if (breach.measure, breach.owner) == (limit.measure, limit.owner) and breach.span.overlaps(shown)
+    }
+    reported = [(breach.sighting.at, value) for breach, value in breaches.items() if breach.sighting]
+    scale = _scale(limit, rows, list(breaches.values()), shown)
     gaps = merged(gap.span for gap in verdict.gaps if gap.subject == limit.measure)
-    open_ended = [
-        (span, low if isfinite(low) else high) for span, low, high in rows if not isfinite(high - low)
-    ]
+    named = [*breaches.values(), *(ends_of(limit.measure, in_window) if in_window else ())]
     return Chart(
-        limit.measure in TOTALS,
-        _range(speaker, limit.measure, [row for row in rows if any(map(row[0].overlaps, worked))]),
-        _worst_reported(speaker, limit, [value for _, value in reported]),
+        figures.caption(in_window),
+        figures.before_the_job(in_lookback) if limit.measure in TOTALS else "",
+        figures.worst_reported([value for _, value in reported]),
+        [figures.note(breach) for breach in breaches],
         scale.box(shown),
         [scale.box(shift) for shift in worked],
+        [scale.box(span) for span in lookbacks],
         [scale.box(span) for span in gaps],
-        _steps(scale, [(span, low) for span, low, high in rows if low == high]),
-        _steps(scale, open_ended),
-        [
-            scale.box(s, scale.y(high), scale.y(low))
-            for s, low, high in rows
-            if low < high and isfinite(high - low)
-        ],
+        _steps(scale, [(span, low) for span, low, high in hourly if low == high]),
+        _steps(scale, [_stated(row) for row in hourly if not _is_closed(row)]),
+        _steps(scale, [_stated(row) for row in worded if not _is_band(row)]),
+        [scale.box(span, scale.y(high), scale.y(low)) for span, low, high in filter(_is_band, rows)],
+        [(b.level, _steps(scale, [(b.span, value)])) for b, value in breaches.items() if not b.sighting],
         [(scale.x(at), scale.y(value)) for at, value in reported],
-        list(_rules(speaker, limit, scale)),
+        list(_rules(speaker, limit, scale, figures.decimals(named))),
         _ticks(speaker, scale),
     )
 
 
-def threshold_text(speaker: Speaker, measure: Measure, threshold: Threshold) -> str:
-    unit, symbol, _ = display_of(measure, speaker.units)
-    if threshold.unit == unit:
-        return figure(threshold.written, symbol, speaker.language)
-    return _figure(speaker, measure, threshold.value)
+def _is_closed(row: Row) -> bool:
+    return isfinite(row[2] - row[1])
 
 
-def _figure(speaker: Speaker, measure: Measure, value: float, *, bare: bool = False) -> str:
-    unit, symbol, decimals = display_of(measure, speaker.units)
-    shown = round(convert(value, BASE_UNIT[measure], unit), decimals)
-    return figure(shown, "" if bare else symbol, speaker.language)
+def _is_band(row: Row) -> bool:
+    return _is_closed(row) and row[1] < row[2]
 
 
-def _rows(measure: Measure, forecasts: Sequence[Forecast], shown: Span, worked: Sequence[Span]) -> list[Row]:
-    if measure in TOTALS:
-        # An outlook speaks of the same hours as the models, so each has a total of its own.
-        outlooks = [f for f in forecasts if f.origin.kind == "outlook"]
-        others = [f for f in forecasts if f.origin.kind != "outlook"]
-        return [
-            row
-            for shift in worked
-            for group in (others, outlooks)
-            for row in _running_total(measure, group, shift)
-        ]
-    rows = sorted(
-        (part, low, high)
-        for forecast in forecasts
-        for span, low, high in readings(forecast.values, measure)
-        if (part := span.within(shown)) and (isfinite(low) or isfinite(high))
+def _stated(row: Row) -> tuple[Span, float]:
+    span, low, high = row
+    return span, low if isfinite(low) else high
+
+
+def _rows(
+    limit: Limit, forecasts: Sequence[Forecast], shown: Span, summed: Sequence[Span]
+) -> tuple[list[Row], list[Row]]:
+    """The hourly forecasts', and the day and night texts'. Both speak of the same hours."""
+
+    def rows_of(group: Sequence[Forecast]) -> list[Row]:
+        if limit.measure in TOTALS:
+            return [row for span in summed for row in _running_total(limit.measure, group, span)]
+        rows = sorted(
+            (part, low * limit.growth, high * limit.growth)
+            for forecast in group
+            for span, low, high in readings(forecast.values, limit.measure)
+            if (part := span.within(shown)) and (isfinite(low) or isfinite(high))
+        )
+        return [*filter(_is_closed, rows), *_telling_bounds(rows)]
+
+    return (
+        rows_of([f for f in forecasts if f.origin.shown_kind != "outlook"]),
+        rows_of([f for f in forecasts if f.origin.shown_kind == "outlook"]),
     )
-    return [row for row in rows if isfinite(row[2] - row[1])] + list(_telling_bounds(rows))
 
 
 def _telling_bounds(rows: Sequence[Row]) -> Iterator[Row]:
     """Leaves out a bound where a closed reading already says as much."""
-    closed = [row for row in rows if isfinite(row[2] - row[1])]
+    closed = list(filter(_is_closed, rows))
     for span, low, high in rows:
         if not isfinite(high - low):
             said = merged(
@@ -155,7 +163,7 @@ def _telling_bounds(rows: Sequence[Row]) -> Iterator[Row]:
 
 
 def _running_total(measure: Measure, forecasts: Sequence[Forecast], window: Span) -> Iterator[Row]:
-    """The limit is on the total of a whole window or shift, so that is what is drawn against it."""
+    """The limit is on the total of a whole window, shift or lookback, so that is what is drawn against it."""
     total = 0.0
     for block in sorted(block for f in forecasts for block in f.values[measure].touching(window)):
         if part := block.span.within(window):
@@ -163,9 +171,9 @@ def _running_total(measure: Measure, forecasts: Sequence[Forecast], window: Span
             total += block.low
 
 
-def _scale(limit: Limit, rows: Sequence[Row], reported: list[float], shown: Span) -> _Scale:
+def _scale(limit: Limit, rows: Sequence[Row], breaches: list[float], shown: Span) -> _Scale:
     limits = [threshold.value for threshold in limit.thresholds]
-    values = limits + reported + [value for _, low, high in rows for value in (low, high) if isfinite(value)]
+    values = limits + breaches + [value for _, low, high in rows for value in (low, high) if isfinite(value)]
     lowest, highest = min(values), max(values)
     if limit.measure is Measure.VISIBILITY:
         highest = min(highest, _FARTHEST_VISIBILITY * max(limits))
@@ -185,12 +193,12 @@ def _steps(scale: _Scale, values: Sequence[tuple[Span, float]]) -> str:
     return "".join(path)
 
 
-def _rules(speaker: Speaker, limit: Limit, scale: _Scale) -> Iterator[Rule]:
+def _rules(speaker: Speaker, limit: Limit, scale: _Scale, decimals: int) -> Iterator[Rule]:
     label_y = -_LABEL_HEIGHT
     for threshold in sorted(limit.thresholds, key=lambda threshold: -threshold.value):
         y = scale.y(threshold.value)
         label_y = max(y, label_y + _LABEL_HEIGHT)
-        yield Rule(threshold.level, y, label_y, threshold_text(speaker, limit.measure, threshold))
+        yield Rule(threshold.level, y, label_y, threshold_text(speaker, limit.measure, threshold, decimals))
 
 
 def _ticks(speaker: Speaker, scale: _Scale) -> list[tuple[float, str]]:
@@ -205,26 +213,3 @@ def _ticks(speaker: Speaker, scale: _Scale) -> list[tuple[float, str]]:
     return [
         (scale.x(local), calendar_day(local, speaker.language)) for local in ticks[:: len(ticks) // 4 + 1]
     ]
-
-
-def _worst_reported(speaker: Speaker, limit: Limit, values: Sequence[float]) -> str:
-    """A chance that was seen to happen has no figure worth giving."""
-    if not values or limit.measure in CHANCES:
-        return ""
-    is_low = any(each.direction == "below" and min(values) < each.value for each in limit.thresholds)
-    return _figure(speaker, limit.measure, min(values) if is_low else max(values))
-
-
-def _range(speaker: Speaker, measure: Measure, rows: Sequence[Row]) -> str:
-    if not rows:
-        return ""
-    lowest = max(low for _, low, _ in rows) if measure in TOTALS else min(low for _, low, _ in rows)
-    highest = max(high for _, _, high in rows)
-    if not isfinite(highest):
-        least = max(low for _, low, _ in rows)
-        return f"≥ {_figure(speaker, measure, least)}" if isfinite(least) else ""
-    if not isfinite(lowest):
-        return f"≤ {_figure(speaker, measure, min(high for _, _, high in rows))}"
-    first, last = (_figure(speaker, measure, value, bare=True) for value in (lowest, highest))
-    top = _figure(speaker, measure, highest)
-    return top if first == last else speaker.say(FROM_TO, first=first, last=top)

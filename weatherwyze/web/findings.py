@@ -70,7 +70,7 @@ def findings_of(visit: Visit, verdict: Verdict, work: Work, forecasts: Sequence[
             thresholds_text(speaker, limit, "caution"),
             thresholds_text(speaker, limit, "stop"),
             step_lines(speaker, limit),
-            chart_of(speaker, limit, forecasts) if forecasts and _is_drawn(verdict, limit) else None,
+            chart_of(speaker, limit, forecasts) if _is_drawn(verdict, limit, forecasts) else None,
         )
         for limit in work.limits_in(verdict.site.country)
     ]
@@ -109,10 +109,12 @@ def _days(visit: Visit, speaker: Speaker) -> list[DayLine]:
     return lines
 
 
-def _is_drawn(verdict: Verdict, limit: Limit) -> bool:
+def _is_drawn(verdict: Verdict, limit: Limit, forecasts: Sequence[Forecast]) -> bool:
     """A surface is explained by its sentence. The rarer hazards would fill the page with flat lines."""
     is_rare = limit.measure in (*KINDS_OF_PRECIPITATION, Measure.FREEZING_FOG) or bool(limit.country)
-    return limit.measure not in SURFACES and (not is_rare or _finding(verdict, limit) is not None)
+    finding = _finding(verdict, limit)
+    has_something = forecasts or finding in ("stop", "caution")
+    return limit.measure not in SURFACES and bool(has_something) and (not is_rare or finding is not None)
 
 
 def _gaps(speaker: Speaker) -> list[str]:

@@ -10,7 +10,7 @@ from weatherwyze.text import phrases
 from weatherwyze.text.quantities import height
 from weatherwyze.text.speaker import Speaker, sentence
 from weatherwyze.web import labels
-from weatherwyze.web.charts import threshold_text
+from weatherwyze.web.chart_words import threshold_text
 from weatherwyze.web.visit import Visit
 
 

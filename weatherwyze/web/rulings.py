@@ -25,7 +25,7 @@ from weatherwyze.web.visit import Visit, Visiting, see
 
 router = APIRouter(prefix="/bookings/{booking_id}")
 
-_MOST_ACTS = 30  # the evidence holds them all
+MOST_ACTS = 30  # the evidence holds them all
 _LONGEST_HOURS = LONGEST_RULING // HOUR
 Typed = Annotated[Reason, Form()]
 Hours = Annotated[int, Form(ge=1, le=_LONGEST_HOURS)]
@@ -50,13 +50,11 @@ async def people_of(visit: Visit, entry: BoardRow) -> People:
     def read(connection: Connection) -> tuple[Call | None, Crew | None, list[Act]]:
         call = open_calls(connection, [booking.id]).get(booking.id)
         crew = crews_named(connection, [booking.crew]).get(booking.crew or "")
-        return call, crew, acts_of(connection, booking.id, _MOST_ACTS)
+        return call, crew, acts_of(connection, booking.id, MOST_ACTS)
 
     call, crew, acts = await visit.service.database.read(read)
     times = Times(zone_named(entry.site.time_zone), visit.service.clock(), visit.language)
     supervises = caller.may_act_as("supervisor")
-    if not visit.may_change:
-        acts = [act.without_contacts() for act in acts]
     return People(
         call,
         crew,
@@ -67,9 +65,14 @@ async def people_of(visit: Visit, entry: BoardRow) -> People:
         rulings.hazards_mark(verdict)
         if supervises and verdict and not rulings.why_no_override(verdict)
         else None,
-        [(times.moment(act.time), act_sentence(act, times, visit.language)) for act in acts],
+        act_lines(visit, acts, times),
         times,
     )
+
+
+def act_lines(visit: Visit, acts: list[Act], times: Times) -> list[tuple[str, str]]:
+    shown = acts if visit.may_change else [act.without_contacts() for act in acts]
+    return [(times.moment(act.time), act_sentence(act, times, visit.language)) for act in shown]
 
 
 @router.post("/stops")
