@@ -29,7 +29,8 @@ async def read(dataverse, query):
 
 async def test_the_tenant_is_set_up(dataverse, saw):
     policy = load_policy(Settings.load().policy)
-    diagnosis = Diagnosis(dataverse, policy, system_clock(), required_tenant().write_back)
+    tenant = required_tenant()
+    diagnosis = Diagnosis(dataverse, policy, system_clock(), tenant.write_back, tenant.heartbeat)
     findings = [finding async for finding in diagnosis.findings()]
     saw("; ".join(f"{finding.step}: {finding.outcome}" for finding in findings))
     assert findings[-1].outcome != "failed", findings[-1].detail

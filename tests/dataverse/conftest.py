@@ -66,8 +66,8 @@ class Link:
         with self.harness.service.database.reading() as connection:
             return sync_state(connection)
 
-    def keep_live(self, tiles):
-        self.write_back = replace(self.write_back, live_tiles=tiles)
+    def stop_the_heartbeat(self):
+        self.write_back = replace(self.write_back, heartbeat=None)
 
     def warn(self, place=DETROIT, hours=12):
         now = self.clock()
@@ -84,6 +84,7 @@ def tenant(tmp_path, monkeypatch):
 @pytest.fixture
 async def link(tenant, database_url, monkeypatch):
     monkeypatch.setenv("WEATHERWYZE_DATAVERSE_WRITE_BACK", "true")
+    monkeypatch.setenv("WEATHERWYZE_DATAVERSE_HEARTBEAT", "true")
     tenant.add_tile_columns()
     configured = required_tenant()
     async with running(tenant.clock, database_url=database_url) as harness:

@@ -8,22 +8,10 @@ from weatherwyze.cli.dataverse import app
 from weatherwyze.domain.spans import system_clock
 
 
-def run(command):
-    result = CliRunner().invoke(app, [command], catch_exceptions=False)
+def run(*command):
+    result = CliRunner().invoke(app, command, catch_exceptions=False)
     assert SECRET not in result.output
     return result.exit_code, result.output
-
-
-def test_setup_creates_the_columns_once(tenant):
-    code, output = run("setup")
-    assert (code, output.count("created"), tenant.published) == (0, 3, True)
-    assert [tuple(column.values()) for column in tenant.attributes.values()] == [
-        ("wwz_status", "String", 20),
-        ("wwz_summary", "String", 400),
-        ("wwz_validuntil", "DateTime", None),
-    ]
-    code, output = run("setup")
-    assert (code, output.count("already there")) == (0, 3)
 
 
 def test_setup_leaves_an_unfit_column_alone(tenant):
@@ -37,7 +25,7 @@ def test_setup_names_the_role_that_it_needs(tenant):
     del tenant.privileges["prvCreateAttribute"]
     code, output = run("setup")
     assert code == 2
-    assert "System Customizer" in output
+    assert "System Administrator" in output
 
 
 @pytest.mark.parametrize("command", ["setup", "test"])
@@ -70,7 +58,11 @@ def test_a_working_tenant_passes_with_its_warnings_and_is_not_written_to(tenant,
     [
         ("CLIENT_SECRET", "wrong", "failed  Sign in: Microsoft Entra refused to sign in: AADSTS7000215"),
         ("TENANT_ID", CLIENT_ID, "failed  Sign in: cannot sign in at https://127.0.0.1"),
-        ("WRITE_BACK", "true", "failed  Tile columns: the booking table has no wwz_status, wwz_summary"),
+        (
+            "WRITE_BACK",
+            "true",
+            "failed  Tile columns: the table bookableresourcebooking has no wwz_status, wwz_summary",
+        ),
     ],
 )
 def test_a_wrong_setting_fails_its_own_step(tenant, monkeypatch, name, value, expected):

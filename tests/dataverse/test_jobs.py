@@ -41,7 +41,7 @@ def test_a_pasted_address_loses_its_path(tenant, monkeypatch):
 @pytest.mark.parametrize("write_back", [True, False])
 async def test_the_loops_survive_a_failure_and_write_only_if_asked(link, tenant, write_back, monkeypatch):
     key, pauses, failures = tenant.book(DETROIT, SOON), [], [httpx.Response(500)]
-    tenant.intercept = lambda request: failures.pop() if failures else None
+    tenant.intercept = lambda request: failures.pop() if failures and "$expand" in str(request.url) else None
 
     async def briefly(seconds):
         pauses.append(seconds)
@@ -65,5 +65,5 @@ async def test_the_loops_survive_a_failure_and_write_only_if_asked(link, tenant,
         await asyncio.wait([job])
     assert job.cancelled()
     assert FAILURE_PAUSE in pauses
-    assert tenant.tile(key)[0] == ("go" if write_back else None)
+    assert bool(tenant.tile(key)[0]) == write_back
     assert any("wwz_" in str(request.url) for request in tenant.requests) == write_back

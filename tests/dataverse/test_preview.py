@@ -55,15 +55,15 @@ async def test_a_malformed_request_is_refused(harness, fields, cause):
     assert reply.json()["detail"].startswith(cause)
 
 
-async def test_a_go_or_a_caution_begins_with_its_expiry(harness):
+async def test_a_go_or_a_caution_gives_its_expiry_after_its_status(harness):
     harness.world.weather = lambda latitude, *_: Conditions(wind_kmh=30 if latitude < 43 else 10, gust_kmh=32)
     caution = await preview(harness, **at(DETROIT), work="roofing")
     go = await preview(harness, **at(MONTREAL), work="roofing", language="fr")
     assert caution.json()["tile"].startswith(
-        "Expires Tue Mar 2, 8:20 am EST. Caution, Tue Mar 2 10 am to Tue Mar 9 4 pm or later: "
+        "Caution (expires Tue Mar 2, 8:20 am EST), Tue Mar 2 10 am to Tue Mar 9 4 pm or later: "
     )
     assert go.json()["tile"].startswith(
-        "Expire mar. 2 mars, 8 h 20 EST. Feu vert, mar. 2 mars 10 h à 14 h : "
+        "Feu vert (expire mar. 2 mars, 8 h 20 HNE), mar. 2 mars 10 h à 14 h : "
     )
 
 

@@ -224,7 +224,12 @@ async def test_an_older_read_undoes_no_edit_deletion_or_prompt(link, tenant):
     await link.sync.refetch()
     await link.webhook("bookableresourcebooking", prompted, ["starttime"])
     await link.harness.service.database.write(
-        keep_readings, readings(slow_page, began), rolling_week(began), began, link.clock()
+        keep_readings,
+        readings(slow_page, began),
+        link.harness.service.policy,
+        rolling_week(began),
+        began,
+        link.clock(),
     )
 
     assert link.stored(moved).booking.start == SOON + HOUR

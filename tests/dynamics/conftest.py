@@ -13,6 +13,7 @@ import uvicorn
 
 from tests.support.harness import DETROIT, HOUR, KEY, NOW, SOON
 from weatherwyze.api.app import create_api
+from weatherwyze.dataverse.setup.solution import SHIPPED
 
 DOUBLES = Path(__file__).parent / "doubles"
 DYNAMICS = Path(__file__).parents[2] / "dynamics"
@@ -56,7 +57,7 @@ class Tenant:
             else f"{name}={type(value).__name__}={value}"
             for name, value in columns.items()
         )
-        await self.tell(*(("before-call", before_call) if before_call else ()), "save", *row, *values)
+        return await self.tell(*(("before-call", before_call) if before_call else ()), "save", *row, *values)
 
     async def order(self, place=DETROIT, **columns):
         kind = await self.create("msdyn_incidenttype", msdyn_name="Roofing")
@@ -146,9 +147,15 @@ def run_rule():
 
     def run_rule(values, body="", status=200, old=None, **settings):
         context = {"newValues": values, "oldValues": old, "isCreate": not old, "isUpdate": bool(old)}
-        case = {"context": context, "userSettings": settings, "status": status, "body": body}
+        case = {
+            "context": context,
+            "userSettings": settings,
+            "status": status,
+            "body": body,
+            "now": NOW.isoformat(),
+        }
         ran = subprocess.run(
-            ["node", DOUBLES / "board.js", DYNAMICS / "booking_rule.js"],
+            ["node", DOUBLES / "board.js", SHIPPED / "booking_rule.js"],
             input=json.dumps(case).encode(),
             stdout=subprocess.PIPE,
             env=os.environ | {"TZ": "America/Detroit"},

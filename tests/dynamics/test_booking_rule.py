@@ -24,7 +24,7 @@ async def test_a_drag_goes_through_the_custom_api_to_the_service(run_rule, tenan
     async def dragged(requirement, start=SOON):
         _, request = run_rule(drag(requirement, start))
         reply = await tenant.tell("custom-api", *map(request["body"].get, ("RequirementId", "Start", "End")))
-        return run_rule(drag(requirement, start), json.dumps(reply))[0]
+        return run_rule(drag(requirement, start), json.dumps(reply), 400 if "error" in reply else 200)[0]
 
     harness.world.weather = lambda _, __, hour: Conditions(gust_kmh=90 if hour >= SOON + DAY else 18)
     requirement = (await tenant.create("msdyn_resourcerequirement", msdyn_workorder=await tenant.order())).id
@@ -35,9 +35,7 @@ async def test_a_drag_goes_through_the_custom_api_to_the_service(run_rule, tenan
     )
     assert await dragged(requirement, SOON + 20 * DAY) == SILENT
     assert await dragged((await tenant.create("msdyn_resourcerequirement")).id) == SILENT
-    assert await dragged(REQUIREMENT) == warning(
-        "Not checked: the work order or its location could not be read."
-    )
+    assert await dragged(REQUIREMENT) == warning("Not checked: the weather check failed.")
     await tenant.configure(key="wrong")
     assert await dragged(requirement) == warning("Not checked: WeatherWyze refused the plug-in's key.")
 
@@ -54,11 +52,16 @@ def test_the_requirement_may_have_braces_or_be_among_the_old_values(run_rule):
         },
     }
     assert run_rule(drag(f"{{{REQUIREMENT}}}"), GO) == (SILENT, expected)
-    assert run_rule(drag(""), GO, old=drag()) == (SILENT, expected)
-    assert run_rule(drag(""), GO) == (
-        warning("Not checked: the weather needs a booking that has a requirement."),
-        None,
-    )
+    assert run_rule(drag(""), GO, old=drag(start=SOON + HOUR)) == (SILENT, expected)
+
+
+@pytest.mark.parametrize(
+    ("values", "old"),
+    [(drag(""), None), (drag(start=SOON - DAY), None), (drag() | {"ResourceId": "another"}, drag())],
+    ids=["no requirement", "past", "unchanged"],
+)
+def test_nothing_is_asked_or_said_when_there_is_nothing_to_check(run_rule, values, old):
+    assert run_rule(values, status=500, old=old) == (SILENT, None)
 
 
 @pytest.mark.parametrize(

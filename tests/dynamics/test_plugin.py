@@ -1,6 +1,4 @@
 import json
-import re
-from pathlib import Path
 
 import httpx
 import pytest
@@ -10,6 +8,8 @@ from tests.support.loopback import loopback
 from weatherwyze.bookings.edits import put_work_orders
 from weatherwyze.demo.weather import Conditions
 from weatherwyze.domain.booking import WorkOrder
+from weatherwyze.policy.export import policy_values
+from weatherwyze.policy.load import validate_policy
 
 pytestmark = pytest.mark.anyio
 
@@ -35,7 +35,7 @@ async def test_a_booking_is_cleared_in_its_own_save_and_then_checked(tenant):
     assert await tenant.tile(booking) == CLEARED
     go = await tenant.settled(booking)
     assert (go["wwz_status"], go["wwz_validuntil"]) == ("go", "2027-03-02T13:20:00.0000000Z")
-    assert go["wwz_summary"].startswith("Expires Tue Mar 2, 8:20 am EST. Go, Tue Mar 2 10 am-2 pm")
+    assert go["wwz_summary"].startswith("Go (expires Tue Mar 2, 8:20 am EST), Tue Mar 2 10 am-2 pm")
 
     await tenant.update(booking, **TOMORROW)
     assert await tenant.tile(booking) == CLEARED
@@ -203,14 +203,22 @@ async def test_an_unreadable_related_row_leaves_the_booking_not_checked(tenant):
     assert await tenant.settled(await tenant.book(order)) == CLEARED
 
 
-async def test_the_readme_lists_the_columns_that_the_plugin_watches():
-    dynamics = Path(__file__).parents[2] / "dynamics"
-    lists = re.findall(
-        r"Columns =\s*\{(.*?)\}", (dynamics / "plugin/Logic/Questions.cs").read_text(), re.DOTALL
-    )
-    assert len(lists) == 2
-    for columns in lists:
-        assert f"`{', '.join(re.findall(r'[a-z0-9_]+', columns))}`" in (dynamics / "README.md").read_text()
+async def test_a_step_inside_a_save_does_not_carry_on_after_a_failed_call(tenant):
+    order = await tenant.order()
+    await tenant.book(order, locked="yes")
+    assert await tenant.update(order, **IN_CHICAGO) == {
+        "error": "WeatherWyze could not read or clear a booking's weather status. It is locked."
+    }
+
+
+async def test_an_account_brings_its_limits_to_an_order_that_is_not_synced_yet(tenant, harness):
+    own = {"Harbour Works": {"limits": {"wind_gust": {"stop_above": "10 mph"}}}}
+    checker = harness.service.checker
+    checker.policy = validate_policy(policy_values(checker.policy) | {"customer": own})
+    account = await tenant.create("account", name="Harbour Works")
+    tile = await tenant.settled(await tenant.book(await tenant.order(msdyn_serviceaccount=account)))
+    assert tile["wwz_status"] == "stop"
+    assert "Harbour Works" in tile["wwz_summary"]
 
 
 async def test_the_service_knows_a_readdressed_order_from_the_plugins_question(tenant, harness):

@@ -12,6 +12,7 @@ from weatherwyze.api.errors import problems
 from weatherwyze.api.guard import needs
 from weatherwyze.api.tailoring import TailoredRequest
 from weatherwyze.checking.previews import preview
+from weatherwyze.dataverse.order_details import Named, as_if_synced
 from weatherwyze.dataverse.webhook import Event, take_event
 from weatherwyze.domain.booking import WorkOrder
 from weatherwyze.domain.policy import Language
@@ -71,6 +72,12 @@ class PreviewRequest(TailoredRequest):
     """The kind of work is the first of `work`, `incident_type` and `work_order_type` that the policy has."""
     incident_type: Text | None = None
     work_order_type: Text | None = None
+    account_id: UUID | None = None
+    """The service account, whose name is the customer unless another is given here or was typed."""
+    account_name: Text | None = None
+    asset_id: UUID | None = None
+    """The customer asset. Likewise its name is the machine, if the policy has it."""
+    asset_name: Text | None = None
     language: Language | None = None
     """Default: the service's."""
     units: Units | None = None
@@ -87,6 +94,17 @@ class PreviewRequest(TailoredRequest):
         if "daily_hours" in given:
             of_booking["daily_hours"] = tailoring.stored_hours
         of_order = {name: value for name, value in given.items() if name in WorkOrder.__dataclass_fields__}
+        tenants = {
+            field: Named(row, name)
+            for field, row, name in (
+                ("customer", self.account_id, self.account_name),
+                ("equipment", self.asset_id, self.asset_name),
+            )
+            if name and field not in given
+        }
+        if tenants:
+            order = await service.database.read(as_if_synced, self.work_order_id, tenants, service.policy)
+            of_order |= {field: getattr(order, field) for field in tenants}
         window = window_of(self.start, self.end)
         return await preview(
             service.bookings, window, self.booking_id, of_booking, self.work_order_id, of_order
@@ -96,7 +114,7 @@ class PreviewRequest(TailoredRequest):
 @with_config(ConfigDict(use_attribute_docstrings=True))
 class PreviewReport(VerdictReport):
     tile: str
-    """At most 400 characters, for `wwz_summary`. A Go or a Caution begins with its expiry."""
+    """At most 400 characters, for `wwz_summary`. A Go or a Caution gives its expiry after its status."""
 
 
 def dynamics_router(service: Service) -> APIRouter:

@@ -50,8 +50,16 @@ class Dataverse:
     async def get(self, path: str, query: Mapping[str, str] | None = None) -> Json:
         return _json(await self._patiently("GET", self._url(path, query)))
 
-    async def post(self, path: str, body: Json) -> None:
-        await self._patiently("POST", self._url(path), json=body)
+    async def post(self, path: str, body: Json, headers: Mapping[str, str] | None = None) -> None:
+        await self._patiently("POST", self._url(path), headers, json=body)
+
+    async def patch(self, path: str, body: Json, headers: Mapping[str, str]) -> None:
+        await self._patiently("PATCH", self._url(path), {**headers, "If-Match": "*"}, json=body)
+
+    async def rows(self, table: str, columns: str, condition: str = "", order: str = "") -> list[Json]:
+        query = {"$select": columns, "$filter": condition, "$orderby": order}
+        given = {option: text for option, text in query.items() if text}
+        return [row async for page in self.pages(table, given) for row in page]
 
     async def pages(self, path: str, query: Mapping[str, str]) -> AsyncIterator[list[Json]]:
         """Ends without an error only when the last page has been given."""

@@ -1,6 +1,5 @@
-"""The three columns that a tile shows, and how a tenant gets them."""
+"""The columns that a tile shows, and those whose edit can change a verdict."""
 
-from collections.abc import AsyncIterator
 from typing import NamedTuple
 
 from httpx import codes
@@ -9,69 +8,73 @@ from weatherwyze.dataverse.client import Dataverse, Json
 from weatherwyze.dataverse.errors import DataverseError
 from weatherwyze.text.tile import LONGEST_TILE
 
-BOOKING_TABLE = "bookableresourcebooking"
+BOOKING_TABLE, STATUS_TABLE, ORDER_TABLE = "bookableresourcebooking", "bookingstatus", "msdyn_workorder"
 
-_ATTRIBUTES = f"EntityDefinitions(LogicalName='{BOOKING_TABLE}')/Attributes"
-_PUBLISH = f"<importexportxml><entities><entity>{BOOKING_TABLE}</entity></entities></importexportxml>"
+DECISIVE = {
+    BOOKING_TABLE: (
+        *("starttime", "endtime", "duration", "statecode", "bookingstatus", "msdyn_workorder"),
+        *("msdyn_worklocation", "msdyn_latitude", "msdyn_longitude"),
+    ),
+    ORDER_TABLE: (
+        *("msdyn_address1", "msdyn_address2", "msdyn_address3", "msdyn_city", "msdyn_stateorprovince"),
+        *(
+            "msdyn_postalcode",
+            "msdyn_country",
+            "msdyn_latitude",
+            "msdyn_longitude",
+            "msdyn_functionallocation",
+        ),
+        *("msdyn_serviceaccount", "msdyn_primaryincidenttype", "msdyn_workordertype", "msdyn_customerasset"),
+    ),
+}
 
 
 class TileColumn(NamedTuple):
+    table: str
     name: str
     label: str
     type: str
     length: int = 0
 
+    @property
+    def attributes(self) -> str:
+        return f"EntityDefinitions(LogicalName='{self.table}')/Attributes"
+
+    def definition(self, language: int) -> Json:
+        text = {"MaxLength": self.length, "FormatName": {"Value": "Text"}}
+        time = {"Format": "DateAndTime", "DateTimeBehavior": {"Value": "UserLocal"}}
+        return {
+            "@odata.type": f"Microsoft.Dynamics.CRM.{self.type}AttributeMetadata",
+            "AttributeType": self.type,
+            "AttributeTypeName": {"Value": f"{self.type}Type"},
+            "SchemaName": self.name,
+            "DisplayName": {"LocalizedLabels": [{"Label": self.label, "LanguageCode": language}]},
+            "RequiredLevel": {"Value": "None"},
+            "IsAuditEnabled": {"Value": False},  # the heartbeat would fill the audit log
+            **(text if self.length else time),
+        }
+
 
 TILE_COLUMNS = (
-    TileColumn("wwz_status", "Weather Status", "String", 20),
-    TileColumn("wwz_summary", "Weather Summary", "String", LONGEST_TILE),
-    TileColumn("wwz_validuntil", "Weather Valid Until", "DateTime"),
+    TileColumn(BOOKING_TABLE, "wwz_status", "Weather Status", "String", 20),
+    TileColumn(BOOKING_TABLE, "wwz_summary", "Weather Summary", "String", LONGEST_TILE),
+    TileColumn(BOOKING_TABLE, "wwz_validuntil", "Weather Valid Until", "DateTime"),
+)
+HEARTBEAT_COLUMNS = (
+    TileColumn(STATUS_TABLE, "wwz_liveuntil", "Weather Live Until", "DateTime"),
+    TileColumn(STATUS_TABLE, "wwz_expiry", "Weather Expiry", "String", LONGEST_TILE),
 )
 
 
-async def has_column(dataverse: Dataverse, column: TileColumn) -> bool:
-    """One that has the name and cannot hold the values is an error."""
+async def column_id(dataverse: Dataverse, column: TileColumn) -> str | None:
+    """None when it is missing. One that has the name and cannot hold the values is an error."""
     try:
-        found = await dataverse.get(f"{_ATTRIBUTES}(LogicalName='{column.name}')")
+        found = await dataverse.get(f"{column.attributes}(LogicalName='{column.name}')")
     except DataverseError as error:
         if error.status == codes.NOT_FOUND:
-            return False
+            return None
         raise
     if found.get("AttributeType") != column.type or (found.get("MaxLength") or 0) < column.length:
         needed = f"text of at least {column.length} characters" if column.length else "a date and time"
         raise DataverseError(f"the column {column.name} exists, but must be {needed}")
-    return True
-
-
-async def create_columns(dataverse: Dataverse) -> AsyncIterator[tuple[str, bool]]:
-    """Gives each column's name and whether it was made, and then publishes. It alters none that exists."""
-    language = await _base_language(dataverse)
-    for column in TILE_COLUMNS:
-        missing = not await has_column(dataverse, column)
-        if missing:
-            await dataverse.post(_ATTRIBUTES, _definition(column, language))
-        yield column.name, missing
-    await dataverse.post("PublishXml", {"ParameterXml": _PUBLISH})
-
-
-async def _base_language(dataverse: Dataverse) -> int:
-    """A label must be given in it."""
-    match await dataverse.get("organizations", {"$select": "languagecode"}):
-        case {"value": [{"languagecode": int(code)}]}:
-            return code
-    raise DataverseError("the environment does not give its base language")
-
-
-def _definition(column: TileColumn, language: int) -> Json:
-    text = {"MaxLength": column.length, "FormatName": {"Value": "Text"}}
-    time = {"Format": "DateAndTime", "DateTimeBehavior": {"Value": "UserLocal"}}
-    return {
-        "@odata.type": f"Microsoft.Dynamics.CRM.{column.type}AttributeMetadata",
-        "AttributeType": column.type,
-        "AttributeTypeName": {"Value": f"{column.type}Type"},
-        "SchemaName": column.name,
-        "DisplayName": {"LocalizedLabels": [{"Label": column.label, "LanguageCode": language}]},
-        "RequiredLevel": {"Value": "None"},
-        "IsAuditEnabled": {"Value": False},  # renewals would fill the audit log
-        **(text if column.length else time),
-    }
+    return str(found["MetadataId"])

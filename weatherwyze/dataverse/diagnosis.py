@@ -7,7 +7,8 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from weatherwyze.dataverse.client import Dataverse
-from weatherwyze.dataverse.columns import TILE_COLUMNS, has_column
+from weatherwyze.dataverse.columns import HEARTBEAT_COLUMNS, TILE_COLUMNS, TileColumn, column_id
+from weatherwyze.dataverse.crew_reading import read_crews
 from weatherwyze.dataverse.errors import DataverseError
 from weatherwyze.dataverse.queries import BOOKINGS, bookings_in
 from weatherwyze.dataverse.rows import readings
@@ -19,13 +20,16 @@ from weatherwyze.geo.sites import ELSEWHERE_KM, site_of_booking
 
 _SIGN_IN = "Check the tenant id, the client id and the secret (its value, not its id; secrets expire)."
 _USER = "Check the environment's address, and add the app to it as an application user with a role."
-_READ = (
-    "Install Field Service, and give the role organization-wide Read on Bookable Resource Booking, Booking "
-    "Status, Bookable Resource, Work Order, Work Order Type, Incident Type, Functional Location, Account, "
-    "User and Security Role."
-)
+_ROLE = "Run `weatherwyze dataverse setup`, and give the application user the WeatherWyze role."
+_READ = f"Install Field Service. {_ROLE}"
 _COLUMNS = "Run `weatherwyze dataverse setup`."
-_WRITE = "Give the role organization-wide Write on Bookable Resource Booking."
+_CREW_DETAILS = {
+    "phone": "a phone",
+    "email": "an e-mail address",
+    "language": "a language",
+    "territory": "a territory",
+    "supervisor_name": "a crew leader",
+}
 _MOST_NAMED = 10
 
 
@@ -42,6 +46,7 @@ class Diagnosis:
     policy: Policy
     now: datetime
     write_back: bool
+    heartbeat: bool = False
 
     async def findings(self) -> AsyncIterator[Finding]:
         """Ends at the first failure, since each step needs those before it."""
@@ -53,8 +58,11 @@ class Diagnosis:
             ("Bookings", lambda: self._bookings(found), _READ),
         ]
         if self.write_back:
-            steps.append(("Tile columns", self._columns, _COLUMNS))
-            steps.append(("Write privilege", lambda: self._privilege("Write"), _WRITE))
+            steps.append(("Tile columns", lambda: self._columns(TILE_COLUMNS), _COLUMNS))
+            steps.append(("Write privilege", lambda: self._privilege("Write"), _ROLE))
+        if self.write_back and self.heartbeat:
+            steps.append(("Heartbeat columns", lambda: self._columns(HEARTBEAT_COLUMNS), _COLUMNS))
+            steps.append(("Heartbeat privilege", self._heartbeat_privilege, _ROLE))
         for step, attempt, advice in steps:
             try:
                 yield Finding(step, "ok", await attempt())
@@ -63,6 +71,12 @@ class Diagnosis:
                 return
         for warning in self._warnings(found):
             yield warning
+        for name, optional in (("Customers and machines", self._machines), ("Crews", self._crews)):
+            try:
+                for finding in await optional():
+                    yield finding
+            except DataverseError as error:
+                yield Finding(name, "warning", str(error), f"Bookings still sync, without these. {_ROLE}")
 
     async def _sign_in(self) -> str:
         await self.dataverse.sign_in.token()
@@ -80,10 +94,58 @@ class Diagnosis:
             found += readings(rows, self.now)
         return f"{len(found)} in the coming week or under way"
 
-    async def _columns(self) -> str:
-        if missing := [each.name for each in TILE_COLUMNS if not await has_column(self.dataverse, each)]:
-            raise DataverseError(f"the booking table has no {', '.join(missing)}")
-        return ", ".join(column.name for column in TILE_COLUMNS)
+    async def _heartbeat_privilege(self) -> str:
+        await require_privilege(self.dataverse, "Write", "BookingStatus")
+        return "on every booking status"
+
+    async def _columns(self, columns: tuple[TileColumn, ...]) -> str:
+        if missing := [each.name for each in columns if not await column_id(self.dataverse, each)]:
+            raise DataverseError(f"the table {columns[0].table} has no {', '.join(missing)}")
+        return ", ".join(column.name for column in columns)
+
+    async def _machines(self) -> list[Finding]:
+        query = bookings_in(rolling_week(self.now), tiles=False, assets=True)
+        found = [
+            reading.details
+            async for rows in self.dataverse.pages(BOOKINGS, query)
+            for reading in readings(rows, self.now)
+            if reading.order
+        ]
+        findings = []
+        for step, field, noun, find in (
+            ("Customers", "customer", "account", self.policy.find_customer),
+            ("Machines", "equipment", "asset", self.policy.find_equipment),
+        ):
+            names = [name for each in found if field in each and (name := each[field].name)]
+            known = sum(find(name) is not None for name in names)
+            findings.append(
+                Finding(step, "ok", f"bookings with an {noun}: {len(names)}; in the policy: {known}")
+            )
+        if hidden := sum("equipment" not in each for each in found):
+            findings.append(
+                Finding("Machines", "warning", f"bookings whose asset is hidden: {hidden}", _ROLE)
+            )
+        return findings
+
+    async def _crews(self) -> list[Finding]:
+        found = await read_crews(self.dataverse, self.now)
+        counts = (
+            f"{words}: {sum(bool(each.get(field)) for each in found.details.values())}"
+            for field, words in _CREW_DETAILS.items()
+        )
+        findings = [Finding("Crews", "ok", f"resources: {len(found.details)}; with {', '.join(counts)}")]
+        for table, cause in found.refusals.items():
+            advice = f"Type what it holds on the Crews page, or else: {_ROLE}"
+            findings.append(Finding("Crews", "warning", f"{table} cannot be read: {cause}", advice))
+        for what, names, advice in (
+            ("details that cannot be used", found.unusable, "Correct them in Dynamics."),
+            ("names that resources share", found.namesakes, "Rename them. Until then they get no details."),
+        ):
+            if names:
+                findings.append(
+                    Finding("Crews", "warning", f"{what}: {', '.join(names[:_MOST_NAMED])}", advice)
+                )
+        return findings
 
     def _warnings(self, found: list[Reading]) -> list[Finding]:
         """What would leave tiles grey, or wrong, although the connection works."""

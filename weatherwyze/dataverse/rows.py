@@ -8,6 +8,7 @@ from uuid import UUID
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
 from weatherwyze.dataverse.errors import DataverseError
+from weatherwyze.dataverse.order_details import Details, Named
 from weatherwyze.dataverse.synced import Reading
 from weatherwyze.domain.booking import Booking, Progress, WorkOrder
 from weatherwyze.domain.question import YEARS
@@ -39,12 +40,17 @@ class _Type(BaseModel):
     msdyn_name: Text = None
 
 
-class _Status(BaseModel):
+class BookingStatus(BaseModel):
     status: int
     msdyn_fieldservicestatus: int | None = None
 
+    @property
+    def progress(self) -> Progress:
+        progress = FIELD_SERVICE_PROGRESS.get(self.msdyn_fieldservicestatus, "scheduled")
+        return "cancelled" if self.status == _CANCELLED and progress != "completed" else progress
 
-class _Account(BaseModel):
+
+class _Account(_Named):
     address1_latitude: Degrees = None
     address1_longitude: Degrees = None
     address1_postalcode: Text = None
@@ -69,6 +75,9 @@ class _WorkOrder(_Place):
     msdyn_serviceaccount: _Account | None = None
     msdyn_primaryincidenttype: _Type | None = None
     msdyn_workordertype: _Type | None = None
+    msdyn_customerasset: _Type | None = None
+    account_id: UUID | None = Field(None, alias="_msdyn_serviceaccount_value")
+    asset_id: UUID | None = Field(None, alias="_msdyn_customerasset_value")
 
 
 class _Booking(_Named):
@@ -79,7 +88,7 @@ class _Booking(_Named):
     msdyn_latitude: Degrees = None
     msdyn_longitude: Degrees = None
     Resource: _Named | None = None
-    BookingStatus: _Status
+    status: BookingStatus = Field(alias="BookingStatus")
     msdyn_workorder: _WorkOrder | None = None
 
 
@@ -123,7 +132,7 @@ def _reading(row: dict[str, Any], began: datetime) -> Reading:
         given.msdyn_longitude,
         confirmed=began,
     )
-    return replace(seen, booking=booking, order=order)
+    return replace(seen, booking=booking, order=order, details=_details(given.msdyn_workorder))
 
 
 def _first(error: ValidationError) -> str:
@@ -164,9 +173,18 @@ def _sends_no_crew(given: _Booking) -> bool:
 
 
 def _progress(given: _Booking) -> Progress:
-    progress = FIELD_SERVICE_PROGRESS.get(given.BookingStatus.msdyn_fieldservicestatus, "scheduled")
-    called_off = given.BookingStatus.status == _CANCELLED or given.statecode == _INACTIVE
-    return "cancelled" if called_off and progress != "completed" else progress
+    progress = given.status.progress
+    return "cancelled" if given.statecode == _INACTIVE and progress != "completed" else progress
+
+
+def _details(given: _WorkOrder | None) -> Details:
+    if given is None:
+        return {}
+    details = {"customer": Named(given.account_id, (given.msdyn_serviceaccount or _Account()).name)}
+    asset = given.msdyn_customerasset
+    if "asset_id" in given.model_fields_set and (asset or not given.asset_id):  # asked for, and not hidden
+        details["equipment"] = Named(given.asset_id, asset.msdyn_name if asset else None)
+    return details
 
 
 def _order(given: _WorkOrder) -> WorkOrder:

@@ -20,13 +20,16 @@ class TenantSettings(FromEnvironment):
     dataverse_client_secret: SecretStr | None = None
     dataverse_authority: HttpsUrl = AnyUrl("https://login.microsoftonline.com")
     dataverse_write_back: bool = False
-    dataverse_live_tiles: int = Field(500, ge=0, le=2000)
+    # On by default would save a step, but a tile template or a flow that predates it would miss the expiry.
+    dataverse_heartbeat: bool = False
+    # The key with which the tenant calls this service. Only set-up reads it.
+    dataverse_key: Annotated[SecretStr, Field(min_length=16, max_length=200)] | None = None
 
 
 class Tenant(NamedTuple):
     credentials: Credentials
     write_back: bool
-    live_tiles: int
+    heartbeat: bool
 
 
 def configured_tenant() -> Tenant | None:
@@ -49,7 +52,7 @@ def required_tenant() -> Tenant:
         str(settings.dataverse_client_id),
         secret,
     )
-    return Tenant(credentials, settings.dataverse_write_back, settings.dataverse_live_tiles)
+    return Tenant(credentials, settings.dataverse_write_back, settings.dataverse_heartbeat)
 
 
 def _origin(url: AnyUrl) -> str:

@@ -1,22 +1,29 @@
 """Reads a tenant's bookings into the store."""
 
 import asyncio
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
+from http import HTTPStatus
 from uuid import UUID
+
+import structlog
+from sqlalchemy import Connection
 
 from weatherwyze.dataverse import prompts, sync_state, synced
 from weatherwyze.dataverse.client import Dataverse, Json
 from weatherwyze.dataverse.errors import DataverseError, cause_of
-from weatherwyze.dataverse.queries import BOOKINGS, bookings_in, bookings_with
+from weatherwyze.dataverse.queries import BOOKINGS, IDS_PER_QUERY, bookings_in, bookings_with
 from weatherwyze.dataverse.rows import readings
 from weatherwyze.dataverse.synced import Reading
 from weatherwyze.db.batches import batches
 from weatherwyze.db.database import Database
+from weatherwyze.domain.policy import Policy
 from weatherwyze.domain.question import HORIZON, UNREPORTED_OVERRUN
 from weatherwyze.domain.spans import HOUR, Clock, Span
 
-_IDS_PER_QUERY = 100  # an address of about 9 KB, where Dataverse allows 32
+log = structlog.get_logger()
 
 
 def rolling_week(now: datetime) -> Span:
@@ -35,9 +42,9 @@ async def who_am_i(dataverse: Dataverse) -> UUID:
         raise DataverseError("the reply to WhoAmI is not from the Dataverse Web API") from None
 
 
-async def require_privilege(dataverse: Dataverse, right: str) -> None:
-    """On every booking. With a narrower one, Dataverse leaves rows out and reports no error."""
-    name = f"prv{right}BookableResourceBooking"
+async def require_privilege(dataverse: Dataverse, right: str, table: str = "BookableResourceBooking") -> None:
+    """On every row. With a narrower one, Dataverse leaves rows out and reports no error."""
+    name = f"prv{right}{table}"
     function = f"Microsoft.Dynamics.CRM.RetrieveUserPrivilegeByPrivilegeName(PrivilegeName='{name}')"
     reply = await dataverse.get(f"systemusers({await who_am_i(dataverse)})/{function}")
     if not any(privilege.get("Depth") == "Global" for privilege in reply.get("RolePrivileges", ())):
@@ -54,8 +61,11 @@ class Sync:
     dataverse: Dataverse
     database: Database
     clock: Clock
+    policy_in_force: Callable[[Connection], Policy]
     tiles: bool  # the tile's columns exist, and are read too
     _user: UUID | None = field(default=None, init=False)
+    _assets: bool = field(default=True, init=False)  # the tenant lets them be read
+    _overruled: dict[UUID, str] = field(default_factory=dict, init=False)
 
     async def poll(self) -> None:
         """Reads the rolling week. Whatever was read before a failure is kept, and nothing else changes."""
@@ -71,10 +81,10 @@ class Sync:
     async def refetch(self) -> None:
         """Reads the bookings that are prompted, each once however many prompts it had."""
         wanted = await self.database.read(prompts.prompted, self.clock())
-        for first in range(0, len(wanted), _IDS_PER_QUERY):
-            ids, began = wanted[first : first + _IDS_PER_QUERY], self.clock()
+        for first in range(0, len(wanted), IDS_PER_QUERY):
+            ids, began = wanted[first : first + IDS_PER_QUERY], self.clock()
             found: set[UUID] = set()
-            async for rows in self.dataverse.pages(BOOKINGS, bookings_with(ids, tiles=self.tiles)):
+            async for rows in self._pages(partial(bookings_with, ids)):
                 found.update(reading.id for reading in await self._keep(rows, began))
             if missing := [Reading(key) for key in ids if key not in found]:
                 await require_privilege(self.dataverse, "Read")  # or they may be hidden, and not deleted
@@ -88,7 +98,8 @@ class Sync:
                 await self.database.write(sync_state.clear_write_failure)
             self._user = user
         window, unreadable = rolling_week(began), []
-        async for rows in self.dataverse.pages(BOOKINGS, bookings_in(window, tiles=self.tiles)):
+        self._assets = True
+        async for rows in self._pages(partial(bookings_in, window)):
             unreadable += [reading for reading in await self._keep(rows, began) if reading.problem]
         # A booking that was not listed may be deleted, or only moved. The tenant is asked which.
         await self.database.write(prompts.prompt_unlisted, window, began)
@@ -96,11 +107,31 @@ class Sync:
         await self.database.write(synced.forget_leftovers, began)
         return unreadable
 
+    async def _pages(self, query: Callable[..., dict[str, str]]) -> AsyncIterator[list[Json]]:
+        """A tenant that refuses the work orders' assets is asked again without them, until the next poll."""
+        if self._assets:
+            try:
+                async for rows in self.dataverse.pages(BOOKINGS, query(tiles=self.tiles, assets=True)):
+                    yield rows
+                return
+            except DataverseError as error:
+                if error.status not in (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN):
+                    raise
+                self._assets = False
+        async for rows in self.dataverse.pages(BOOKINGS, query(tiles=self.tiles, assets=False)):
+            yield rows
+
     async def _keep(self, rows: list[Json], began: datetime) -> list[Reading]:
         found = await asyncio.to_thread(readings, rows, began)
         await self._store(found, began)
         return found
 
     async def _store(self, found: list[Reading], began: datetime) -> None:
+        policy, window = await self.database.read(self.policy_in_force), rolling_week(began)
         for batch in batches(found):
-            await self.database.write(synced.keep_readings, batch, rolling_week(began), began, self.clock())
+            overruled = await self.database.write(
+                synced.keep_readings, batch, policy, window, began, self.clock()
+            )
+            for key, name in overruled.items() - self._overruled.items():
+                log.warning("typed name overrules the tenant's limits", work_order=str(key), tenants=name)
+            self._overruled |= overruled

@@ -1,20 +1,20 @@
 """Keeps what was read from a tenant, so that an older read never undoes a newer one."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     Column,
     ColumnElement,
     Connection,
     Index,
     Row,
     Select,
-    String,
     Table,
     Text,
     Uuid,
@@ -32,8 +32,17 @@ from weatherwyze.bookings.edits import delete_bookings, put_bookings, put_work_o
 from weatherwyze.bookings.local_edits import ORDER_TAILORING, keeping_tailoring
 from weatherwyze.bookings.queries import is_open, orders_by_id
 from weatherwyze.bookings.tables import bookings, work_orders
+from weatherwyze.dataverse.order_details import (
+    FIELDS,
+    Details,
+    brought_details,
+    brought_to,
+    merged,
+    record_brought,
+)
 from weatherwyze.db.columns import Utc, metadata
 from weatherwyze.domain.booking import UNDER_WAY, Booking, WorkOrder
+from weatherwyze.domain.policy import Policy
 from weatherwyze.domain.question import BOOKING_LIFE
 from weatherwyze.domain.spans import DAY, Span
 
@@ -50,14 +59,18 @@ tenant_rows = Table(
     Column("tile_text", Text),
     # What that was written from. `written_edition` is None if somebody else wrote it.
     Column("written_edition", BigInteger),
-    Column("written_status", String(10)),
     Column("written_summary", Text),
-    Column("written_until", Utc),
     Column("written_at", Utc),
     Column("ruled_until", Utc),  # when the first ruling in its text ends; None if it has no ruling
     Column("retry_at", Utc),  # no write before this
+    Column("written_unanswered", Boolean),
+    Column("written_zone", Text),  # of a live tile's site
+    Column("written_verdict", Text),  # JSON
     Index(None, "prompted_at"),
 )
+_NOTES = tenant_rows.c[
+    "id", "read_at", "prompted_at", "etag", "tile_status", "tile_text", "written_edition", "retry_at"
+]
 _IS_TAILORED = or_(*(work_orders.c[name].is_not(None) for name in ORDER_TAILORING))
 
 
@@ -71,17 +84,24 @@ class Reading:
     tile_text: str | None = None
     booking: Booking | None = None
     order: WorkOrder | None = None
+    details: Details = field(default_factory=dict)
     problem: str | None = None
 
 
 def keep_readings(
-    connection: Connection, readings: Sequence[Reading], window: Span, began: datetime, now: datetime
-) -> None:
-    """For up to 1,000. A booking outside `window` is kept up to date if it is here, and is not added."""
+    connection: Connection,
+    readings: Sequence[Reading],
+    policy: Policy,
+    window: Span,
+    began: datetime,
+    now: datetime,
+) -> dict[UUID, str]:
+    """For up to 1,000. A booking outside `window` is kept up to date if it is here, and is not added.
+
+    Returns, by work order, an account or an asset whose limits a typed name overrules.
+    """
     by_id = {reading.id: reading for reading in readings}
-    known = {
-        row.id: row for row in connection.execute(select(tenant_rows).where(tenant_rows.c.id.in_(by_id)))
-    }
+    known = {row.id: row for row in connection.execute(select(*_NOTES).where(tenant_rows.c.id.in_(by_id)))}
     fresh = [reading for key, reading in by_id.items() if not _is_outdated(known.get(key), began)]
     columns = (bookings.c[name] for name in ("id", "confirmed", "work_order_id", "daily_hours"))
     query: Select[Any] = select(*columns).where(bookings.c.id.in_(by_id))
@@ -90,7 +110,9 @@ def keep_readings(
     lapsed = {key for key, moment in confirmed.items() if moment + BOOKING_LIFE <= now}
 
     kept = [r for r in fresh if r.booking and (r.id in confirmed or _is_polled(r.booking, window))]
-    _put_orders(connection, _tailored_orders(connection, kept, stored), began, now)
+    orders = _not_read_since(connection, _tailored_orders(connection, kept, stored), began)
+    details = {reading.order.id: reading.details for reading in kept if reading.order}
+    overruled = _put_orders(connection, orders, details, policy, now)
     put_bookings(connection, [_with_daily_hours(r.booking, stored.get(r.id)) for r in kept if r.booking], now)
     if revived := [reading.id for reading in kept if reading.id in lapsed]:
         _check_again(connection, revived, now)
@@ -100,6 +122,7 @@ def keep_readings(
 
     add_rows(connection, [reading.id for reading in fresh if reading.id not in known])
     update_rows(connection, [_noted(reading, known.get(reading.id), began) for reading in fresh])
+    return overruled
 
 
 def distrust(connection: Connection, which: ColumnElement[bool], now: datetime) -> None:
@@ -118,8 +141,20 @@ def distrust(connection: Connection, which: ColumnElement[bool], now: datetime) 
 def forget_leftovers(connection: Connection, now: datetime) -> None:
     """Synced work orders that no booking needs, and notes on bookings that are long gone or over."""
     booked = exists().where(bookings.c.work_order_id == work_orders.c.id)
-    # A job that is unscheduled and booked again must still have its height, machine and customer.
-    connection.execute(delete(work_orders).where(work_orders.c.synced, ~booked, ~_IS_TAILORED))
+    # A job that is unscheduled and booked again must still have what was typed for it.
+    untyped = [work_orders.c.height.is_(None)] + [
+        or_(
+            work_orders.c[name].is_(None),
+            exists().where(
+                brought_details.c.id == work_orders.c.id, brought_details.c[name] == work_orders.c[name]
+            ),
+        )
+        for name in FIELDS
+    ]
+    connection.execute(delete(work_orders).where(work_orders.c.synced, ~booked, *untyped))
+    connection.execute(
+        delete(brought_details).where(~exists().where(work_orders.c.id == brought_details.c.id))
+    )
     still_open = exists().where(bookings.c.id == tenant_rows.c.id, is_open(now))
     idle = (tenant_rows.c.read_at < now - DAY, tenant_rows.c.prompted_at.is_(None))
     connection.execute(delete(tenant_rows).where(*idle, ~still_open))
@@ -151,7 +186,7 @@ def _with_daily_hours(booking: Booking, stored: Row[Any] | None) -> Booking:
 def _tailored_orders(
     connection: Connection, readings: Sequence[Reading], stored: Mapping[UUID, Row[Any]]
 ) -> list[WorkOrder]:
-    """The readings' work orders, with the height, machine and customer that were given here."""
+    """The readings' work orders, with the height, machine and customer that are stored."""
     orders = {reading.order.id: reading.order for reading in readings if reading.order}
     # A booking that first came in a spreadsheet has them on a work order of its own.
     donors = [(key, key) for key in orders] + [
@@ -169,8 +204,26 @@ def _tailored_orders(
     return list(orders.values())
 
 
-def _put_orders(connection: Connection, orders: list[WorkOrder], began: datetime, now: datetime) -> None:
-    """Except those that a later read brought along with another of their bookings."""
+def _put_orders(
+    connection: Connection,
+    orders: list[WorkOrder],
+    details: Mapping[UUID, Details],
+    policy: Policy,
+    now: datetime,
+) -> dict[UUID, str]:
+    brought = brought_to(connection, [order.id for order in orders])
+    results = {
+        order.id: merged(order, brought.get(order.id, {}), details[order.id], policy) for order in orders
+    }
+    put_work_orders(connection, [each.order for each in results.values()], now)
+    record_brought(
+        connection, {key: each.brought for key, each in results.items() if each.brought != brought.get(key)}
+    )
+    return {key: name for key, each in results.items() for name in each.overruled}
+
+
+def _not_read_since(connection: Connection, orders: list[WorkOrder], began: datetime) -> list[WorkOrder]:
+    """Without those that a later read brought along with another of their bookings."""
     newer = set(
         connection.scalars(
             select(bookings.c.work_order_id)
@@ -181,7 +234,7 @@ def _put_orders(connection: Connection, orders: list[WorkOrder], began: datetime
             )
         )
     )
-    put_work_orders(connection, [order for order in orders if order.id not in newer], now)
+    return [order for order in orders if order.id not in newer]
 
 
 def _check_again(connection: Connection, ids: list[UUID], now: datetime) -> None:

@@ -1,49 +1,54 @@
-"""Which of a tenant's tiles are due to be written, most urgent first."""
+"""Which of a tenant's tiles may be behind their verdicts, most urgent first."""
 
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    Index,
-    and_,
-    case,
-    func,
-    or_,
-    select,
-    true,
-    union_all,
-    update,
-)
+from sqlalchemy import ColumnElement, Connection, Index, and_, case, false, func, or_, select, update
 
+from weatherwyze.answering.calls import IS_UNANSWERED
+from weatherwyze.answering.tables import calls
 from weatherwyze.bookings.queries import is_open
 from weatherwyze.bookings.tables import bookings, work_orders
 from weatherwyze.bookings.verdicts import VERDICT_COLUMNS, StoredVerdict, is_shown
-from weatherwyze.dataverse.synced import tenant_rows, update_rows
+from weatherwyze.dataverse.synced import tenant_rows
 from weatherwyze.domain.booking import UNDER_WAY
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE
 
-# A tile's status for a Go or a Caution that will not be renewed.
+# A tile's status for a Go or a Caution that the heartbeat vouches for, and for one that it does not.
+# The plain names are the plug-in's: those carry an expiry of their own, which no heartbeat may stretch.
+LIVE = {"go": "live_go", "caution": "live_caution"}
 OUTLOOKS = {"go": "outlook", "caution": "outlook_caution"}
-SLICE = 2500
 
-_SENDS_A_CREW = tuple(OUTLOOKS)
-_LIVE_WITHIN = DAY
-_RENEW_BEFORE = 3 * MINUTE
-# When only the wording has changed, a tile is left alone for this long after a write.
-_REWORD_LIVE, _REWORD_OTHERS = 5 * MINUTE, 6 * HOUR
-_UNDONE_WAIT = MINUTE
+_IMMINENT = DAY
+# When the verdict has changed and its status has not, a tile is left alone for this long after a write.
+_REWORD_IMMINENT, _REWORD_OTHERS = 5 * MINUTE, 6 * HOUR
 
 _TILE = func.coalesce(tenant_rows.c.tile_status, "")
 _IS_OUTLOOK = _TILE.in_(OUTLOOKS.values())
+IS_LIVE = _TILE.in_(LIVE.values())
+_SENDS_A_CREW = _TILE.in_([*LIVE, *LIVE.values()])
 _EDITION = func.coalesce(bookings.c.version, 0) + func.coalesce(work_orders.c.version, 0)
+_OTHER_EDITION = tenant_rows.c.written_edition.is_distinct_from(_EDITION)
 _IS_RULED = tenant_rows.c.ruled_until.is_not(None)
 _STOPPED = bookings.c.status == "stop"
+_UNANSWERED = and_(
+    _STOPPED, bookings.c.id.in_(select(calls.c.booking_id).where(IS_UNANSWERED, calls.c.eased.is_(None)))
+)
+TILES = tenant_rows.outerjoin(bookings, bookings.c.id == tenant_rows.c.id).outerjoin(work_orders)
 
 Index("ix_bookings_stopped", bookings.c.shown_until, sqlite_where=_STOPPED, postgresql_where=_STOPPED)
+
+
+class Written(NamedTuple):
+    """What a tile shows, and what that was written from."""
+
+    tile_status: str | None
+    tile_text: str | None
+    written_edition: int | None
+    written_unanswered: bool | None
+    written_verdict: str | None
 
 
 class DueTile(NamedTuple):
@@ -54,145 +59,113 @@ class DueTile(NamedTuple):
     edition: int  # changes with every edit of the booking or its work order
     wanted: str | None  # the tile's status; None when no verdict can be shown
     is_open: bool
+    unanswered: bool
+    written: Written
     stored_verdict: StoredVerdict
 
 
-class Due(NamedTuple):
-    tiles: list[DueTile]
-    after: UUID | None  # for the next call
-
-
-class Tile(NamedTuple):
-    status: str
-    text: str
-    valid_until: datetime | None
-    ruled_until: datetime | None = None
+def is_sound(policy_digest: str, now: datetime) -> ColumnElement[bool]:
+    """A live tile that says what the service says now. Never NULL."""
+    same_status = case(LIVE, value=bookings.c.status) == _TILE
+    sound = and_(same_status, ~_OTHER_EDITION, is_shown(policy_digest, now), is_open(now))
+    return func.coalesce(sound, false())
 
 
 def due_tiles(
-    connection: Connection, policy_digest: str, now: datetime, live_tiles: int, most: int, after: UUID | None
-) -> Due:
-    """Looks at every Stop and every tile that sends a crew or is live or ruled, and at SLICE of the rest."""
-    key = tenant_rows.c.id
-    later = key > after if after else true()
-    last = connection.scalar(select(key).where(later).order_by(key).offset(SLICE - 1).limit(1))
-    live = key.in_(_nearest_to_starting(connection, now, live_tiles))
-    looked_at = union_all(
-        select(key).where(later, key <= last if last else true()),
-        select(key).where(live),
-        select(key).where(or_(tenant_rows.c.tile_status.in_(_SENDS_A_CREW), _IS_RULED)),
-        select(bookings.c.id).where(_STOPPED, bookings.c.shown_until > now),
-    )
+    connection: Connection,
+    policy_digest: str,
+    now: datetime,
+    most: int,
+    *,
+    heartbeat: bool,
+    beats_until: datetime | None,
+) -> list[DueTile]:
+    """`beats_until` is the latest expiry that the tenant may be showing; None until it is known."""
+    status = bookings.c.status
+    live = case(LIVE, value=status, else_=status)
+    # Under an expiry later than its own, a new Go would outlive itself if the service died.
+    covered = bookings.c.shown_until >= beats_until if beats_until else false()
     wanted = case(
         (~and_(is_shown(policy_digest, now), is_open(now)), None),
-        (live, bookings.c.status),
-        else_=case(OUTLOOKS, value=bookings.c.status, else_=bookings.c.status),
+        (or_(live == _TILE, covered) if heartbeat else false(), live),
+        else_=case(OUTLOOKS, value=status, else_=status),
     )
     urgency = case(
         (and_(wanted == "stop", or_(_TILE != "stop", _IS_RULED)), 0),
-        (and_(_TILE.in_(_SENDS_A_CREW), _TILE.is_distinct_from(wanted)), 1),
-        (live, 2),
+        (and_(_SENDS_A_CREW, or_(_TILE.is_distinct_from(wanted), _OTHER_EDITION)), 1),
+        (_is_imminent(now), 2),
         else_=3,
     )
+    # In an outage no Go is left, so the heartbeat has stopped and every live tile reads as expired. Far
+    # ones then stay as they are, or each outage would cost the tenant two updates of every booking.
+    sound = select(tenant_rows.c.id).select_from(TILES).where(is_sound(policy_digest, now)).limit(1)
+    in_outage = heartbeat and connection.scalar(sound) is None
+    claims_nothing = or_(_IS_OUTLOOK, IS_LIVE) if in_outage else _IS_OUTLOOK
+    unchecked = func.coalesce(wanted, "unknown") == "unknown"
+    far = func.coalesce(and_(is_open(now), ~_is_imminent(now)), false())
     query = (
-        select(tenant_rows.c.id, tenant_rows.c.etag, _EDITION, wanted, is_open(now), *VERDICT_COLUMNS)
-        .select_from(
-            tenant_rows.outerjoin(bookings, bookings.c.id == tenant_rows.c.id).outerjoin(work_orders)
+        select(
+            *(tenant_rows.c.id, tenant_rows.c.etag, _EDITION, wanted, is_open(now), _UNANSWERED),
+            *(tenant_rows.c[name] for name in Written._fields),
+            *VERDICT_COLUMNS,
         )
+        .select_from(TILES)
         .where(
-            key.in_(looked_at),
             tenant_rows.c.etag.is_not(None),
             or_(tenant_rows.c.retry_at.is_(None), tenant_rows.c.retry_at <= now),
-            case((wanted.is_(None), _misleads(now)), else_=_is_behind(wanted, live, now)),
+            case((wanted.is_(None), _misleads(now)), else_=_may_be_behind(wanted, now)),
+            ~and_(claims_nothing, unchecked, far, ~_OTHER_EDITION),
         )
         .order_by(urgency, bookings.c.start, tenant_rows.c.id)
         .limit(most)
     )
-    rows = connection.execute(query)
-    due = [DueTile(row[0], row[1], row[2], row[3], bool(row[4]), StoredVerdict(*row[5:])) for row in rows]
-    return Due(due, after if len(due) == most else last)
-
-
-def _nearest_to_starting(connection: Connection, now: datetime, most: int) -> list[UUID]:
-    """On either side of now: by earliest start, jobs long begun would crowd out those about to leave."""
-    start = bookings.c.start
-    synced = select(start, bookings.c.id).where(bookings.c.confirmed.is_not(None), is_open(now))
-    coming = synced.where(start >= now, start < now + _LIVE_WITHIN).order_by(start, bookings.c.id).limit(most)
-    # Naming the open states lets an index pass over the closed past.
-    begun = synced.where(bookings.c.progress.in_(("scheduled", *UNDER_WAY)), start < now)
-    rows = [*connection.execute(coming), *connection.execute(begun)]
-    return [row.id for row in sorted(rows, key=lambda row: (abs(row.start - now), row.id))[:most]]
+    split = len(Written._fields)
+    return [
+        DueTile(
+            key,
+            etag,
+            edition,
+            to_show,
+            bool(still_open),
+            bool(unanswered),
+            Written(*rest[:split]),
+            StoredVerdict(*rest[split:]),
+        )
+        for key, etag, edition, to_show, still_open, unanswered, *rest in connection.execute(query)
+    ]
 
 
 def _is_imminent(now: datetime) -> ColumnElement[bool]:
-    return and_(is_open(now), or_(bookings.c.start < now + _LIVE_WITHIN, bookings.c.progress.in_(UNDER_WAY)))
+    return and_(is_open(now), or_(bookings.c.start < now + _IMMINENT, bookings.c.progress.in_(UNDER_WAY)))
 
 
 def _misleads(now: datetime) -> ColumnElement[bool]:
     """With no verdict to show. A Stop or a far outlook is dated, and stays until its booking is edited."""
-    written = tenant_rows.c.written_edition
     return or_(
-        _TILE.in_(_SENDS_A_CREW),
+        _SENDS_A_CREW,
         tenant_rows.c.ruled_until <= now,
-        and_(_TILE == "stop", written != _EDITION),  # the plug-in's Stop has no edition, and stays
-        and_(_IS_OUTLOOK, or_(written.is_distinct_from(_EDITION), _is_imminent(now))),
+        # The plug-in's Stop has no edition, and stays.
+        and_(_TILE == "stop", tenant_rows.c.written_edition != _EDITION),
+        and_(_IS_OUTLOOK, or_(_OTHER_EDITION, _is_imminent(now))),
     )
 
 
-def _is_behind(wanted: ColumnElement[str], live: ColumnElement[bool], now: datetime) -> ColumnElement[bool]:
-    written, verdict = tenant_rows.c, bookings.c
-    other_edition = written.written_edition.is_distinct_from(_EDITION)
-    expiring = and_(written.written_until < now + _RENEW_BEFORE, verdict.shown_until > written.written_until)
-    # A Go's next renewal brings its new words.
-    soon = and_(live, _TILE != "go", written.written_at <= now - _REWORD_LIVE)
+def _may_be_behind(wanted: ColumnElement[str], now: datetime) -> ColumnElement[bool]:
+    """A summary also changes with the clock. `tile_writes.is_news` tells that from a changed verdict."""
+    written = tenant_rows.c
+    soon = and_(_is_imminent(now), written.written_at <= now - _REWORD_IMMINENT)
     # A ruling changes only the words, and they say whether a crew may work, so they cannot wait.
-    ruled = or_(_IS_RULED, verdict.rulings.is_not(None))
-    reworded = and_(
-        written.written_summary != verdict.summary,
-        or_(written.written_at <= now - _REWORD_OTHERS, soon, ruled),
-    )
-    # An outlook claims nothing of the present, so an outage need not cost two writes for each of them.
-    # But a crew that is about to leave must be seen to be unchecked.
-    outlook_stands = and_(_IS_OUTLOOK, wanted == "unknown", ~_is_imminent(now), ~other_edition)
-    return and_(
-        ~outlook_stands,
-        or_(
-            wanted != _TILE,
-            written.written_status != verdict.status,
-            written.written_status.is_(None),
-            other_edition,
-            expiring,
-            verdict.shown_until < written.written_until,
-            reworded,
-            written.ruled_until <= now,
+    ruled = or_(_IS_RULED, bookings.c.rulings.is_not(None))
+    return or_(
+        wanted != _TILE,
+        _OTHER_EDITION,
+        written.written_unanswered.is_distinct_from(_UNANSWERED),
+        written.ruled_until <= now,
+        and_(
+            written.written_summary.is_distinct_from(bookings.c.summary),
+            or_(written.written_at <= now - _REWORD_OTHERS, soon, ruled),
         ),
     )
-
-
-def record_written(connection: Connection, written: Sequence[tuple[DueTile, Tile]], now: datetime) -> None:
-    """Each must be read back before it is written again.
-
-    Taking the new etag from the write's reply would save that read, but the etag could already
-    belong to somebody's next edit, on which a renewed Go would then land.
-    """
-    rows = [
-        {
-            "key": due.id,
-            "etag": None,
-            "prompted_at": now,
-            "retry_at": now + _UNDONE_WAIT,
-            "tile_status": tile.status,
-            "tile_text": tile.text,
-            "written_edition": due.edition,
-            "written_status": due.stored_verdict.status if due.wanted else None,
-            "written_summary": due.stored_verdict.summary,
-            "written_until": tile.valid_until,
-            "written_at": now,
-            "ruled_until": tile.ruled_until,
-        }
-        for due, tile in written
-    ]
-    update_rows(connection, rows)
 
 
 def record_changed(connection: Connection, ids: Sequence[UUID], now: datetime) -> None:

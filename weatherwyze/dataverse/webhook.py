@@ -7,25 +7,10 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
-from weatherwyze.dataverse.columns import BOOKING_TABLE
+from weatherwyze.dataverse.columns import BOOKING_TABLE, DECISIVE
 from weatherwyze.dataverse.prompts import open_bookings_of, prompt
 from weatherwyze.dataverse.sync_state import own_user
 from weatherwyze.db.database import Database
-
-_WORK_ORDER_TABLE = "msdyn_workorder"
-# The columns that can change a verdict.
-_DECISIVE = {
-    BOOKING_TABLE: {
-        *("starttime", "endtime", "duration", "bookingstatus", "statecode"),
-        *("msdyn_workorder", "msdyn_worklocation", "msdyn_latitude", "msdyn_longitude"),
-    },
-    _WORK_ORDER_TABLE: {
-        *("msdyn_latitude", "msdyn_longitude", "msdyn_postalcode", "msdyn_country"),
-        *("msdyn_address1", "msdyn_address2", "msdyn_address3", "msdyn_city", "msdyn_stateorprovince"),
-        *("msdyn_functionallocation", "msdyn_serviceaccount"),
-        *("msdyn_primaryincidenttype", "msdyn_workordertype"),
-    },
-}
 
 
 class Event(BaseModel):
@@ -47,11 +32,11 @@ class Event(BaseModel):
 
     def can_change_a_verdict(self) -> bool:
         columns = self.columns()
-        return self.message != "Update" or not columns or not columns.isdisjoint(_DECISIVE[self.table])
+        return self.message != "Update" or not columns or not columns.isdisjoint(DECISIVE[self.table])
 
 
 async def take_event(database: Database, event: Event, now: datetime) -> None:
-    if event.table not in _DECISIVE:
+    if event.table not in DECISIVE:
         return
     # Our own writes are known by their user and not by their columns, which a large payload omits and
     # other plug-ins add to. With no user yet, the first poll is still to come and will read everything.

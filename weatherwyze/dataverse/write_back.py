@@ -1,7 +1,7 @@
 """Writes verdicts onto a tenant's bookings, for the schedule board's tiles."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from datetime import datetime
 from uuid import UUID
 
@@ -9,24 +9,22 @@ import structlog
 from httpx import codes
 from sqlalchemy import Connection
 
-from weatherwyze.dataverse import sync_state, tiles
-from weatherwyze.dataverse.batch import Update
+from weatherwyze.dataverse import sync_state, tile_writes, tiles
 from weatherwyze.dataverse.client import Dataverse, refusal
 from weatherwyze.dataverse.errors import DataverseError, cause_of
-from weatherwyze.dataverse.queries import BOOKINGS, zulu
-from weatherwyze.dataverse.tiles import OUTLOOKS, DueTile, Tile
+from weatherwyze.dataverse.tile_heartbeat import TileHeartbeat
+from weatherwyze.dataverse.tile_writes import Tile
+from weatherwyze.dataverse.tiles import LIVE, DueTile
 from weatherwyze.db.database import Database
 from weatherwyze.domain.policy import Language, Policy
 from weatherwyze.domain.spans import DAY, MINUTE, Clock
-from weatherwyze.domain.standing import shown_until
-from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.text.quantities import Units
-from weatherwyze.text.tile import outlook_tile, tile, withdrawn_tile
 
 # With a pause of 5 s, at most 4,800 updates in five minutes, of the 6,000 requests that Dataverse allows.
 BATCH_SIZE = 80
 PAUSE_SECONDS = 5
 
+_MOST_COMPARED = 400  # in one step; at midnight every summary changes its words
 _REFUSED_WAIT = 2 * MINUTE
 _REFUSAL_COUNTS_FOR = _REFUSED_WAIT + MINUTE  # so that one which lasts is a single, unbroken failure
 
@@ -39,16 +37,17 @@ class WriteBack:
     database: Database
     clock: Clock
     policy_in_force: Callable[[Connection], Policy]
-    live_tiles: int
+    heartbeat: TileHeartbeat | None  # without it, a Go or a Caution is written as an outlook
     language: Language
     units: Units | None
-    _after: UUID | None = field(default=None, init=False)
     _refused_at: datetime | None = field(default=None, init=False)
 
     async def write(self) -> None:
         """One batch, chosen afresh each time, so that a new Stop waits behind no backlog."""
         await self.dataverse.ready()
         try:
+            if self.heartbeat and self.heartbeat.next_beat is None:
+                await self._keep_heartbeat(())
             await self._write()
         except Exception as error:
             await self.database.write(sync_state.record_write_failure, self.clock(), cause_of(error))
@@ -57,30 +56,67 @@ class WriteBack:
             await self.database.write(sync_state.clear_write_failure)
 
     async def _write(self) -> None:
-        due, self._after = await self.database.read(self._due)
-        if not due:
-            return
-        planned = [(each, self._tile(each)) for each in due]
-        replies = await self.dataverse.update([_update(*plan) for plan in planned])
+        news, unchanged = await self.database.read(self._due)
+        if unchanged:
+            await self.database.write(tile_writes.record_unchanged, unchanged)
+        stuck = {
+            tile.due.id
+            for tile in news
+            if tile.due.written.tile_status in LIVE.values() and tile.due.written.tile_status != tile.status
+        }
+        try:
+            if news:
+                await self._send(news, stuck)
+        except DataverseError:
+            await self._keep_heartbeat(stuck)
+            raise
+        await self._keep_heartbeat(stuck)
+
+    async def _send(self, news: list[Tile], stuck: set[UUID]) -> None:
+        """Takes out of `stuck` each that is written, or that only has to be read again."""
+        replies = await self.dataverse.update([tile.update for tile in news])
         written, changed, refused = [], [], []
-        for (each, new), reply in zip(planned, replies, strict=False):  # those not tried are still due
+        for tile, reply in zip(news, replies, strict=False):  # those not tried are still due
             if reply.is_success:
-                written.append((each, new))
+                written.append(tile)
             elif reply.status_code in (codes.PRECONDITION_FAILED, codes.NOT_FOUND):
-                changed.append(each.id)
+                changed.append(tile.due.id)
             elif reply.status_code != codes.TOO_MANY_REQUESTS:
-                refused.append((each, refusal(reply)))
+                refused.append((tile.due, refusal(reply)))
+        stuck.difference_update(changed, (tile.due.id for tile in written))
         now = self.clock()
         if written:
-            await self.database.write(tiles.record_written, written, now)
+            await self.database.write(tile_writes.record_written, written, now)
         if changed:
             await self.database.write(tiles.record_changed, changed, now)
         if refused:
             await self._postpone(refused, now)
 
-    def _due(self, connection: Connection) -> tiles.Due:
-        digest = self.policy_in_force(connection).digest
-        return tiles.due_tiles(connection, digest, self.clock(), self.live_tiles, BATCH_SIZE, self._after)
+    async def _keep_heartbeat(self, stuck: Collection[UUID]) -> None:
+        """Its failure is reported and not raised, since a failed step's pause would hold up the Stops."""
+        if not self.heartbeat:
+            return
+        try:
+            await self.heartbeat.keep(stuck)
+        except DataverseError as error:
+            log.error("tile heartbeat held", cause=str(error))
+            self._refused_at = self.clock()
+            await self.database.write(sync_state.record_write_failure, self.clock(), f"heartbeat: {error}")
+
+    def _due(self, connection: Connection) -> tuple[list[Tile], list[Tile]]:
+        """The tiles to write, and those whose verdicts turn out to have stood still."""
+        digest, now, heartbeat = self.policy_in_force(connection).digest, self.clock(), self.heartbeat
+        until = heartbeat.until if heartbeat else None
+        news: list[Tile] = []
+        unchanged: list[Tile] = []
+        for due in tiles.due_tiles(
+            connection, digest, now, _MOST_COMPARED, heartbeat=heartbeat is not None, beats_until=until
+        ):
+            tile = tile_writes.tile_for(due, now, self.language, self.units)
+            (news if tile_writes.is_news(tile) else unchanged).append(tile)
+            if len(news) == BATCH_SIZE:
+                break
+        return news, unchanged
 
     async def _postpone(self, refused: list[tuple[DueTile, DataverseError]], now: datetime) -> None:
         """Some tenants lock closed bookings. That is no outage, and retrying would use up their requests."""
@@ -96,21 +132,3 @@ class WriteBack:
             if len(still_open) == BATCH_SIZE:  # the fault is not in these rows, so the whole job should wait
                 raise error
             await self.database.write(sync_state.record_write_failure, now, str(error))
-
-    def _tile(self, due: DueTile) -> Tile:
-        verdict = due.stored_verdict.last_verdict()
-        if not (due.wanted and verdict):
-            return Tile("unknown", withdrawn_tile(self.language), None)
-        zone = zone_named(verdict.site.time_zone)
-        if due.wanted in OUTLOOKS.values():
-            return Tile(due.wanted, outlook_tile(verdict, zone, self.language, self.units), None)
-        rulings, until = verdict.rulings.at(self.clock()), shown_until(verdict)
-        text = tile(replace(verdict, rulings=rulings), zone, self.language, self.units)
-        ruled_until = min(rulings.ends, default=until if rulings.stops else None)
-        return Tile(due.wanted, text, None if due.wanted == "unknown" else until, ruled_until)
-
-
-def _update(due: DueTile, new: Tile) -> Update:
-    until = zulu(new.valid_until) if new.valid_until else None
-    values = {"wwz_status": new.status, "wwz_summary": new.text, "wwz_validuntil": until}
-    return Update(f"{BOOKINGS}({due.id})", due.etag, values)

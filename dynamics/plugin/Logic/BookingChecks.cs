@@ -5,7 +5,7 @@ using System.Linq;
 
 namespace WeatherWyze
 {
-    /// <summary>Checks saved bookings and writes their tiles.</summary>
+    /// <summary>Checks saved bookings and writes their tiles. It catches failures, so run it in no transaction.</summary>
     internal sealed class BookingChecks
     {
         private const int MostAttempts = 3;

@@ -39,6 +39,10 @@ namespace WeatherWyze
         [DataMember(Name = "booking_longitude")] public double? BookingLongitude { get; set; }
         [DataMember(Name = "incident_type")] public string IncidentType { get; set; }
         [DataMember(Name = "work_order_type")] public string WorkOrderType { get; set; }
+        [DataMember(Name = "account_id")] public Guid? AccountId { get; set; }
+        [DataMember(Name = "account_name")] public string AccountName { get; set; }
+        [DataMember(Name = "asset_id")] public Guid? AssetId { get; set; }
+        [DataMember(Name = "asset_name")] public string AssetName { get; set; }
         [DataMember(Name = "language")] public string Language { get; set; }
     }
 

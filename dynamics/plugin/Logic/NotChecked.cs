@@ -29,9 +29,9 @@ namespace WeatherWyze
             "WeatherWyze cannot check this booking; its end must be after its start, by at most 14 days",
             "WeatherWyze ne peut vérifier cette réservation; sa fin doit suivre son début, d’au plus 14 jours");
 
-        public Tile RowsUnreadable => Because(
-            "the work order or its location could not be read",
-            "l’ordre de travail ou son emplacement n’a pas pu être lu");
+        public string StepFailed => french
+            ? "WeatherWyze n’a pas pu lire ou effacer l’état météo d’une réservation."
+            : "WeatherWyze could not read or clear a booking's weather status.";
 
         public Tile Answered(int code) => Because($"WeatherWyze answered {code}", $"WeatherWyze a répondu {code}");
 

@@ -20,7 +20,7 @@ namespace WeatherWyze
         {
             "msdyn_address1", "msdyn_address2", "msdyn_address3", "msdyn_city", "msdyn_stateorprovince",
             "msdyn_postalcode", "msdyn_country", "msdyn_latitude", "msdyn_longitude", "msdyn_functionallocation",
-            "msdyn_serviceaccount", "msdyn_primaryincidenttype", "msdyn_workordertype",
+            "msdyn_serviceaccount", "msdyn_primaryincidenttype", "msdyn_workordertype", "msdyn_customerasset",
         };
 
         // Tenants add and rename statuses, and each has one of these numbers.
@@ -73,7 +73,7 @@ namespace WeatherWyze
                 tenant, order["msdyn_functionallocation"], "msdyn_latitude", "msdyn_longitude", "msdyn_postalcode");
             var account = Follow(
                 tenant, order["msdyn_serviceaccount"],
-                "address1_latitude", "address1_longitude", "address1_postalcode");
+                "name", "address1_latitude", "address1_longitude", "address1_postalcode");
             return new Question
             {
                 Start = Iso(start),
@@ -91,6 +91,10 @@ namespace WeatherWyze
                 AccountLatitude = (double?)account["address1_latitude"],
                 AccountLongitude = (double?)account["address1_longitude"],
                 AccountPostalCode = (string)account["address1_postalcode"],
+                AccountId = ((Link)order["msdyn_serviceaccount"])?.Id,
+                AccountName = (string)account["name"],
+                AssetId = ((Link)order["msdyn_customerasset"])?.Id,
+                AssetName = NameOf(tenant, order["msdyn_customerasset"]),
                 IncidentType = NameOf(tenant, order["msdyn_primaryincidenttype"]),
                 WorkOrderType = NameOf(tenant, order["msdyn_workordertype"]),
             };

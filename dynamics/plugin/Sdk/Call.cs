@@ -36,8 +36,11 @@ namespace WeatherWyze
             ? new[] { Context.PrimaryEntityId }
             : AsSystem.BookingsOf(Context.PrimaryEntityId, Context.OperationCreatedOn - LongestOverrun);
 
-        /// <summary>An exception that left a step would cancel the user's save.</summary>
-        public static void Run(IServiceProvider services, Action<Call> step)
+        /// <summary>
+        /// A failed call to Dataverse has already doomed the transaction, and a step that carried on would
+        /// fail it with a message that names no cause. An asynchronous job keeps its failure for all to see.
+        /// </summary>
+        public static void Run(IServiceProvider services, string failure, Action<Call> step)
         {
             var call = new Call(services);
             try
@@ -47,6 +50,7 @@ namespace WeatherWyze
             catch (Exception error)
             {
                 call.Trace(error.ToString());
+                throw new InvalidPluginExecutionException($"{failure} {error.Message}", error);
             }
         }
 

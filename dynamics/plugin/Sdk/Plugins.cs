@@ -17,7 +17,7 @@ namespace WeatherWyze
 
         internal NotChecked NotChecked => new NotChecked(language);
 
-        public void Execute(IServiceProvider serviceProvider) => Call.Run(serviceProvider, Run);
+        public void Execute(IServiceProvider serviceProvider) => Call.Run(serviceProvider, NotChecked.StepFailed, Run);
 
         internal abstract void Run(Call call);
 
@@ -69,15 +69,10 @@ namespace WeatherWyze
 
         internal override void Run(Call call)
         {
-            Answer(call, NotChecked.RowsUnreadable); // stands if anything below throws
             var given = call.Context.InputParameters;
             var question = Questions.OfRequirement(
                 call.AsCaller, (Guid)given["RequirementId"], (DateTime)given["Start"], (DateTime)given["End"]);
-            Answer(call, question == null ? Tile.Blank : Client(call).Ask(question));
-        }
-
-        private static void Answer(Call call, Tile tile)
-        {
+            var tile = question == null ? Tile.Blank : Client(call).Ask(question);
             var reply = call.Context.OutputParameters;
             reply["Status"] = tile.TooEarly ? "too_early" : tile.Status ?? "no_work_order";
             reply["Summary"] = tile.Summary ?? "";

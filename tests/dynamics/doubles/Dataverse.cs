@@ -1,4 +1,4 @@
-// Rows in memory, and the steps as the README registers them, though with no filtering attributes.
+// Rows in memory, and the steps as set-up registers them, though with no filtering attributes.
 using System;
 using System.Collections.Generic;
 using System.Linq;
@@ -56,6 +56,7 @@ class Dataverse : IOrganizationService, IOrganizationServiceFactory, ITracingSer
     public void Execute(UpdateRequest request)
     {
         Count();
+        if (Value(Rows[request.Target.Id], "locked") != null) throw new Exception("It is locked.");
         var isStale = request.Target.RowVersion != Rows[request.Target.Id].RowVersion;
         if (isStale && request.ConcurrencyBehavior == ConcurrencyBehavior.IfRowVersionMatches)
             throw new Exception("The row version does not match.");

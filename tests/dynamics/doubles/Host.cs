@@ -16,7 +16,17 @@ static class Host
         Console.InputEncoding = Console.OutputEncoding = new UTF8Encoding(false);
         CultureInfo.CurrentCulture = new CultureInfo("fr-CA"); // its decimal comma must not reach the JSON
         Tenant.Now = Time(arguments[0]);
-        for (string line; (line = Console.ReadLine()) != null; Console.WriteLine()) Obey(line.Split('\t'));
+        for (string line; (line = Console.ReadLine()) != null; Console.WriteLine())
+        {
+            try
+            {
+                Obey(line.Split('\t'));
+            }
+            catch (InvalidPluginExecutionException error)
+            {
+                Console.WriteLine($"error\t{error.Message}");
+            }
+        }
     }
 
     static void Obey(string[] words)

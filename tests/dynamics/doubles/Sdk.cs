@@ -27,6 +27,11 @@ namespace Microsoft.Xrm.Sdk
         Dictionary<string, Entity> PreEntityImages { get; }
     }
 
+    public class InvalidPluginExecutionException : Exception
+    {
+        public InvalidPluginExecutionException(string message, Exception cause) : base(message, cause) { }
+    }
+
     public enum ConcurrencyBehavior { Default, IfRowVersionMatches }
 
     public class Entity

@@ -3,7 +3,7 @@ const fs = require("fs");
 const vm = require("vm");
 
 const asDates = (key, value) => (value && value.date ? new Date(value.date) : value);
-const { context, userSettings, status, body } = JSON.parse(fs.readFileSync(0, "utf8"), asDates);
+const { context, userSettings, status, body, now } = JSON.parse(fs.readFileSync(0, "utf8"), asDates);
 let request = null;
 
 class XMLHttpRequest {
@@ -20,6 +20,7 @@ class XMLHttpRequest {
 
 const Xrm = { Utility: { getGlobalContext: () => ({ userSettings, getClientUrl: () => "https://crm.example.com" }) } };
 const frame = vm.createContext({ Xrm, XMLHttpRequest, console });
+vm.runInContext(`Date.now = () => ${Date.parse(now)}`, frame);
 vm.runInContext(fs.readFileSync(process.argv[2], "utf8"), frame);
 const result = frame.WeatherWyze.validate(context);
 console.log(JSON.stringify({ result, request }));

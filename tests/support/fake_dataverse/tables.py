@@ -13,7 +13,15 @@ _COLUMNS = {
     ORDER: f"{_PLACE} msdyn_address1 msdyn_address2 msdyn_address3 msdyn_city msdyn_stateorprovince "
     "msdyn_country",
     "bookingstatus": "name status msdyn_fieldservicestatus",
-    "bookableresource": "name",
+    "bookableresource": "name resourcetype statecode msdyn_primaryemail _userid_value _contactid_value",
+    "bookableresourcegroup": "statecode fromdate todate msdyn_crewmembertype _parentresource_value "
+    "_childresource_value",
+    "systemuser": "mobilephone internalemailaddress",
+    "usersettings": "systemuserid uilanguageid",
+    "contact": "mobilephone emailaddress1",
+    "territory": "name",
+    "msdyn_resourceterritory": "statecode _msdyn_resource_value _msdyn_territory_value",
+    "msdyn_customerasset": "msdyn_name",
     "account": "name address1_latitude address1_longitude address1_postalcode",
     "msdyn_functionallocation": _PLACE,
     "msdyn_incidenttype": "msdyn_name",
@@ -26,9 +34,11 @@ _LOOKUPS = {
         "msdyn_FunctionalLocation": "msdyn_functionallocation",
         "msdyn_primaryincidenttype": "msdyn_incidenttype",
         "msdyn_workordertype": "msdyn_workordertype",
+        "msdyn_customerasset": "msdyn_customerasset",
     },
 }
-_COMPARISONS = {"eq": operator.eq, "gt": operator.gt, "lt": operator.lt}
+_COMPARISONS = {"eq": operator.eq, "gt": operator.gt, "lt": operator.lt, "le": operator.le}
+_ODD_SETS = {"usersettings": "usersettingscollection", "webresource": "webresourceset"}
 
 
 class Refusal(Exception):
@@ -56,6 +66,18 @@ def _split(text, separator):
     return parts
 
 
+def _entity_set(table):
+    return _ODD_SETS.get(table) or re.sub("y$", "ie", re.sub("s$", "se", table)) + "s"
+
+
+def _literal(text):
+    if re.fullmatch(r"'(?:[^']|'')*'", text):
+        return text[1:-1].replace("''", "'")
+    if not re.fullmatch(r"null|\d+|[0-9a-f-]{36}|[\d-]{10}T[\d:]{8}Z", text):
+        raise Refusal(400, f"A binary operator with incompatible types was detected: {text}")
+    return None if text == "null" else int(text) if text.isdigit() else text
+
+
 class Tables:
     def __init__(self):
         self.rows = {table: {} for table in _COLUMNS}
@@ -65,6 +87,15 @@ class Tables:
         }
         self.hidden = set()  # ids of rows that the application user may not read
         self._versions = itertools.count(1000)
+
+    def add_table(self, table, columns):
+        self.rows[table], self.columns[table] = {}, {f"{table}id", *columns}
+
+    def table_of(self, entity_set):
+        for table in self.rows:
+            if _entity_set(table) == entity_set:
+                return table
+        raise Refusal(404, f"Resource not found for the segment '{entity_set}'.", "0x80060888")
 
     def put(self, table, key=None, **values):
         """Creates or updates a row, and returns its id."""
@@ -103,15 +134,15 @@ class Tables:
                 return lambda row, combine=combine, tests=tests: combine(test(row) for test in tests)
         if text.startswith("("):
             return self.condition(table, text[1:-1])
-        path, comparison, literal = text.split(" ")
+        path, comparison, literal = text.split(" ", 2)
         lookup, _, column = path.rpartition("/")
         self._must_have(self._target(table, lookup) if lookup else table, [column])
-        if not re.fullmatch(r"\d+|[0-9a-f-]{36}|[\d-]{10}T[\d:]{8}Z", literal):
-            raise Refusal(400, f"A binary operator with incompatible types was detected: {literal}")
-        wanted = int(literal) if literal.isdigit() else literal
+        wanted = _literal(literal)
 
         def passes(row):
             value = ((self._related(table, row, lookup) or {}) if lookup else row).get(column)
+            if wanted is None:
+                return value is None
             return value is not None and _COMPARISONS[comparison](value, wanted)
 
         return passes

@@ -37,6 +37,8 @@ class FakeTenant(FakeDataverse):
         self.add_column("wwz_status", "String", 20)
         self.add_column("wwz_summary", "String", 400)
         self.add_column("wwz_validuntil", "DateTime")
+        self.add_column("wwz_liveuntil", "DateTime", table="bookingstatus")
+        self.add_column("wwz_expiry", "String", 400, table="bookingstatus")
 
     def book(self, place, start, hours=4, status="scheduled", incident="Roof repair", **columns):
         """Makes a booking with a work order of its own, and returns the booking's id."""
@@ -69,6 +71,22 @@ class FakeTenant(FakeDataverse):
 
     def order_of(self, key):
         return self.rows[BOOKING][key]["_msdyn_workorder_value"]
+
+    def expiry(self, status):
+        row = self.rows["bookingstatus"][self.statuses[status]]
+        return row.get("wwz_liveuntil"), row.get("wwz_expiry")
+
+    def live(self):
+        """The bookings that a flow which follows the docs reads as a live Go or Caution."""
+        now = f"{self.clock():%Y-%m-%dT%H:%M:%SZ}"
+        beating = {
+            key for key, row in self.rows["bookingstatus"].items() if row.get("wwz_liveuntil", "") > now
+        }
+        return {
+            key
+            for key, row in self.rows[BOOKING].items()
+            if row.get("wwz_status") in ("live_go", "live_caution") and row["_bookingstatus_value"] in beating
+        }
 
     def tile(self, key):
         return tuple(self.rows[BOOKING][key].get(n) for n in ("wwz_status", "wwz_summary", "wwz_validuntil"))

@@ -8,38 +8,36 @@ from urllib.parse import urlencode
 
 import httpx
 
+from tests.support.fake_dataverse.customizing import Customizable
 from tests.support.fake_dataverse.entra import Entra
-from tests.support.fake_dataverse.tables import BOOKING, Refusal, Tables
+from tests.support.fake_dataverse.tables import BOOKING, Refusal
 
 USER_ID = "a9911ca7-0000-4000-8000-000000000003"
 ROOT = "/api/data/v9.2/"
-_ATTRIBUTES = re.escape(f"EntityDefinitions(LogicalName='{BOOKING}')/Attributes")
+_TABLE = r"EntityDefinitions\(LogicalName='(\w+)'\)"
+_ID = r"\(([0-9a-f-]{36})\)"
+_WRITE_ONLY = ("authvalue", "secureconfig")
 _PRIVILEGE = r"Microsoft\.Dynamics\.CRM\.RetrieveUserPrivilegeByPrivilegeName\(PrivilegeName='(\w+)'\)"
 
 
-class FakeDataverse(Tables):
+class FakeDataverse(Customizable):
     def __init__(self, clock):
         super().__init__()
         self.clock, self.entra, self.url = clock, Entra(clock), None
-        self.attributes = {}
-        self.privileges = dict.fromkeys(
-            ("prvReadBookableResourceBooking", "prvWriteBookableResourceBooking", "prvCreateAttribute"),
-            "Global",
+        every = (
+            each["Name"] for table in self.rows for each in self.table_privileges(None, table)["Privileges"]
         )
+        self.privileges = dict.fromkeys((*every, "prvCreateAttribute"), "Global")
         self.page_size = 5000
         self.requests = []
         self.writes = []  # (booking id, values) for each update that was applied
-        self.published = False
+        self.status_writes = 0
         self.intercept = lambda request: None  # a test's own reply, to a request or to a part of a batch
         self._throttled_until = clock()
         self._turn = threading.Lock()
 
     def throttle(self, seconds):
         self._throttled_until = self.clock() + timedelta(seconds=seconds)
-
-    def add_column(self, name, kind, length=None):
-        self.attributes[name] = {"LogicalName": name, "AttributeType": kind, "MaxLength": length}
-        self.columns[BOOKING].add(name)
 
     def handle(self, request):
         with self._turn:
@@ -60,12 +58,18 @@ class FakeDataverse(Tables):
             "GET WhoAmI": lambda _: {"UserId": USER_ID},
             "GET organizations": lambda _: {"value": [{"languagecode": 1036}]},
             rf"GET systemusers\({USER_ID}\)/{_PRIVILEGE}": self._privilege,
-            "GET bookableresourcebookings": self._list,
-            r"PATCH bookableresourcebookings\(([0-9a-f-]{36})\)": self._upsert,
+            f"PATCH (bookableresourcebookings|bookingstatuses){_ID}": self._upsert,
             r"POST \$batch": self._batch,
-            rf"GET {_ATTRIBUTES}\(LogicalName='(\w+)'\)": self._attribute,
-            f"POST {_ATTRIBUTES}": self._create_attribute,
-            "POST PublishXml": self._publish,
+            f"GET {_TABLE}": self.table_privileges,
+            rf"GET {_TABLE}/Attributes\(LogicalName='(\w+)'\)": self.attribute,
+            f"POST {_TABLE}/Attributes": self._create_attribute,
+            "POST PublishXml": self.publish,
+            "POST AddSolutionComponent": self.add_component,
+            rf"POST roles{_ID}/Microsoft\.Dynamics\.CRM\.AddPrivilegesRole": self.add_privileges,
+            r"GET RetrieveRolePrivilegesRole\(RoleId=([0-9a-f-]{36})\)": self.privileges_of_role,
+            r"GET (\w+)": self._list,
+            r"POST (\w+)": self._save,
+            rf"PATCH (\w+){_ID}": self._save,
         }
         try:
             for pattern, route in routes.items():
@@ -85,9 +89,23 @@ class FakeDataverse(Tables):
     def _privilege(self, request, name):
         return {"RolePrivileges": [{"Depth": self.privileges[name]}] if name in self.privileges else []}
 
-    def _list(self, request):
-        self._needs("prvReadBookableResourceBooking")
-        options = dict(request.url.params)
+    def _may(self, right, table):
+        named = {
+            each["PrivilegeType"]: each["Name"] for each in self.table_privileges(None, table)["Privileges"]
+        }
+        self._needs(named[right])
+
+    def _save(self, request, entity_set, key=None):
+        self._may("Write" if key else "Create", self.table_of(entity_set))
+        self.save(request, self.table_of(entity_set), key)
+
+    def _list(self, request, entity_set):
+        table, options = self.table_of(entity_set), dict(request.url.params)
+        self._may("Read", table)
+        if "msdyn_customerasset(" in options.get("$expand", ""):
+            self._may("Read", "msdyn_customerasset")
+        if any(name in options["$select"].split(",") for name in _WRITE_ONLY):
+            raise Refusal(400, "Retrieve can only return columns that are valid for read.")
         if options.keys() - {"$select", "$expand", "$filter", "$orderby", "$skiptoken"}:
             raise Refusal(400, "The query parameter is not supported.")
         if len(str(request.url)) > 32_768:
@@ -95,43 +113,46 @@ class FakeDataverse(Tables):
         asked = re.search(r"odata\.maxpagesize=(\d+)", request.headers.get("Prefer", ""))
         size = min(self.page_size, int(asked[1]) if asked else 5000)
         after = options.get("$skiptoken", "").removeprefix("<cookie %3c ")
-        keys = sorted(key for key in self.matching(options["$filter"]) if key > after)
+        keys = sorted(key for key in self.matching(table, options.get("$filter")) if key > after)
         page = {
-            "@odata.context": f"{self.url}{ROOT}$metadata#bookableresourcebookings",
-            "value": self.listed(keys[:size], options),
+            "@odata.context": f"{self.url}{ROOT}$metadata#{entity_set}",
+            "value": self.listed(table, keys[:size], options),
         }
         if len(keys) > size:
             query = urlencode(options | {"$skiptoken": f"<cookie %3c {keys[size - 1]}"})
-            page["@odata.nextLink"] = f"{self.url}{ROOT}bookableresourcebookings?{query}"
+            page["@odata.nextLink"] = f"{self.url}{ROOT}{entity_set}?{query}"
         return page
 
-    def matching(self, condition):
+    def matching(self, table, condition):
         """A row that the user may not read is left out, with no error."""
-        rows, passes = self.rows[BOOKING], self.condition(BOOKING, condition)
-        named = re.findall(rf"{BOOKING}id eq (\S+)", condition)  # stands in for an index
+        rows, passes = self.rows[table], self.condition(table, condition) if condition else bool
+        named = re.findall(rf"{BOOKING}id eq (\S+)", condition or "")  # stands in for an index
         return [key for key in named or rows if key in rows and key not in self.hidden and passes(rows[key])]
 
-    def listed(self, keys, options):
-        shaped = self.shape(BOOKING, options)
-        return [shaped(self.rows[BOOKING][key]) for key in keys]
+    def listed(self, table, keys, options):
+        shaped = self.shape(table, options)
+        return [shaped(self.rows[table][key]) for key in keys]
 
-    def _upsert(self, request, key):
-        self._needs("prvWriteBookableResourceBooking")
+    def _upsert(self, request, entity_set, key):
+        self._may("Write", table := self.table_of(entity_set))
         row, etag, values = (
-            self.rows[BOOKING].get(key),
+            self.rows[table].get(key),
             request.headers.get("If-Match"),
             json.loads(request.content),
         )
         if etag and not row:
-            raise Refusal(404, f"{BOOKING} With Id = {key} Does Not Exist", "0x80040217")
+            raise Refusal(404, f"{table} With Id = {key} Does Not Exist", "0x80040217")
         if etag not in (None, "*") and etag != row["@odata.etag"]:
             raise Refusal(412, "The version of the existing record doesn't match.", "0x80060882")
         for name, value in values.items():
-            longest = self.attributes.get(name, {}).get("MaxLength")
+            longest = self.attributes.get((table, name), {}).get("MaxLength")
             if longest and len((value or "").encode("utf-16-le")) > 2 * longest:
                 raise Refusal(400, f"The length of '{name}' exceeded the maximum.", "0x80044331")
-        self.put(BOOKING, key, **values)
-        self.writes.append((key, values))
+        self.put(table, key, **values)
+        if table == BOOKING:
+            self.writes.append((key, values))
+        else:
+            self.status_writes += 1
 
     def _batch(self, request):
         boundary = request.headers["Content-Type"].removeprefix("multipart/mixed; boundary=")
@@ -154,25 +175,9 @@ class FakeDataverse(Tables):
         kind = {"Content-Type": "multipart/mixed; boundary=batchresponse_1"}
         return httpx.Response(status, headers=kind, text="\r\n".join([*lines, "--batchresponse_1--", ""]))
 
-    def _attribute(self, request, name):
-        if name not in self.attributes:
-            raise Refusal(404, f"AttributeMetadata With Id = LogicalName='{name}' does not exist.")
-        return self.attributes[name]
-
-    def _create_attribute(self, request):
+    def _create_attribute(self, request, table):
         self._needs("prvCreateAttribute")
-        given = json.loads(request.content)
-        if given["SchemaName"].lower() in self.attributes:
-            raise Refusal(400, "An attribute with the specified name already exists.", "0x80047013")
-        if given["DisplayName"]["LocalizedLabels"][0]["LanguageCode"] != 1036:
-            raise Refusal(400, "The language code is not a valid language for this organization.")
-        kind = re.fullmatch(r"Microsoft\.Dynamics\.CRM\.(\w+)AttributeMetadata", given["@odata.type"])[1]
-        if (given["AttributeType"], given["AttributeTypeName"]["Value"]) != (kind, f"{kind}Type"):
-            raise Refusal(400, "The attribute's type is inconsistent.")
-        self.add_column(given["SchemaName"].lower(), kind, given.get("MaxLength"))
-
-    def _publish(self, request):
-        self.published = f"<entity>{BOOKING}</entity>" in json.loads(request.content)["ParameterXml"]
+        self.create_attribute(request, table)
 
 
 def _inner_request(part):

@@ -1,8 +1,28 @@
-"""What is kept of a tenant."""
+"""What a tile was written from, and which details came from a tenant."""
+
+import sqlalchemy as sa
+from alembic import op
 
 revision = "14"
 down_revision = "13"
 
 
 def upgrade() -> None:
-    pass
+    op.drop_column("dataverse_bookings", "written_status")
+    op.drop_column("dataverse_bookings", "written_until")
+    op.add_column("dataverse_bookings", sa.Column("written_unanswered", sa.Boolean))
+    op.add_column("dataverse_bookings", sa.Column("written_zone", sa.Text))
+    op.add_column("dataverse_bookings", sa.Column("written_verdict", sa.Text))
+    op.create_table(
+        "dataverse_orders",
+        sa.Column("id", sa.Uuid, primary_key=True),
+        sa.Column("customer", sa.Text),
+        sa.Column("customer_row", sa.Uuid),
+        sa.Column("equipment", sa.Text),
+        sa.Column("equipment_row", sa.Uuid),
+    )
+    op.create_table(
+        "dataverse_crews",
+        sa.Column("key", sa.Text, primary_key=True),
+        sa.Column("details", sa.JSON, nullable=False),
+    )

@@ -4,12 +4,9 @@ var WeatherWyze = (function () {
 
   // A warning on every drag would teach dispatchers to click through the one that matters.
   const QUIET = ["go", "caution", "too_early", "no_work_order"];
+  const SILENT = { IsValid: true, Message: "", Type: "" };
   const FRENCH = [1036, 3084];
   const NOT_CHECKED = {
-    requirement: [
-      "Not checked: the weather needs a booking that has a requirement.",
-      "Non vérifié : la météo exige une réservation liée à un besoin.",
-    ],
     times: [
       "Not checked: the weather rule cannot read this booking's times.",
       "Non vérifié : la règle météo ne peut pas lire les heures de cette réservation.",
@@ -26,20 +23,29 @@ var WeatherWyze = (function () {
     try {
       const tenant = Xrm.Utility.getGlobalContext();
       french = FRENCH.includes(tenant.userSettings.languageId);
-      const values = context.newValues;
-      const id = GUID.exec(values.ResourceRequirementId || (context.oldValues || {}).ResourceRequirementId);
-      if (!id) return notChecked("requirement");
+      const [values, old] = [context.newValues, context.oldValues || {}];
+      const id = requirementOf(values) || requirementOf(old);
+      if (!id) return SILENT; // nothing identifies the site, as with a break or time off
+      const isSame = (name) => values[name] && String(values[name]) === String(old[name]);
+      const isSameJob = [id, null].includes(requirementOf(old));
+      if (!context.isCreate && isSameJob && isSame("StartTime") && isSame("EndTime")) return SILENT;
       const [start, end] = [values.StartTime, values.EndTime].map((time) => readTime(time, tenant.userSettings));
+      if (end <= Date.now()) return SILENT;
       if (isNaN(start) || isNaN(end)) return notChecked("times");
 
-      const reply = ask(tenant.getClientUrl(), { RequirementId: id[1], Start: start, End: end });
-      if (QUIET.includes(reply.Status)) return { IsValid: true, Message: "", Type: "" };
+      const reply = ask(tenant.getClientUrl(), { RequirementId: id, Start: start, End: end });
+      if (QUIET.includes(reply.Status)) return SILENT;
       const isWorded = ["stop", "unknown"].includes(reply.Status) && reply.Summary;
       return isWorded ? warning(reply.Summary) : notChecked("failed");
     } catch (error) {
       console.warn("WeatherWyze:", error);
       return notChecked("failed");
     }
+  }
+
+  function requirementOf(values) {
+    const id = GUID.exec(values.ResourceRequirementId);
+    return id && id[1].toLowerCase();
   }
 
   // Never an "error", which would block the booking: the dispatcher decides.

@@ -1,0 +1,170 @@
+"""What the tenant knows of crews, customers and machines, beside what is typed here."""
+
+from dataclasses import replace
+
+import pytest
+
+from tests.dataverse.test_commands import run
+from tests.support.fake_dataverse.tables import ORDER
+from tests.support.harness import DAY, DETROIT, NOW, SOON
+from tests.support.odata import ORDERS, patch
+from weatherwyze.dataverse.crew_sync import sync_crews
+from weatherwyze.dataverse.order_details import Named, merged
+from weatherwyze.domain.booking import WorkOrder
+from weatherwyze.domain.policy import OwnLimits
+from weatherwyze.people.crews import Crew, all_crews, put_crews
+
+pytestmark = pytest.mark.anyio
+
+LEADER = {
+    "supervisor_name": "North lead",
+    "supervisor_phone": "+13135550101",
+    "supervisor_email": "lead@example.com",
+}
+
+
+def staff(tenant):
+    """A crew whose leader is a user and whose member is a contact. Returns the user."""
+    user = tenant.put("systemuser", mobilephone="(313) 555-0101", internalemailaddress="lead@example.com")
+    tenant.put("usersettings", user, systemuserid=user, uilanguageid=1036)
+    contact = tenant.put("contact", mobilephone="313-555-0102 x4", emailaddress1="hand@example.com")
+    crew, lead, hand = (
+        tenant.put("bookableresource", name=name, resourcetype=kind, statecode=0, **link)
+        for name, kind, link in (
+            ("North crew", 6, {}),
+            ("North lead", 3, {"_userid_value": user}),
+            ("North hand", 2, {"_contactid_value": contact}),
+        )
+    )
+    north = tenant.put("territory", name="North")
+    tenant.put(
+        "msdyn_resourceterritory", statecode=0, _msdyn_resource_value=crew, _msdyn_territory_value=north
+    )
+    for parent, child, kind, until in (
+        (crew, hand, 0, NOW),
+        (crew, lead, 0, NOW + DAY),
+        (hand, crew, 1, NOW + DAY),
+    ):
+        sides = {"_parentresource_value": parent, "_childresource_value": child}
+        dates = {"fromdate": NOW - 900 * DAY, "todate": until}
+        tenant.put(
+            "bookableresourcegroup", statecode=0, msdyn_crewmembertype=192350000 + kind, **sides, **dates
+        )
+    return user
+
+
+async def crews(link):
+    await sync_crews(link.sync.dataverse, link.sync.database, link.clock)
+    return {crew.name: crew for crew in await link.sync.database.read(all_crews)}
+
+
+async def test_resources_become_crews_and_a_crew_is_reached_through_its_leader(link, tenant):
+    staff(tenant)
+    assert list((await crews(link)).values()) == [
+        Crew("North crew", "+13135550101", "lead@example.com", "fr", territory="North"),
+        Crew("North hand", None, "hand@example.com", **LEADER),
+        Crew("North lead", "+13135550101", "lead@example.com", "fr"),
+    ]
+
+
+async def test_typed_details_stay_and_the_rest_follow_the_tenant(link, tenant):
+    user = staff(tenant)
+    found = await crews(link)
+    typed = [
+        found["North lead"]._replace(email="own@example.com", units="us"),
+        found["North hand"]._replace(supervisor_name="North supervisor"),
+    ]
+    await link.sync.database.write(put_crews, typed)
+    tenant.put("systemuser", user, mobilephone="313-555-0199", internalemailaddress="new@example.com")
+    found = await crews(link)
+    assert found["North lead"] == Crew("North lead", "+13135550199", "own@example.com", "fr", "us")
+    assert found["North hand"] == Crew(
+        "North hand", None, "hand@example.com", supervisor_name="North supervisor"
+    )
+
+
+@pytest.mark.parametrize(
+    "table", ["systemuser", "usersettings", "territory", "bookableresourcegroup", "bookableresource"]
+)
+async def test_a_refused_table_wipes_nothing(link, tenant, table):
+    staff(tenant)
+    before = await crews(link)
+    del tenant.privileges[f"prvRead{table}"]
+    assert await crews(link) == before
+
+
+async def test_namesakes_get_neither_ones_number(link, tenant):
+    staff(tenant)
+    await crews(link)
+    tenant.put("bookableresource", name="NORTH  LEAD", resourcetype=3, statecode=0)
+    assert (await crews(link))["North lead"] == Crew("North lead")
+
+
+def test_the_test_command_says_what_it_found(tenant):
+    staff(tenant)
+    tenant.columns["bookableresourcegroup"].remove("msdyn_crewmembertype")
+    tenant.columns[ORDER].remove("_msdyn_customerasset_value")
+    code, output = run("test")
+    assert code == 0
+    assert (
+        "Crews: resources: 3; with a phone: 1, an e-mail address: 2, a language: 1, a territory: 1" in output
+    )
+    assert "bookableresourcegroups cannot be read" in output
+    assert "details that cannot be used: 'North hand' (phone)" in output
+    assert "warning Customers and machines: Dataverse answered 400" in output
+
+
+@pytest.fixture
+def policy(link):
+    policy = link.harness.service.policy
+    limits = policy.works["roofing"].limits
+    equipment = {"Small lift": OwnLimits("Small lift", limits, ("SL-20",))}
+    policy = replace(
+        policy, equipment=equipment, customers={"Harbour Works": OwnLimits("Harbour Works", limits)}
+    )
+    link.sync = replace(link.sync, policy_in_force=lambda _: policy)
+    return policy
+
+
+async def test_an_orders_account_and_asset_keep_their_limits_through_a_renaming_or_a_refusal(
+    link, tenant, policy
+):
+    async def synced():
+        await link.poll()
+        return link.stored(key).order.customer, link.stored(key).order.equipment
+
+    key = tenant.book(DETROIT, SOON)
+    account, asset = (
+        tenant.put("account", name="Harbour Works"),
+        tenant.put("msdyn_customerasset", msdyn_name="SL-20"),
+    )
+    order = tenant.put(
+        ORDER, tenant.order_of(key), _msdyn_serviceaccount_value=account, _msdyn_customerasset_value=asset
+    )
+    assert await synced() == ("Harbour Works", "SL-20")
+    tenant.put("account", account, name="Harbour Works Ltd")
+    tenant.put("msdyn_customerasset", asset, msdyn_name="Lift 7")
+    assert await synced() == ("Harbour Works", "SL-20")
+    privilege = tenant.privileges.pop("prvReadmsdyn_customerasset")
+    tenant.edit(key, name="Renamed")
+    assert (await synced(), link.stored(key).booking.name) == (("Harbour Works", "SL-20"), "Renamed")
+    tenant.privileges["prvReadmsdyn_customerasset"] = privilege
+    tenant.put(
+        ORDER, order, _msdyn_customerasset_value=tenant.put("msdyn_customerasset", msdyn_name="Boiler")
+    )
+    assert await synced() == ("Harbour Works", None)
+
+    client = link.harness.client()
+    await patch(client, ORDERS, order, {"wwz_customer": "Typed"})
+    assert await synced() == ("Typed", None)
+    await patch(client, ORDERS, order, {"wwz_customer": None})
+    assert await synced() == ("Harbour Works Ltd", None)
+    tenant.delete(key)
+    await link.poll()
+    assert (await client.get(f"{ORDERS}({order})")).status_code == 404  # nothing on it was typed
+
+
+async def test_a_typed_name_that_hides_the_tenants_limits_is_reported(policy):
+    tenants = {"equipment": Named(None, "SL-20")}
+    assert merged(WorkOrder(None, equipment="Crane"), {}, tenants, policy).overruled == ["SL-20"]
+    assert merged(WorkOrder(None, equipment="small lift"), {}, tenants, policy).overruled == []

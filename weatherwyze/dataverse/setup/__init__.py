@@ -1,0 +1,1 @@
+"""Installs WeatherWyze in a tenant, through the Web API."""
