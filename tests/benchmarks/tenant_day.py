@@ -6,7 +6,7 @@ stand-ins spare hours of computing:
   fewer batches. A round's one poll is counted four times.
 - A poll's pages leave out the rows that are unchanged, and a statement confirms those instead.
 - One statement renews the Gos. A booking is really checked when it holds no Go or Stop, when a warning
-  reaches it, and every six hours.
+  reaches it, and every six hours. The satellite is not read.
 """
 
 import asyncio
@@ -121,7 +121,7 @@ async def count(tenant, folder, weekly):
     configured, clock = required_tenant()._replace(write_back=True, heartbeat=True), tenant.clock
     rounds, changes, shown, lapsed = [], Counter(), {}, 0
     async with (
-        running(clock, database_url=f"sqlite:///{folder / 'day.db'}") as harness,
+        running(clock, database_url=f"sqlite:///{folder / 'day.db'}", lightning=False) as harness,
         aclosing(Dataverse(configured.credentials, clock)) as dataverse,
     ):
         service = harness.service

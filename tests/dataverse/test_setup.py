@@ -25,7 +25,7 @@ PUBLIC_KEY = (
     + bytes.fromhex("00040000 01000100")
     + b"\7" * 128
 )
-UNSIGNED = b"MZ WeatherWyze.Plugin " + "Assembly Version\0001.0.1.0\0".encode("utf-16-le")
+UNSIGNED = b"MZ WeatherWyze.Plugin " + "FileVersion\0001.0.1.0\0".encode("utf-16-le")
 
 
 @pytest.fixture

@@ -10,7 +10,8 @@ from weatherwyze.dataverse.errors import DataverseError
 NAME = "WeatherWyze.Plugin"
 
 _LARGEST = 16 * 1024 * 1024  # Dataverse's own limit
-_VERSION = re.compile("Assembly Version".encode("utf-16-le") + rb"(?:\0\0)+((?:[0-9.]\0)+)")
+# The project gives the file and the assembly one version, and the file's is stored as text.
+_VERSION = re.compile("FileVersion".encode("utf-16-le") + rb"(?:\0\0)+((?:[0-9.]\0)+)")
 # A strong name's public key: its two algorithms, its length, and the head of an RSA key.
 _PUBLIC_KEY = re.compile(rb"\0\x24\0\0.\x80\0\0(....)\x06\x02\0\0\0\x24\0\0RSA1", re.DOTALL)
 _KEY_HEAD = 12

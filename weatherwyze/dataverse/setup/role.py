@@ -24,7 +24,7 @@ _READ_IF_THERE = (
 
 async def needed_privileges(dataverse: Dataverse) -> dict[str, str]:
     """Their names, by id. Each table is asked, since a privilege's name does not follow from the table's."""
-    needed = {}
+    needed: dict[str, str] = {}
     for table in (*_READ, *_READ_IF_THERE):
         try:
             found = await dataverse.get(
