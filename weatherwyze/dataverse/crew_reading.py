@@ -114,7 +114,8 @@ class _Reader:
             for crew in crews:
                 details[crew] = {k: v for k, v in details[crew].items() if v or k not in _CONTACT}
             return
-        members, leaders = [], {}
+        members: list[tuple[str, str]] = []
+        leaders: dict[str, str] = {}
         for row in groups:
             # Which side is the crew is not documented, so its type decides.
             sides = {row["_parentresource_value"], row["_childresource_value"]} & resources.keys()
