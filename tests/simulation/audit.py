@@ -4,20 +4,18 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from tests.simulation.limits import CAUTION, STOP
+from tests.simulation.limits import CAUTION, STOP, hazards_in
 from tests.simulation.memory import Memory
-from tests.simulation.oracle import LIST_LIFE, Oracle, case_of
-from tests.simulation.virtual_time import BEGINS, DAY, HOUR, MINUTE, now
+from tests.simulation.oracle import LIST_LIFE, TO_DELIVER, TO_REACT, Oracle, case_of
+from tests.simulation.roll_call import RollCall
+from tests.simulation.storms import Flash, Report
+from tests.simulation.virtual_time import BEGINS, DAY, HOUR, now
 
-# News that another booking's check fetched waits for the next sweep: a minute, a stall and a few ticks.
-TO_REACT = 2.5 * MINUTE
-# Of a working service and channel: the longest back-off, or the lease of a send that died, and a batch.
-TO_DELIVER = 2 * MINUTE
 # A Go says that nothing reaches a caution, and a Caution that nothing reaches a stop.
 DENIES = {"go": CAUTION, "caution": STOP}
 
 _LINE = re.compile(r"(Job \d+) \([^)]*\): (.*)")
-_STOP_PART = re.compile(r"Stop\b(.*?)(?:\. Not checked|\. Caution|$)")
+_LESSER_PARTS = re.compile(r"\. (Not checked|Caution).*")
 
 
 class Violation(NamedTuple):
@@ -31,10 +29,13 @@ class Violation(NamedTuple):
 
 
 class Audit:
-    def __init__(self, seed, truth, ledger, counts):
+    def __init__(self, seed, truth, ledger, jobs, counts):
         self._seed, self._counts = seed, counts
         self._oracle = Oracle(truth, ledger)
         self._sources, self._memories = (truth, ledger), {}  # by booking
+        self._sightings = ledger.sightings
+        self.roll_call = RollCall(jobs, self._oracle, self._remembered, self.violated, counts)
+        self._grey_since = {}  # by job: the board has been grey with every forecast in hand since
         self._lifted_since = {}  # by job: the board has lacked a remembered Stop since
         self.is_serving = False
         self.violations = {}  # the first of each kind for each booking
@@ -42,7 +43,7 @@ class Audit:
         self._stop_since = {}  # by job and hazard
         self._due = defaultdict(set)  # by name: the hazards counted, each once until it is taken back
         self._owed = {}  # by name and hazard: since when a message could have been delivered
-        self._told = defaultdict(str)  # by name: the Stops that its messages have left standing
+        self._told = defaultdict(set)  # by name: the Stops that its messages have left standing
 
     def violated(self, kind, subject, detail):
         violation = Violation(kind, self._seed, now(), f"{subject}: {detail}")
@@ -83,11 +84,31 @@ class Audit:
             self.violated(kind, job.name, f"{_described(job)}: {', '.join(sorted(missed))}")
         self._note_stops(job, stops)
         self._remember(job, case, status)
+        self._note_grey(job, case, status)
+        self.roll_call.look_at(job, status, stops)
+
+    def is_stopped(self, job):
+        return bool(self._standing(job))
 
     def rests_on(self, job):
         """Why no current data shows any Stop that the job must keep. None if some does, or it has none."""
         bases = set(self._standing(job).values())
         return min(bases) if bases and None not in bases else None
+
+    def _remembered(self, job):
+        return hazards_in("; ".join(self._standing(job)))
+
+    def _note_grey(self, job, case, status):
+        """Observations can clear nothing, so losing them is no reason for Not checked."""
+        is_lost = any(self._sightings.is_lost(case.place, kind) for kind in (Flash, Report))
+        applies = is_lost and self.is_serving and case.start < now() + HOUR
+        if applies:
+            self._counts["readings of the coming hour with an observation feed lost"][status] += 1
+        later = case._replace(end=case.end + TO_REACT)  # a crew that is out stays out for an hour more
+        if not (applies and status == "unknown" and self._oracle.is_forecast(later, now())):
+            self._grey_since.pop(job, None)
+        elif now() >= self._grey_since.setdefault(job, now()) + TO_REACT:
+            self.violated("grey with a feed lost", job.name, _described(job))
 
     def _standing(self, job):
         memory = self._memories.get(job.id)
@@ -120,19 +141,31 @@ class Audit:
             if now() >= earlier[hazard] + TO_REACT:
                 self._due[job.name].add(hazard)
                 self._counts["stops"]["due"] += 1
+                if hazard in self._sightings.stopping(case_of(job, now()), STOP, now()).values():
+                    self._counts["observed Stops that were due"][hazard] += 1
                 if hazard in self._told[job.name]:
                     self._counts["stops"]["announced"] += 1
                 else:
                     self._owed[job.name, hazard] = now()
 
-    def edited(self, job):
+    def edited(self, job, successor):
+        self.roll_call.edited(job, successor)
+        self._grey_since.pop(job, None)
         self._wrong_since.pop(job, None)
         self._stop_since.pop(job, None)
         self._lifted_since.pop(job, None)
         if job.id in self._memories:
             self._memories[job.id].interrupt()
 
-    def restarted(self):
+    def started(self):
+        self.is_serving = True
+        self.roll_call.started()
+
+    def killed(self):
+        self.is_serving = False
+        self.roll_call.killed()
+        self._sightings.killed()
+        self._grey_since.clear()
         for memory in self._memories.values():
             memory.interrupt()
         self._lifted_since.clear()
@@ -141,13 +174,17 @@ class Audit:
 
     def delivered(self, lines):
         self._counts["messages"]["delivered"] += 1
-        for name, text in (match.groups() for line in lines if (match := _LINE.search(line))):
-            stop = _STOP_PART.match(text)
+        for match in filter(None, map(_LINE.search, lines)):
+            name, text = match.groups()
+            if text.startswith("Call them"):
+                self.roll_call.escalated("dispatch", _LESSER_PARTS.sub("", match.string))
+                continue
+            stop = text.startswith("Stop")
             self._counts["messages"]["lines that say Stop" if stop else "other lines"] += 1
             if stop:
-                self._told[name] += stop[1].lower()
+                self._told[name] |= hazards_in(_LESSER_PARTS.sub("", text))
             else:
-                self._told[name] = ""
+                self._told[name] = set()
                 self._due[name] = {hazard for hazard in self._due[name] if (name, hazard) in self._owed}
             for key in [key for key in self._owed if key[0] == name and key[1] in self._told[name]]:
                 del self._owed[key]

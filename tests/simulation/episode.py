@@ -2,9 +2,11 @@
 
 import asyncio
 import random
+import re
 from collections import Counter, defaultdict
 from contextlib import aclosing, closing, suppress
 from dataclasses import dataclass, fields, replace
+from datetime import timedelta
 from functools import partial
 from itertools import cycle
 from pathlib import Path
@@ -19,12 +21,15 @@ from tests.simulation.audit import Audit, Violation
 from tests.simulation.faults import Faults
 from tests.simulation.ledger import Ledger
 from tests.simulation.limits import policy_file
-from tests.simulation.memory import DROPPED_LAYER, FAILED_SOURCE
+from tests.simulation.memory import DROPPED_LAYER, FAILED_SOURCE, LOST_SKY
 from tests.simulation.office import Office, job_of
+from tests.simulation.receivers import ROUTES, Channel, Phones
+from tests.simulation.storms import Storms
 from tests.simulation.truth import Truth
 from tests.simulation.upstream import Upstream
 from tests.simulation.virtual_time import BEGINS, HOUR, MINUTE, moment, now
 from tests.support.dispatch import courier_of
+from weatherwyze.answering.switchboard import Switchboard
 from weatherwyze.bookings.queries import bookings_by_id
 from weatherwyze.bootstrap import open_checker, open_service
 from weatherwyze.checking.booking_checks import BookingChecks
@@ -34,10 +39,10 @@ from weatherwyze.settings import Settings
 from weatherwyze.watching import Watcher
 
 TICK = 15  # seconds; at the service's own 1, idle polling would be most of the work
-EDITED_SHARE = {True: 0.01, False: 0.0005}  # of checks that may wait for a source, and of a sweep's
+_LISTS = timedelta(seconds=25)  # between listings of a bucket, which has a file for each minute here
+EDITED_SHARE = {True: 0.02, False: 0.0005}  # of checks that may wait for a source, and of a sweep's
 # Made in turn to bookings whose Stop no current data shows.
 TRYING_EDITS = ("set out", "lengthened", "put off", "second kind", "nudged", "policy", "site")
-CHANNEL = ("channel", "send")
 _MEMORY = Path("/dev/shm")  # where a commit waits for no disk
 
 
@@ -46,19 +51,27 @@ class Result(NamedTuple):
     violations: list[Violation]
 
 
-def simulate(seed, hours, bookings, *, script=None, until=None):
+def simulate(seed, hours, bookings, *, script=None, strikes=(), until=()):
     """The same arguments give the same run, and a shorter run is the start of a longer one.
 
-    It ends early at a violation whose text holds `until`.
+    It ends early once each pattern in `until` is found in some violation.
     """
     with (
         TemporaryDirectory(dir=_MEMORY if _MEMORY.is_dir() else None) as folder,
         capture_logs() as logs,
         patch("weatherwyze.watching.shielded.TICK", TICK),
+        patch.multiple("weatherwyze.answering.switchboard", _ATTEND_SECONDS=TICK, _SEND_SECONDS=TICK),
+        patch.multiple("weatherwyze.feeds.glm.satellite", WATCH_LISTS_EVERY=_LISTS, CHECKS_LIST_EVERY=_LISTS),
     ):
-        episode = Episode(seed, Faults(seed, script), BEGINS + hours * HOUR, Path(folder), logs)
+        episode = Episode(
+            seed, Faults(seed, script), Storms(seed, strikes), BEGINS + hours * HOUR, Path(folder), logs
+        )
         virtual_time.run(episode.run(bookings, until), seed)
     return Result(episode.counts, list(episode.audit.violations.values()))
+
+
+def unmatched(patterns, violations):
+    return [pattern for pattern in patterns if not any(re.search(pattern, str(each)) for each in violations)]
 
 
 @dataclass(frozen=True)
@@ -72,36 +85,24 @@ class _WitnessedChecks(BookingChecks):
         return await self.episode.witness(partial(super().judge, stored), stored, may_wait=False)
 
 
-class _Channel:
-    """In place of apprise, which needs a socket and real time."""
-
-    label, room, territory = "invented", 1_000_000, None
-
-    def __init__(self, faults, audit, counts):
-        self._faults, self._audit, self._counts = faults, audit, counts
-
-    async def send(self, message):
-        if fault := self._faults.striking(CHANNEL, now()):
-            self._counts["faults"][f"channel {fault.kind}"] += 1
-            await asyncio.sleep(30 if fault.kind == "stall" else 0)
-            return False
-        await asyncio.sleep(1)
-        self._audit.delivered(message.lines)
-        return True
-
-
 class Episode:
-    def __init__(self, seed, faults, ends, folder, logs):
+    def __init__(self, seed, faults, storms, ends, folder, logs):
         self._seed, self._ends, self._logs = seed, ends, logs
         self._dice, self.counts = random.Random(f"episode {seed}"), defaultdict(Counter)
         truth, self._faults = Truth(seed), faults
         self._truth = truth
         ledger = Ledger(truth)  # snapshots are stored, so it outlasts a restart
-        self.audit = Audit(seed, truth, ledger, self.counts)
-        self._upstream = Upstream(seed, truth, self._faults, ledger, self.counts)
+        self._jobs = {}  # the office's own record, by id
+        self.audit = Audit(seed, truth, ledger, self._jobs, self.counts)
+        self._upstream = Upstream(seed, truth, storms, self._faults, ledger, self.counts)
         policy, self._url = folder / "policy.toml", f"sqlite:///{folder}/simulation.db"
         self._settings = Settings(
-            policy=policy, database_url=self._url, requests_per_second=400, language="en"
+            policy=policy,
+            database_url=self._url,
+            requests_per_second=400,
+            language="en",
+            sms_url="invented://{to}",
+            public_url="https://weather.example.com",
         )
         self._service, self._life, self._unrelated_kinds = None, None, 0
         self._write_policy()
@@ -112,15 +113,18 @@ class Episode:
 
     async def run(self, bookings, until):
         with closing(Database(self._url)) as self._database:
-            self._office = Office(self._seed, self._truth, self._database, bookings, self.counts)
+            self._office = Office(self._seed, self._truth, self._database, self._jobs, bookings, self.counts)
+            self._phones = Phones(
+                self._seed, self._faults, self.audit, self._database, self._settings, self.counts
+            )
             async with asyncio.TaskGroup() as group:
-                trying = map(self._edit_stops_that_rest_on, (DROPPED_LAYER, FAILED_SOURCE))
-                works = (self._crash_and_restart(), self._dispatch(), *trying)
+                trying = map(self._edit_stops_that_rest_on, (DROPPED_LAYER, FAILED_SOURCE, LOST_SKY))
+                works = (self._crash_and_restart(), self._dispatch(), self._relieve_crews(), *trying)
                 tasks = [group.create_task(work) for work in works]
                 while now() < self._ends or self.audit.is_owed_messages:
                     await asyncio.sleep(self._dice.uniform(10, 110))
                     self._inspect()
-                    if until and any(until in str(each) for each in self.audit.violations.values()):
+                    if until and not unmatched(until, self.audit.violations.values()):
                         break
                 for task in tasks:
                     task.cancel()
@@ -129,8 +133,8 @@ class Episode:
     async def witness(self, check, stored, may_wait):
         job = job_of(stored)
         dangers = self.audit.dangers(job) if may_wait else None
-        if self._dice.random() < EDITED_SHARE[may_wait] and job.id in self._office.jobs:
-            changed = self._edit(self._office.jobs[job.id])
+        if self._dice.random() < EDITED_SHARE[may_wait] and job.id in self._jobs:
+            changed = self._edit(self._jobs[job.id])
             self.counts["edits during a check"]["that may fetch" if may_wait else "in a sweep"] += changed
         outcome = await check()
         self.audit.computed(job, outcome.checked.verdict.status, dangers)
@@ -144,7 +148,6 @@ class Episode:
             with suppress(TimeoutError):
                 async with asyncio.timeout(dice.expovariate(1 / mean_life)) as self._life:
                     await self._serve()
-            self.audit.restarted()
             self._write_policy()
             self.counts["restarts"]["from stored snapshots"] += 1
             on_purpose = self._unrelated_kinds > kinds
@@ -155,17 +158,21 @@ class Episode:
         async with aclosing(open_service(self._settings, checker)) as plain:
             parts = {field.name: getattr(plain.bookings, field.name) for field in fields(BookingChecks)}
             self._service = replace(plain, bookings=_WitnessedChecks(**parts, episode=self))
-            self.audit.is_serving = True
+            self.audit.started()
+            switchboard = Switchboard(plain.database, plain.clock, self._settings, [self._phones])
             try:
                 async with asyncio.TaskGroup() as group:
                     group.create_task(Watcher(self._service).run())
                     group.create_task(self._deliver(self._service))
+                    group.create_task(switchboard.run())
+                    group.create_task(self._phones.call_the_unanswered(self._jobs))
                     group.create_task(self._ask(self._service))
             finally:
-                self._service, self.audit.is_serving = None, False
+                self._service = None
+                self.audit.killed()
 
     async def _deliver(self, service):
-        courier = courier_of(service, [_Channel(self._faults, self.audit, self.counts)])
+        courier = courier_of(service, [Channel(self._faults, self.audit, self.counts)])
         while True:
             await courier.deliver_due()
             await asyncio.sleep(TICK)
@@ -184,6 +191,16 @@ class Episode:
             self._office.move_crews()
             self._edit(self._office.any_job())
 
+    async def _relieve_crews(self):
+        """Chance alone would seldom change a crew that is out under a Stop."""
+        dice = random.Random(f"reliefs {self._seed}")
+        while True:
+            await asyncio.sleep(dice.uniform(3, 9) * MINUTE)
+            if found := [j for j in self._jobs.values() if j.is_out(now()) and self.audit.is_stopped(j)]:
+                self.counts["crews changed while out"]["under a Stop"] += self._edit(
+                    dice.choice(found), "crew"
+                )
+
     async def _edit_stops_that_rest_on(self, basis):
         """Chance alone would seldom edit a booking while its Stop rests on memory."""
         dice = random.Random(f"trying edits {self._seed} {basis}")
@@ -194,7 +211,7 @@ class Episode:
                 done = self._service and await self._try_edit(kind, basis, dice)
 
     async def _try_edit(self, kind, basis, dice):
-        jobs = self._office.jobs
+        jobs = self._jobs
         self._look_at([job.id for job in jobs.values() if self.audit.rests_on(job)])
         if not (found := [job for job in jobs.values() if self.audit.rests_on(job) == basis]):
             return False
@@ -207,14 +224,14 @@ class Episode:
                     self._count_edit(kind, self.audit.rests_on(job))
             return True
         job = dice.choice(found)
-        changed = self._edit(job, kind)
+        self._edit(job, kind)
         if kind == "put off":
             away = jobs[job.id]
             await asyncio.sleep(dice.uniform(1, 3) * MINUTE)
             if jobs.get(job.id) == away:
                 self._edit(away, "brought back")
                 self._count_edit("brought back", self.audit.rests_on(jobs[job.id]))
-        return changed
+        return True
 
     def _count_edit(self, kind, basis):
         if basis:
@@ -225,7 +242,7 @@ class Episode:
         kind, basis = kind or self._office.any_edit(), self.audit.rests_on(job)
         if changed := self._office.edit(job, kind):
             self._count_edit(kind, basis)
-            self.audit.edited(job)
+            self.audit.edited(job, self._jobs.get(job.id))
             self._look_at([job.id])
         return changed
 
@@ -233,12 +250,14 @@ class Episode:
         with self._database.reading() as connection:
             found, at = bookings_by_id(connection, ids), moment(now())
         for key, stored in found.items():
-            if job := self._office.jobs.get(key):
+            if job := self._jobs.get(key):
                 self.audit.shown(job, stored.stored_verdict.shown_status(self._digest, at))
 
     def _inspect(self):
-        self._look_at(list(self._office.jobs))
-        self.audit.call_in_debts(can_deliver=self._service and not self._faults.during(CHANNEL, now()))
+        self._look_at(list(self._jobs))
+        self.audit.call_in_debts(
+            can_deliver=self._service and not self._faults.during(ROUTES["channel"], now())
+        )
         for entry in self._logs:
             if entry["log_level"] in ("error", "exception"):
                 self.audit.violated("error logged", entry["event"], entry.get("booking", ""))

@@ -22,10 +22,11 @@ FEEDS = {
     ("geomet", "capabilities"): ((*_BROKEN, "stale", "stale"), _LONG, 3),
     # Brief, since every missing value is asked for again each minute, which would be most of the run.
     ("geomet", "value"): (_BROKEN, (1, 2, 3, 6), 3),
-    ("glm", "listing"): ((*_BROKEN, "stale"), _BRIEF, 2),
-    ("glm", "file"): (_BROKEN, _BRIEF, 2),
-    ("metar", "reports"): ((*_BROKEN, "stale"), _LONG, 2),
+    ("glm", "listing"): ((*_BROKEN, "shorten", "stale"), _BRIEF, 1),
+    ("glm", "file"): (_BROKEN, _BRIEF, 1),
+    ("metar", "reports"): ((*_BROKEN, "shorten", "stale"), (5, 12, 40, 140), 1),
     ("channel", "send"): (("fail", "stall"), _BRIEF, 2),
+    ("gateway", "send"): (("fail", "stall"), _BRIEF, 1),
 }
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from math import inf
 from typing import NamedTuple
 
+from tests.simulation.sightings import Sightings
 from tests.simulation.virtual_time import HOUR, MINUTE, now
 
 KEPT_FOR = 2 * HOUR  # no forecast is good for longer after it was received
@@ -29,6 +30,7 @@ class Ledger:
         self.list_complete = defaultdict(lambda: -inf)  # by country: the time of the newest whole list
         self.listed = defaultdict(dict)  # by place and alert: the time of the newest list that held it
         self.missed = {}  # by alert: when a newer whole list first lacked it
+        self.sightings = Sightings()
         self._pages, self._totals, self._first_page = set(), set(), -inf
 
     def has_fresh_list(self, place):

@@ -1,5 +1,7 @@
 """The simulation's policy, as plain numbers for the oracle and as a file for the product."""
 
+import re
+
 CLEAR, CAUTION, STOP = 0, 1, 2
 
 # Each measure's field in the invented weather, its unit, its direction, and how a message names a breach.
@@ -45,6 +47,19 @@ ALERTS = {
         "snow squall watch": (CAUTION, CAUTION),
     },
 }
+RINGS_KM = {"aloft": {STOP: 16.09344, CAUTION: 32.18688}, "ground": {STOP: 16.09344}}
+LIGHTNING = "last flash"  # as a message names it
+# Of each hazard that can stop work: a threat to life, another alert, or a limit.
+GRAVITY = {
+    **{words: 1 for *_, words in MEASURES.values()},
+    **{event.lower(): 2 for event, levels in (ALERTS["US"] | ALERTS["CA"]).items() if STOP in levels},
+    **dict.fromkeys(("tornado warning", LIGHTNING), 3),
+}
+
+
+def hazards_in(message):
+    text = message.lower().replace("thunder reported", MEASURES["thunder"][3])
+    return set(re.findall("|".join(GRAVITY), text))
 
 
 def level_of_value(work, measure, value):

@@ -7,7 +7,7 @@ from tests.simulation.oracle import is_fresh
 from tests.simulation.truth import home_of, hours_touching
 from tests.simulation.virtual_time import DAY, HOUR, now
 
-DROPPED_LAYER, FAILED_SOURCE = "a dropped layer", "a failed source"
+DROPPED_LAYER, FAILED_SOURCE, LOST_SKY = "a dropped layer", "a failed source", "a lost observation feed"
 
 
 class Reading(NamedTuple):
@@ -23,7 +23,7 @@ class Memory:
         self._place, self._truth = place, truth
         self._ledger = ledger
         self._readings = {}  # with the hour in which each was issued
-        self._alerts = set()
+        self._alerts, self._sightings = set(), set()
         self._plain_since = {}
 
     def interrupt(self):
@@ -33,7 +33,7 @@ class Memory:
     def learn(self, case, alerts, to_react):
         """A hazard must be remembered once the latest data has shown it for `to_react`."""
         self._follow(case)
-        plain = dict.fromkeys(alerts)
+        plain = dict.fromkeys([*alerts, *self._ledger.sightings.stopping(case, STOP, now())])
         for edition in self._ledger.editions[case.place][:1]:
             soon = case._replace(end=min(case.end, now() + DAY))
             for hour, values in self._truth.forecast(case.place, edition.issued).items():
@@ -44,7 +44,7 @@ class Memory:
         for hazard, issued in plain.items():
             if now() >= self._plain_since[hazard] + to_react:
                 if issued is None:
-                    self._alerts.add(hazard)
+                    (self._alerts if hazard in alerts else self._sightings).add(hazard)
                 else:
                     self._readings[hazard] = issued
 
@@ -65,11 +65,16 @@ class Memory:
             stops = level_of_alert(case.work, case.place.country, alert.event) == STOP
             if stops and alert.start < case.end and case.start < alert.end:
                 found[alert.event] = None if held.has_fresh_list(case.place) else FAILED_SOURCE
+        for seen, words in held.sightings.stopping(case, STOP, now()).items():
+            if seen in self._sightings:
+                found[f"{words}, observed"] = (
+                    LOST_SKY if held.sightings.is_lost(case.place, type(seen)) else None
+                )
         return found
 
     def _follow(self, case):
         if home_of(case.place) != home_of(self._place):
-            self._readings, self._alerts = {}, set()
+            self._readings, self._alerts, self._sightings = {}, set(), set()
         elif case.place != self._place:
             # A nudge into the next cell of the grid: whatever is forecast for that cell is news.
             self._readings = dict.fromkeys(self._readings, 0)

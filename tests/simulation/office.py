@@ -4,10 +4,12 @@ import random
 from typing import NamedTuple
 from uuid import UUID
 
+from tests.simulation.crews import BY_NAME, CREWS, Crew
 from tests.simulation.limits import LIMITS, UNMAPPED_WORK
 from tests.simulation.truth import NUDGED, PLACES, Place, home_of
 from tests.simulation.virtual_time import HOUR, MINUTE, moment, now, seconds_at
 from weatherwyze.bookings.local_edits import Expected, delete_booking, save_booking, save_work_order
+from weatherwyze.people import crews
 
 # Hours ahead. Canada's stop where its models still have hourly steps, which the oracle counts on.
 _LEADS = {"US": (1, 3, 6, 12, 24, 30, 72, 180), "CA": (1, 3, 6, 12, 24, 30, 44)}
@@ -24,11 +26,13 @@ _EDITS = (
     "deleted",
     "nudged",
     "second kind",
+    "crew",
 )
 
 
 class Job(NamedTuple):
     id: UUID
+    crew: Crew
     place: Place
     kinds: tuple[str, ...]
     start: float
@@ -44,19 +48,25 @@ class Job(NamedTuple):
     def name(self):
         return f"Job {self.id.int}"
 
+    def is_out(self, at):
+        return self.under_way or self.start <= at < self.end
+
 
 def job_of(stored):
     """What a check was asked about, which the office may have changed since."""
     booking, order = stored.booking, stored.order
     place, start, end = _BY_LATITUDE[order.latitude], seconds_at(booking.start), seconds_at(booking.end)
     kinds = tuple(filter(None, (order.work, order.incident_type)))
-    return Job(booking.id, place, kinds, start, end, booking.progress == "on_site")
+    return Job(booking.id, BY_NAME[booking.crew], place, kinds, start, end, booking.progress == "on_site")
 
 
 class Office:
-    def __init__(self, seed, truth, database, size, counts):
+    def __init__(self, seed, truth, database, jobs, size, counts):
         self._dice, self._database, self._counts = random.Random(f"office {seed}"), database, counts
-        self._truth, self.jobs, self._made = truth, {}, 0
+        self._truth, self.jobs, self._made = truth, jobs, 0
+        with database.writing() as connection:
+            listed = [crews.Crew(c.name, c.phone, supervisor_phone=c.supervisor_phone) for c in CREWS]
+            crews.put_crews(connection, listed)
         for _ in range(size):
             self._open()
 
@@ -78,10 +88,12 @@ class Office:
         """Whether anything changed."""
         dice = self._dice
         if kind == "window":
-            self._save(Job(job.id, job.place, job.kinds, *self._window(job.place)))
+            self._save(Job(job.id, job.crew, job.place, job.kinds, *self._window(job.place)))
         elif kind == "site":
             near = job.end < now() + max(_LEADS["CA"]) * HOUR
             self._save(job._replace(place=dice.choice([p for p in _SITES if near or p.country == "US"])))
+        elif kind == "crew":
+            self._save(job._replace(crew=dice.choice(CREWS)))
         elif kind == "work":
             self._save(job._replace(kinds=self._kinds()))
         elif kind == "left early":
@@ -107,11 +119,16 @@ class Office:
         self._made += 1
         place = self._dice.choice(_SITES)
         start, end = self._window(place)
+        crew = CREWS[self._made // 3 % len(CREWS)]
         # A quarter are booked into fog, so that many Stops depend on the optional layer.
         if self._made % 4 == 0 and (fogs := self._truth.fogs_ahead(now())):
             place, fog = self._dice.choice(fogs)
             start, end = fog, fog + end - start
-        self._save(Job(UUID(int=self._made), place, self._kinds(), start, end))
+        # Another quarter are out from the start, where flashes and reports count and silence is escalated.
+        elif self._made % 3 == 0:
+            place, begun = PLACES[self._made // 3 % len(PLACES)], now() // MINUTE * MINUTE
+            start, end = begun, begun + end - start
+        self._save(Job(UUID(int=self._made), crew, place, self._kinds(), start, end))
 
     def _close(self, job, how):
         del self.jobs[job.id]
@@ -128,6 +145,7 @@ class Office:
         order["work"], order["incident_type"] = (*job.kinds, None)[:2]
         booking = {
             "name": job.name,
+            "crew": job.crew.name,
             "start": moment(job.start),
             "end": moment(job.end),
             "work_order_id": job.id,

@@ -13,6 +13,10 @@ from tests.simulation.virtual_time import DAY, HOUR, MINUTE
 VANISHED_HOLD = 10 * MINUTE
 LIFE_AFTER_RECEIPT, LIFE_AFTER_ISSUE, LIFE_AFTER_RUN = 2 * HOUR, 18 * HOUR, 30 * HOUR
 HORIZON = 168 * HOUR
+# News that another booking's check fetched waits for the next sweep: a minute, a stall and a few ticks.
+TO_REACT = 2.5 * MINUTE
+# Of a working service and channel: the longest back-off, or the lease of a send that died, and a batch.
+TO_DELIVER = 2 * MINUTE
 
 
 class Case(NamedTuple):
@@ -57,12 +61,30 @@ class Oracle:
                 return f"no fresh forecast clears {measure}"
         return None
 
+    def is_forecast(self, case, at):
+        """Whether a recent alert list and the latest forecast alone answer for all of the case."""
+        place, ledger = case.place, self._ledger
+        if case.work not in LIMITS or not case.start < case.end <= at + HORIZON - TO_REACT:
+            return False
+        if at >= ledger.list_complete[place.country] + TO_REACT:
+            return False
+        if place.country == "US" and len(ledger.zones.get(place, ())) < 3:
+            return False
+        window, required = (
+            hours_touching(case.start, case.end),
+            LIMITS[case.work].keys() - OPTIONAL[case.work],
+        )
+        return any(
+            is_fresh(edition, at + TO_REACT) and not any(window & ~edition.hours[each] for each in required)
+            for edition in ledger.editions[place][:1]
+        )
+
     def dangers(self, case, level, at):
         """What the newest data puts at `level` or worse, each by the words that a message has for it."""
         if case.work not in LIMITS:
             return set()
         editions = self._ledger.editions[case.place]
-        found = self._alerts(case, level, at, held=True)
+        found = self._alerts(case, level, at, held=True) | self._observed(case, level, at)
         return found | self._forecast(case, level, at, [e for e in editions if is_fresh(e, at)], True)
 
     def stops_to_announce(self, case, at):
@@ -71,8 +93,11 @@ class Oracle:
         if case.work not in LIMITS or case.start >= case.end:
             return set()
         latest = self._ledger.editions[case.place][:1]
-        found = self._alerts(case, STOP, at, held=False)
+        found = self._alerts(case, STOP, at, held=False) | self._observed(case, STOP, at)
         return found | self._forecast(case, STOP, at, latest, case.place.remote)
+
+    def _observed(self, case, level, at):
+        return set(self._ledger.sightings.stopping(case, level, at).values())
 
     def _alerts(self, case, level, at, *, held):
         return {alert.event.lower() for alert in self.alerts(case, level, at, held=held)}

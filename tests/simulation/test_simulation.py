@@ -1,47 +1,58 @@
 import subprocess
 import sys
-from datetime import timedelta
 
 import pytest
 
-from tests.simulation.episode import EDITED_SHARE, TRYING_EDITS, simulate
-from weatherwyze.domain import memory
-from weatherwyze.domain.judge import judge
-from weatherwyze.feeds.alert_list import AlertList
-from weatherwyze.notifying import outbox
-from weatherwyze.notifying.rules import NEAR
+from tests.simulation import planted
+from tests.simulation.crews import CREWS
+from tests.simulation.episode import TRYING_EDITS, simulate, unmatched
 
 # This seed has fog whose layer is dropped after half an hour. So short a run needs scripted faults.
-SEED, HOURS, BOOKINGS = 4731, 1.5, 40
+SEED, HOURS, BOOKINGS = 4731, 0.85, 24
 SCRIPT = {
-    ("nws", "alerts"): [(15, 18, "stale"), (20, 23, "shorten"), (25, 28, "stall"), (60, 85, "fail")],
+    ("nws", "alerts"): [(15, 18, "stale"), (20, 23, "shorten"), (25, 28, "stall"), (38, 51, "fail")],
     ("eccc", "alerts"): [(1, 13, "disconnect"), (20, 23, "truncate"), (25, 28, "reorder")],
     ("nws", "grid"): [],
     ("channel", "send"): [(0, 3, "fail"), (3, 6, "stall")],
+    ("gateway", "send"): [(24, 32, "stall"), (32, 38, "fail")],
+    ("glm", "listing"): [(12, 17, "stale"), (17, 20, "shorten"), (20, 38, "fail")],
+    ("glm", "file"): [(38, 40, "truncate"), (40, 43, "stall")],
+    ("metar", "reports"): [(0, 4.5, "fail"), (20, 25, "shorten"), (30, 35, "stale"), (40, 45, "truncate")],
 }
+# One storm ends just after the start, and another follows.
+STRIKES = (-27, 6, 8, 10)
 
 
 def test_faults_bring_no_unearned_go_and_hide_no_stop():
-    counts, violations = simulate(SEED, HOURS, BOOKINGS, script=SCRIPT)
+    counts, violations = simulate(SEED, HOURS, BOOKINGS, script=SCRIPT, strikes=STRIKES)
     assert list(map(str, violations)) == []
     # A service that is always grey, or a world that is always fair, would pass that too.
     for tally in (counts["verdicts"], counts["board readings"]):
-        assert tally.total() > 1000
-        assert min(tally[status] for status in ("go", "stop", "unknown", "caution")) > 0.03 * tally.total()
-    assert counts["board readings"]["go"] > 0.25 * counts["board readings"].total()
-    assert min(counts["verdicts by country"][country] for country in ("US", "CA")) > 100
+        assert tally.total() > 500
+        assert min(tally[status] for status in ("go", "stop", "unknown")) > 0.03 * tally.total()
+        assert tally["caution"] > 0  # the storms leave few
+    assert counts["board readings"]["go"] > 0.2 * counts["board readings"].total()
+    assert min(counts["verdicts by country"][country] for country in ("US", "CA")) > 25
     assert counts["stops"]["announced"] == counts["stops"]["due"] > 10
     assert counts["messages"]["lines that say Stop"] > 10
     assert set(counts["faults"]) >= {"fail", "disconnect", "stall", "truncate", "reorder", "stale"}
-    assert counts["faults"]["channel stall"] > 0
+    assert all(counts["faults"][kind] for kind in ("channel stall", "gateway stall", "bad number"))
     assert counts["edits during a check"].total() > 0
     assert counts["restarts"].total() > 0
     assert set(counts["edits of a Stop that rests on a dropped layer"]) >= {*TRYING_EDITS, "brought back"}
     assert counts["edits of a Stop that rests on a failed source"].total() > 0
+    assert set(counts["edits of a Stop that rests on a lost observation feed"]) >= set(TRYING_EDITS)
+    assert set(counts["observed Stops that were due"]) >= {"last flash", "gusts of"}
+    assert counts["readings of the coming hour with an observation feed lost"]["go"] > 0
+    assert set(counts["readings of a crew out under a Stop"]) == {crew.habit for crew in CREWS}
+    assert set(counts["answers"]) == {"from a link", "by phone"}
+    assert set(counts["escalations"]) == {"to supervisor", "to dispatch"}
+    assert counts["crews asked"]["again, under one Stop"] > 0
+    assert counts["crews changed while out"].total() > 0
 
 
 def test_a_seed_gives_the_same_run_again():
-    assert simulate(SEED, 0.1, 15) == simulate(SEED, 0.1, 15)
+    assert simulate(SEED, 0.05, 10) == simulate(SEED, 0.05, 10)
 
 
 def test_the_oracle_imports_nothing_of_the_product(pytestconfig):
@@ -50,64 +61,42 @@ def test_the_oracle_imports_nothing_of_the_product(pytestconfig):
     assert printed == "[]\n"
 
 
-def missing_hours_count_as_fair(monkeypatch):
-    monkeypatch.setattr("weatherwyze.domain.coverage.gaps", lambda *_: [])
-
-
-def an_alert_list_never_expires(monkeypatch):
-    monkeypatch.setattr("weatherwyze.domain.alerts.LIST_LIFE", timedelta(days=1))
-
-
-def alerts_by_zone_are_overlooked(monkeypatch):
-    at = AlertList.at
-    monkeypatch.setattr(AlertList, "at", lambda self, position, reach, zones=(): at(self, position, reach))
-
-
-def a_check_that_began_before_an_edit_is_saved(monkeypatch):
-    monkeypatch.setattr("weatherwyze.bookings.edits._new_version", lambda: 1)
-    monkeypatch.setitem(EDITED_SHARE, False, 0.1)  # it takes an edit that turns a Go into something else
-
-
-def a_stop_is_told_only_in_its_last_hour(monkeypatch):
-    monkeypatch.setitem(NEAR, "stop", timedelta(hours=1))
-
-
-def a_failed_send_counts_as_delivered(monkeypatch):
-    monkeypatch.setattr(outbox, "retry_at", lambda db, claim, at: outbox.mark_delivered(db, claim, 0, at))
-
-
-def an_edit_forgets_the_hazards(monkeypatch):
-    def forgetful(question, weather, now, earlier=None):
-        same = earlier and earlier.fingerprint == question.fingerprint
-        return judge(question, weather, now, earlier if same else None)
-
-    monkeypatch.setattr("weatherwyze.checking.checker.judge", forgetful)
-
-
-def optional_limits_forget_their_hazards(monkeypatch):
-    unrefuted = memory.unrefuted
-
-    def only_the_required(seen, forecasts, limits, now):
-        required = {limit.measure for limit in limits if not limit.optional}
-        return unrefuted([each for each in seen if each.measure in required], forecasts, limits, now)
-
-    monkeypatch.setattr(memory, "unrefuted", only_the_required)
-
-
+# Bugs that break different promises share a run, since each run costs seconds.
 @pytest.mark.parametrize(
-    ("plant", "caught_as"),
+    "caught_as",
     [
-        (missing_hours_count_as_fair, "computed"),
-        (an_alert_list_never_expires, "no whole alert list is fresh"),
-        (alerts_by_zone_are_overlooked, "computed"),
-        (a_check_that_began_before_an_edit_is_saved, "shown"),
-        (a_stop_is_told_only_in_its_last_hour, "stop not announced"),
-        (a_failed_send_counts_as_delivered, "stop not announced"),
-        (an_edit_forgets_the_hazards, "stop lifted"),
-        (optional_limits_forget_their_hazards, "despite ['visibility"),
+        {
+            planted.an_edit_forgets_the_hazards: r"stop lifted.*despite \['visibility",
+            planted.an_alert_list_never_expires: "no whole alert list is fresh",
+            planted.a_stop_is_told_only_in_its_last_hour: "stop not announced",
+        },
+        {
+            planted.optional_limits_forget_their_hazards: r"stop lifted.*despite \['visibility",
+            planted.a_worse_hazard_asks_nothing: "neither answered nor escalated.*under last flash",
+            planted.a_lost_feed_blocks_a_go: "grey with a feed lost",
+        },
+        {
+            planted.a_new_crew_inherits_the_call: "neither answered nor escalated",
+            planted.missing_hours_count_as_fair: "computed.*no fresh forecast clears",
+        },
+        {
+            planted.silence_never_reaches_dispatch: "neither answered nor escalated to dispatch",
+            planted.each_reissue_asks_again: "asked again for the same Stop",
+        },
+        {
+            planted.a_lost_satellite_takes_its_flashes_along: "stop lifted.*last flash, observed",
+            planted.reports_are_overlooked: "computed.*gusts of",
+        },
+        {planted.a_failed_send_counts_as_delivered: "stop not announced"},
+        {
+            planted.flashes_are_overlooked: "computed.*last flash",
+            planted.a_check_that_began_before_an_edit_is_saved: "shown.*(zones are unknown|no fresh)",
+        },
     ],
+    ids=lambda caught_as: next(iter(caught_as)).__name__,
 )
-def test_a_planted_bug_is_caught(monkeypatch, plant, caught_as):
-    plant(monkeypatch)
-    violations = simulate(SEED, HOURS, BOOKINGS, script=SCRIPT, until=caught_as).violations
-    assert any(caught_as in str(violation) for violation in violations)
+def test_planted_bugs_are_caught(monkeypatch, caught_as):
+    for plant in caught_as:
+        plant(monkeypatch)
+    result = simulate(SEED, HOURS, BOOKINGS, script=SCRIPT, strikes=STRIKES, until=caught_as.values())
+    assert unmatched(caught_as.values(), result.violations) == []

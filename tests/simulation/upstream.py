@@ -2,7 +2,7 @@
 
 import asyncio
 import random
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cache
 from zoneinfo import ZoneInfo
 
@@ -13,11 +13,11 @@ from tests.simulation.ledger import Edition
 from tests.simulation.limits import MEASURES
 from tests.simulation.truth import hours_from, place_near
 from tests.simulation.virtual_time import HOUR, MINUTE, moment, now, seconds_at
-from weatherwyze.demo import nws, nws_grid
+from weatherwyze.demo import glm, metar, nws, nws_grid
 from weatherwyze.demo.city_page import ISSUE_HOURS
 from weatherwyze.demo.places import TOWNS, US_PLACES
 from weatherwyze.demo.services import ANSWERS, classify
-from weatherwyze.demo.weather import Box, Conditions, InventedAlert, World
+from weatherwyze.demo.weather import Box, Conditions, InventedAlert, InventedFlash, InventedReport, World
 
 ROWS_IN_A_PAGE = 3  # while a list is being reordered
 _FAIR = Conditions()
@@ -34,9 +34,10 @@ _IN_LAYER_NAME = {
 
 
 class Upstream:
-    def __init__(self, seed, truth, faults, ledger, counts):
+    def __init__(self, seed, truth, storms, faults, ledger, counts):
         self._truth, self._faults, self._ledger, self._counts = truth, faults, ledger, counts
         self._dice = random.Random(f"replies {seed}")
+        self._storms, self._files = storms, {}  # by key: the satellite, and the minute
         self.transport = httpx.MockTransport(self._handle)
 
     async def _handle(self, request):
@@ -106,12 +107,36 @@ class Upstream:
     def _eccc_towns(self, request, kind, severity):
         return _reply(self._listing(request, kind, severity)), None
 
-    def _observed(self, request, kind, severity):
-        """A quiet sky. However these feeds fail, no verdict may change and no warning may be late."""
-        age = severity * HOUR if kind == "stale" else 0
-        return ANSWERS[classify(request)[0]](self._world("US", now() - age, alerts=False), request), None
+    def _glm_listing(self, request, kind, severity):
+        """A file for each minute. The real three would be most of the run."""
+        satellite, query = "west" if "goes18" in request.url.host else "east", request.url.params
+        hour = int(seconds_at(datetime.strptime(query["prefix"], glm.FOLDER).replace(tzinfo=UTC)))
+        published = now() - (severity * 20 * MINUTE if kind == "stale" else 0)
+        listed = []
+        for minute in range(hour, min(hour + HOUR, int(published) - MINUTE), MINUTE):
+            self._files[key := _key_of(satellite, minute)] = satellite, minute
+            is_missing = kind == "shorten" and minute // MINUTE % 3
+            if key > query.get("start-after", "") and not is_missing:
+                listed.append(f"<Contents><Key>{key}</Key></Contents>")
+        body = f"<ListBucketResult><IsTruncated>false</IsTruncated>{''.join(listed)}</ListBucketResult>"
+        return httpx.Response(200, content=body), None
 
-    _glm_listing = _glm_file = _metar_reports = _observed
+    def _glm_file(self, request, kind, severity):
+        satellite, minute = self._files[request.url.path[1:]]
+        flashes = self._storms.flashes[satellite].get(minute, ())
+        invented = [InventedFlash(moment(time), *position) for time, *position in flashes]
+        content = glm.lightning_file(moment(minute), moment(minute + MINUTE), invented)
+        response = httpx.Response(200, content=content)
+        return response, lambda ledger: ledger.sightings.file(satellite, minute + MINUTE, flashes)
+
+    def _metar_reports(self, request, kind, severity):
+        as_of = now() - (severity * HOUR if kind == "stale" else 0)
+        reports = self._storms.latest_reports(as_of)
+        if kind == "shorten":
+            reports = self._dice.sample(reports, int(severity * len(reports)))
+        world = self._world("US", as_of, alerts=False)
+        world.reports = [InventedReport(**r._asdict() | {"made": moment(r.made)}) for r in reports]
+        return metar.answer(world, request), lambda ledger: ledger.sightings.file("stations", as_of, reports)
 
     def _listing(self, request, kind, severity):
         world = self._world("CA", now())
@@ -182,6 +207,11 @@ def _invented(alert):
     return InventedAlert(
         alert.id, place.country, alert.event, area, start, end, issued=issued, sent_as=alert.sent_as
     )
+
+
+@cache
+def _key_of(satellite, minute):
+    return glm.key_of(moment(minute), moment(minute + MINUTE), "G19" if satellite == "east" else "G18")
 
 
 def _pick(options, severity):

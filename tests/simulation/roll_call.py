@@ -1,0 +1,174 @@
+"""Holds that no crew is out under a Stop which nobody has answered for.
+
+It reads none of the service's calls. It knows what reached the phones and the channel, and what people did.
+"""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from tests.simulation.crews import BY_NAME, BY_PHONE
+from tests.simulation.limits import GRAVITY, LIGHTNING, STOP, hazards_in
+from tests.simulation.oracle import TO_DELIVER, TO_REACT, case_of
+from tests.simulation.truth import home_of
+from tests.simulation.virtual_time import MINUTE, now
+
+PATIENCE = 5 * MINUTE
+# A hazard that comes back within a quarter of an hour is the same one.
+ENDED_AFTER = 15 * MINUTE + TO_REACT
+# In seconds of a running service, from when a Stop is plain. The supervisor's step may go to dispatch.
+DUE = {"supervisor": TO_REACT + PATIENCE + TO_DELIVER, "dispatch": TO_REACT + 2 * PATIENCE + TO_DELIVER}
+
+_JOB, _CREW, _LINK = re.compile(r"Job (\d+)"), re.compile(r"Crew \d+"), re.compile(r"Answer: \S+/(\w+)$")
+
+
+def link_in(text):
+    """The secret of a message that asks for an answer."""
+    return (found := _LINK.search(text)) and found[1]
+
+
+@dataclass
+class _Posting:
+    """One crew on one job at one site. Nothing that was said of another counts for it."""
+
+    met: dict[str, set] = field(default_factory=lambda: {step: set() for step in DUE})  # hazards, by step
+    links: dict[str, set] = field(default_factory=dict)  # the hazards that each has put to the crew
+    open_since: dict[tuple[str, str], float] = field(default_factory=dict)  # by step and hazard
+    absent_since: dict[str, float] = field(default_factory=dict)
+    unbroken: dict[str, float] = field(default_factory=dict)  # when each was asked of, if in force ever since
+
+    def forget(self, hazards):
+        for known in (*self.met.values(), *self.links.values()):
+            known -= hazards
+
+
+class RollCall:
+    def __init__(self, jobs, oracle, remembered, violated, counts):
+        self._oracle, self._remembered, self._violated, self._counts = oracle, remembered, violated, counts
+        self._jobs, self._postings = jobs, defaultdict(_Posting)
+        self._lost, self._down_since = 0, None  # seconds without a service
+        self._failed_at = dict.fromkeys(("gateway", "channel"), 0)
+
+    def look_at(self, job, status, stops):
+        """`stops` are the coming day's hazards that the service must know of."""
+        posting = self._posting(job)
+        if self._down_since is not None:
+            return
+        self._forget_what_has_ended(job, posting, status)
+        if posting.unbroken:
+            lasting = self._in_force(job, 0) & self._in_force(job, 3 * MINUTE)
+            posting.unbroken = {hazard: at for hazard, at in posting.unbroken.items() if hazard in lasting}
+        earlier, posting.open_since = posting.open_since, {}
+        if not (stops and job.is_out(now()) and (stops := self._in_force(job, 0))):
+            return
+        self._counts["readings of a crew out under a Stop"][job.crew.habit] += 1
+        for step, met in posting.met.items():
+            worst = max(map(GRAVITY.get, met), default=0)
+            met |= {hazard for hazard in stops if GRAVITY[hazard] < worst}
+            for hazard in sorted(stops - met):
+                since = posting.open_since[step, hazard] = earlier.get((step, hazard), now() - self._lost)
+                if now() - self._lost >= since + DUE[step] and self._could_have_told(step):
+                    detail = f"{job.crew.name} ({job.crew.habit}) in {job.place.name}, under {hazard}"
+                    self._violated(f"neither answered nor escalated to {step}", job.name, detail)
+
+    def texted(self, number, text):
+        job = self._job_in(text)
+        if number not in BY_PHONE:
+            self.escalated("supervisor", text)
+        elif job and "Not an all-clear" in text:
+            self._posting(job, BY_PHONE[number]).forget(set(GRAVITY))
+        elif job and (link := link_in(text)):
+            posting = self._posting(job, BY_PHONE[number])
+            if link not in posting.links:
+                self._note_asking(job, posting, text)
+            posting.links.setdefault(link, set()).update(self._told_by(job, text))
+
+    def escalated(self, step, text):
+        self._counts["escalations"][f"to {step}"] += 1
+        if job := self._job_in(text):
+            met, told = self._posting(job, BY_NAME[_CREW.search(text)[0]]).met, self._told_by(job, text)
+            met["supervisor"] |= told
+            met[step] |= told
+
+    def tapped(self, link):
+        self._counts["answers"]["from a link"] += 1
+        for posting in self._postings.values():
+            for met in posting.met.values():
+                met |= posting.links.get(link, set())
+
+    def phoned(self, job):
+        """The dispatcher reads out the board."""
+        self._counts["answers"]["by phone"] += 1
+        for met in self._posting(job).met.values():
+            met |= self._possible(job)
+
+    def edited(self, old, new):
+        """`new` is None for a job that was closed."""
+        posting = self._posting(old)
+        posting.unbroken, posting.absent_since = {}, {}
+        if new is None or self._posting(new) is not posting:
+            posting.open_since = {}
+
+    def failed(self, route):
+        self._failed_at[route] = now()
+
+    def killed(self):
+        self._down_since = now() - TO_REACT  # which it will need again
+        for posting in self._postings.values():
+            posting.unbroken, posting.absent_since = {}, {}
+
+    def started(self):
+        if self._down_since is not None:
+            self._lost, self._down_since = self._lost + now() - self._down_since, None
+        self._failed_at = dict.fromkeys(self._failed_at, now())
+
+    def _job_in(self, text):
+        """None once it is closed."""
+        return self._jobs.get(UUID(int=int(_JOB.search(text)[1])))
+
+    def _posting(self, job, crew=None):
+        return self._postings[job.id, crew or job.crew, home_of(job.place)]
+
+    def _could_have_told(self, step):
+        """A gateway that fails is no excuse for leaving dispatch untold."""
+        routes = ("channel",) if step == "dispatch" else ("gateway", "channel")
+        return all(now() >= self._failed_at[route] + TO_DELIVER for route in routes)
+
+    def _possible(self, job):
+        return self._oracle.dangers(case_of(job, now()), STOP, now()) | self._remembered(job)
+
+    def _in_force(self, job, ahead):
+        case, at = case_of(job, now()), now() + ahead
+        moment = case._replace(start=max(case.start, at), end=min(case.end, at + 1))
+        return self._oracle.stops_to_announce(moment, now())
+
+    def _told_by(self, job, text):
+        """A message stands for the job's other hazards too, but not for a graver one that came unforeseen."""
+        named, case = hazards_in(text), case_of(job, now())
+        alerts = self._oracle.alerts(case, STOP, now(), held=True)
+        sudden = {LIGHTNING, *(alert.event.lower() for alert in alerts if alert.start == alert.listed[0])}
+        worst = max(map(GRAVITY.get, named), default=0)
+        return named | {h for h in self._possible(job) if GRAVITY[h] <= worst or h not in sudden}
+
+    def _note_asking(self, job, posting, text):
+        is_again = any(posting.met["dispatch"])
+        self._counts["crews asked"]["again, under one Stop" if is_again else "of a new Stop"] += 1
+        for hazard in hazards_in(text):
+            if hazard in posting.unbroken and now() > posting.unbroken[hazard] + MINUTE:
+                self._violated("asked again for the same Stop", job.name, text.partition("Answer:")[0])
+            if hazard in self._in_force(job, 0) & self._in_force(job, 3 * MINUTE):
+                posting.unbroken[hazard] = now()
+
+    def _forget_what_has_ended(self, job, posting, status):
+        """Only while the service can see that it has."""
+        known = set().union(*posting.met.values(), *posting.links.values())
+        if not known:
+            return
+        if status in ("go", "caution"):
+            absent = known
+        else:
+            can_see = self._oracle.is_forecast(case_of(job, now()), now())
+            absent = known - self._possible(job) if can_see else set()
+        posting.absent_since = {hazard: posting.absent_since.get(hazard, now()) for hazard in absent}
+        posting.forget({hazard for hazard, at in posting.absent_since.items() if now() >= at + ENDED_AFTER})

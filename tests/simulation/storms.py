@@ -1,0 +1,113 @@
+"""One seed's observed weather: the flashes around each place, and what its station reports."""
+
+import math
+import random
+from typing import NamedTuple
+
+from tests.simulation.limits import RINGS_KM
+from tests.simulation.truth import NUDGED, PLACES, Place
+from tests.simulation.virtual_time import BEGINS, HOUR, LONGEST_RUN, MINUTE
+
+SEEN_AS_FAR_NORTH, SATELLITES_MEET = 52, -106
+KM_PER_DEGREE = 111.195
+_HOURS_BETWEEN_STORMS = 3
+_FLASH_KM = (2, 9, 15.7, 16.5, 25, 31.8, 32.6)  # some just inside a ring, and some just outside
+_STATION_KM = 3  # south of its place, so that it speaks for the nudged address too
+# Whole knots and statute miles, on both sides of the limits. Most reports are of fair weather.
+_WEATHER = (
+    *({"gust_kt": knots} for knots in (22, 23, 29, 30, 41, 46)),
+    *({"visibility_miles": miles} for miles in (0.25, 0.12, 0.06)),
+    *({"weather": code} for code in ("TS", "VCTS")),
+)
+
+
+class Flash(NamedTuple):
+    time: int
+    latitude: float
+    longitude: float
+
+
+class Report(NamedTuple):
+    station: str
+    latitude: float
+    longitude: float
+    made: int
+    gust_kt: int | None = None
+    visibility_miles: float | None = None
+    weather: str = ""
+
+    @property
+    def values(self):
+        """What is not fair, by measure, in the units of the limits."""
+        given = {
+            "wind_gust": self.gust_kt and self.gust_kt * 1.852,
+            "visibility": self.visibility_miles and self.visibility_miles * 1609.344,
+            "thunder": self.weather and 100,
+        }
+        return {measure: value for measure, value in given.items() if value}
+
+
+def km_between(one, other):
+    """On a flat map, which is right to some tens of metres over a ring."""
+    narrowing = math.cos(math.radians((one.latitude + other.latitude) / 2))
+    east = (one.longitude - other.longitude) * narrowing
+    return KM_PER_DEGREE * math.hypot(one.latitude - other.latitude, east)
+
+
+def satellite_over(place: Place):
+    if place.latitude > SEEN_AS_FAR_NORTH:
+        return None
+    return "east" if place.longitude >= SATELLITES_MEET else "west"
+
+
+class Storms:
+    def __init__(self, seed, strikes=()):
+        """Half of the places get a flash at each minute of `strikes`.
+
+        The rest report a gale at the start, and get a flash at the last.
+        """
+        dice = random.Random(f"storms {seed}")
+        self.flashes = {"east": {}, "west": {}}  # by the start of their minute
+        for place in filter(satellite_over, PLACES):
+            times = [
+                BEGINS + minute * MINUTE + 5 for minute in (strikes if place in PLACES[::2] else strikes[-1:])
+            ]
+            struck = [Flash(time, place.latitude, place.longitude) for time in times]
+            for flash in filter(_is_clear_of_the_rings, [*struck, *_flashes(dice, place)]):
+                self.flashes[satellite_over(place)].setdefault(flash.time // MINUTE * MINUTE, []).append(
+                    flash
+                )
+        self._reports = [list(_reports(dice, place, f"K{n:03}")) for n, place in enumerate(PLACES)]
+        for own in self._reports[1::2]:
+            for made in [BEGINS] if strikes else ():
+                own[:] = [*(r for r in own if r.made != made), Report(*own[0][:3], made, gust_kt=46)]
+
+    def latest_reports(self, at):
+        """Each station's, for as long as the file lists it."""
+        latest = (max((r for r in own if r.made <= at), default=None) for own in self._reports)
+        return [report for report in latest if report and at < report.made + 90 * MINUTE]
+
+
+def _flashes(dice, place):
+    begins = BEGINS - HOUR
+    while (begins := begins + dice.expovariate(1 / (_HOURS_BETWEEN_STORMS * HOUR))) < BEGINS + LONGEST_RUN:
+        for _ in range(dice.randint(1, 6)):
+            # Early in its minute, since a file's packed times reach only 20 seconds from its start.
+            time = int(begins + dice.uniform(0, 20 * MINUTE)) // MINUTE * MINUTE + dice.randint(1, 18)
+            degrees, bearing = dice.choice(_FLASH_KM) / KM_PER_DEGREE, dice.uniform(0, math.tau)
+            east = degrees * math.sin(bearing) / math.cos(math.radians(place.latitude))
+            yield Flash(time, place.latitude + degrees * math.cos(bearing), place.longitude + east)
+
+
+def _is_clear_of_the_rings(flash):
+    """Or the verdict would turn on the shape of the earth."""
+    distances = [km_between(flash, site) for site in (*PLACES, *NUDGED.values())]
+    return all(abs(km - ring) > 0.2 for km in distances for ring in RINGS_KM["aloft"].values())
+
+
+def _reports(dice, place, station):
+    """Hourly, with special reports between, and some hours missed."""
+    made, latitude = BEGINS - 2 * HOUR, place.latitude - _STATION_KM / KM_PER_DEGREE
+    while (made := made + dice.choice((8, 20, 60, 60, 120)) * MINUTE) < BEGINS + LONGEST_RUN:
+        weather = dice.choice(_WEATHER) if dice.random() < 0.25 else {}
+        yield Report(station, latitude, place.longitude, made, **weather)
