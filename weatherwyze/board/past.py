@@ -9,13 +9,14 @@ from uuid import UUID
 from pydantic import BaseModel
 from sqlalchemy import Connection, exists, func, select
 
+from weatherwyze.bookings.descriptions import searchable
 from weatherwyze.bookings.queries import StoredBooking, fetch_bookings, is_open, select_bookings
 from weatherwyze.bookings.tables import bookings
 from weatherwyze.domain.question import Site
 from weatherwyze.domain.spans import Span
 from weatherwyze.evidence.tables import history
 from weatherwyze.geo.sites import site_of_booking
-from weatherwyze.text.folding import fold
+from weatherwyze.geo.towns import town_near
 
 PAGE_SIZE = 50
 # Names are matched here, since neither database drops accents and a history entry is packed.
@@ -74,10 +75,11 @@ def _closed(stored: StoredBooking) -> PastBooking:
     booking, order = stored.booking, stored.order
     fate: Fate = booking.progress if booking.progress in ("completed", "cancelled") else "ended"
     name = booking.name or (order.name if order else None)
-    of_order = (order.address1, order.city, order.name) if order else ()
+    site = site_of_booking(booking, order)
+    of_order = (order.address1, order.city or town_near(site), order.name) if order else ()
     details = [text for text in (booking.crew, *of_order) if text and text != name]
     window = Span(booking.start, booking.end)
-    return PastBooking(booking.id, fate, name, details, window, site_of_booking(booking, order))
+    return PastBooking(booking.id, fate, name, details, window, site)
 
 
 class _Whereabouts(BaseModel):
@@ -96,21 +98,17 @@ class _Heading(BaseModel):
 
 def _removed(packed: bytes) -> PastBooking:
     last = _Heading.model_validate_json(zlib.decompress(packed))
-    details = [last.crew] if last.crew else []
+    details = [text for text in (last.crew, town_near(last.verdict.site)) if text]
     return PastBooking(last.booking_id, "removed", last.name, details, last.booked, last.verdict.site)
 
 
 def _page(candidates: Iterable[PastBooking], search: Search) -> PastPage:
-    words = _plain(search.words).split()
+    words = searchable(search.words).split()
     found: list[PastBooking] = []
     for seen, past in enumerate(candidates):
         if len(found) == PAGE_SIZE or seen == search.most:
             return PastPage(found, search.skip + seen)
-        text = _plain(" ".join([past.name or "", *past.details]))
+        text = searchable(" ".join([past.name or "", *past.details]))
         if all(word in text for word in words):
             found.append(past)
     return PastPage(found, None)
-
-
-def _plain(text: str) -> str:
-    return fold(text).replace("’", "'")
