@@ -1,6 +1,7 @@
 import asyncio
 import io
 import re
+from uuid import UUID
 
 import openpyxl
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from tests.revising.test_signing import signed
 from tests.support.harness import HOUR, MINUTE
 from tests.support.pages import CSV_HEADER, counts_of, mixed_weather, rows_of, signed_in, submit, text_of
+from weatherwyze.bookings.edits import delete_bookings
 from weatherwyze.checking.checker import Checker
 from weatherwyze.sheets import previews
 from weatherwyze.web.app import create_web
@@ -153,6 +155,8 @@ async def test_a_go_does_not_outlast_a_persons_stop_or_a_stricter_policy(harness
             "unknown",
             "go",
         ]
+        await harness.service.database.write(delete_bookings, [UUID(booking.rpartition("/")[2])])
+        assert rows_of(await upload(client))[0] == ("Fair", "stop")
         await signed(harness.service, ("work", "roofing", "limits", "wind_gust"), {"stop_above": "5 mph"})
         assert counts_of(await finished(client, await client.get(address)))["go"] == 0
 

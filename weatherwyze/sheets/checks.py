@@ -15,6 +15,7 @@ from weatherwyze.checking.tailoring import Tailoring
 from weatherwyze.domain.alerts import LIST_REFRESH
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import Country, Question
+from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.standing import status_at
 from weatherwyze.domain.verdict import Status, Verdict
@@ -89,10 +90,12 @@ async def check_rows(
     rows: Sequence[SheetRow],
     advance: Callable[[], None] = lambda: None,
     stored: Mapping[int, StoredBooking] | None = None,
+    kept_stops: Mapping[int, Rulings] | None = None,
 ) -> list[CheckedRow]:
     """One result per row, in order. `advance` is called as each is done.
 
     A row is judged as an edit of the booking that `stored` has under its number, whose Stops still apply.
+    So do the `kept_stops` of a booking that was removed, and that the row would bring back.
     """
     read_at, verdicts = checker.clock(), dict[int, Verdict]()
     earlier, as_judged = dict[int, Verdict | None](), list(rows)
@@ -107,6 +110,8 @@ async def check_rows(
                 earlier[index] = known.stored_verdict.last_verdict()
                 as_judged[index] = replace(row, tailoring=Tailoring.of(*entry))
             question = question_of_edit(entry.booking, entry.order, checker.policy, known)
+            if rulings := (kept_stops or {}).get(row.number):
+                question = replace(question, rulings=rulings)
             queues[question.site.country].append((index, question))
         await asyncio.sleep(0)
     # Rows at one US site share a cached forecast; in Canada the model budget goes to the soonest.

@@ -9,9 +9,10 @@ import orjson
 from pydantic import TypeAdapter
 from sqlalchemy import Column, ColumnElement, Connection, delete, func, insert, select
 
-from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
-from weatherwyze.bookings.tables import bookings
+from weatherwyze.bookings.queries import RULINGS_JSON, StoredBooking, bookings_by_id
+from weatherwyze.bookings.tables import bookings, kept_stops
 from weatherwyze.db.batches import batches
+from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import DAY
 from weatherwyze.sheets.jobs import Job
 from weatherwyze.sheets.limits import MAX_ROWS
@@ -48,6 +49,14 @@ class Import(NamedTuple):
 def stored_bookings(connection: Connection, ids: Iterable[UUID]) -> dict[UUID, StoredBooking]:
     found = (bookings_by_id(connection, batch) for batch in batches(list(ids)))
     return {key: stored for some in found for key, stored in some.items()}
+
+
+def stops_of_removed(connection: Connection, ids: Iterable[UUID]) -> dict[UUID, Rulings]:
+    return {
+        key: RULINGS_JSON.validate_json(rulings)
+        for batch in batches(list(ids))
+        for key, rulings in connection.execute(select(kept_stops).where(kept_stops.c.booking_id.in_(batch)))
+    }
 
 
 def listings_by(connection: Connection, column: Column[Any], values: Iterable[UUID]) -> dict[UUID, Listing]:

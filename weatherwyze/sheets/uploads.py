@@ -16,7 +16,7 @@ from weatherwyze.domain.verdict import Verdict
 from weatherwyze.service import Service
 from weatherwyze.sheets import Message, NoTimeZone, SheetError, lines, previews, read_sheet, zone_named
 from weatherwyze.sheets.checks import CheckedRow, Turns, check_rows
-from weatherwyze.sheets.lists import find_import, stored_bookings
+from weatherwyze.sheets.lists import find_import, stops_of_removed, stored_bookings
 from weatherwyze.sheets.plan import plan_import
 from weatherwyze.sheets.previews import Choices, Reading, Upload
 from weatherwyze.sheets.saving import Consent, save_import
@@ -138,8 +138,10 @@ class Uploads:
         ids = {change.row.number: change.booking_id for change in changes if change.row and change.booking_id}
         found = await self._database.read(stored_bookings, ids.values())
         stored = {number: found[key] for number, key in ids.items() if key in found}
+        kept = await self._database.read(stops_of_removed, ids.values())
+        stops = {number: kept[key] for number, key in ids.items() if key in kept}
         rows = [change.row for change in changes if change.row]
-        checked = await check_rows(self._service.checker, self.turns, rows, advance, stored)
+        checked = await check_rows(self._service.checker, self.turns, rows, advance, stored, stops)
         for batch in batches(list(enumerate(checked))):
             columns = await asyncio.to_thread(self._verdict_columns, batch, stored)
             await self._database.write(self._keep, upload, columns)

@@ -15,7 +15,7 @@ OUTCOME = {
     "changed": Translatable("{count} changed", "of an import"),
     "closed": Translatable("{count} closed", "of an import"),
     "unchanged": Translatable("{count} unchanged", "of an import"),
-    "kept": Translatable("{count} not ticked, and left as before", "of an import"),
+    "kept": Translatable("{count} not ticked", "of an import"),
     "left_out": Translatable("{count} left out", "of an import"),
 }
 TICK = {
