@@ -4,6 +4,7 @@ from uuid import UUID, uuid4
 import pytest
 
 from tests.support.harness import MINUTE, NOW
+from weatherwyze.bookings.acts import acts_of
 from weatherwyze.bookings.edits import delete_bookings, put_bookings, put_work_orders
 from weatherwyze.bookings.queries import fetch_bookings, select_bookings
 from weatherwyze.checking.rulings import stop_work
@@ -92,6 +93,11 @@ async def test_an_edited_list_with_no_ids_changes_its_jobs_and_can_be_undone(har
 
     assert undone(harness) == {"A": "restore", "C": "restore", "D": "remove"}
     assert [each.booking for each in stored(harness)] == [each.booking for each in before]
+    acts = await harness.service.database.read(acts_of, before[2].booking.id)
+    assert [(act.by, act.edits[0].new) for act in acts] == [
+        ("Day desk", "scheduled"),
+        ("Day desk", "cancelled"),
+    ]
     assert kinds(planned(harness, edited)) == ["changed", "unchanged", "new", "gone"]
 
 

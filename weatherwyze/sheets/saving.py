@@ -11,10 +11,13 @@ import orjson
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, insert
 
+from weatherwyze.bookings.acts import add_acts
 from weatherwyze.bookings.edits import put_bookings, put_work_orders
 from weatherwyze.bookings.queries import StoredBooking
+from weatherwyze.domain.acts import Act
 from weatherwyze.domain.booking import Booking, WorkOrder
 from weatherwyze.sheets import SheetRow
+from weatherwyze.sheets.acts import acts_of_edit
 from weatherwyze.sheets.jobs import Job, as_edit, booking_of, job_of, key_of
 from weatherwyze.sheets.lists import Listing, find_import, prune_imports, replace_listings
 from weatherwyze.sheets.matching import Matcher, Origin
@@ -64,15 +67,18 @@ def save_import(
     if plan.digest != consent.digest:
         raise OutOfDate
     batch = _Batch(plan.matcher, plan.edition_of.list_id if plan.edition_of else import_id, now)
-    counts = Counter[str]()
+    counts, acts = Counter[str](), list[tuple[UUID, Act]]()
     for position, change in enumerate(plan.changes):
         if consent.covers(position, change):
             batch.add(change)
+            if change.booking_id and change.before and change.after:
+                acts += acts_of_edit(change.booking_id, change.before, change.after, consent.by, now)
             counts["closed" if change.kind == "gone" else change.kind] += 1
         else:
             counts["kept"] += 1
     put_work_orders(connection, batch.orders, now)
     put_bookings(connection, batch.bookings, now)
+    add_acts(connection, acts)
     replace_listings(connection, batch.steps.keys(), batch.listings)
     record = insert(imports).values(
         id=import_id,

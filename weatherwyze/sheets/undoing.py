@@ -7,10 +7,13 @@ from uuid import UUID
 
 from sqlalchemy import Connection, delete, select, update
 
+from weatherwyze.bookings.acts import add_acts
 from weatherwyze.bookings.edits import delete_bookings, put_bookings, put_work_orders
 from weatherwyze.bookings.queries import StoredBooking, orders_by_id
 from weatherwyze.db.batches import batches
+from weatherwyze.domain.acts import Act
 from weatherwyze.domain.presence import is_out
+from weatherwyze.sheets.acts import acts_of_edit
 from weatherwyze.sheets.jobs import Job, job_of, own_order_id
 from weatherwyze.sheets.lists import (
     UNDO_LIFE,
@@ -115,7 +118,13 @@ def undo_import(connection: Connection, import_id: UUID, digest_seen: str, by: s
         ]
         put_work_orders(connection, orders, now)
         put_bookings(connection, [step.booking for step in batch if step.booking], now)
-    delete_bookings(connection, [each.booking_id for each in undo.reversals if each.action == "remove"])
+    removed = [each.booking_id for each in undo.reversals if each.action == "remove"]
+    delete_bookings(connection, removed)
+    acts = [(key, Act(time=now, kind="removed", by=by)) for key in removed]
+    for each in undo.reversals:
+        if each.after:
+            acts += acts_of_edit(each.booking_id, each.before, each.after, by, now)
+    add_acts(connection, acts)
     replace_listings(
         connection, undo.steps.keys(), [step.listing for step in undo.steps.values() if step.listing]
     )
