@@ -15,11 +15,11 @@ from weatherwyze.db.batches import batches
 from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import DAY
 from weatherwyze.sheets.jobs import Job
-from weatherwyze.sheets.limits import MAX_ROWS
+from weatherwyze.sheets.limits import MAX_ROWS_SAVED
 from weatherwyze.sheets.tables import import_steps, imports, listings
 
 UNDO_LIFE = 7 * DAY
-MOST_STEPS_KEPT = 3 * MAX_ROWS
+MOST_STEPS_KEPT = 30 * MAX_ROWS_SAVED
 _LISTED_AFTER_END = 30 * DAY
 _MOST_OFFERED = 20
 _JOB_JSON = TypeAdapter(Job)

@@ -12,6 +12,7 @@ from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, 
 from weatherwyze.domain.spans import HOUR
 from weatherwyze.sheets import MAX_FILE_BYTES, MAX_ROWS, DateOrder, Message
 from weatherwyze.sheets.layout import Layout
+from weatherwyze.sheets.limits import MAX_ROWS_SAVED
 from weatherwyze.sheets.lists import Import
 from weatherwyze.sheets.matching import ListChoice, Origin
 from weatherwyze.sheets.tables import upload_files, upload_lines, uploads
@@ -48,6 +49,10 @@ class Upload(NamedTuple):
     run_seen: datetime | None = None
     rows_done: int = 0
     policy_digest: str | None = None
+
+    @property
+    def is_too_long_to_save(self) -> bool:
+        return self.row_count > MAX_ROWS_SAVED
 
     @property
     def origin(self) -> Origin:

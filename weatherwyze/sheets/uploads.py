@@ -14,8 +14,18 @@ from weatherwyze.bookings.queries import StoredBooking
 from weatherwyze.db.batches import batches
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.service import Service
-from weatherwyze.sheets import Message, NoTimeZone, SheetError, lines, previews, read_sheet, zone_named
+from weatherwyze.sheets import (
+    Message,
+    NoTimeZone,
+    SheetError,
+    SheetRow,
+    lines,
+    previews,
+    read_sheet,
+    zone_named,
+)
 from weatherwyze.sheets.checks import CheckedRow, Turns, check_rows
+from weatherwyze.sheets.layout import Layout
 from weatherwyze.sheets.lists import find_import, stops_of_removed, stored_bookings
 from weatherwyze.sheets.plan import plan_import
 from weatherwyze.sheets.previews import Choices, Reading, Upload
@@ -86,10 +96,17 @@ class Uploads:
             return upload._replace(reading=Reading(choices, error.message), run=None, run_seen=None), []
         if not rows:
             raise SheetError(Message(NO_ROWS))
-        plan = await self._database.read(plan_import, rows, upload.origin, self._service.clock())
-        digest, columns = await asyncio.to_thread(lambda: (plan.digest, lines.change_columns(plan.changes)))
-        reading = Reading(choices, None, layout, plan.edition_of, digest)
+        reading, columns = await asyncio.to_thread(self._plan, upload, rows, layout)
         return upload._replace(reading=reading, row_count=len(rows), **self._new_run()), columns
+
+    def _plan(
+        self, upload: Upload, rows: Sequence[SheetRow], layout: Layout
+    ) -> tuple[Reading, list[dict[str, Any]]]:
+        # Not `Database.read`, which would take the longest files for a frozen database.
+        with self._database.reading() as connection:
+            plan = plan_import(connection, rows, upload.origin, self._service.clock())
+        reading = Reading(upload.reading.choices, None, layout, plan.edition_of, plan.digest)
+        return reading, lines.change_columns(plan.changes)
 
     def _new_run(self) -> dict[str, Any]:
         service = self._service
