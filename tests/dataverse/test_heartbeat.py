@@ -29,7 +29,12 @@ async def keys(link, tenant):
     return keys
 
 
-async def test_hours_of_the_same_verdicts_update_no_booking_and_a_death_ends_them(link, tenant, keys):
+@pytest.fixture(params=["true", "false"])
+def lightning(request, monkeypatch):
+    monkeypatch.setenv("WEATHERWYZE_LIGHTNING", request.param)
+
+
+async def test_the_same_verdicts_update_no_booking_and_a_death_ends_them(lightning, link, tenant, keys):
     tenant.edit(keys[0], name="Renamed")
     for _ in range(50):  # through the start of the first job
         await checked(link, *keys, after=3 * MINUTE)

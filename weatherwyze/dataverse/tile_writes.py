@@ -12,6 +12,7 @@ from weatherwyze.dataverse.batch import Update
 from weatherwyze.dataverse.queries import BOOKINGS
 from weatherwyze.dataverse.synced import update_rows
 from weatherwyze.dataverse.tiles import LIVE, OUTLOOKS, DueTile
+from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.spans import MINUTE
 from weatherwyze.domain.verdict import Verdict
@@ -56,9 +57,14 @@ def is_news(tile: Tile) -> bool:
         return True
     if (tile.status, tile.due.unanswered) != (written.tile_status, written.written_unanswered):
         return True
-    return tile.text != written.tile_text and differs(
-        VERDICT_JSON.validate_json(written.written_verdict), tile.verdict
-    )
+    before = VERDICT_JSON.validate_json(written.written_verdict)
+    return tile.text != written.tile_text and differs(_bare(before), _bare(tile.verdict))
+
+
+def _bare(verdict: Verdict) -> Verdict:
+    """Without the note that a site is never observed, which a verdict gains as its job draws near."""
+    standing = (Cause.NOT_WATCHED, Cause.SWITCHED_OFF)
+    return replace(verdict, gaps=tuple(g for g in verdict.gaps if g.blocking or g.cause not in standing))
 
 
 def record_unchanged(connection: Connection, unchanged: Sequence[Tile]) -> None:
