@@ -14,6 +14,7 @@ from weatherwyze.demo.weather import Conditions, InventedFlash
 pytestmark = pytest.mark.anyio
 
 NOON = SOON + 2 * HOUR
+RELEASED = "Not an all-clear. We no longer check the weather for you at this site. Roof 17. Call dispatch."
 SHELTER = "Shelter in a sturdy building now, on the lowest floor and away from windows."
 
 
@@ -95,6 +96,7 @@ async def test_a_lesser_hazard_under_a_tornado_warning_asks_nothing(field):
     field.world.alerts = [field.alert("a", "Tornado Warning")]
     await answered(field, await field.weather())
     field.world.alerts.append(field.alert("b", "Wind Advisory", end=NOON))
+    field.world.flashes.append(InventedFlash(field.clock(), 42.40, -83.07))
     assert await field.weather() == []
 
 
@@ -110,19 +112,64 @@ async def test_a_stop_that_now_begins_at_once_asks_again_however_slight(field):
     assert await field.silent() == ["Alder"]
 
 
-async def test_a_stop_that_was_announced_is_said_again_when_it_begins(field):
+async def test_a_stop_that_was_announced_asks_again_when_it_interrupts_the_work(field):
     field.on_site()
     field.world.alerts = [field.alert("a", "High Wind Warning", start=SOON, end=NOON)]
-    link = await answered(field, await field.weather())
+    await answered(field, await field.weather())
     assert await field.weather(93 * MINUTE) == []
-    ((_, text),) = await field.weather()  # 9:45 am
-    assert (text.startswith("Come down, lower booms"), link_in(text), await field.silent()) == (
-        True,
-        link,
-        [],
-    )
+    arrived = await field.weather()  # 9:45 am
+    assert (arrived[0][1].startswith("Come down, lower booms"), await field.silent()) == (True, ["Alder"])
+    await answered(field, arrived)
     field.world.alerts = [replace(field.world.alerts[0], end=NOON + HOUR)]
     assert await field.weather(2 * HOUR) + await field.weather(20 * MINUTE) == []
+
+
+async def test_a_stop_that_moves_later_is_told_before_the_crew_would_wait_for_it(field):
+    field.on_site(booking={"start": SOON, "progress": "scheduled"})
+    field.world.alerts = [field.alert("a", "High Wind Warning", start=SOON, end=SOON + 4 * HOUR)]
+    await answered(field, await field.weather())
+    field.world.alerts = [replace(field.world.alerts[0], start=NOON)]
+    assert await field.weather() == []
+    assert (await field.weather(94 * MINUTE))[0][1].startswith("Do not work from 12 pm.")
+
+
+async def test_a_shifts_end_drops_no_stop_and_is_no_all_clear(field):
+    job = {"start": NOW - HOUR, "hours": 60, "progress": "scheduled", "daily_hours": "07:00-08:14"}
+    field.on_site(booking=job)
+    field.world.alerts = [field.alert("a", "Tornado Warning", end=NOW + 40 * MINUTE)]
+    assert (await field.weather())[0][1].startswith(SHELTER)
+    assert await field.weather(4 * MINUTE) == []
+    assert SUPERVISOR in dict(await field.weather())
+    assert await field.weather(5 * MINUTE) + await field.weather(20 * MINUTE) == []
+    assert await field.weather(10 * MINUTE) == [(CREW, RELEASED)]
+
+
+async def test_neither_the_next_job_nor_a_lost_site_ends_a_stop(field):
+    first = field.on_site(booking={"start": NOW - 4 * HOUR + 3 * MINUTE, "progress": "scheduled"})
+    field.on_site(place=CHICAGO, booking={"start": first.end, "progress": "scheduled"})
+    field.world.alerts = [field.alert("a", "Tornado Warning")]
+    await field.weather()
+    assert (await field.weather(3 * MINUTE), await field.silent()) == ([], ["Alder"])
+    field.edit(first, work_order_id=None, progress="on_site")
+    arrived = await field.weather() + await field.weather(20 * MINUTE)
+    assert not [text for _, text in arrived if "eased" in text]
+
+
+async def test_a_watch_that_came_during_a_stop_follows_its_easing(field):
+    field.on_site()
+    field.world.alerts = [field.alert("a", "Severe Thunderstorm Warning", end=NOW + 3 * MINUTE)]
+    await answered(field, await field.weather())
+    field.world.alerts.append(field.alert("b", "Tornado Watch"))
+    assert await field.weather(3 * MINUTE) == []
+    (_, eased), (_, watch) = await field.weather(15 * MINUTE) + await field.weather()
+    assert ("has eased" in eased, "Tornado Watch" in watch) == (True, True)
+
+
+async def test_a_persons_stop_on_a_later_job_does_not_say_now(field):
+    booking = field.on_site(booking={"start": SOON, "progress": "scheduled"})
+    async with field.harness.client() as api:
+        await api.post(f"/api/v1/bookings/{booking.id}/stops", json={"reason": "No permit"})
+    assert (await field.texts())[0][1].startswith("Do not work from 10 am. No permit")
 
 
 async def test_a_crew_that_is_stopped_is_never_told_of_a_later_start(field):
@@ -233,7 +280,8 @@ async def test_a_new_crew_is_asked_and_the_old_link_dies(field):
     field.crew("Birch", phone="+13135550102")
     field.edit(booking, crew="Birch")
     assert (await field.phone("GET", link)).status_code == 404
-    assert [number for number, _ in await field.texts()] == ["+13135550102"]
+    arrived = dict(await field.texts())
+    assert (arrived[CREW], arrived["+13135550102"].startswith(SHELTER)) == (RELEASED, True)
     assert await field.silent() == ["Birch"]
 
 

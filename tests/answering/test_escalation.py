@@ -11,6 +11,7 @@ from tests.support.harness import HOUR, MINUTE, NOW, SOON, running
 from tests.support.loopback import loopback
 from tests.support.pages import signed_in, submit, text_of
 from tests.support.phones import CREW, PUBLIC, SUPERVISOR, in_the_field, link_in, switchboard_of
+from weatherwyze.answering.escalation import attend_to_calls
 from weatherwyze.demo.weather import Conditions
 
 pytestmark = pytest.mark.anyio
@@ -77,12 +78,24 @@ async def test_a_worse_hazard_gives_a_silent_crew_no_more_time(field):
     assert "Tornado Warning" in dict(await field.texts(MINUTE))[SUPERVISOR]
 
 
+async def test_a_worse_hazard_does_not_withdraw_the_supervisors_message(field):
+    field.on_site()
+    field.world.alerts = [field.alert("a", "Severe Thunderstorm Warning")]
+    await field.weather()
+    field.clock.advance(5 * MINUTE)
+    await attend_to_calls(field.service.database, field.clock, field.service.settings)
+    field.world.alerts.append(field.alert("b", "Tornado Warning"))
+    assert SUPERVISOR in dict(await field.weather())
+
+
 async def test_silence_is_escalated_past_the_booked_end(field):
     field.on_site(booking={"start": NOW - 4 * HOUR + 3 * MINUTE, "progress": "scheduled"})
     field.world.weather = lambda *_: Conditions(gust_kmh=70)
     await field.weather()
     assert await field.weather(3 * MINUTE) == []
     assert SUPERVISOR in dict(await field.texts(2 * MINUTE))
+    await field.texts(5 * MINUTE)
+    assert "We no longer check" in (await field.weather())[0][1]
 
 
 async def test_the_easing_goes_to_a_number_that_was_corrected_after_the_answer(field):

@@ -1,11 +1,12 @@
 """The real server at the grid's own time, with an empty route and the benchmark's controls beside it."""
 
 import logging
-import resource
+import re
 import sys
 import time
 from contextlib import nullcontext
 from datetime import datetime, timedelta
+from pathlib import Path
 
 from fastapi import FastAPI, Response
 from sqlalchemy import func, select
@@ -26,6 +27,11 @@ from weatherwyze.policy.load import validate_policy
 from weatherwyze.revising.preview import preview
 from weatherwyze.settings import Settings
 from weatherwyze.watching import Watcher
+
+
+def peak_megabytes():
+    """`getrusage` would count the benchmark's own memory, which this process had until it began."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1000
 
 
 def controls(service, clock):
@@ -84,7 +90,7 @@ def controls(service, clock):
             "current": await count(bookings, bookings.c.alerts_confirmed == now),
             "unknown": await count(bookings, bookings.c.status == "unknown"),
             "changed": await count(history) - before,
-            "megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000,
+            "megabytes": peak_megabytes(),
         }
 
     return app

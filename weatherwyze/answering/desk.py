@@ -29,6 +29,7 @@ class Desk:
     now: datetime
     _changed: dict[str, Call] = field(default_factory=dict)  # by token
     _superseded: set[int] = field(default_factory=set)
+    _answered: set[int] = field(default_factory=set)
     _messages: list[tuple[Call, queue.New]] = field(default_factory=list)
     _acts: list[tuple[Call, Act]] = field(default_factory=list)
 
@@ -42,7 +43,10 @@ class Desk:
         if step.what == "ask":
             self._ask(call, notice, step.heard, crew, entry_id)
             return
-        if step.what == "close" or (call and call.crew != notice.crew):
+        if call and step.what == "release":
+            self.release(call)
+            return
+        if step.what in ("close", "release") or (call and call.crew != notice.crew):
             if call and (not call.is_stopping or step.what in ("close", "ease")):
                 self.close(call)
             return  # `escalation` puts a Stop to the new crew
@@ -65,13 +69,22 @@ class Desk:
         elif step.what == "override" and (override := notice.verdict.rulings.override):
             call.answer(override.by, self.now)
         self._address(call, crew)
-        self.send(call, step.what, notice)
+        self.send(
+            call, "warn" if step.what == "warn" else "ease" if step.what == "ease" else "override", notice
+        )
 
     def ask_again(self, call: Call, crew_name: str | None, crew: Crew | None) -> None:
         """Puts the same Stop to another crew, or to a corrected number. The old link stops working."""
         notice = replace(call.facts, crew=crew_name, phone=crew.phone if crew else None)
         call.escalate_at = None  # they have had no chance to answer
         self._ask(call, notice, call.has_heard, crew, call.entry_id)
+        if call.crew != crew_name and call.has_heard.begun:
+            self.release(call)
+
+    def release(self, call: Call) -> None:
+        """The crew was told to wait for our word, and none will come."""
+        self.close(call)
+        self.send(call, "release", call.facts)
 
     def close(self, call: Call) -> None:
         call.closed, call.escalate_at = self.now, None
@@ -80,6 +93,8 @@ class Desk:
     def withdraw_messages(self, call: Call) -> None:
         self.keep(call)
         self._superseded.add(call.id)
+        if call.answered:
+            self._answered.add(call.id)
 
     def send(self, call: Call, purpose: Purpose, notice: BookingNotice) -> None:
         if purpose not in ("remind", "warn"):
@@ -102,7 +117,8 @@ class Desk:
     def save(self, connection: Connection) -> None:
         save_calls(connection, [call for call in self._changed.values() if call.id])
         add_calls(connection, [call for call in self._changed.values() if not call.id])
-        queue.withdraw(connection, self._superseded)
+        queue.withdraw(connection, self._superseded, of_supervisors=False)
+        queue.withdraw(connection, self._answered, of_supervisors=True)
         queue.add(connection, [(call.id, message) for call, message in self._messages], self.now)
         add_acts(connection, list(self._numbered_acts()))
 

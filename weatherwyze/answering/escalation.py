@@ -19,6 +19,7 @@ from weatherwyze.domain.booking import Booking
 from weatherwyze.domain.presence import is_out, is_over
 from weatherwyze.domain.spans import MINUTE, Clock
 from weatherwyze.geo.time_zones import zone_named
+from weatherwyze.notifying.announced import review_soon
 from weatherwyze.notifying.outbox import NewNotice, add_notices
 from weatherwyze.people.crews import Crew, crews, crews_named
 from weatherwyze.settings import Settings
@@ -65,15 +66,16 @@ def _attend(connection: Connection, ids: list[int], settings: Settings, clock: C
         if booking is None or is_over(booking, desk.now):
             desk.close(call)
             continue
-        crew = known.get(booking.crew or "")
+        crew, out = known.get(booking.crew or ""), is_out(booking, desk.now, zone_named(call.facts.time_zone))
         if _is_outdated(call, booking, crew, desk):
-            # An override lapses with a change of crew, and the next verdict then asks afresh.
-            if call.is_stopping and not call.has_heard.override_made:
+            # Otherwise the next verdict asks afresh, at an hour that suits a crew which is not out.
+            if call.is_stopping and out and not call.has_heard.override_made:
                 desk.ask_again(call, booking.crew, crew)
             else:
                 desk.close(call)
+                review_soon(connection, booking.id, desk.now)
         elif call.escalate_at and call.escalate_at <= desk.now:
-            if is_out(booking, desk.now, zone_named(call.facts.time_zone)):
+            if out or call.has_heard.begun:
                 for_dispatch += _escalate(call, booking, crew, desk)
             else:  # the query cannot tell that it is outside the job's daily hours
                 call.escalate_at = desk.now + MINUTE

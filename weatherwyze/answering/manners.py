@@ -17,7 +17,7 @@ _AWAKE_BEFORE_A_JOB = 2 * HOUR
 
 class Whereabouts(NamedTuple):
     at_work: Collection[str]  # the crews that are on a job which has not ended, or say that they are
-    stopped: Collection[str]  # those of them whose job is a Stop
+    stopped: Collection[str]  # those that are out on a job which is a Stop
 
     def has_moved_on(self, booking: Booking, now: datetime) -> bool:
         """The crew never reported on this job, it has ended, and they are on another."""
@@ -27,11 +27,14 @@ class Whereabouts(NamedTuple):
 def whereabouts(connection: Connection, crews: Iterable[str | None], now: datetime) -> Whereabouts:
     if not (names := set(filter(None, crews))):
         return Whereabouts((), ())
-    working = (is_out(now), or_(bookings.c.end > now, bookings.c.progress.in_(UNDER_WAY)))
-    rows = connection.execute(
-        select(bookings.c.crew, bookings.c.status).where(bookings.c.crew.in_(names), *working)
-    ).all()
-    return Whereabouts({crew for crew, _ in rows}, {crew for crew, status in rows if status == "stop"})
+    is_working = or_(bookings.c.end > now, bookings.c.progress.in_(UNDER_WAY))
+    query = select(bookings.c.crew, bookings.c.status, is_working).where(
+        bookings.c.crew.in_(names), is_out(now)
+    )
+    rows = connection.execute(query).all()
+    return Whereabouts(
+        {crew for crew, _, working in rows if working}, {crew for crew, status, _ in rows if status == "stop"}
+    )
 
 
 def quiet_until(booking: Booking, crews: Whereabouts, zone: tzinfo, now: datetime) -> datetime | None:

@@ -38,7 +38,7 @@ class New(NamedTuple):
 
     @property
     def urgency(self) -> int:
-        if self.purpose in ("warn", "ease", "override"):
+        if self.purpose in ("warn", "ease", "release", "override"):
             return _CAN_WAIT
         return 4 * (not self.notice.out) + 2 * (not self.notice.threat_to_life) + (not self.notice.aloft)
 
@@ -54,9 +54,10 @@ def add(connection: Connection, messages: Sequence[tuple[int, New]], now: dateti
         connection.execute(insert(call_messages), rows)
 
 
-def withdraw(connection: Connection, call_ids: Collection[int]) -> None:
+def withdraw(connection: Connection, call_ids: Collection[int], *, of_supervisors: bool) -> None:
+    whose = (_row.purpose == "supervisor") if of_supervisors else (_row.purpose != "supervisor")
     for batch in batches([key for key in call_ids if key]):
-        connection.execute(delete(call_messages).where(_row.call_id.in_(batch)))
+        connection.execute(delete(call_messages).where(_row.call_id.in_(batch), whose))
 
 
 def due(connection: Connection, medium: Medium, now: datetime, most: int) -> list[Queued]:

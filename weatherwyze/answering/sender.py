@@ -117,8 +117,9 @@ class Sender:
         speaker = speaker_to(crew, facts, settings)
         # The supervisor's link needs a sign-in. With the crew's, they could answer in the crew's name.
         path = f"/bookings/{call.booking_id}" if queued.purpose == "supervisor" else CREW_PAGE + call.token
+        link = "" if queued.purpose == "release" else settings.link(path)
         worded = crew_message(speaker, facts, queued.purpose)
-        message = with_link(worded, link := settings.link(path), as_sms=self.gateway.medium == "sms")
+        message = with_link(worded, link, as_sms=self.gateway.medium == "sms")
         taken = await self.gateway.send(queued.address, message)
         if not taken:
             log.warning("crew_message_not_taken", booking=str(call.booking_id), medium=self.gateway.medium)

@@ -4,7 +4,7 @@ A crew that is out hears of the Stops that apply now, and is told to wait for ou
 said of a later Stop until these have eased, and an end that moves needs no message.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
@@ -30,9 +30,9 @@ _THREAT_FORGOTTEN_AFTER = 2 * MINUTE
 
 
 class Step(NamedTuple):
-    # "ask" makes a new call, with a new link. "begin" says that a Stop which was announced now applies.
-    # "adopt", for a crew's own Stop, and "note" send nothing.
-    what: Literal["ask", "begin", "adopt", "override", "ease", "warn", "note", "close"]
+    # "ask" makes a new call, with a new link. "release" ends a call whose Stop can no longer be followed.
+    # "adopt", for a crew's own Stop, "note" and "close" send nothing.
+    what: Literal["ask", "adopt", "override", "ease", "release", "warn", "note", "close"]
     heard: Heard = Heard()
     lead: Present | None = None  # the hazard that the message names
 
@@ -67,20 +67,18 @@ class Situation(NamedTuple):
 
 def next_step(call: Call | None, at: Situation) -> Step | None:
     heard = call.has_heard if call else Heard()
-    if call and (at.verdict.window.start > at.now + NEAR["stop"] or (heard.begun and not at.out)):
-        return Step("close")  # the job has been put off
+    if call and at.verdict.window.start > at.now + NEAR["stop"]:  # the job has been put off
+        return Step("release" if call.is_stopping and heard.begun else "close")
     step = _about_stops(call, heard, at)
     if step and step.what != "note":
         return step
     after = step.heard if step else heard
-    is_stopped = bool(call and call.is_stopping and after.begun and not at.verdict.rulings.override)
-    warnings = [each for each in at.near if at.out and _is_a_warning_for_a_crew(each)]
-    known = after.warnings & {*at.lately, *(each.hazard.name for each in at.near)}
-    after = after._replace(warnings=known | {each.hazard.name for each in warnings})
-    if not is_stopped and (new := [each for each in warnings if each.hazard.name not in known]):
-        return Step(
-            "warn", after, min(new, key=lambda each: (each.hazard.status != "unknown", each.hazard.start))
-        )
+    after = after._replace(warnings=after.warnings & (at.lately | _names(at.near)))
+    is_stopped = call and call.is_stopping and after.begun and not at.verdict.rulings.override
+    warnings = [each for each in at.near if at.out and not is_stopped and _is_a_warning_for_a_crew(each)]
+    if new := [each for each in warnings if each.hazard.name not in after.warnings]:
+        lead = min(new, key=lambda each: (each.hazard.status != "unknown", each.hazard.start))
+        return Step("warn", after._replace(warnings=after.warnings | _names(new)), lead)
     return Step("note", after, step.lead if step else None) if call and after != heard else None
 
 
@@ -99,31 +97,47 @@ def _about_stops(call: Call | None, heard: Heard, at: Situation) -> Step | None:
         # A new call would take the page on which the crew has yet to confirm conditions.
         is_confirming = call and call.eased and not call.confirmed and at.out and not at.stops_now
         return _telling("ask", heard, at) if at.stops and not is_confirming else None
-    if at.stops and (heard.override_made or _has_moved(heard, at.verdict)):
+    if heard.begun and _is_out_of_sight(heard, at):
+        return Step("release") if _may_be_released(call, heard, at) else None
+    if at.stops and (heard.override_made or _has_moved(heard, at.verdict) or _has_another_start(heard, at)):
         return _telling("ask", heard, at)
-    if not heard.begun and at.stops and heard.start and at.first_run.start < heard.start - STOP_LEAD:
-        return _telling("ask", heard, at)  # it begins sooner
     present = _present(at, begun=heard.begun)
     held = _still_held(heard, present, at)
-    gravest = max((each.gravity for each in held), default=0)
-    new = [each for each in present if each.hazard.name not in {h.name for h in held} | _own_stops(call, at)]
-    if worse := [each for each in new if each.gravity >= gravest or each.finding is None]:
-        return _telling("ask", heard, at)._replace(lead=_lead(worse))
+    new = [each for each in present if each.hazard.name not in {stop.name for stop in held}]
+    gravest = max((stop.gravity for stop in held), default=0)
+    if any(each.gravity >= gravest for each in new if each.hazard.name not in _own_stops(call, at)):
+        return _telling("ask", heard, at)
     if not (present or held):
         return Step("ease", Heard(warnings=heard.warnings))
     if at.stops_now and not heard.begun:
         # A Stop from the job's start needs no second message: the crew was told not to begin.
         was_working = heard.start is not None and heard.start > at.job_start
-        return _telling("begin" if was_working else "note", heard, at)
-    held += [
-        HeardStop(each.hazard.name, each.gravity)
-        for each in present
-        if each.hazard.name not in {h.name for h in held}
-    ]
+        return _telling("ask" if was_working else "note", heard, at)
+    held += [HeardStop(each.hazard.name, each.gravity) for each in new]
     return Step("note", heard._replace(stops=frozenset(held)), _lead(present) if present else None)
 
 
-def _telling(what: Literal["ask", "begin", "adopt", "override", "note"], heard: Heard, at: Situation) -> Step:
+def _has_another_start(heard: Heard, at: Situation) -> bool:
+    """A later start waits until the crew would stop for the old one, since forecasts move back and forth."""
+    if heard.begun or heard.start is None:
+        return False
+    is_later = at.first_run.start > max(heard.start, at.now) + STOP_LEAD and at.now >= heard.start - STOP_LEAD
+    return is_later or at.first_run.start < heard.start - STOP_LEAD
+
+
+def _is_out_of_sight(heard: Heard, at: Situation) -> bool:
+    """Nothing is judged outside a job's hours, but for alerts and observations just past its end."""
+    is_past = any(gap.cause is Cause.PAST for gap in at.verdict.gaps)
+    return not at.out or (is_past and not at.stops_now and any(stop.gravity == 1 for stop in heard.stops))
+
+
+def _may_be_released(call: Call, heard: Heard, at: Situation) -> bool:
+    """Not while its silence is being escalated, nor while the crew should still be sheltering."""
+    until = call.facts.until if any(stop.gravity > 1 for stop in heard.stops) else None
+    return not (call.escalate_at and at.job_start <= at.now) and not (until and at.now < until)
+
+
+def _telling(what: Literal["ask", "adopt", "override", "note"], heard: Heard, at: Situation) -> Step:
     stops, override = _present(at, begun=False), at.verdict.rulings.override
     told = Heard(
         frozenset(HeardStop(each.hazard.name, each.gravity) for each in stops),
@@ -133,7 +147,7 @@ def _telling(what: Literal["ask", "begin", "adopt", "override", "note"], heard: 
         override.made if override else None,
         heard.warnings,
     )
-    return Step(what, told, _lead(stops))
+    return Step(what, told, _lead(stops, {stop.name for stop in heard.stops if not stop.gone}))
 
 
 def _present(at: Situation, *, begun: bool) -> list[Present]:
@@ -151,17 +165,11 @@ def _still_held(heard: Heard, present: Sequence[Present], at: Situation) -> list
         if stop.name in _names(present):
             if stop.gravity < THREAT_TO_LIFE or gone_for < _THREAT_FORGOTTEN_AFTER:
                 held.append(stop._replace(gone=None))
-        elif _cannot_see(stop, at.verdict):
+        elif is_blind(stop.name, at.verdict):
             held.append(stop)
         elif gone_for < hold_of(stop.name, at.verdict):
             held.append(stop._replace(gone=stop.gone or at.now))
     return held
-
-
-def _cannot_see(stop: HeardStop, verdict: Verdict) -> bool:
-    """Past the job's end, only alerts and observations are judged."""
-    is_past = any(gap.cause is Cause.PAST for gap in verdict.gaps)
-    return is_blind(stop.name, verdict) or (is_past and stop.gravity == 1)
 
 
 def _names(stops: Sequence[Present]) -> set[str]:
@@ -172,8 +180,9 @@ def _own_stops(call: Call, at: Situation) -> set[str]:
     return {called_stop_name(stop) for stop in at.verdict.rulings.stops if stop.by_id == crew_id(call)}
 
 
-def _lead(stops: Sequence[Present]) -> Present:
-    return min(stops, key=lambda each: (-each.gravity, each.hazard.start))
+def _lead(stops: Sequence[Present], known: Collection[str] = ()) -> Present:
+    """The gravest, and of those one that is not `known` to the crew."""
+    return min(stops, key=lambda each: (-each.gravity, each.hazard.name in known, each.hazard.start))
 
 
 def _has_moved(heard: Heard, verdict: Verdict) -> bool:

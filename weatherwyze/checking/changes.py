@@ -18,7 +18,7 @@ from weatherwyze.bookings.rulings import keep_only
 from weatherwyze.bookings.verdicts import Result, StoredVerdict
 from weatherwyze.checking.checker import Checker
 from weatherwyze.domain.checked import Checked
-from weatherwyze.domain.presence import is_out, is_over
+from weatherwyze.domain.presence import STOP_LEAD, is_out, is_over
 from weatherwyze.domain.verdict import Status
 from weatherwyze.evidence import queries as history
 from weatherwyze.evidence.record import new_entry, packed_policy
@@ -102,7 +102,8 @@ def _tellings(connection: Connection, saved: Sequence[Saved], now: datetime) -> 
         booking, state, call = each.stored.booking, states.get(each.id), calls.get(each.id)
         if each.renewed and not (state and state.review_at and state.review_at <= now):
             continue
-        if is_over(booking, now) or crews.has_moved_on(booking, now):
+        was_stopped_there = call and call.is_stopping and call.has_heard.begun
+        if is_over(booking, now) or (crews.has_moved_on(booking, now) and not was_stopped_there):
             decision, telling = Decision([]), _Telling(None, Step("close") if call else None, call)
         else:
             decision, telling = _telling(
@@ -128,10 +129,15 @@ def _telling(
     step, reviews = next_step(call, at), [decision.review_at]
     if step and step.sends and not out and (later := quiet_until(booking, crews, zone, now)):
         step, reviews = None, [*reviews, later]
-    elif step and step.what == "close":
+    elif step and step.what in ("close", "release"):
         reviews.append(now)  # the next look may have a new Stop to tell of
     elif call:
-        reviews += [stop.gone + HOLD for stop in (step.heard if step else call.has_heard).stops if stop.gone]
+        heard = step.heard if step else call.has_heard
+        times = (
+            [call.facts.until if heard.begun else heard.start and heard.start - STOP_LEAD] if not out else []
+        )
+        times += [stop.gone + HOLD for stop in heard.stops if stop.gone]
+        reviews += [time for time in times if time and time > now]
     until = at.first_run.end if at.stops and at.first_run.end < NEVER else None
     decision = decision._replace(review_at=min(filter(None, reviews), default=None))
     return decision, _Telling(decision.news, step, call, until)

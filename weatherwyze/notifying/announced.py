@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, insert, select, update
 
 from weatherwyze.notifying.tables import announced, outages
 
@@ -25,6 +25,10 @@ def put_announced(connection: Connection, states: Mapping[UUID, Announced | None
         connection.execute(delete(announced).where(announced.c.booking_id.in_(list(states))))
     if rows := [{"booking_id": key, **state._asdict()} for key, state in states.items() if state]:
         connection.execute(insert(announced), rows)
+
+
+def review_soon(connection: Connection, booking_id: UUID, now: datetime) -> None:
+    connection.execute(update(announced).where(announced.c.booking_id == booking_id).values(review_at=now))
 
 
 def announced_outages(connection: Connection) -> dict[str, datetime | None]:

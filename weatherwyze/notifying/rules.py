@@ -25,7 +25,7 @@ HOLD = 15 * MINUTE
 REMINDER_LEAD = 15 * MINUTE
 
 NEVER = datetime(9999, 1, 1, tzinfo=UTC)
-THREAT_TO_LIFE = 3  # the highest gravity
+THREAT_TO_LIFE = 3  # the gravity of lightning
 _CALLED = "called "
 # An outage is announced once, and not for each booking that it greys.
 _OUTAGES = SOURCE_FAILURES | {Cause.ZONES_UNKNOWN, Cause.BUDGET_SPENT, Cause.BOOKING_UNCONFIRMED}
@@ -54,7 +54,7 @@ class News(NamedTuple):
 class Present(NamedTuple):
     hazard: Hazard
     finding: Finding | None  # None for a person's Stop
-    gravity: int  # 3 for a threat to life, 2 for another alert or a person's word, 1 for the rest
+    gravity: int  # 4: an alert that threatens life; 3: lightning; 2: another alert, or a person; 1: the rest
 
 
 class Decision(NamedTuple):
@@ -115,7 +115,7 @@ def decide(told: list[Hazard], checked: Checked, *, out: bool = False) -> Decisi
 
 def _gravity(finding: Finding | None, checked: Checked) -> int:
     if finding and _name(finding) in map(_name, threats_to_life(checked.verdict)):
-        return THREAT_TO_LIFE
+        return THREAT_TO_LIFE + isinstance(finding, AlertFinding)
     return 1 if isinstance(finding, Breach | Gap) else 2
 
 
@@ -136,10 +136,9 @@ def hold_of(name: str, verdict: Verdict) -> timedelta:
 
 
 def is_blind(name: str, verdict: Verdict) -> bool:
-    """Whether an outage could be hiding this hazard."""
-    return not name.startswith(_CALLED) and any(
-        gap.blocking and gap.cause in _OUTAGES for gap in verdict.gaps
-    )
+    """Whether an outage, or the loss of the site, could be hiding this hazard."""
+    has_outage = any(gap.blocking and gap.cause in _OUTAGES for gap in verdict.gaps)
+    return not name.startswith(_CALLED) and (has_outage or not verdict.site.country)
 
 
 def _is_worse(hazard: Hazard, kept: dict[Key, Hazard], level: Status) -> bool:

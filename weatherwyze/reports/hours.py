@@ -38,6 +38,8 @@ def unchecked_hours(entry: Entry, period: Span) -> dict[Cause, list[Span]]:
     stops = merged(span for _, span in _stops(entry, period.end))
     # The horizon recedes without a new entry, and no hour is too early once it has come.
     gaps = (gap for gap in entry.said.verdict.gaps if gap.blocking and gap.cause is not Cause.TOO_EARLY)
+    if (booking := entry.booking) and booking.progress == "cancelled":  # nobody went unchecked after that
+        period = Span(period.start, min(period.end, booking.modified))
     return _within(((gap.cause, gap.span) for gap in gaps), _without(_stood(entry, period), stops))
 
 

@@ -10,7 +10,7 @@ from weatherwyze.text.messages import Message, cut, hazard_of, inert
 from weatherwyze.text.notices import BookingNotice
 from weatherwyze.text.speaker import Speaker, sentence
 
-Purpose = Literal["ask", "remind", "begin", "override", "ease", "warn", "supervisor"]
+Purpose = Literal["ask", "remind", "release", "override", "ease", "warn", "supervisor"]
 
 LONGEST_SMS = 320
 _LONGEST_NAME, _LONGEST_HAZARD = 45, 110
@@ -31,6 +31,7 @@ _OVERRIDDEN = Translatable(
 )
 _EASED = Translatable("Not an all-clear. The Stop has eased: confirm conditions before you work.")
 _STOPS_AGAIN = Translatable("Work stops again at {time}.")
+_RELEASED = Translatable("Not an all-clear. We no longer check the weather for you at this site.")
 _CALL_THEM = Translatable("Call {crew} now: no answer to a Stop.")
 _PROMPTS: dict[Purpose, Translatable] = {
     "ask": Translatable("Answer:"),
@@ -59,6 +60,8 @@ def crew_message(speaker: Speaker, notice: BookingNotice, purpose: Purpose) -> C
     elif purpose == "supervisor":
         crew = " ".join(filter(None, (cut(notice.crew or "", _LONGEST_NAME), notice.phone)))
         action = speaker.say(_CALL_THEM, crew=crew)
+    elif purpose == "release":
+        action, hazard, until = speaker.say(_RELEASED), "", ""
     elif purpose == "ease":
         action, hazard, until = speaker.say(_EASED), "", ""
         if later := [
@@ -80,7 +83,7 @@ def crew_message(speaker: Speaker, notice: BookingNotice, purpose: Purpose) -> C
         until,
         speaker.say(_PROMPTS.get(purpose, _DETAILS)),
         speaker.say(_CALL_DISPATCH),
-        purpose not in ("warn", "ease"),
+        purpose not in ("warn", "ease", "release"),
     )
 
 
@@ -91,10 +94,14 @@ def what_to_do(speaker: Speaker, notice: BookingNotice) -> str:
     if notice.status != "stop":
         return (speaker.advice(finding) if finding else "") or speaker.say(_CARE)
     if finding is None:
-        return speaker.say(_STOP_NOW)
+        return (
+            speaker.say(_STOP_NOW)
+            if notice.out
+            else speaker.say(_STOP_LATER, time=speaker.times.moment(notice.verdict.window.start))
+        )
     if finding.hazard.start <= now + STOP_LEAD and finding.span.start <= now + HOUR:
         return speaker.advice(finding)
-    if stops_work_now(notice.verdict, now):  # for another hazard
+    if notice.out and stops_work_now(notice.verdict, now):  # for another hazard
         return speaker.say(_STOP_NOW)
     return speaker.say(_STOP_LATER, time=speaker.times.moment(finding.span.start))
 
