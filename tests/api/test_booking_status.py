@@ -134,10 +134,10 @@ async def test_todays_stops_are_one_query(harness_on_each_database):
     assert (stop["name"], stop["msdyn_workorder"]["msdyn_city"]) == ("today", "Detroit")
 
 
-async def test_a_list_is_one_query_and_no_weather_request(harness):
+async def test_a_list_is_one_query_beside_the_policys_and_no_weather_request(harness):
     for _ in range(20):
         harness.book()
     statements = []
     event.listen(harness.service.database.engine, "before_cursor_execute", lambda *a: statements.append(a[2]))
     assert len(await listed(harness.client(), expand="msdyn_workorder")) == 20
-    assert (len(statements), harness.upstream.requests.total()) == (1, 0)
+    assert (len(statements), harness.upstream.requests.total()) == (2, 0)

@@ -22,7 +22,7 @@ async def test_a_booking_gets_the_report_of_a_check_and_its_id(harness_on_each_d
     harness.world.weather, booking = gale, harness.book()
     reply = await harness.client().get(verdict_url(f"{{{booking.id}}}") + "?language=fr&units=metric")
     verdict, direct = reply.json(), await harness.report(language="fr", units="metric")
-    assert verdict.keys() == {"booking_id", *direct}
+    assert verdict.keys() == {"booking_id", "acknowledged", "call", *direct}
     assert (verdict["booking_id"], verdict["status"]) == (str(booking.id), "stop")
     assert (verdict["located_by"], verdict["breaches"]) == ("work_order", direct["breaches"])
     assert "rafales" in verdict["summary"].lower() and "km/h" in verdict["summary"]

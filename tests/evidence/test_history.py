@@ -101,6 +101,7 @@ async def test_a_batch_takes_the_same_queries_whatever_its_size(dispatch):
     dispatch.world.alerts = [dispatch.alert("a", "Tornado Warning")]
     await checks.current([dispatch.book().id])
     batches = [[dispatch.book().id for _ in range(size)] for size in (2, 40)]
+    await checks.checker.sources.save()  # or the snapshots are written while we count
     event.listen(checks.database.engine, "before_cursor_execute", lambda *_: statements.append(1))
     counts = []
     for ids in batches * 2:

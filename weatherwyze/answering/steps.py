@@ -16,6 +16,7 @@ from weatherwyze.domain.presence import STOP_LEAD
 from weatherwyze.domain.spans import MINUTE, Span, merged
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.notifying.rules import (
+    HOLD,
     NEAR,
     NEVER,
     THREAT_TO_LIFE,
@@ -80,6 +81,16 @@ def next_step(call: Call | None, at: Situation) -> Step | None:
         lead = min(new, key=lambda each: (each.hazard.status != "unknown", each.hazard.start))
         return Step("warn", after._replace(warnings=after.warnings | _names(new)), lead)
     return Step("note", after, step.lead if step else None) if call and after != heard else None
+
+
+def reviews_of(heard: Heard, at: Situation) -> list[datetime]:
+    """When the clock alone may call for a step, though the verdict stays the same."""
+    times = [stop.gone + HOLD for stop in heard.stops if stop.gone]
+    if heard.begun and _is_out_of_sight(heard, at):
+        times.append(at.now + MINUTE)
+    elif heard.start:
+        times.append(heard.start - STOP_LEAD)
+    return [time for time in times if time > at.now]
 
 
 def crew_id(call: Call) -> str:

@@ -11,14 +11,14 @@ from sqlalchemy import Connection
 from weatherwyze.answering.calls import Call, open_calls
 from weatherwyze.answering.desk import Desk
 from weatherwyze.answering.manners import Whereabouts, quiet_until, whereabouts
-from weatherwyze.answering.steps import Situation, Step, next_step
+from weatherwyze.answering.steps import Situation, Step, next_step, reviews_of
 from weatherwyze.bookings.edits import turn_away_checks_in_flight
 from weatherwyze.bookings.queries import StoredBooking
 from weatherwyze.bookings.rulings import keep_only
 from weatherwyze.bookings.verdicts import Result, StoredVerdict
 from weatherwyze.checking.checker import Checker
 from weatherwyze.domain.checked import Checked
-from weatherwyze.domain.presence import STOP_LEAD, is_out, is_over
+from weatherwyze.domain.presence import is_out, is_over
 from weatherwyze.domain.verdict import Status
 from weatherwyze.evidence import queries as history
 from weatherwyze.evidence.record import new_entry, packed_policy
@@ -26,7 +26,7 @@ from weatherwyze.evidence.substance import differs
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.notifying.announced import Announced, announced_for, put_announced
 from weatherwyze.notifying.outbox import NewNotice, add_notices
-from weatherwyze.notifying.rules import HAZARDS_JSON, HOLD, NEVER, Decision, Finding, Hazard, News, decide
+from weatherwyze.notifying.rules import HAZARDS_JSON, NEVER, Decision, Finding, Hazard, News, decide
 from weatherwyze.people.crews import Crew, crews_named
 from weatherwyze.settings import Settings
 from weatherwyze.text.notices import BookingNotice, booking_notice
@@ -132,12 +132,7 @@ def _telling(
     elif step and step.what in ("close", "release"):
         reviews.append(now)  # the next look may have a new Stop to tell of
     elif call:
-        heard = step.heard if step else call.has_heard
-        times = (
-            [call.facts.until if heard.begun else heard.start and heard.start - STOP_LEAD] if not out else []
-        )
-        times += [stop.gone + HOLD for stop in heard.stops if stop.gone]
-        reviews += [time for time in times if time and time > now]
+        reviews += reviews_of(step.heard if step else call.has_heard, at)
     until = at.first_run.end if at.stops and at.first_run.end < NEVER else None
     decision = decision._replace(review_at=min(filter(None, reviews), default=None))
     return decision, _Telling(decision.news, step, call, until)
