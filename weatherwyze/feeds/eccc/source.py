@@ -159,8 +159,9 @@ class EcccSource(Source):
             Forecast(current, page.current.values),
             Forecast(current._replace(kind="outlook"), page.outlook),
         ]
+        station = current._replace(kind="outlook", reported=True)
         if page.observed_ice.series and lookback >= MEMORY:
-            forecasts.append(Forecast(current._replace(kind="outlook"), page.observed_ice))
+            forecasts.append(Forecast(station, page.observed_ice))
         # Only for a job that it reaches: a station's passing flurry has no amount to leave on a roof.
         if any(
             page.falling_now[limit.measure].touching(
@@ -168,7 +169,7 @@ class EcccSource(Source):
             )
             for limit in need.limits
         ):
-            forecasts.append(Forecast(current._replace(kind="outlook"), page.falling_now))
+            forecasts.append(Forecast(station, page.falling_now))
         return Town(
             city, page, tuple(forecasts), Cause.STALE if self._clock() >= current.expires else None, key
         )
