@@ -146,5 +146,7 @@ async def test_freezing_rain_that_only_the_station_reported_is_still_on_the_roof
         "eccc", "page", lambda body: body["properties"].update(currentConditions=report)
     )
     for _ in range(2):
-        assert breached(await harness.verdict(TORONTO, NOW + 10 * HOUR)) == {("icy_surface", "stop", 100)}
+        found = await harness.verdict(TORONTO, NOW + 10 * HOUR)
+        assert breached(found) == {("icy_surface", "stop", 100)}
+        assert found.breaches[0].source.shown_kind == "station"
         harness.clock.advance(3 * HOUR)
