@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Connection, bindparam, case, func, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, case, exists, func, or_, select, update
 
 from weatherwyze.bookings.tables import bookings
 from weatherwyze.domain.standing import shown_until
 from weatherwyze.sheets.checks import CheckedRow
 from weatherwyze.sheets.plan import CHANGE_JSON, KINDS, Change, Kind
-from weatherwyze.sheets.tables import upload_lines
+from weatherwyze.sheets.tables import imports, upload_lines
 
 MOST_TO_CONFIRM = 200  # on one page, and so in one form
 _CHECKED_JSON = TypeAdapter(CheckedRow)
@@ -79,13 +79,16 @@ def unpack(packed: bytes, now: datetime) -> CheckedRow:
     return _CHECKED_JSON.validate_json(zlib.decompress(packed)).at(now)
 
 
-def was_ruled_on_since(connection: Connection, upload_id: UUID) -> bool:
-    """Whether someone may have stopped one of its bookings since the rows were judged."""
+def was_changed_since(connection: Connection, upload_id: UUID) -> bool:
+    """Whether someone may have stopped one of its bookings, or given it a height, since it was judged."""
+    # Saving makes each new or changed booking what was judged, which is no reason to judge a file twice.
+    is_saved = exists().where(imports.c.id == upload_id)
+    is_anothers_edit = or_(~is_saved, _LINE.kind.not_in(("new", "changed")))
     query = (
         select(_LINE.position)
         .join(bookings, bookings.c.id == _LINE.booking_id)
         .where(_LINE.upload_id == upload_id, _LINE.standing.in_(("go", "caution")))
-        .where(bookings.c.rulings.is_not(None))
+        .where(or_(bookings.c.rulings.is_not(None), is_anothers_edit))
         .where(bookings.c.question_version.is_distinct_from(_LINE.question_version))
     )
     return connection.scalar(query.limit(1)) is not None

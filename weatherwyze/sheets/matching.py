@@ -3,11 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from datetime import date, datetime
-from typing import Literal, NamedTuple
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
 from uuid import UUID, uuid5
 
 from sqlalchemy import Connection, select
 
+from weatherwyze.bookings.local_edits import ORDER_TAILORING
 from weatherwyze.bookings.tables import bookings
 from weatherwyze.domain.policy import folded
 from weatherwyze.domain.presence import is_out, is_over
@@ -81,7 +83,7 @@ class Matcher:
         return stored is not None and not stored.booking.synced and not is_over(stored.booking, self._now)
 
     def gone(self, unread: Sequence[SheetRow]) -> list[UUID]:
-        """A booking is not gone if a row that could not be read may be it."""
+        """A booking is not gone if a row that could not be used may be it."""
         keys = {key_of(row) for row in unread}
         names = {_names(row) for row in unread}
         left = self._unmatched(key for key in self.listings if self.is_on_the_list(key) and self.is_live(key))
@@ -96,6 +98,21 @@ class Matcher:
 
     def lookalikes(self, row: SheetRow) -> list[UUID]:
         return self._by_visit[self._visit(self._given[row.number])] if row.number in self._given else []
+
+    def tailoring_entered_for(self, job: Job) -> dict[str, Any]:
+        """The height, machine and customer that people gave here for other visits of this job."""
+        return self._entered_here.get((_names(job), job.place), {}) if job.label else {}
+
+    @cached_property
+    def _entered_here(self) -> dict[Hashable, dict[str, Any]]:
+        entered = defaultdict[Hashable, dict[str, Any]](dict)
+        for key, stored in sorted(self.stored.items(), key=lambda item: (item[1].booking.start, item[0])):
+            known = self._known[key]
+            for name in ORDER_TAILORING:
+                value = getattr(stored.order, name, None)
+                if value is not None and (key not in self.listings or value != getattr(known, name)):
+                    entered[_names(known), known.place][name] = value
+        return entered
 
     def free_id(self, row: SheetRow) -> UUID:
         key = self._keys[row.number]
@@ -166,11 +183,11 @@ class Matcher:
         ours = [*listed, *filter(self.is_unlisted_import, self.stored)]
         rows = [row for row in self._rows if not (row.booking_id or row.problem)]
         self._pair(rows, ours, lambda job: (self._visit(job), job.window, job.crew))
-        rows = [row for row in rows if not row.reference]
+        # A closed row must be the very job that it closes, and not another crew's at the same hour.
+        rows = [row for row in rows if not (row.reference or row.is_closed)]
         self._pair(rows, ours, lambda job: (self._visit(job), job.window))
-        # A finished visit is not the one that a row moves, and a closed row must be the very job it closes.
-        rows, live = [row for row in rows if not row.is_closed], list(filter(self.is_live, listed))
-        ours = list(filter(self.is_live, ours))
+        # A finished visit is not the one that a row moves.
+        live, ours = list(filter(self.is_live, listed)), list(filter(self.is_live, ours))
         self._pair(rows, ours, lambda job: (self._visit(job), job.crew))
         self._pair(rows, ours, self._visit)
         self._pair(rows, live, lambda job: (job.place, job.window, job.crew))
@@ -179,7 +196,12 @@ class Matcher:
         in_file = Counter((_names(job), job.place) for job in self._given.values())
         in_list = Counter((_names(self._known[key]), self._known[key].place) for key in live)
         once = {job for job, count in in_file.items() if count == in_list[job] == 1}
-        waiting = [key for key in live if not is_out(self.stored[key].booking, self._now)]
+        # A stopped job is moved even once it has begun, since a new booking would shed the Stop.
+        waiting = [
+            key
+            for key in live
+            if self.stored[key].rulings.stops or not is_out(self.stored[key].booking, self._now)
+        ]
         self._pair(rows, waiting, lambda job: (_names(job), job.place) in once and (_names(job), job.place))
         return self.matches
 

@@ -274,3 +274,6 @@ REUSED_ID = Message(
 LOOKS_BOOKED = Message(
     Translatable("“{name}” is already booked at this place on this day. Saving adds a second booking.")
 )
+TAILORING_TAKEN = Message(
+    Translatable("It takes the height, machine or customer that was entered here for this job.")
+)

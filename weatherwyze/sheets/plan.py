@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Literal, NamedTuple, get_args
 from uuid import UUID
@@ -9,6 +10,7 @@ from uuid import UUID
 from pydantic import TypeAdapter
 from sqlalchemy import Connection
 
+from weatherwyze.bookings.local_edits import ORDER_TAILORING
 from weatherwyze.bookings.queries import StoredBooking
 from weatherwyze.domain.booking import CLOSED, UNDER_WAY
 from weatherwyze.domain.presence import is_out
@@ -36,6 +38,14 @@ class Change(NamedTuple):
         """It is made only if the dispatcher picks it out."""
         return self.kind == "gone" or bool(self.doubts)
 
+    @property
+    def row_in_full(self) -> SheetRow | None:
+        """A new one has the height, machine and customer that it takes from other visits of its job."""
+        if not (self.kind == "new" and self.row and self.after):
+            return self.row
+        taken = {name: getattr(self.after, name) for name in ORDER_TAILORING}
+        return replace(self.row, tailoring=self.row.tailoring._replace(**taken))
+
 
 CHANGE_JSON = TypeAdapter(Change)
 
@@ -61,11 +71,16 @@ def plan_import(connection: Connection, rows: Sequence[SheetRow], origin: Origin
     distinct, left_out = _distinct(rows)
     matcher = Matcher(connection, distinct, origin, now)
     planner = _Planner(matcher, origin, now)
+    # A repeated row is judged as the same booking, or it could show Go beside that booking's Stop.
+    booking_ids = {key_of(row): matcher.matches.get(row.number) for row in distinct}
     changes = [
-        Change("left_out", row, note=left_out[row.number]) if row.number in left_out else planner.of_row(row)
+        Change("left_out", row, booking_ids.get(key_of(row)), note=left_out[row.number])
+        if row.number in left_out
+        else planner.of_row(row)
         for row in rows
     ]
-    gone = matcher.gone([row for row in rows if row.problem])
+    under_a_used_id = [row for row in rows if row.number in left_out and row.reference and not row.is_closed]
+    gone = matcher.gone([*(row for row in rows if row.problem), *under_a_used_id])
     return Plan([*changes, *(planner.closing("gone", None, matcher.stored[key]) for key in gone)], matcher)
 
 
@@ -127,9 +142,12 @@ class _Planner:
 
     def _adding(self, row: SheetRow, removed_id: UUID | None) -> Change:
         matcher, after = self._matcher, job_of(*booking_of(row))
+        # A job that is cancelled and booked again would otherwise be judged without its height.
+        entered = matcher.tailoring_entered_for(after)
+        taken = {name: value for name, value in entered.items() if getattr(after, name) is None}
+        after, note = after._replace(**taken), messages.TAILORING_TAKEN if taken else None
         if removed_id:
-            return Change("new", row, removed_id, None, after, ("removed_here",))
-        note = None
+            return Change("new", row, removed_id, None, after, ("removed_here",), note)
         if holder := matcher.holder_of_id(row):
             note = messages.REUSED_ID.fill(name=holder.label)
         elif any(key not in self._matched and matcher.is_live(key) for key in matcher.lookalikes(row)):
@@ -147,7 +165,8 @@ class _Planner:
             return Change("unchanged", row, key)
         doubts = self._overwrites(key, before, [name for name in differences if name != "progress"])
         is_put_off = "window" in differences and not after.window.start <= self._now < after.window.end
-        if is_out(stored.booking, self._now) and (is_put_off or "place" in differences):
+        loses_its_crew = before.crew and "crew" in differences  # who would hear of no Stop
+        if is_out(stored.booking, self._now) and (is_put_off or loses_its_crew or "place" in differences):
             doubts.insert(0, "crew_out")
         return Change("changed", row, key, before, after, tuple(doubts))
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
 import orjson
@@ -112,7 +112,7 @@ class _Batch:
         self.steps: dict[UUID, Step] = {}
 
     def add(self, change: Change) -> None:
-        key, row = change.booking_id, change.row
+        key, row = change.booking_id, change.row_in_full
         if key is None or change.kind == "left_out":
             return
         stored = self._matcher.stored.get(key)
@@ -128,18 +128,29 @@ class _Batch:
             booking, order = as_edit(booking_of(row, key), stored) if stored else booking_of(row, key)
             self.bookings.append(booking)
             self.orders.append(order)
-        self._list(key, row, change.after)
+        self._list(key, change.row, change.after)
 
     def _list(self, key: UUID, row: SheetRow | None, after: Job) -> None:
         stored, old = self._matcher.stored.get(key), self._matcher.listings.get(key)
         row_key = key_of(row) if row else self._matcher.listings[key].row_key
-        # A crew's own report must not pass for the list's word.
-        listed = after._replace(progress=row.progress) if row else after
-        self.listings.append(Listing(key, self.list_id, row_key, self._now, listed))
+        self.listings.append(Listing(key, self.list_id, row_key, self._now, _as_listed(row, after, old)))
         if stored:
             self.steps[key] = Step(stored.booking, stored.order, old, after, stop_ids(stored))
         else:
             self.steps[key] = Step(None, None, old, after, ())
+
+
+def _as_listed(row: SheetRow | None, after: Job, old: Listing | None) -> Job:
+    """What people entered here is not the list's word, or a later file would overwrite it unasked."""
+    progress = row.progress if row else after.progress
+    if row is None or row.is_closed:
+        return (old.job if old else after)._replace(progress=progress)
+    unsaid: dict[str, Any] = {
+        name: getattr(old.job, name) if old else None
+        for name, value in row.tailoring._asdict().items()
+        if value is None
+    }
+    return after._replace(progress=progress, **unsaid)
 
 
 def stop_ids(stored: StoredBooking) -> tuple[str, ...]:

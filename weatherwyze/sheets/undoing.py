@@ -12,6 +12,7 @@ from weatherwyze.bookings.edits import delete_bookings, put_bookings, put_work_o
 from weatherwyze.bookings.queries import StoredBooking, orders_by_id
 from weatherwyze.db.batches import batches
 from weatherwyze.domain.acts import Act
+from weatherwyze.domain.booking import WorkOrder
 from weatherwyze.domain.presence import is_out
 from weatherwyze.sheets.acts import acts_of_edit
 from weatherwyze.sheets.jobs import Job, job_of, own_order_id
@@ -93,11 +94,16 @@ def _obstacle(connection: Connection, saved: Import, has_steps: bool, now: datet
 def _is_untouched(stored: StoredBooking, step: Step, listing: Listing | None, saved: Import) -> bool:
     return (
         job_of(stored.booking, stored.order) == step.after
+        and _address(stored.order) <= _address(step.order)  # no file gives one, so a person did
         and set(stop_ids(stored)) <= set(step.stops)
         and not stored.booking.synced
         and listing is not None
         and listing.list_id == saved.list_id
     )
+
+
+def _address(order: WorkOrder | None) -> set[str]:
+    return set(filter(None, (order.address1, order.city, order.state))) if order else set()
 
 
 def undo_import(connection: Connection, import_id: UUID, digest_seen: str, by: str, now: datetime) -> None:

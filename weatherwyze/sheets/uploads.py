@@ -66,7 +66,7 @@ class Uploads:
             is_due = abs(self._service.clock() - upload.run_seen) > ABANDONED_AFTER
         else:
             is_due = upload.policy_digest != self._service.policy.digest
-            is_due = is_due or await self._database.read(lines.was_ruled_on_since, upload.id)
+            is_due = is_due or await self._database.read(lines.was_changed_since, upload.id)
         return await self._check_again(upload) if is_due else upload
 
     async def revise(self, upload: Upload, choices: Choices) -> None:
@@ -157,7 +157,7 @@ class Uploads:
         stored = {number: found[key] for number, key in ids.items() if key in found}
         kept = await self._database.read(stops_of_removed, ids.values())
         stops = {number: kept[key] for number, key in ids.items() if key in kept}
-        rows = [change.row for change in changes if change.row]
+        rows = [row for change in changes if (row := change.row_in_full)]
         checked = await check_rows(self._service.checker, self.turns, rows, advance, stored, stops)
         for batch in batches(list(enumerate(checked))):
             columns = await asyncio.to_thread(self._verdict_columns, batch, stored)
