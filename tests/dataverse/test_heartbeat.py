@@ -10,6 +10,7 @@ from tests.dataverse.test_write_back import checked, failing_since
 from tests.support.fake_dataverse.tables import BOOKING
 from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, MINUTE, SOON
 from weatherwyze.bookings.tables import bookings
+from weatherwyze.dataverse import tile_writes, tiles
 from weatherwyze.dataverse.errors import DataverseError
 from weatherwyze.dataverse.jobs import write_back_for
 from weatherwyze.dataverse.settings import required_tenant
@@ -165,3 +166,26 @@ async def test_a_tenant_with_only_the_three_booking_columns_gets_outlooks_and_st
 
 def test_the_heartbeat_is_off_until_it_is_asked_for(tenant):
     assert not required_tenant().heartbeat
+
+
+async def test_a_role_that_loses_the_bookings_still_ends_a_stopped_go_at_once(link, tenant, keys):
+    link.warn()
+    await checked(link, *keys, after=2 * MINUTE)
+    tenant.privileges["prvReadBookableResourceBooking"] = "Basic"
+    tenant.intercept = lambda request: httpx.Response(400) if keys[0] in request.url.path else None
+    await link.write_back.write()
+    assert tenant.live() == set()
+
+
+async def test_a_full_disk_does_not_keep_the_expiry_from_being_pulled_back(link, tenant, keys, monkeypatch):
+    def full(*_):
+        raise OSError("No space left on device")
+
+    await link.harness.service.heartbeat.during(link.write)
+    monkeypatch.setattr(tile_writes, "record_written", full)
+    monkeypatch.setattr(tiles, "record_changed", full)
+    for wait in (MINUTE / 2, GRACE):  # the watch has fallen silent
+        link.clock.advance(wait)
+        with pytest.raises(OSError, match="No space"):
+            await link.write_back.write()
+    assert tenant.live() == set()

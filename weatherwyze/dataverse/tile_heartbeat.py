@@ -89,7 +89,15 @@ class TileHeartbeat:
         self.next_beat = self.clock() + _SOONEST_AGAIN
         statuses = await self._open_statuses()
         # The tenant is asked, since a copied booking, or a write whose reply was lost, is not in our notes.
-        listed = await self._live_under(statuses)
+        try:
+            listed = await self._live_under(statuses)
+        except DataverseError:
+            # What keeps a Stop off a booking may hide the bookings too, and must not keep its Go up.
+            now, found = self.clock(), await self.database.read(self._survey)
+            ceiling, self._zones = now if overdue - self._harmless else found.earliest, found.zones
+            if statuses:
+                await self._write(statuses, now, ceiling, may_advance=False)
+            raise
         self._strangers = listed - await self.database.read(live_tiles.known_as_live)
         now, found = self.clock(), await self.database.read(self._survey)
         self._harmless, self._zones = found.doubted - listed, found.zones

@@ -57,17 +57,17 @@ class WriteBack:
 
     async def _write(self) -> None:
         news, unchanged = await self.database.read(self._due)
-        if unchanged:
-            await self.database.write(tile_writes.record_unchanged, unchanged)
         stuck = {
             tile.due.id
             for tile in news
             if tile.due.written.tile_status in LIVE.values() and tile.due.written.tile_status != tile.status
         }
         try:
+            if unchanged:
+                await self.database.write(tile_writes.record_unchanged, unchanged)
             if news:
                 await self._send(news, stuck)
-        except DataverseError:
+        except Exception:  # a full disk too: it silences the watch, and the expiry can still be pulled back
             await self._keep_heartbeat(stuck)
             raise
         await self._keep_heartbeat(stuck)
