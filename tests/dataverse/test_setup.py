@@ -88,10 +88,11 @@ def test_the_plan_writes_nothing_and_is_what_is_then_done_once(tenant, plugin):
     assert all(step.get("asyncautodelete") for step in tenant.rows[STEP].values() if step["mode"] == 1)
     assert {json.loads(row["secureconfig"])["key"] for row in tenant.rows[SECURE].values()} == {KEY}
     assert tenant.parameters == {"RequirementId": 12, "Start": 1, "End": 1, "Status": 10, "Summary": 10}
-    assert tenant.published == {BOOKING, "bookingstatus", *tenant.rows["webresource"]}
+    assert tenant.published == set(tenant.rows["webresource"])
 
+    tenant.published.clear()
     _, again = run("setup", "--plugin", str(plugin))
-    assert counts(tenant) == made
+    assert (counts(tenant), tenant.published) == (made, set())
     assert all("key" in label for action, label in actions(again) if action != "kept")
 
 

@@ -4,13 +4,7 @@ from base64 import b64encode
 from importlib.resources import files
 
 from weatherwyze.dataverse.client import Json
-from weatherwyze.dataverse.columns import (
-    BOOKING_TABLE,
-    HEARTBEAT_COLUMNS,
-    STATUS_TABLE,
-    TILE_COLUMNS,
-    column_id,
-)
+from weatherwyze.dataverse.columns import HEARTBEAT_COLUMNS, TILE_COLUMNS, column_id
 from weatherwyze.dataverse.errors import DataverseError
 from weatherwyze.dataverse.setup.assembly import Assembly
 from weatherwyze.dataverse.setup.installer import (
@@ -56,7 +50,8 @@ async def install(
         f"Give the application user the {ROLE} role, and take System Administrator away.",
         "In each schedule board's settings, under Schedule Types, Work Order, turn on Custom booking "
         f"template and paste this. Its colours need Disable Sanitizing HTML Templates.\n\n{template}\n",
-        "Once every board has that template, set WEATHERWYZE_DATAVERSE_WRITE_BACK and "
+        "Once every board has that template, and any view or flow that reads a Go also reads the booking "
+        "status's wwz_liveuntil, set WEATHERWYZE_DATAVERSE_WRITE_BACK and "
         "WEATHERWYZE_DATAVERSE_HEARTBEAT to true, and run `weatherwyze dataverse test`.",
     ]
     if outside:
@@ -96,7 +91,10 @@ async def _solution(installer: Installer) -> str:
 
 
 async def _columns(installer: Installer) -> None:
-    """It alters none that exists."""
+    """It alters none that exists.
+
+    A new column publishes itself. Publishing its table would also publish other people's drafts.
+    """
     dataverse = installer.dataverse
     match await dataverse.rows("organizations", "languagecode"):
         case [{"languagecode": int(language)}]:  # a label must be given in it
@@ -111,9 +109,6 @@ async def _columns(installer: Installer) -> None:
             if not (key := await column_id(dataverse, column)):
                 raise DataverseError(f"{label} does not read back; run this again")
         installer.note("keep" if found else "create", label, key or PLANNED, Component.COLUMN)
-    await _publish(
-        installer, f"<entities><entity>{BOOKING_TABLE}</entity><entity>{STATUS_TABLE}</entity></entities>"
-    )
 
 
 async def _custom_api(installer: Installer) -> None:
@@ -156,14 +151,10 @@ async def _booking_rule(installer: Installer) -> None:
     once = {"name": _RULE, "displayname": "WeatherWyze booking rule", "webresourcetype": _SCRIPT}
 
     async def publish(key: str) -> None:
-        await _publish(installer, f"<webresources><webresource>{key}</webresource></webresources>")
-
-    # A new script is read back only once it is published.
-    await installer.ensure(label, _WEB_RESOURCES, named, {"content": content}, once=once, publish=publish)
-
-
-async def _publish(installer: Installer, parts: str) -> None:
-    if not installer.plan_only:
+        parts = f"<webresources><webresource>{key}</webresource></webresources>"
         await installer.dataverse.post(
             "PublishXml", {"ParameterXml": f"<importexportxml>{parts}</importexportxml>"}
         )
+
+    # A new script is read back only once it is published.
+    await installer.ensure(label, _WEB_RESOURCES, named, {"content": content}, once=once, publish=publish)
