@@ -5,10 +5,11 @@ from dataclasses import replace
 import pytest
 
 from tests.dataverse.test_commands import run
+from tests.dataverse.test_preview import TIMES
 from tests.support.fake_dataverse.tables import ORDER
 from tests.support.harness import DAY, DETROIT, NOW, SOON
 from tests.support.odata import ORDERS, patch
-from weatherwyze.dataverse.crew_sync import sync_crews
+from weatherwyze.dataverse.crew_sync import keep_crews, sync_crews
 from weatherwyze.dataverse.order_details import Named, merged
 from weatherwyze.domain.booking import WorkOrder
 from weatherwyze.domain.policy import OwnLimits
@@ -158,7 +159,7 @@ async def test_an_orders_account_and_asset_keep_their_limits_through_a_renaming_
     await patch(client, ORDERS, order, {"wwz_customer": "Typed"})
     assert await synced() == ("Typed", None)
     await patch(client, ORDERS, order, {"wwz_customer": None})
-    assert await synced() == ("Harbour Works Ltd", None)
+    assert await synced() == ("Harbour Works", None)
     tenant.delete(key)
     await link.poll()
     assert (await client.get(f"{ORDERS}({order})")).status_code == 404  # nothing on it was typed
@@ -168,3 +169,49 @@ async def test_a_typed_name_that_hides_the_tenants_limits_is_reported(policy):
     tenants = {"equipment": Named(None, "SL-20")}
     assert merged(WorkOrder(None, equipment="Crane"), {}, tenants, policy).overruled == ["SL-20"]
     assert merged(WorkOrder(None, equipment="small lift"), {}, tenants, policy).overruled == []
+
+
+async def test_a_new_leader_whose_number_is_unreadable_does_not_inherit_the_old_ones(link, tenant):
+    staff(tenant)
+    await crews(link)
+    for group in tenant.rows["bookableresourcegroup"].values():  # the contact now leads the user
+        group["msdyn_crewmembertype"] = 192350000 + (group["msdyn_crewmembertype"] == 192350000)
+    del tenant.privileges["prvReadcontact"]
+    found = await crews(link)
+    assert found["North crew"] == Crew("North crew", territory="North")
+    for details in (LEADER, {"supervisor_name": "South lead"}):
+        await link.sync.database.write(keep_crews, {"South hand": details})
+    assert (await crews(link))["South hand"] == Crew("South hand", supervisor_name="South lead")
+
+
+async def test_a_customers_name_voids_a_verdict_only_when_it_brings_limits(link, tenant, policy):
+    key, account = tenant.book(DETROIT, SOON), tenant.put("account")
+    tenant.put(ORDER, tenant.order_of(key), _msdyn_serviceaccount_value=account)
+    await link.poll()  # with no customer, as 0.2.0 stored it
+    assert await link.check(key) == ["go"]
+    for name, shown in (("Corner shop", "go"), ("Corner shop Ltd", "go"), ("Harbour Works", "unknown")):
+        tenant.put("account", account, name=name)
+        await link.poll()
+        assert (link.stored(key).order.customer, link.shown(key)) == (name, shown)
+
+
+async def test_a_typed_machine_that_hides_the_tenants_gets_no_go(link, tenant, policy, monkeypatch):
+    key, asset = tenant.book(DETROIT, SOON), tenant.put("msdyn_customerasset", msdyn_name="SL-20")
+    order, client = (
+        tenant.put(ORDER, tenant.order_of(key), _msdyn_customerasset_value=asset),
+        link.harness.client(),
+    )
+    await link.poll()
+    await patch(client, ORDERS, order, {"wwz_equipment": "Crane"})
+    for name in ("SL-20", "Lift 7"):
+        tenant.put("msdyn_customerasset", asset, msdyn_name=name)
+        await link.poll()
+        assert (await link.check(key), link.stored(key).order.equipment) == (["unknown"], "Crane")
+    assert "a typed machine or customer hides" in link.state().last_error
+    asked = TIMES | {"work_order_id": order, "asset_id": asset, "asset_name": "Lift 7"}
+    with monkeypatch.context() as patched:
+        patched.setattr(type(link.harness.service), "policy", property(lambda _: policy))
+        assert (await client.post("/api/v1/bookings/preview", json=asked)).status_code == 409
+    await patch(client, ORDERS, order, {"wwz_equipment": None})
+    await link.poll()
+    assert (await link.check(key), link.stored(key).order.equipment) == (["go"], "SL-20")

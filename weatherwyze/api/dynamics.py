@@ -4,7 +4,7 @@ from typing import Annotated
 from uuid import UUID
 
 import orjson
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from pydantic import AwareDatetime, ConfigDict, Field, JsonValue, with_config
 
 from weatherwyze.api.bodies import json_body, parsed
@@ -12,7 +12,7 @@ from weatherwyze.api.errors import problems
 from weatherwyze.api.guard import needs
 from weatherwyze.api.tailoring import TailoredRequest
 from weatherwyze.checking.previews import preview
-from weatherwyze.dataverse.order_details import Named, as_if_synced
+from weatherwyze.dataverse.order_details import OVERRULED, Named, as_if_synced
 from weatherwyze.dataverse.webhook import Event, take_event
 from weatherwyze.domain.booking import WorkOrder
 from weatherwyze.domain.policy import Language
@@ -103,8 +103,10 @@ class PreviewRequest(TailoredRequest):
             if name and field not in given
         }
         if tenants:
-            order = await service.database.read(as_if_synced, self.work_order_id, tenants, service.policy)
-            of_order |= {field: getattr(order, field) for field in tenants}
+            synced = await service.database.read(as_if_synced, self.work_order_id, tenants, service.policy)
+            if synced.overruled:
+                raise HTTPException(409, f"This booking cannot be cleared: {OVERRULED}.")
+            of_order |= {field: getattr(synced.order, field) for field in tenants}
         window = window_of(self.start, self.end)
         return await preview(
             service.bookings, window, self.booking_id, of_booking, self.work_order_id, of_order
@@ -123,7 +125,7 @@ def dynamics_router(service: Service) -> APIRouter:
     @router.post(
         "/api/v1/bookings/preview",
         response_model=PreviewReport,
-        responses=problems(401, 413, 422),
+        responses=problems(401, 409, 413, 422),
         openapi_extra=json_body(PreviewRequest),
     )
     async def preview_booking(request: Request) -> Response:

@@ -14,11 +14,12 @@ from weatherwyze.domain.policy import folded
 from weatherwyze.people.crew_details import BadDetail, read_detail
 
 SUPERVISOR = ("supervisor_name", "supervisor_phone", "supervisor_email")
+CONTACT = ("phone", "email", "language")
+REACHED_THROUGH = "reached_through"  # among a crew's details, the id of the leader who lends it their own
 
 _CREW, _LEADER = 6, 192350000
 _LANGUAGES = {1033: "en", 1036: "fr", 3084: "fr"}
 _REFUSALS = (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
-_CONTACT = ("phone", "email", "language")
 
 # By the field of a crew. None is blank in the tenant; one that could not be read is left out.
 CrewDetails = dict[str, str | None]
@@ -58,7 +59,7 @@ class _Reader:
             elif name not in self.found.namesakes:
                 # A booking names its crew, so either number could send a Stop to the wrong person.
                 self.found.namesakes.append(name)
-                self.found.details[name] = dict.fromkeys((*_CONTACT, "territory", *SUPERVISOR))
+                self.found.details[name] = dict.fromkeys((*CONTACT, "territory", *SUPERVISOR))
         return self.found
 
     async def _contacts(self, resources: dict[str, Json]) -> dict[str, CrewDetails]:
@@ -112,7 +113,7 @@ class _Reader:
         crews = {key for key, row in resources.items() if row["resourcetype"] == _CREW}
         if groups is None:
             for crew in crews:
-                details[crew] = {k: v for k, v in details[crew].items() if v or k not in _CONTACT}
+                details[crew] = {k: v for k, v in details[crew].items() if v or k not in CONTACT}
             return
         members: list[tuple[str, str]] = []
         leaders: dict[str, str] = {}
@@ -126,8 +127,9 @@ class _Reader:
         for each in details.values():
             each |= dict.fromkeys(SUPERVISOR)
         for crew, leader in leaders.items():
-            own = {k: v for k, v in details[crew].items() if v or k not in _CONTACT}
-            details[crew] = {k: v for k, v in details[leader].items() if k in _CONTACT} | own
+            own = {k: v for k, v in details[crew].items() if v or k not in CONTACT}
+            details[crew] = {k: v for k, v in details[leader].items() if k in CONTACT} | own
+            details[crew][REACHED_THROUGH] = leader
         for crew, member in members:
             if (leader := leaders.get(crew, member)) != member:
                 theirs = {"name": self._usable({}, "name", resources[leader]["name"])} | details[leader]

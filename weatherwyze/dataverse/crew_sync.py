@@ -7,7 +7,7 @@ import structlog
 from sqlalchemy import JSON, Column, Connection, Table, Text, delete, insert, select
 
 from weatherwyze.dataverse.client import Dataverse
-from weatherwyze.dataverse.crew_reading import SUPERVISOR, CrewDetails, read_crews
+from weatherwyze.dataverse.crew_reading import CONTACT, REACHED_THROUGH, SUPERVISOR, CrewDetails, read_crews
 from weatherwyze.db.columns import metadata
 from weatherwyze.db.database import Database
 from weatherwyze.domain.policy import folded
@@ -49,9 +49,14 @@ def keep_crews(connection: Connection, tenants: Mapping[str, CrewDetails]) -> No
 
 def _merged(crew: Crew, brought: CrewDetails, tenants: CrewDetails) -> tuple[Crew, CrewDetails]:
     typed = {name for name, value in crew._asdict().items() if value and value != brought.get(name)}
+    # A new leader's number may be unreadable, and the old one's must not stand in for it.
+    for leader, theirs in (("supervisor_name", SUPERVISOR), (REACHED_THROUGH, CONTACT)):
+        if tenants.get(leader, brought.get(leader)) != brought.get(leader):
+            brought = brought | dict.fromkeys(theirs)
     offered: dict[str, Any] = {
         name: value for name, value in (brought | tenants).items() if name not in typed
     }
     if "supervisor_name" in typed:  # another person, who must not be given the leader's number
         offered |= {name: None for name in SUPERVISOR if name not in typed}
-    return crew._replace(**offered), {name: value for name, value in offered.items() if value}
+    fields = {name: value for name, value in offered.items() if name != REACHED_THROUGH}
+    return crew._replace(**fields), {name: value for name, value in offered.items() if value}

@@ -1,19 +1,19 @@
 """Reads a tenant's bookings into the store."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
-from dataclasses import dataclass, field
+from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 from http import HTTPStatus
 from uuid import UUID
 
-import structlog
 from sqlalchemy import Connection
 
 from weatherwyze.dataverse import prompts, sync_state, synced
 from weatherwyze.dataverse.client import Dataverse, Json
 from weatherwyze.dataverse.errors import DataverseError, cause_of
+from weatherwyze.dataverse.order_details import OVERRULED
 from weatherwyze.dataverse.queries import BOOKINGS, IDS_PER_QUERY, bookings_in, bookings_with
 from weatherwyze.dataverse.rows import readings
 from weatherwyze.dataverse.synced import Reading
@@ -22,8 +22,6 @@ from weatherwyze.db.database import Database
 from weatherwyze.domain.policy import Policy
 from weatherwyze.domain.question import HORIZON, UNREPORTED_OVERRUN
 from weatherwyze.domain.spans import HOUR, Clock, Span
-
-log = structlog.get_logger()
 
 
 def rolling_week(now: datetime) -> Span:
@@ -65,7 +63,6 @@ class Sync:
     tiles: bool  # the tile's columns exist, and are read too
     _user: UUID | None = field(default=None, init=False)
     _assets: bool = field(default=True, init=False)  # the tenant lets them be read
-    _overruled: dict[UUID, str] = field(default_factory=dict, init=False)
 
     async def poll(self) -> None:
         """Reads the rolling week. Whatever was read before a failure is kept, and nothing else changes."""
@@ -123,15 +120,14 @@ class Sync:
 
     async def _keep(self, rows: list[Json], began: datetime) -> list[Reading]:
         found = await asyncio.to_thread(readings, rows, began)
-        await self._store(found, began)
-        return found
+        overruled = await self._store(found, began)
+        return [replace(each, problem=OVERRULED) if each.id in overruled else each for each in found]
 
-    async def _store(self, found: list[Reading], began: datetime) -> None:
-        policy, window = await self.database.read(self.policy_in_force), rolling_week(began)
-        for batch in batches(found):
-            overruled = await self.database.write(
-                synced.keep_readings, batch, policy, window, began, self.clock()
-            )
-            for key, name in overruled.items() - self._overruled.items():
-                log.warning("typed name overrules the tenant's limits", work_order=str(key), tenants=name)
-            self._overruled |= overruled
+    async def _store(self, found: list[Reading], began: datetime) -> set[UUID]:
+        def keep(connection: Connection, batch: Sequence[Reading]) -> set[UUID]:
+            policy = self.policy_in_force(
+                connection
+            )  # it says which names have limits, so it must be the latest
+            return synced.keep_readings(connection, batch, policy, rolling_week(began), began, self.clock())
+
+        return {key for batch in batches(found) for key in await self.database.write(keep, batch)}

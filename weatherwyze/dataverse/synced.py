@@ -39,6 +39,7 @@ from weatherwyze.dataverse.order_details import (
     brought_to,
     merged,
     record_brought,
+    relabel_customers,
 )
 from weatherwyze.db.columns import Utc, metadata
 from weatherwyze.domain.booking import UNDER_WAY, Booking, WorkOrder
@@ -95,10 +96,10 @@ def keep_readings(
     window: Span,
     began: datetime,
     now: datetime,
-) -> dict[UUID, str]:
+) -> set[UUID]:
     """For up to 1,000. A booking outside `window` is kept up to date if it is here, and is not added.
 
-    Returns, by work order, an account or an asset whose limits a typed name overrules.
+    Returns the bookings that get no Go, since a typed name hides the limits of their account or asset.
     """
     by_id = {reading.id: reading for reading in readings}
     known = {row.id: row for row in connection.execute(select(*_NOTES).where(tenant_rows.c.id.in_(by_id)))}
@@ -110,14 +111,21 @@ def keep_readings(
     lapsed = {key for key, moment in confirmed.items() if moment + BOOKING_LIFE <= now}
 
     kept = [r for r in fresh if r.booking and (r.id in confirmed or _is_polled(r.booking, window))]
-    orders = _not_read_since(connection, _tailored_orders(connection, kept, stored), began)
+    orders = _tailored_orders(connection, kept, stored)
     details = {reading.order.id: reading.details for reading in kept if reading.order}
-    overruled = _put_orders(connection, orders, details, policy, now)
-    put_bookings(connection, [_with_daily_hours(r.booking, stored.get(r.id)) for r in kept if r.booking], now)
-    if revived := [reading.id for reading in kept if reading.id in lapsed]:
+    hiding = _put_orders(connection, orders, details, policy, began, now)
+    # A job has one machine and one customer, so half of its limits would go unchecked. Letting either
+    # name win would give a tidier board, and could clear work that the other forbids.
+    overruled = {reading.id for reading in kept if reading.order and reading.order.id in hiding}
+    read = [_with_daily_hours(r.booking, stored.get(r.id)) for r in kept if r.booking]
+    still_held = overruled & lapsed
+    put_bookings(
+        connection, [replace(b, confirmed=confirmed[b.id]) if b.id in still_held else b for b in read], now
+    )
+    if revived := [r.id for r in kept if r.id in lapsed and r.id not in overruled]:
         _check_again(connection, revived, now)
-    if unreadable := [reading.id for reading in fresh if reading.problem and reading.id not in lapsed]:
-        distrust(connection, bookings.c.id.in_(unreadable), now)
+    if doubted := (overruled | {reading.id for reading in fresh if reading.problem}) - lapsed:
+        distrust(connection, bookings.c.id.in_(doubted), now)
     delete_bookings(connection, [r.id for r in fresh if r.id in confirmed and not (r.booking or r.problem)])
 
     add_rows(connection, [reading.id for reading in fresh if reading.id not in known])
@@ -209,17 +217,20 @@ def _put_orders(
     orders: list[WorkOrder],
     details: Mapping[UUID, Details],
     policy: Policy,
+    began: datetime,
     now: datetime,
-) -> dict[UUID, str]:
+) -> set[UUID]:
+    """Returns those on which a typed name hides the tenant's limits."""
     brought = brought_to(connection, [order.id for order in orders])
     results = {
         order.id: merged(order, brought.get(order.id, {}), details[order.id], policy) for order in orders
     }
-    put_work_orders(connection, [each.order for each in results.values()], now)
-    record_brought(
-        connection, {key: each.brought for key, each in results.items() if each.brought != brought.get(key)}
-    )
-    return {key: name for key, each in results.items() for name in each.overruled}
+    newest = _not_read_since(connection, [each.order for each in results.values()], began)
+    relabel_customers(connection, newest, policy, now)
+    put_work_orders(connection, newest, now)
+    now_brought = {order.id: results[order.id].brought for order in newest}
+    record_brought(connection, {key: each for key, each in now_brought.items() if each != brought.get(key)})
+    return {key for key, each in results.items() if each.overruled}
 
 
 def _not_read_since(connection: Connection, orders: list[WorkOrder], began: datetime) -> list[WorkOrder]:
