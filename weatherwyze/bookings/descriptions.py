@@ -44,7 +44,12 @@ def describe_older_bookings(database: Database) -> None:
 def _description(stored: StoredBooking) -> dict[str, object]:
     booking, order = stored.booking, stored.order
     site = site_of_booking(booking, order)
-    shown = (booking.name, booking.crew, order.name if order else None, written_town(order) or town_near(site))
+    shown = (
+        booking.name,
+        booking.crew,
+        order.name if order else None,
+        written_town(order) or town_near(site),
+    )
     return {
         "key": booking.id,
         "words": searchable(" ".join(filter(None, shown))),
