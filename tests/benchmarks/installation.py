@@ -41,17 +41,19 @@ class Installation(NamedTuple):
     settings: dict
     count: int  # of bookings
 
-    @contextmanager
-    def serving(self, **settings):
-        """Gives a client. The server watches by itself if the clock is running."""
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+    def launch(self, port, **settings):
+        """The server watches by itself if the clock is running."""
         behind = [str(self.upstream.clock.behind.total_seconds())] if self.upstream.clock.behind else []
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(_NOT_INHERITED)}
         ours = {f"WEATHERWYZE_{name.upper()}": value for name, value in (self.settings | settings).items()}
-        process = subprocess.Popen(
+        return subprocess.Popen(
             [sys.executable, "-m", "tests.benchmarks.server", str(port), *behind], env=inherited | ours
         )
+
+    @contextmanager
+    def serving(self, **settings):
+        """Gives a client of a new server."""
+        process = self.launch(port := free_port(), **settings)
         try:
             with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=3600) as client:
                 while process.poll() is None and not _answers(client):
@@ -149,6 +151,11 @@ def _booked(grid, count):
     gc.enable()
     gc.collect()
     return folder, upstream.last_asked
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 def _answers(client):
