@@ -113,6 +113,18 @@ def test_parts_made_by_hand_are_taken_over_and_brought_up_to_date(tenant, plugin
     assert "b2xk" not in [row.get("content") for rows in tenant.rows.values() for row in rows.values()]
 
 
+def test_a_disabled_step_is_called_that_and_stays_off(tenant, plugin):
+    assert "disabled" not in run("setup")[1]
+    step = next(iter(tenant.rows[STEP].values()))
+    step["statecode"] = 1
+    code, output = run("setup")
+    assert (code, step["statecode"]) == (0, 1)
+    assert [label for _, label in actions(output) if "disabled" in label] == [
+        "step webhook on Create of bookableresourcebooking, which is disabled and does not run"
+    ]
+    assert "enable them in the solution: webhook on Create of bookableresourcebooking." in output
+
+
 def test_with_no_key_the_rest_is_made_and_the_webhook_is_left_to_do(tenant):
     del tenant.rows["msdyn_resourceterritory"]
     code, output = run("setup")

@@ -26,7 +26,7 @@ _WRITABLE = {
     ),
     STEP: (
         "name mode stage rank supporteddeployment sdkmessageid eventhandler",
-        f"asyncautodelete configuration filteringattributes sdkmessagefilterid {SECURE}id",
+        f"statecode asyncautodelete configuration filteringattributes sdkmessagefilterid {SECURE}id",
     ),
     IMAGE: (f"entityalias imagetype messagepropertyname {STEP}id", "name attributes"),
     SECURE: ("", "secureconfig"),

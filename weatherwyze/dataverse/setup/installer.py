@@ -38,6 +38,7 @@ class Installer:
     dataverse: Dataverse
     plan_only: bool
     report: Callable[[Action, str], None]
+    disabled: list[str] = field(default_factory=list, init=False)  # the steps that are switched off
     _members: dict[str, tuple[Component, str]] = field(default_factory=dict, init=False)
 
     async def ensure(

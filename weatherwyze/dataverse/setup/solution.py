@@ -54,6 +54,9 @@ async def install(
         "status's wwz_liveuntil, set WEATHERWYZE_DATAVERSE_WRITE_BACK and "
         "WEATHERWYZE_DATAVERSE_HEARTBEAT to true, and run `weatherwyze dataverse test`.",
     ]
+    if installer.disabled:
+        steps = "; ".join(installer.disabled)
+        left.append(f"These steps are disabled. Unless that is meant, enable them in the solution: {steps}.")
     if outside:
         left.append(f"The solution does not list these; add them before you export it: {', '.join(outside)}.")
     if not callback:

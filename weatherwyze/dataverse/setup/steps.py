@@ -26,6 +26,7 @@ _MESSAGES = Table("sdkmessages", "sdkmessageid")
 _FILTERS = Table("sdkmessagefilters", "sdkmessagefilterid")
 
 _WEBHOOK, _HTTP_HEADER, _JSON, _SANDBOX, _IN_DATABASE, _PRE_IMAGE = 8, 5, 2, 2, 0, 0
+_DISABLED = 1
 _PRE_OPERATION, _POST_OPERATION = {"stage": 20, "mode": 0}, {"stage": 40, "mode": 0}
 # Without the last, every finished job would stay in the tenant's storage.
 _ASYNCHRONOUS = {"stage": 40, "mode": 1, "asyncautodelete": True}
@@ -129,6 +130,10 @@ async def _step(
         filter_id = await installer.required(f"{message} of {table}", _FILTERS, of_table)
         condition += f" and _sdkmessagefilterid_value eq {filter_id}"
         links |= bind("sdkmessagefilterid", _FILTERS, filter_id)
+    # It stays off: an administrator may have stopped it in an emergency.
+    if await installer.find(_STEPS, f"{condition} and statecode eq {_DISABLED}"):
+        installer.disabled.append(label)
+        label += ", which is disabled and does not run"
     return await installer.ensure(f"step {label}", _STEPS, condition, values, once=once | links)
 
 
