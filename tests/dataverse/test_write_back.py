@@ -4,7 +4,7 @@ from dataclasses import replace
 import httpx
 import pytest
 
-from tests.support.fake_dataverse.tables import BOOKING
+from tests.support.fake_dataverse.tables import BOOKING, ORDER
 from tests.support.fake_dataverse.web_api import USER_ID
 from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, MINUTE, NOW, SOON
 from weatherwyze.answering.calls import calls_where
@@ -16,6 +16,8 @@ from weatherwyze.demo.weather import Conditions, InventedFlash
 from weatherwyze.watching.readiness import readiness
 
 pytestmark = pytest.mark.anyio
+
+SECOND = MINUTE / 60
 
 
 async def checked(link, *keys, after=0 * MINUTE):
@@ -114,6 +116,58 @@ async def test_a_voided_go_is_withdrawn(link, tenant, key, edit):
     tenant.edit(key, **edit)
     await link.poll()
     assert await link.write() == [(key, "unknown")]
+
+
+@pytest.mark.parametrize("status", ["go", "stop"])
+async def test_a_crews_progress_costs_no_update(link, tenant, status):
+    key = tenant.book(DETROIT, NOW + 5 * MINUTE)
+    if status == "stop":
+        link.warn()
+    await checked(link, key)
+    await link.write()
+    for progress in ("traveling", "in progress"):
+        await checked(link, key, after=6 * MINUTE)
+        await link.write()
+        before = len(tenant.writes)
+        tenant.edit(key, status=progress, msdyn_latitude=42.3, msdyn_longitude=-83.1)
+        await link.poll()
+        assert link.shown(key) == "unknown"
+        await link.write()
+        assert await link.check(key) == [status]
+        await link.write()
+        assert tenant.writes[before:] == []
+
+
+async def test_a_go_waits_ten_seconds_for_the_check_of_a_crew_that_sets_out(link, tenant, key):
+    tenant.edit(key, status="traveling")
+    await link.poll()
+    link.clock.advance(9 * SECOND)
+    assert await link.write() == []
+    link.clock.advance(SECOND)
+    assert await link.write() == [(key, "unknown")]
+
+
+@pytest.mark.parametrize("edited", ["window", "place"])
+async def test_a_go_does_not_wait_when_more_than_the_progress_has_changed(link, tenant, key, edited):
+    tenant.edit(key, status="traveling", **({"endtime": SOON + 9 * HOUR} if edited == "window" else {}))
+    if edited == "place":
+        tenant.put(ORDER, tenant.order_of(key), msdyn_latitude=CHICAGO[0], msdyn_longitude=CHICAGO[1])
+    await link.poll()
+    assert await link.write() == [(key, "unknown")]
+
+
+async def test_a_new_policy_updates_only_a_booking_that_is_not_checked_again_in_time(link, tenant, key):
+    late = tenant.book(DETROIT, SOON)
+    await checked(link, key, late)
+    await link.write()
+    checker = link.harness.service.checker
+    checker.policy = replace(checker.policy, digest="another")
+    assert await link.write() == []
+    assert await link.check(key) == ["go"]
+    link.clock.advance(15 * SECOND)
+    assert (await link.write(), tenant.live()) == ([], set())  # the heartbeat has ended the old policy's Go
+    link.clock.advance(105 * SECOND)
+    assert (await link.write(), tenant.live()) == ([(late, "unknown")], {key})
 
 
 async def test_a_stop_outlasts_an_outage_and_not_a_move(link, tenant):

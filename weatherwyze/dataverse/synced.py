@@ -60,6 +60,7 @@ tenant_rows = Table(
     Column("tile_text", Text),
     # What that was written from. `written_edition` is None if somebody else wrote it.
     Column("written_edition", BigInteger),
+    Column("written_job", Text),
     Column("written_summary", Text),
     Column("written_at", Utc),
     Column("ruled_until", Utc),  # when the first ruling in its text ends; None if it has no ruling

@@ -58,6 +58,8 @@ def is_news(tile: Tile) -> bool:
     if (tile.status, tile.due.unanswered) != (written.tile_status, written.written_unanswered):
         return True
     before = VERDICT_JSON.validate_json(written.written_verdict)
+    if written.written_job == tile.due.job:  # a crew that sets out changes the fingerprint, and no limit
+        before = replace(before, fingerprint=tile.verdict.fingerprint)
     return tile.text != written.tile_text and differs(_bare(before), _bare(tile.verdict))
 
 
@@ -90,6 +92,7 @@ def _source(tile: Tile) -> dict[str, object]:
     return {
         "key": due.id,
         "written_edition": due.edition,
+        "written_job": due.job,
         "written_summary": due.stored_verdict.summary if verdict else None,
         "ruled_until": ruled_until,
     }

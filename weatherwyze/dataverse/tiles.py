@@ -1,11 +1,26 @@
 """Which of a tenant's tiles may be behind their verdicts, most urgent first."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
+from functools import reduce
+from operator import add
 from typing import NamedTuple
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection, Index, and_, case, false, func, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Index,
+    Text,
+    and_,
+    case,
+    cast,
+    false,
+    func,
+    or_,
+    select,
+    update,
+)
 
 from weatherwyze.answering.calls import IS_UNANSWERED
 from weatherwyze.answering.tables import calls
@@ -14,6 +29,7 @@ from weatherwyze.bookings.tables import bookings, work_orders
 from weatherwyze.bookings.verdicts import VERDICT_COLUMNS, StoredVerdict, is_shown
 from weatherwyze.dataverse.synced import tenant_rows
 from weatherwyze.domain.booking import UNDER_WAY
+from weatherwyze.domain.question import BOOKING_LIFE
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE
 
 # A tile's status for a Go or a Caution that the heartbeat vouches for, and for one that it does not.
@@ -24,6 +40,10 @@ OUTLOOKS = {"go": "outlook", "caution": "outlook_caution"}
 _IMMINENT = DAY
 # When the verdict has changed and its status has not, a tile is left alone for this long after a write.
 _REWORD_IMMINENT, _REWORD_OTHERS = 5 * MINUTE, 6 * HOUR
+# How long a tile waits for its booking to be checked again. A crew's progress concerns one booking, which
+# is withdrawn before the heartbeat would end every Go. A policy concerns them all, and the heartbeat ends
+# those sooner than writes could.
+_AFTER_PROGRESS, _AFTER_POLICY = timedelta(seconds=10), 2 * MINUTE
 
 _TILE = func.coalesce(tenant_rows.c.tile_status, "")
 _IS_OUTLOOK = _TILE.in_(OUTLOOKS.values())
@@ -31,6 +51,9 @@ IS_LIVE = _TILE.in_(LIVE.values())
 _SENDS_A_CREW = _TILE.in_([*LIVE, *LIVE.values()])
 _EDITION = func.coalesce(bookings.c.version, 0) + func.coalesce(work_orders.c.version, 0)
 _OTHER_EDITION = tenant_rows.c.written_edition.is_distinct_from(_EDITION)
+# All that a verdict was asked about, but for the crew's progress and its own position, which gives no Go.
+_ASKED = (*bookings.c["start", "end", "daily_hours", "policy_digest"], work_orders.c.version)
+_JOB = reduce(add, (func.coalesce(cast(column, Text), "") + "|" for column in _ASKED))
 _IS_RULED = tenant_rows.c.ruled_until.is_not(None)
 _STOPPED = bookings.c.status == "stop"
 _UNANSWERED = and_(
@@ -47,6 +70,7 @@ class Written(NamedTuple):
     tile_status: str | None
     tile_text: str | None
     written_edition: int | None
+    written_job: str | None
     written_unanswered: bool | None
     written_verdict: str | None
 
@@ -57,6 +81,7 @@ class DueTile(NamedTuple):
     id: UUID
     etag: str
     edition: int  # changes with every edit of the booking or its work order
+    job: str
     wanted: str | None  # the tile's status; None when no verdict can be shown
     is_open: bool
     unanswered: bool
@@ -79,6 +104,7 @@ def due_tiles(
     *,
     heartbeat: bool,
     beats_until: datetime | None,
+    policy_since: datetime,
 ) -> list[DueTile]:
     """`beats_until` is the latest expiry that the tenant may be showing; None until it is known."""
     status = bookings.c.status
@@ -105,7 +131,7 @@ def due_tiles(
     far = func.coalesce(and_(is_open(now), ~_is_imminent(now)), false())
     query = (
         select(
-            *(tenant_rows.c.id, tenant_rows.c.etag, _EDITION, wanted, is_open(now), _UNANSWERED),
+            *(tenant_rows.c.id, tenant_rows.c.etag, _EDITION, _JOB, wanted, is_open(now), _UNANSWERED),
             *(tenant_rows.c[name] for name in Written._fields),
             *VERDICT_COLUMNS,
         )
@@ -114,6 +140,7 @@ def due_tiles(
             tenant_rows.c.etag.is_not(None),
             or_(tenant_rows.c.retry_at.is_(None), tenant_rows.c.retry_at <= now),
             case((wanted.is_(None), _misleads(now)), else_=_may_be_behind(wanted, now)),
+            ~_awaits_its_check(policy_digest, policy_since, now),
             ~and_(claims_nothing, unchecked, far, ~_OTHER_EDITION),
         )
         .order_by(urgency, bookings.c.start, tenant_rows.c.id)
@@ -125,18 +152,46 @@ def due_tiles(
             key,
             etag,
             edition,
+            job,
             to_show,
             bool(still_open),
             bool(unanswered),
             Written(*rest[:split]),
             StoredVerdict(*rest[split:]),
         )
-        for key, etag, edition, to_show, still_open, unanswered, *rest in connection.execute(query)
+        for key, etag, edition, job, to_show, still_open, unanswered, *rest in connection.execute(query)
     ]
 
 
 def _is_imminent(now: datetime) -> ColumnElement[bool]:
     return and_(is_open(now), or_(bookings.c.start < now + _IMMINENT, bookings.c.progress.in_(UNDER_WAY)))
+
+
+def _awaits_its_check(policy_digest: str, policy_since: datetime, now: datetime) -> ColumnElement[bool]:
+    """Its window and place are as they were, so Not checked would most likely be undone by the next write.
+
+    Withdrawing it at once would be stricter by some seconds, and would cost two updates each time.
+    """
+    status = bookings.c.status
+    has_progressed = and_(
+        status.is_(None),
+        bookings.c.modified > now - _AFTER_PROGRESS,
+        bookings.c.confirmed > now - BOOKING_LIFE,
+    )
+    has_a_new_policy = and_(
+        bookings.c.policy_digest != policy_digest,
+        or_(case(LIVE, value=status) == _TILE, case(OUTLOOKS, value=status) == _TILE),
+        bookings.c.shown_until > now,
+    )
+    awaits = and_(
+        or_(has_progressed, has_a_new_policy) if now < policy_since + _AFTER_POLICY else has_progressed,
+        is_open(now),
+        bookings.c.rulings.is_(None),
+        ~_IS_RULED,
+        tenant_rows.c.written_edition.is_not(None),
+        tenant_rows.c.written_job == _JOB,
+    )
+    return func.coalesce(awaits, false())
 
 
 def _misleads(now: datetime) -> ColumnElement[bool]:
@@ -159,6 +214,7 @@ def _may_be_behind(wanted: ColumnElement[str], now: datetime) -> ColumnElement[b
     return or_(
         wanted != _TILE,
         _OTHER_EDITION,
+        written.written_job != _JOB,
         written.written_unanswered.is_distinct_from(_UNANSWERED),
         written.ruled_until <= now,
         and_(

@@ -41,6 +41,7 @@ class WriteBack:
     language: Language
     units: Units | None
     _refused_at: datetime | None = field(default=None, init=False)
+    _policy_seen: tuple[str, datetime] | None = field(default=None, init=False)  # its digest, and since when
 
     async def write(self) -> None:
         """One batch, chosen afresh each time, so that a new Stop waits behind no backlog."""
@@ -107,10 +108,18 @@ class WriteBack:
         """The tiles to write, and those whose verdicts turn out to have stood still."""
         digest, now, heartbeat = self.policy_in_force(connection).digest, self.clock(), self.heartbeat
         until = heartbeat.until if heartbeat else None
+        if self._policy_seen is None or self._policy_seen[0] != digest:
+            self._policy_seen = (digest, now)
         news: list[Tile] = []
         unchanged: list[Tile] = []
         for due in tiles.due_tiles(
-            connection, digest, now, _MOST_COMPARED, heartbeat=heartbeat is not None, beats_until=until
+            connection,
+            digest,
+            now,
+            _MOST_COMPARED,
+            heartbeat=heartbeat is not None,
+            beats_until=until,
+            policy_since=self._policy_seen[1],
         ):
             tile = tile_writes.tile_for(due, now, self.language, self.units)
             (news if tile_writes.is_news(tile) else unchanged).append(tile)

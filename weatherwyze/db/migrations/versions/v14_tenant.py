@@ -11,6 +11,7 @@ def upgrade() -> None:
     op.drop_column("dataverse_bookings", "written_status")
     op.drop_column("dataverse_bookings", "written_until")
     op.add_column("dataverse_bookings", sa.Column("written_unanswered", sa.Boolean))
+    op.add_column("dataverse_bookings", sa.Column("written_job", sa.Text))
     op.add_column("dataverse_bookings", sa.Column("written_zone", sa.Text))
     op.add_column("dataverse_bookings", sa.Column("written_verdict", sa.Text))
     op.create_table(
