@@ -1,7 +1,7 @@
 """Settings, from WEATHERWYZE_* environment variables."""
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from platformdirs import user_data_path
 from pydantic import Field, HttpUrl, SecretStr, UrlConstraints, ValidationError
@@ -18,9 +18,10 @@ class FromEnvironment(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
 
     @classmethod
-    def load(cls) -> Self:
+    def load(cls, **instead: Any) -> Self:
+        """`instead` are values that replace the environment's."""
         try:
-            return cls()
+            return cls(**instead)
         except ValidationError as error:
             problems = (
                 f"{PREFIX}{str(e['loc'][0]).upper()}: {e['msg']}" if e["loc"] else e["msg"]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from weatherwyze.cli.doctor import show_finding
 from weatherwyze.cli.terminal import console, fail, refusing
 
 if TYPE_CHECKING:
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Connect a Dynamics 365 tenant.", no_args_is_help=True)
 
-_STYLES = {"ok": "green", "warning": "yellow", "failed": "red"}
 _DONE = {"create": "created", "update": "updated", "keep": "kept"}
 
 
@@ -88,20 +88,15 @@ def _callback(settings: "Settings", *, required: bool) -> "Callback | None":
 
 
 async def _test() -> bool:
-    from weatherwyze.dataverse.client import Dataverse
-    from weatherwyze.dataverse.diagnosis import Diagnosis
     from weatherwyze.dataverse.settings import required_tenant
-    from weatherwyze.domain.spans import system_clock
+    from weatherwyze.doctor.tenant import tenant_findings
     from weatherwyze.policy.revisions import configured_policy
     from weatherwyze.settings import Settings
 
     tenant, policy, out = required_tenant(), configured_policy(Settings.load())[0], console()
-    async with aclosing(Dataverse(tenant.credentials, system_clock)) as dataverse:
-        diagnosis = Diagnosis(dataverse, policy, system_clock(), tenant.write_back, tenant.heartbeat)
-        async for step, outcome, detail, advice in diagnosis.findings():
-            out.print(f"{outcome:8}{step}: {detail}", style=_STYLES[outcome], soft_wrap=True)
-            if advice:
-                out.print(f"{'':8}{advice}", soft_wrap=True)
+    async for finding in tenant_findings(tenant, policy):
+        show_finding(finding, margin=8)
+        outcome = finding.outcome
     if outcome != "failed" and not tenant.write_back:
         out.print("Write-back is off, so no tile will change.")
     elif outcome != "failed" and not tenant.heartbeat:

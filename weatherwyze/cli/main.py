@@ -12,6 +12,7 @@ from weatherwyze.cli import dataverse, evidence, keys, notify, policy
 from weatherwyze.cli.check import check
 from weatherwyze.cli.check_file import check_file
 from weatherwyze.cli.demo import demo
+from weatherwyze.cli.doctor import doctor
 from weatherwyze.cli.serve import serve
 from weatherwyze.cli.slots import slots
 
@@ -20,6 +21,7 @@ app.command()(check)
 app.command()(check_file)
 app.command()(slots)
 app.command()(serve)
+app.command()(doctor)
 app.command()(demo)
 app.add_typer(policy.app, name="policy")
 app.add_typer(keys.app, name="keys")

@@ -44,12 +44,11 @@ def _to_the_channels() -> dict[str, Awaitable[bool]]:
 
 def _to_a_person(to: str) -> dict[str, Awaitable[bool]]:
     from weatherwyze.answering.gateways import load_gateways
-    from weatherwyze.people.crew_details import crew_from
+    from weatherwyze.doctor.messages import Recipient
     from weatherwyze.settings import Settings
     from weatherwyze.text.messages import trial_message
 
-    settings, (medium, field) = Settings.load(), ("email", "email") if "@" in to else ("sms", "phone")
-    address = getattr(crew_from({"name": "Test", field: to}), field)
+    settings, (medium, address) = Settings.load(), Recipient.read(to)
     for gateway in load_gateways(settings):
         if gateway.medium == medium:
             return {medium: gateway.send(address, trial_message(settings.language))}

@@ -12,8 +12,8 @@ from rich.cells import set_cell_size
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 from rich.text import Text
 
-from weatherwyze.cli.terminal import console
-from weatherwyze.cli.verdict_view import LOOK, plain
+from weatherwyze.cli.terminal import console, plain
+from weatherwyze.cli.verdict_view import LOOK
 from weatherwyze.domain.policy import Language
 from weatherwyze.sheets.checks import CheckedRow
 from weatherwyze.sheets.layout import Layout

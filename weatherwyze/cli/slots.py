@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from weatherwyze.cli import options
-from weatherwyze.cli.terminal import EXIT_CODE, console, refusing
+from weatherwyze.cli.terminal import EXIT_CODE, console, plain, refusing
 
 if TYPE_CHECKING:
     from weatherwyze.text.slots import SlotsReport
@@ -81,7 +81,7 @@ def slots(
 def _show(reply: "SlotsReport", speakers: list["Speaker"]) -> None:
     from rich.text import Text
 
-    from weatherwyze.cli.verdict_view import badge, plain
+    from weatherwyze.cli.verdict_view import badge
     from weatherwyze.text.slots import heading
 
     out = console()

@@ -1,5 +1,6 @@
 """What the commands share: consoles, exit codes, and errors without tracebacks."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,11 +10,17 @@ from rich.console import Console
 
 EXIT_CODE = {"go": 0, "caution": 10, "stop": 11, "unknown": 12}
 BAD_INPUT = 2
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def console(*, errors: bool = False) -> Console:
     """Prints text as text: names and alerts may hold anything that looks like markup."""
     return Console(stderr=errors, markup=False, highlight=False, emoji=False)
+
+
+def plain(text: str) -> str:
+    """Without the control characters by which a source's text could drive the terminal."""
+    return _CONTROLS.sub("", text)
 
 
 def fail(message: str) -> typer.Exit:

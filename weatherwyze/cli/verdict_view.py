@@ -1,12 +1,11 @@
 """A verdict on the terminal."""
 
-import re
 from itertools import groupby
 
 from rich.padding import Padding
 from rich.text import Text
 
-from weatherwyze.cli.terminal import console
+from weatherwyze.cli.terminal import console, plain
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.text import phrases
@@ -26,12 +25,6 @@ LOOK = {
 }
 _VALID_UNTIL = Translatable("Valid until {time} ({zone}).")
 _STEP_SOURCE = Translatable("Basis of the advice on {subject}: {source}")
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def plain(text: str) -> str:
-    """Without the control characters by which a source's text could drive the terminal."""
-    return _CONTROLS.sub("", text)
 
 
 def badge(status: str, speaker: Speaker, word: Translatable | None = None) -> Text:

@@ -125,11 +125,16 @@ class Database:
         self.engine.dispose()
 
     def _migrate(self) -> None:
-        config = Config()
-        config.set_main_option("script_location", "weatherwyze.db:migrations")
+        config = migration_config()
         with self.writing() as connection:
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
+
+
+def migration_config() -> Config:
+    config = Config()
+    config.set_main_option("script_location", "weatherwyze.db:migrations")
+    return config
 
 
 async def _in_thread(

@@ -16,6 +16,7 @@ from authlib.integrations.starlette_client import OAuth, OAuthError
 from weatherwyze.people.keys import digest_of
 from weatherwyze.people.person import Person, person_from
 
+CALLBACK = "/sign-in/callback"  # where the provider sends people back to
 ANSWER_SECONDS = 10.0
 _REMEMBERED_SECONDS = 60.0  # so a provider's new keys, and its outage, are soon noticed
 _MOST_AT_ONCE = 8  # a stranger can set these requests off
@@ -25,11 +26,11 @@ log = structlog.get_logger()
 
 
 class ProviderDown(Exception):
-    """It did not answer, or not as a provider does."""
+    """It did not answer, or not as a provider does. The message is the type of the error."""
 
 
 class NotVouchedFor(Exception):
-    """It refused, or its answer failed a check."""
+    """It refused, or its answer failed a check. The message is OAuth's code for that."""
 
 
 class Attempt(NamedTuple):
@@ -93,10 +94,10 @@ class Provider:
                 yield self._client
         except OAuthError as error:
             log_refusal(str(error.error), str(error.description))
-            raise NotVouchedFor from None
+            raise NotVouchedFor(str(error.error)[:40]) from None
         except Exception as error:  # a reply of the wrong shape surfaces as almost any type
             log.warning("sign_in_provider_down", cause=type(error).__name__)
-            raise ProviderDown from None
+            raise ProviderDown(type(error).__name__) from None
 
 
 def log_refusal(error: str, description: str) -> None:
