@@ -86,6 +86,29 @@ async def test_an_undo_leaves_a_booking_whose_address_was_entered_since(harness,
     assert undone(harness) == {"A": "keep", "B": "remove"}
 
 
+async def status_of_the_first(harness):
+    key = stored(harness)[0].booking.id
+    return (await harness.service.bookings.current([key]))[key].stored_verdict.status
+
+
+async def test_an_undo_brings_old_coordinates_back_with_their_doubt(harness, read):
+    saved(harness, read(PLAIN + line("A", key=1)))
+    enter(harness, address1="1 Depot Road")
+    enter(harness, address1="9 Other Street")
+    assert kinds(saved(harness, read(PLAIN + line("A", key=1, latitude=42.5)))) == ["changed"]
+    assert await status_of_the_first(harness) == "go"
+    assert undone(harness) == {"A": "restore"}
+    assert await status_of_the_first(harness) == "unknown"
+
+
+async def test_an_undo_takes_back_a_doubt_that_the_import_raised(harness, read):
+    for code in ("48226", "48201"):
+        saved(harness, read(with_column("Postal code", code, line("A", key=1, latitude=42.33))))
+    assert stored(harness)[0].order.readdressed
+    undone(harness)
+    assert (stored(harness)[0].order.postal_code, stored(harness)[0].order.readdressed) == ("48226", False)
+
+
 async def test_a_repeated_row_shows_its_bookings_stop(harness, read):
     saved(harness, read(PLAIN + A))
     await stop_work(harness.service.bookings, stored(harness)[0].booking.id, DESK, "Ice")

@@ -20,11 +20,21 @@ from weatherwyze.geo.sites import site_of_booking
 _LABELS = frozenset({"name", "crew", "confirmed", "synced"})
 
 
-def put_work_orders(connection: Connection, orders: Sequence[WorkOrder], now: datetime) -> None:
-    """Creates or replaces each. One that is unchanged keeps its version."""
+def put_work_orders(
+    connection: Connection, orders: Sequence[WorkOrder], now: datetime, *, doubts_given: bool = False
+) -> None:
+    """Creates or replaces each. One that is unchanged keeps its version.
+
+    Whether its coordinates are in doubt follows from the edit, unless `doubts_given`: it then succeeds
+    some other work order than the stored one, or is an earlier state that is put back.
+    """
     for batch in batches(list({order.id: order for order in orders}.values())):
         before = orders_by_id(connection, [order.id for order in batch])
-        known = (order.succeeding(before[order.id].order) for order in batch if order.id in before)
+        known = (
+            order if doubts_given else order.succeeding(before[order.id].order)
+            for order in batch
+            if order.id in before
+        )
         changed = [order for order in known if before[order.id].order != order]
         _insert(connection, work_orders, [_row(order, now) for order in batch if order.id not in before])
         _update(connection, work_orders, [_row(order, now) for order in changed])

@@ -76,7 +76,8 @@ def save_import(
             counts["closed" if change.kind == "gone" else change.kind] += 1
         else:
             counts["kept"] += 1
-    put_work_orders(connection, batch.orders, now)
+    put_work_orders(connection, batch.new_orders, now)
+    put_work_orders(connection, batch.edited_orders, now, doubts_given=True)
     put_bookings(connection, batch.bookings, now)
     add_acts(connection, acts)
     replace_listings(connection, batch.steps.keys(), batch.listings)
@@ -107,7 +108,8 @@ class _Batch:
     def __init__(self, matcher: Matcher, list_id: UUID, now: datetime) -> None:
         self._matcher, self.list_id, self._now = matcher, list_id, now
         self.bookings: list[Booking] = []
-        self.orders: list[WorkOrder] = []
+        self.new_orders: list[WorkOrder] = []
+        self.edited_orders: list[WorkOrder] = []
         self.listings: list[Listing] = []
         self.steps: dict[UUID, Step] = {}
 
@@ -127,7 +129,7 @@ class _Batch:
         elif row:
             booking, order = as_edit(booking_of(row, key), stored) if stored else booking_of(row, key)
             self.bookings.append(booking)
-            self.orders.append(order)
+            (self.edited_orders if stored else self.new_orders).append(order)
         self._list(key, change.row, change.after)
 
     def _list(self, key: UUID, row: SheetRow | None, after: Job) -> None:

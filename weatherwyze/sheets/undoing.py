@@ -122,7 +122,7 @@ def undo_import(connection: Connection, import_id: UUID, digest_seen: str, by: s
             for booking, order, *_ in batch
             if booking and order and (order.id == own_order_id(booking.id) or order.id not in present)
         ]
-        put_work_orders(connection, orders, now)
+        put_work_orders(connection, orders, now, doubts_given=True)
         put_bookings(connection, [step.booking for step in batch if step.booking], now)
     removed = [each.booking_id for each in undo.reversals if each.action == "remove"]
     delete_bookings(connection, removed)
