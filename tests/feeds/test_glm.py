@@ -10,7 +10,8 @@ import httpx
 import pytest
 
 from tests.support.faults import answering
-from tests.support.harness import CHICAGO, DETROIT, HOUR, MINUTE, NOW, running
+from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, MINUTE, NOW, running
+from tests.watching.support import shown
 from weatherwyze.demo.glm import FILE_SPAN, key_of
 from weatherwyze.demo.services import classify
 from weatherwyze.demo.weather import InventedFlash
@@ -22,6 +23,7 @@ from weatherwyze.domain.spans import Span
 from weatherwyze.feeds.deadline import Deadline, Progress
 from weatherwyze.feeds.glm.source import GlmSource
 from weatherwyze.feeds.source import Need
+from weatherwyze.watching import Watcher
 
 pytestmark = pytest.mark.anyio
 
@@ -186,3 +188,21 @@ async def test_another_replica_makes_no_request(harness):
     async with running(harness.clock, replace(harness.world, flashes=[])) as other:
         assert await seen(other, rule=LightningRule(wait=HOUR)) == found
         assert not other.upstream.observation_requests
+
+
+@pytest.mark.parametrize(
+    ("progress", "expected"),
+    [("scheduled", [True, False, False, True]), ("on_site", [True, True, True, True])],
+)
+async def test_no_file_is_read_between_shifts_unless_the_crew_is_out(harness, progress, expected):
+    job = harness.book(start=NOW - DAY, hours=72, daily_hours="11:00-08:15", progress=progress)
+    watcher, was_read = Watcher(harness.service), []
+    for minutes in (0, 10, 105, 115):  # 8:10, 8:20, 9:55 and 10:05 at the site
+        harness.clock.now, before = NOW + minutes * MINUTE, asked(harness, "listing")
+        await watcher.cycle()
+        was_read.append(asked(harness, "listing") > before)
+    assert was_read == expected
+    harness.world.flashes.append(InventedFlash(NOW + 150 * MINUTE, *DETROIT))
+    harness.clock.now = NOW + 151 * MINUTE
+    await watcher.cycle()
+    assert shown(harness, job) == "stop"

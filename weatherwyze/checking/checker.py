@@ -20,7 +20,7 @@ from weatherwyze.domain.spans import Clock, Span
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.feeds.registry import Sources
-from weatherwyze.feeds.source import Need
+from weatherwyze.feeds.source import SOON, Need
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.policy.revisions import Revision, newest_revision, policy_under
 
@@ -33,6 +33,13 @@ class Gathered(NamedTuple):
     weather: Weather
     bodies: tuple[Body, ...] = ()
     due: bool = False  # a fetch could bring something newer, alert lists aside
+
+
+def watched_hours(question: Question, now: datetime) -> Span | None:
+    """When the sky matters to the present or the next shift. None when every hour counts."""
+    to_come, rule = question.to_come(now), question.work.lightning
+    shifts = question.shifts(to_come) if to_come else None
+    return Span(shifts[0].start - max(SOON, rule.wait if rule else SOON), shifts[0].end) if shifts else None
 
 
 @dataclass
@@ -135,11 +142,13 @@ class Checker:
         reachable = Span(window.start, min(window.end, now + HORIZON))
         # A job that may have overrun is judged on alerts and observations, so it needs no forecast.
         limits = question.work.limits_in(place.country) if to_come else ()
+        hours = watched_hours(question, now) if question.schedule else None
+        is_between_shifts = hours is not None and now < hours.start
         return Need(
             place.position,
             place.reach_km,
             zone_named(place.time_zone),
             reachable,
             limits,
-            question.work.lightning,
+            None if is_between_shifts else question.work.lightning,
         )

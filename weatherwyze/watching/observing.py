@@ -1,14 +1,17 @@
 """Has the sky observed over the jobs of the coming hour, and finds those that something new concerns."""
 
 from contextlib import suppress
+from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from weatherwyze.bookings.queries import bookings_by_id
+from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
 from weatherwyze.checking.booking_checks import question_of
+from weatherwyze.checking.checker import watched_hours
 from weatherwyze.checking.inputs import places_of
 from weatherwyze.db.batches import batches
 from weatherwyze.domain.observations import Observations
+from weatherwyze.domain.policy import Policy
 from weatherwyze.domain.question import Country, Question
 from weatherwyze.feeds.source import SOON, Need, Observer
 from weatherwyze.service import Service
@@ -18,7 +21,12 @@ from weatherwyze.watching.watched import starting_by
 class _Job(NamedTuple):
     version: int  # of its question
     question: Question
-    needs: list[tuple[Country, Need]]
+    needs: list[tuple[Country, Need]]  # none between its shifts
+    until: datetime | None = None  # when its daily hours next change that
+
+    def holds(self, version: int | None, policy: Policy, now: datetime) -> bool:
+        is_same = self.version == version and self.question.policy is policy
+        return is_same and (self.until is None or now < self.until)
 
 
 class _Asked(NamedTuple):
@@ -40,12 +48,12 @@ class NearJobs:
     async def find(self) -> None:
         read, now = self._service.database.read, self._service.clock()
         versions = await read(starting_by, now + SOON, now)
-        jobs = {key: job for key, job in self._jobs.items() if versions.get(key) == job.version}
+        policy = self._checker.policy
+        jobs = {key: job for key, job in self._jobs.items() if job.holds(versions.get(key), policy, now)}
         for ids in batches([key for key in versions if key not in jobs]):
             for key, stored in (await read(bookings_by_id, ids)).items():
                 with suppress(Exception):  # its check fails in the same way, and logs why
-                    question = question_of(stored.booking, stored.order, self._checker.policy, stored.rulings)
-                    jobs[key] = _Job(stored.question_version, question, self._checker.needs(question))
+                    jobs[key] = self._job(stored)
         if jobs == self._jobs:
             return  # an observer keeps its index of the sites for as long as it gets the same list
         self._jobs = {key: jobs[key] for key in versions if key in jobs}
@@ -57,6 +65,14 @@ class NearJobs:
                     if country in observer.countries:
                         asked.ids.append(key)
                         asked.needs.append(need)
+
+    def _job(self, stored: StoredBooking) -> _Job:
+        question = question_of(stored.booking, stored.order, self._checker.policy, stored.rulings)
+        hours = watched_hours(question, now := self._service.clock())
+        if hours and now < hours.start:
+            return _Job(stored.question_version, question, [], hours.start)
+        needs = self._checker.needs(question)
+        return _Job(stored.question_version, question, needs, hours.end if hours else None)
 
     async def observe(self, observer: Observer) -> list[UUID]:
         """The bookings to judge now. Any that is missed waits for the next sweep, which compares them all."""
