@@ -82,10 +82,11 @@ async def test_a_humidex_of_47_stops_work_beyond_the_page(harness, place, days):
     assert ("humidex", "stop", 46.7) in breached(await harness.verdict(place, start, work="outdoor"))
 
 
-@pytest.mark.parametrize(("temperature", "dew_points"), [(26, 0), (28, 5)])
+@pytest.mark.parametrize(("temperature", "dew_points"), [(25, 0), (26, 5)])
 async def test_the_dew_point_is_asked_for_only_if_saturated_air_would_pass_a_limit(
     harness, temperature, dew_points
 ):
+    """Saturated air has a humidex of 37.3 at 25 °C and of 39.5 at 26 °C. The caution is above 37.5."""
     harness.world.weather, asked = always(temperature_c=temperature), watch_requests(harness)
     await harness.verdict(REMOTE)
     assert sum(layer == "DewPointTemp" for layer, _ in asked) == dew_points
