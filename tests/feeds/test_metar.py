@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from tests.support.captures import CAPTURES
-from tests.support.faults import answering
+from tests.support.faults import always, answering
 from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, MINUTE, NOW, running
 from weatherwyze.demo.metar import cache_file
 from weatherwyze.demo.weather import InventedReport
@@ -14,12 +14,15 @@ from weatherwyze.domain import stations
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.observations import Observations
 from weatherwyze.domain.question import Position
+from weatherwyze.domain.rulings import threats_to_life
 from weatherwyze.domain.spans import Span
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.feeds.metar.cache_file import CacheFileReader
 from weatherwyze.feeds.metar.reports import moment_of
 from weatherwyze.feeds.metar.source import MetarSource
 from weatherwyze.feeds.source import Need
+from weatherwyze.text.speaker import speaker_for
+from weatherwyze.text.summary import summary
 
 pytestmark = pytest.mark.anyio
 
@@ -66,6 +69,9 @@ def told(observations):
         ("+SNPL", "", {"precipitation": 0, "heavy_precipitation": 0, "falling_snow": 0, "sleet": 0}),
         ("-SHGS", "", {"precipitation": 0, "falling_snow": 0}),
         ("", "FRQ LTGCG OVRHD", {"thunder": 0}),
+        ("+FC TSRA", "TORNADO B05 3 NE", {"funnel_cloud": 0, "thunder": 0, "precipitation": 0}),
+        ("FC", "", {"funnel_cloud": 0}),
+        ("SQ", "", {"squall": 0}),
         ("SHGR", "", {"precipitation": 0, "hail": 0}),
         ("BLSN DRSN VCSH HZ", "TSNO FZRANO", {}),
         ("", "OCNL LTGIC DSNT N CB DSNT N TS 20NW", {}),
@@ -82,6 +88,56 @@ def told(observations):
 def test_codes_and_remarks(weather, remarks, expected):
     (parsed,) = read(report(weather=weather, remarks=remarks)).reports
     assert minutes_ago(parsed) - ALWAYS_THERE == set(expected.items())
+
+
+@pytest.mark.parametrize(
+    ("weather", "degrees", "leaves_a_trace"),
+    [
+        ("-RA BR", -1, True),
+        ("DZ FZFG", -12, True),
+        ("UP", -10, True),
+        ("UP", -11, False),
+        ("RA", 0, False),
+        ("-RASN", -1, False),
+        ("-FZRA", -1, False),
+        ("BR", -1, False),
+    ],
+)
+def test_what_leaves_a_trace_of_ice(weather, degrees, leaves_a_trace):
+    [parsed], _ = read(report(weather=weather, temperature_c=degrees))
+    assert (("ice", 0) in minutes_ago(parsed)) == leaves_a_trace
+
+
+@pytest.mark.parametrize(("degrees", "status"), [(-4, "caution"), (8, "go")])
+async def test_rain_below_freezing_is_a_caution_for_a_roof_until_a_thaw(harness, degrees, status):
+    harness.world.weather = always(temperature_c=degrees, dew_point_c=-12)
+    harness.world.reports.append(report(weather="-RA", remarks="FZRANO", temperature_c=-2))
+    await harness.verdict(DETROIT, NOW)
+    harness.clock.advance(DAY)
+    verdict = await harness.verdict(DETROIT, NOW + DAY)
+    assert verdict.status == status
+    said = "(precipitation below freezing reported by KINV"
+    assert (said in summary(speaker_for(verdict))) == (status == "caution")
+
+
+@pytest.mark.parametrize(
+    ("weather", "work", "status", "words"),
+    [
+        ("+FC", "indoor", "stop", "tornado or funnel cloud reported by KINV, 6 mi away"),
+        ("SQ", "roofing", "stop", "squall reported by KINV, 6 mi away"),
+        ("SQ", "excavation", "caution", "squall reported by KINV, 6 mi away"),
+        ("SQ", "indoor", "go", "within the"),
+    ],
+)
+async def test_a_funnel_cloud_or_a_squall_counts_for_an_hour(harness, weather, work, status, words):
+    harness.world.reports += [report(weather=weather), report(NOW + 10 * MINUTE)]
+    for minutes, expected in ((0, status), (15, status), (61, "go")):
+        harness.clock.now = NOW + minutes * MINUTE
+        verdict = await harness.verdict(DETROIT, harness.clock(), work=work)
+        assert verdict.status == expected
+        if not minutes:
+            assert words in summary(speaker_for(verdict))
+            assert bool(threats_to_life(verdict)) == (weather == "+FC")
 
 
 def test_ice_that_has_ended_is_read_from_a_canadian_report():

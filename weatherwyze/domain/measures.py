@@ -29,10 +29,14 @@ class Measure(StrEnum):
     HUMIDITY = "humidity"
     ICE = "ice"  # the thickness that freezing rain leaves
     LIGHTNING = "lightning"  # the distance to a flash
+    FUNNEL_CLOUD = "funnel_cloud"  # or a tornado, or a waterspout
+    SQUALL = "squall"
 
 
+# Only a station gives these, and `stations` has their limits.
+REPORTED_ONLY = (Measure.FUNNEL_CLOUD, Measure.SQUALL)
 # Dew point and humidity only feed the heat measures, and ice the surface. Lightning has a rule of its own.
-_NOT_LIMITABLE = (Measure.DEW_POINT, Measure.HUMIDITY, Measure.ICE, Measure.LIGHTNING)
+_NOT_LIMITABLE = (Measure.DEW_POINT, Measure.HUMIDITY, Measure.ICE, Measure.LIGHTNING, *REPORTED_ONLY)
 LIMITABLE = tuple(measure for measure in Measure if measure not in _NOT_LIMITABLE)
 # A value is the total for its whole block of time, and may fall in any part of it.
 TOTALS = frozenset({Measure.RAIN, Measure.SNOW, Measure.ICE})
@@ -59,6 +63,7 @@ CHANCES = (
     *KINDS_OF_PRECIPITATION,
     Measure.FREEZING_FOG,
     *SURFACES,
+    *REPORTED_ONLY,
 )
 
 BASE_UNIT = {

@@ -15,7 +15,13 @@ SIMILAR_ELEVATION = 200.0  # metres
 # Stations report hourly. A report holds for its own hour, and then until the next arrives or this life ends.
 REPORT_HOLD = HOUR
 REPORT_LIFE = 90 * MINUTE
-LEAVES_A_DEPOSIT = (Measure.FREEZING_RAIN, Measure.SLEET, Measure.FREEZING_FOG, Measure.FALLING_SNOW)
+LEAVES_A_DEPOSIT = (
+    Measure.FREEZING_RAIN,
+    Measure.SLEET,
+    Measure.FREEZING_FOG,
+    Measure.ICE,
+    Measure.FALLING_SNOW,
+)
 
 
 class Flash(NamedTuple):

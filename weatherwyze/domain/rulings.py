@@ -83,7 +83,7 @@ def _threatens_life(finding: Breach | AlertFinding, alerts: Iterable[Alert]) -> 
     if finding.level != "stop":
         return False
     if isinstance(finding, Breach):
-        return finding.measure is Measure.LIGHTNING
+        return finding.measure in (Measure.LIGHTNING, Measure.FUNNEL_CLOUD)
     name = folded(finding.event.en)
     copies = [alert for alert in alerts if folded(alert.event.en) == name]
     if any(alert.red for alert in copies):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import lru_cache
+from math import inf
 
 from weatherwyze.domain import rules
 from weatherwyze.domain.findings import Breach, Sighting
@@ -19,16 +20,25 @@ from weatherwyze.domain.observations import (
     Observed,
     StationReport,
 )
-from weatherwyze.domain.policy import LONGEST_WAIT, SHORTEST_WAIT, Limit, Threshold, Work
+from weatherwyze.domain.policy import LONGEST_WAIT, SHORTEST_WAIT, Level, Limit, Threshold, Work
 from weatherwyze.domain.spans import MINUTE, Span
 from weatherwyze.domain.surface import DEPOSITS
 
 Timed = tuple[Measure, Span, float]
 
+
+def _any(measure: Measure, level: Level) -> tuple[Limit, ...]:
+    return (Limit(measure, (Threshold(level, "above", 0.0, 0.0, "%"),)),)
+
+
 # Thunder that is heard is lightning that is near. It stops work outdoors that has no stop for it, too.
-_ANY_THUNDER = (Limit(Measure.THUNDER, (Threshold("stop", "above", 0.0, 0.0, "%"),)),)
+_ANY_THUNDER = _any(Measure.THUNDER, "stop")
+_ANY_FUNNEL = _any(Measure.FUNNEL_CLOUD, "stop")  # for all work, as a tornado warning is
+# A squall comes faster than a crew can climb down. On the ground, the reported wind meets its own limits.
+_SQUALL_ALOFT, _SQUALL_ON_THE_GROUND = _any(Measure.SQUALL, "stop"), _any(Measure.SQUALL, "caution")
+_AT_EVERY_ELEVATION = (Measure.THUNDER, Measure.FUNNEL_CLOUD, Measure.SQUALL)
 _LONGEST_HOLD = max(REPORT_LIFE, LONGEST_WAIT)
-_ICE = DEPOSITS[Measure.ICY_SURFACE].left_by
+_LEFT_BY = {surface: (*deposit.left_by, deposit.amount) for surface, deposit in DEPOSITS.items()}
 
 
 def speaking(reports: Iterable[StationReport], forecasts: Sequence[Forecast]) -> list[StationReport]:
@@ -38,10 +48,10 @@ def speaking(reports: Iterable[StationReport], forecasts: Sequence[Forecast]) ->
     for report in reports:
         values, key = report.values, (report.made, report.station)
         # With either elevation unknown, as in Canada, the station counts. It may be down a valley, but
-        # it can only stop work, and the sentence names it. Thunder is the same at every elevation.
+        # it can only stop work, and the sentence names it. A storm is the same at every elevation.
         apart = 0 if ground is None or report.elevation is None else abs(ground - report.elevation)
         if apart > SIMILAR_ELEVATION:
-            values = tuple(value for value in values if value.measure is Measure.THUNDER)
+            values = tuple(value for value in values if value.measure in _AT_EVERY_ELEVATION)
         if report.km <= STATION_REACH_KM:
             first = found.get(key, report._replace(values=()))
             found[key] = first._replace(values=tuple(dict.fromkeys((*first.values, *values))))
@@ -63,6 +73,9 @@ def breaches(
     thunder = tuple(replace(limit, lookback=timedelta()) for limit in groups.get(Measure.THUNDER, ()))
     stops = any(each.level == "stop" for limit in thunder for each in limit.thresholds)
     groups[Measure.THUNDER] = _ANY_THUNDER if work.lightning and not stops else thunder
+    groups[Measure.FUNNEL_CLOUD] = _ANY_FUNNEL
+    if work.lightning:
+        groups[Measure.SQUALL] = _SQUALL_ALOFT if work.lightning.caution else _SQUALL_ON_THE_GROUND
     forecasts = [forecast for _, forecast in held]
     return [
         _seen_by(_sighting(breach, held, own, now), breach)
@@ -108,7 +121,7 @@ def behind(found: Sequence[Breach], reports: Sequence[StationReport]) -> Iterato
     """The reports to remember, so that losing the feed lifts none of these breaches."""
     named = {b.sighting.station for b in found if b.sighting and not b.fall}
     covered = [b.measure for b in found if b.sighting and b.fall and b.level == "stop"]
-    lying = [measure for surface in covered for measure in DEPOSITS[surface].left_by]
+    lying = [measure for surface in covered for measure in _LEFT_BY[surface]]
     return (r for r in reports if r.station in named or any(value.measure in lying for value in r.values))
 
 
@@ -117,7 +130,7 @@ def unended(
 ) -> tuple[StationReport, ...]:
     """What is still worth remembering. Snow is reported for days on end, so it is kept only for a Stop."""
     snow_stops = any(b.measure is Measure.SNOWY_SURFACE and b.level == "stop" for b in found)
-    lasting, kept = LEAVES_A_DEPOSIT if snow_stops else _ICE, []
+    lasting, kept = LEAVES_A_DEPOSIT if snow_stops else _LEFT_BY[Measure.ICY_SURFACE], []
     for report in reports:
         if now < report.made + _LONGEST_HOLD:
             kept.append(report)
@@ -169,7 +182,8 @@ def _end_of_thunder(
 def _as_forecast(rows: Iterable[Timed], made: datetime) -> Forecast:
     series: dict[Measure, list[tuple[Span, float, float]]] = defaultdict(list)
     for measure, span, value in rows:
-        series[measure].append((span, value, value))
+        # A station measures no amount, so its trace of ice must not make another's fall thinner.
+        series[measure].append((span, value, inf if measure in TOTALS else value))
     values = Values({measure: Series.of(each) for measure, each in series.items()})
     return Forecast(Origin("NWS", "station", "", made, made), values)
 

@@ -37,6 +37,8 @@ SUBJECT: dict[str, Translatable] = {
     Measure.SNOWY_SURFACE: Translatable("snow on surfaces"),
     Measure.WET_SURFACE: Translatable("wet surfaces"),
     Measure.ICE: Translatable("freezing rain"),
+    Measure.FUNNEL_CLOUD: Translatable("tornado or funnel cloud"),
+    Measure.SQUALL: Translatable("squall"),
     "alerts": Translatable("alerts"),
     "observations": Translatable("station reports"),
 }
@@ -86,6 +88,7 @@ HAS_STAYED_FROZEN = Translatable("{fall}, and it has stayed below freezing")
 STAYS_FROZEN = Translatable("{fall}, and it stays below freezing")
 NOT_MELTED = Translatable("{fall}, with too little thaw after it")
 FROZE = Translatable("{fall}, with frost before it could dry")
+COLD_RAIN = Translatable("precipitation below freezing")
 FLASH = Translatable("lightning {distance} {direction}, last flash at {time}")
 COMPASS = (
     Translatable("to the north"),
@@ -126,6 +129,8 @@ STOP_ADVICE = {
     Measure.LIGHTNING: SHELTER,
     Measure.THUNDER: SHELTER,
     Measure.HAIL: SHELTER,
+    Measure.FUNNEL_CLOUD: Translatable("Take shelter now, on the lowest floor of a sturdy building."),
+    Measure.SQUALL: _OUT_OF_THE_WIND,
     Measure.WIND_SPEED: _OUT_OF_THE_WIND,
     Measure.WIND_GUST: _OUT_OF_THE_WIND,
     Measure.FREEZING_RAIN: _KEEP_OFF_ICE,

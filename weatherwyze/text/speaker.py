@@ -62,7 +62,7 @@ class Speaker:
         # A chance that is only a bound was stated in words, and is the top of their range.
         if breach.or_worse and measure not in CHANCES:
             value = self.say(phrases.OR_WORSE[threshold.direction], value=value)
-        reading = self.say(phrases.READING[measure], value=value)
+        reading = self.say(phrases.READING.get(measure) or phrases.SUBJECT[measure], value=value)
         if breach.fall:
             reading += f" ({self._fall(breach, breach.fall)})"
         elif breach.sighting:
@@ -136,7 +136,8 @@ class Speaker:
         tense = phrases.FALL_ENDED if fall.end <= now else phrases.FALL_ENDS
         said = self.say(tense, subject=subject, time=self.times.moment(fall.end))
         if breach.sighting:
-            said = self._reported(breach.sighting, subject)
+            is_inferred = fall.measure is Measure.ICE
+            said = self._reported(breach.sighting, self.say(phrases.COLD_RAIN) if is_inferred else subject)
         if breach.measure is Measure.WET_SURFACE or fall.end > breach.span.start:
             return said
         if breach.measure is Measure.ICY_SURFACE and fall.measure is Measure.PRECIPITATION:

@@ -17,6 +17,8 @@ HAPPENING = 100.0  # percent
 ELEVATIONS = (-400, 4500)  # in metres. The file has 9999 for unknown, and some heights in feet.
 _MINUTES_APART = 10  # the most between a report's text and its time
 _RECENT_ICE = re.compile(r" RE(FZRA|FZDZ|FZUP|PL)\b")
+_TRACE_MM = 0.5  # thin enough for the surface rules to doubt it
+_COLDEST_UNKNOWN_RAIN = -10.0  # °C; in colder air, what a sensor cannot name is snow
 _FALLING = {
     "RA": (),
     "DZ": (),
@@ -64,7 +66,11 @@ def read_report(fields: Mapping[str, str]) -> Report:
     made = made.replace(tzinfo=made.tzinfo or UTC).astimezone(UTC)
     _check_time(text, made)
     values = dict.fromkeys(
-        [*_numbers(fields, text, made), *_weather(fields.get("wx_string", ""), text, made)]
+        [
+            *_numbers(fields, text, made),
+            *_weather(fields.get("wx_string", ""), text, made),
+            *_cold_rain(fields, made),
+        ]
     )
     if not all(POSSIBLE[measure][0] <= value <= POSSIBLE[measure][1] for measure, value, _ in values):
         raise ValueError("a value beyond any record")
@@ -113,6 +119,20 @@ def _weather(codes: str, text: str, made: datetime) -> Iterator[Observed]:
     return (Observed(measure, HAPPENING, at) for measure, at in seen.items())
 
 
+def _cold_rain(fields: Mapping[str, str], made: datetime) -> Iterator[Observed]:
+    """A station with no freezing-rain sensor calls it rain, and not every such station says that it has none.
+
+    It counts as a trace of ice, which is a caution. As freezing rain, one wrong report would stop a roof
+    until the thaw.
+    """
+    codes, degrees = fields.get("wx_string", ""), float(fields.get("temp_c") or 0)
+    parts = set(re.findall("[A-Z]{2}", codes))
+    is_wet = parts & {"RA", "DZ"} or ("UP" in parts and degrees >= _COLDEST_UNKNOWN_RAIN)
+    is_named = parts & {"SN", "SG", "GS", "PL"} or re.search("FZ(?!FG)", codes)  # each has its own deposit
+    if is_wet and degrees < 0 and not is_named:
+        yield Observed(Measure.ICE, _TRACE_MM, made)
+
+
 def _remarks_of(text: str) -> str:
     return text.partition(" RMK ")[2]
 
@@ -122,6 +142,10 @@ def _measures_in(code: str) -> Iterator[Measure]:
     parts = re.findall("[A-Z]{2}", code)
     if "TS" in parts:  # at the station, or within ten miles of it
         yield Measure.THUNDER
+    if "FC" in parts:
+        yield Measure.FUNNEL_CLOUD
+    if "SQ" in parts:
+        yield Measure.SQUALL
     if "FZ" in parts and "FG" in parts:
         yield Measure.FREEZING_FOG
     # Snow that blows or drifts has already fallen.
