@@ -2,6 +2,7 @@
 
 import httpx
 
+from weatherwyze.bookings.descriptions import describe_older_bookings
 from weatherwyze.bookings.heartbeat import Heartbeat
 from weatherwyze.checking.booking_checks import BookingChecks
 from weatherwyze.checking.checker import Checker
@@ -32,6 +33,7 @@ def open_checker(
 
 def open_service(settings: Settings, checker: Checker) -> Service:
     database = Database(settings.database_url.get_secret_value())
+    describe_older_bookings(database)
     # Invented weather must never be taken for real by another process on the same database.
     checker.sources.snapshots.database = None if checker.invented else database
     checker.follows_revisions = settings.policy is None

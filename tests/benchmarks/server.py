@@ -46,6 +46,10 @@ def controls(service, clock):
     async def empty():
         return Response()
 
+    @app.get("/bench/cpu")
+    async def cpu():
+        return time.process_time()
+
     @app.get("/bench/checked")
     async def checked():
         """Bookings that show a verdict, and one that rests on a list of the last minute."""

@@ -12,7 +12,7 @@ from functools import partial
 
 from pynws.forecast import DetailedForecast
 
-from tests.benchmarks import load, scene, storms
+from tests.benchmarks import boards, load, scene, storms
 from tests.benchmarks.figures import medians, show, show_amount, timed
 from tests.benchmarks.installation import installed
 from tests.support.harness import HOUR, MINUTE
@@ -183,6 +183,7 @@ PARTS = {
     "crews": storms.warning_to_crews,
     "lightning": storms.lightning,
     "preview": policy_preview,
+    "board": boards.refreshes,
 }
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from uuid import UUID, uuid4
 
 import pytest
-from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import select
@@ -18,7 +17,7 @@ import weatherwyze
 from tests.support.harness import NOW
 from weatherwyze.bookings.edits import put_work_orders
 from weatherwyze.bookings.queries import orders_by_id
-from weatherwyze.bookings.tables import bookings, work_orders
+from weatherwyze.bookings.tables import work_orders
 from weatherwyze.db.columns import metadata
 from weatherwyze.db.database import Database, DatabaseError
 from weatherwyze.domain.booking import WorkOrder
@@ -120,18 +119,3 @@ def test_an_unusable_url_is_named_and_not_repeated(url):
     with pytest.raises(DatabaseError, match="WEATHERWYZE_DATABASE_URL") as refusal:
         Database(url)
     assert "hunter2" not in str(refusal.value)
-
-
-def test_the_upgrade_marks_the_verdicts_that_name_an_alert(database_url, monkeypatch):
-    upgrade = command.upgrade
-    with monkeypatch.context() as last_release:
-        last_release.setattr(command, "upgrade", lambda config, _: upgrade(config, "5"))
-        with closing(Database(database_url)) as old, old.writing() as connection:
-            row = dict.fromkeys(("start", "end", "modified"), NOW)
-            row |= {"progress": "scheduled", "version": 1, "question_version": 1}
-            texts = ['{"verdict": {"alerts": [["Tornado Warning"]]}}', '{"verdict": {"alerts": []}}', None]
-            for number, text in enumerate(texts):
-                connection.execute(bookings.insert().values(row | {"id": UUID(int=number), "verdict": text}))
-    with closing(Database(database_url)) as database, database.reading() as connection:
-        marks = connection.scalars(select(bookings.c.has_alerts).order_by(bookings.c.id)).all()
-    assert marks == [True, False, False]

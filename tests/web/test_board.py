@@ -65,6 +65,10 @@ async def test_filters(harness_on_each_database):
         "q=GUST": ["Gusty"],
         "q=%25": ["Breezy 100%"],
         "q=0042&status=stop": ["Gusty"],
+        "q=2+crew": ["Breezy 100%", "Soon go"],  # and not Crew 10, whose work order is 00420
+        "q=detroit,+mi+roofing+go": ["Late go"],
+        "q=toiture+chicago": ["Gusty"],
+        "q=indoor+chicago": [],
     }
     async with signed_in(harness_on_each_database) as client:
         for query, names in expected.items():
@@ -96,13 +100,12 @@ async def test_an_expired_go_is_not_checked_and_a_stop_keeps_only_its_stopped_ho
         assert not rows_of(await client.get("/?status=go"))
     assert rows_of(board) == [("Gusty", "stop"), ("Fair", "unknown")]
     assert re.findall(hours, board.text) == ["stop", "stop", "unknown", "unknown"]
-    assert "the last check has expired" in text_of(board)
-    assert "Bookings are not being rechecked" in text_of(board)
+    assert "the last check has expired. Bookings are not being rechecked" in text_of(board)
 
 
 async def test_a_failing_source_has_one_banner_and_spares_the_other_country(harness):
     harness.upstream.tamper = lambda request, answer: (
-        httpx.Response(503) if "gov" in request.url.host else answer
+        httpx.Response(503) if request.url.host == "api.weather.gov" else answer
     )
     harness.book(name="Detroit")
     harness.book(CHICAGO, name="Chicago", start=SOON + HOUR)
@@ -113,6 +116,9 @@ async def test_a_failing_source_has_one_banner_and_spares_the_other_country(harn
     assert board.text.count('class="banner"') == 1
     assert "The US National Weather Service is failing" in text_of(board)
     assert rows_of(board) == [("Detroit", "unknown"), ("Chicago", "unknown"), ("Toronto", "go")]
+    assert re.findall(r'class="outage">.*?<span>(.*?) \(', board.text) == 2 * [
+        "The US National Weather Service is failing"
+    ]
 
 
 async def test_alerts_are_drawn_and_their_crews_listed_with_those_out_first(harness):
@@ -126,7 +132,8 @@ async def test_alerts_are_drawn_and_their_crews_listed_with_those_out_first(harn
     await Watcher(harness.service).cycle()
     requests = harness.upstream.requests.copy()
     async with signed_in(harness) as client:
-        assert "Freezing rain warning Crew 2 · roofing Travelling Crew 1" in text_of(await client.get("/"))
+        listed = "Freezing rain warning Crew 2 · roofing Travelling Not yet out: 1 Crew 1"
+        assert listed in text_of(await client.get("/"))
         (feature,) = (await client.get("/map/alerts", headers={"Accept-Language": "fr-CA"})).json()[
             "features"
         ]

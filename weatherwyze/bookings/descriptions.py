@@ -1,5 +1,7 @@
 """Keeps each booking's words and position in its own row, where SQL can search and map them."""
 
+import re
+
 from sqlalchemy import ColumnElement, Connection, bindparam, select, update
 
 from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
@@ -13,11 +15,28 @@ from weatherwyze.geo.towns import town_near
 from weatherwyze.text.folding import fold
 
 _UPDATE = update(bookings).where(bookings.c.id == bindparam("key"))
+_WORD = re.compile(r"\d+|[^\d\s,·]+")
+_SHORT_NUMBER = re.compile(r"\d\d?")
 
 
 def searchable(text: str) -> str:
     """Not done in SQL, where SQLite knows the case of no accented letter, and no database drops accents."""
     return fold(text).replace("’", "'")
+
+
+def spaced_words(*texts: str | None) -> str:
+    """With a space on both sides of each word. A number is a word of its own, as in "WO-12"."""
+    return f" {' '.join(_WORD.findall(searchable(' '.join(filter(None, texts)))))} "
+
+
+def search_words(typed: str) -> list[str]:
+    """Each may be any part of `spaced_words`. A short number must be whole: "crew 7" is not "WO-20417"."""
+    words = dict.fromkeys(spaced_words(typed).split())
+    return [f" {word} " if _SHORT_NUMBER.fullmatch(word) else word for word in words]
+
+
+def has_word(word: str) -> ColumnElement[bool]:
+    return bookings.c.words.contains(word, autoescape=True)
 
 
 def written_town(order: WorkOrder | None) -> str:
@@ -52,6 +71,6 @@ def _description(stored: StoredBooking) -> dict[str, object]:
     )
     return {
         "key": booking.id,
-        "words": searchable(" ".join(filter(None, shown))),
+        "words": spaced_words(*shown),
         "position": site.position and f"{site.position.latitude:.3f},{site.position.longitude:.3f}",
     }

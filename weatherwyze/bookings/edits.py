@@ -7,8 +7,9 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, insert, update
+from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, insert, select, update
 
+from weatherwyze.bookings.descriptions import describe
 from weatherwyze.bookings.queries import StoredBooking, bookings_by_id, orders_by_id
 from weatherwyze.bookings.rulings import keep_stops_of, lapse_on_edit, restore_stops_of
 from weatherwyze.bookings.tables import bookings, work_orders
@@ -38,6 +39,8 @@ def put_work_orders(
         changed = [order for order in known if before[order.id].order != order]
         _insert(connection, work_orders, [_row(order, now) for order in batch if order.id not in before])
         _update(connection, work_orders, [_row(order, now) for order in changed])
+        if changed:
+            describe(connection, bookings.c.work_order_id.in_([order.id for order in changed]))
         moved = [order.id for order in changed if _matters(before[order.id].order, order)]
         if moved:
             void_verdicts(connection, bookings.c.work_order_id.in_(moved), now)
@@ -69,6 +72,8 @@ def put_bookings(connection: Connection, given: Sequence[Booking], now: datetime
             restore_stops_of(connection, [b.id for b in batch if b.id not in before])
         _update(connection, bookings, [_row(booking, now) for booking in edited.values()])
         _update(connection, bookings, confirmed)
+        if written := [b.id for b in batch if b.id in edited or b.id not in before]:
+            describe(connection, bookings.c.id.in_(written))
         if changed := [key for key, booking in edited.items() if _is_another_job(found[key], booking)]:
             lapsed = lapse_on_edit(connection, bookings.c.id.in_(changed), now)
             _void(connection, bookings.c.id.in_(lapsed))
@@ -103,9 +108,11 @@ def delete_work_orders(connection: Connection, ids: Collection[UUID], now: datet
     """Their bookings stay, with no location."""
     for batch in batches(list(ids)):
         orphans = bookings.c.work_order_id.in_(batch)
+        orphan_ids = connection.scalars(select(bookings.c.id).where(orphans)).all()
         lapse_on_edit(connection, orphans, now)
         _void(connection, orphans, work_order_id=None, version=_new_version(), modified=now)
         connection.execute(delete(work_orders).where(work_orders.c.id.in_(batch)))
+        describe(connection, bookings.c.id.in_(orphan_ids))
 
 
 def _new_version() -> int:

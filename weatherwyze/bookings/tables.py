@@ -74,7 +74,6 @@ bookings = Table(
     Column("work", Text),  # the kind that it was judged as
     Column("summary", Text),
     Column("verdict", Text),  # JSON; kept through an edit, so that changes can be told
-    Column("has_alerts", Boolean, nullable=False, server_default=false()),
     # From `verdict_marks`. They mean nothing unless the verdict is shown.
     Column("alert_names", Text),
     Column("danger", Integer, nullable=False, server_default="0"),

@@ -12,6 +12,7 @@ from sqlalchemy import ColumnElement, Connection, and_, bindparam, case, or_, se
 
 from weatherwyze.bookings import heartbeat
 from weatherwyze.bookings.tables import bookings
+from weatherwyze.bookings.verdict_marks import marks_of
 from weatherwyze.domain import standing
 from weatherwyze.domain.standing import Stamps
 from weatherwyze.domain.verdict import Status, Verdict
@@ -175,7 +176,7 @@ def _stamps(result: Result) -> dict[str, object]:
 
 def _whole(result: Result) -> dict[str, object]:
     own = dict(zip(_OWN_FIELDS, as_stored(result), strict=False))
-    return {"key": result.booking_id, "has_alerts": bool(result.verdict.alerts), **own}
+    return {"key": result.booking_id, **marks_of(result.verdict), **own}
 
 
 def supersedes(result: Result, stored: StoredVerdict, now: datetime) -> bool:

@@ -5,6 +5,8 @@ from datetime import datetime
 from itertools import product
 from typing import NamedTuple
 
+from weatherwyze.board.listing import BoardRow
+from weatherwyze.domain.causes import SOURCE_FAILURES, Cause
 from weatherwyze.feeds.registry import SOURCES
 from weatherwyze.text.catalogue import Translatable
 from weatherwyze.watching.readiness import Readiness
@@ -17,6 +19,7 @@ _HEARTBEAT_DETAIL = Translatable(
     "Not checked. Known Stops stay. Open a booking to check it now."
 )
 _WATCH_DETAIL = Translatable("Open a booking to check it now.")
+_SYNC_FAILING = Translatable("The link with Dynamics 365 is failing.")
 _GREYS = Translatable(
     "Its bookings turn Not checked as their data expires, and known Stops stay. It is retried automatically."
 )
@@ -42,10 +45,31 @@ def banners_of(visit: Visit, ready: Readiness) -> Iterator[Banner]:
             yield Banner(visit.say(source.failing, feeds=words), " ".join(details), since)
     if ready.sync and ready.sync.failing_since:
         yield Banner(
-            visit.gettext("The link with Dynamics 365 is failing."),
+            visit.say(_SYNC_FAILING),
             visit.gettext("Bookings here, or tiles there, may be out of date. Known Stops stay."),
             ready.sync.failing_since,
         )
+
+
+def outages_behind(visit: Visit, ready: Readiness, entry: BoardRow) -> list[str]:
+    """Why a row is grey, if it is for one of the banners' reasons. A long board scrolls them out of sight."""
+    if entry.standing != "unknown":
+        return []
+    verdict = entry.verdict
+    causes = {gap.cause for gap in verdict.gaps if gap.blocking} if verdict else set()
+    outages = []
+    if not (verdict or ready.loop_alive):
+        outages.append(visit.say(_STARTING if ready.loop_age is None else _STALLED))
+    if not verdict or causes & SOURCE_FAILURES:
+        for source in SOURCES:
+            failing = [feed for feed in source.feeds if feed.name in ready.failing and not feed.consequence]
+            if failing and entry.site.country in source.countries:
+                words = ", ".join(visit.say(feed.word) for feed in failing)
+                outages.append(visit.say(source.failing, feeds=words))
+    is_unconfirmed = Cause.BOOKING_UNCONFIRMED in causes if verdict else entry.stored.booking.synced
+    if is_unconfirmed and ready.sync and ready.sync.failing_since:
+        outages.append(visit.say(_SYNC_FAILING))
+    return outages
 
 
 def fetches_of(ready: Readiness) -> dict[str, dict[Translatable, datetime]]:

@@ -5,7 +5,9 @@ from datetime import datetime, tzinfo
 from itertools import groupby
 from typing import NamedTuple
 
-from weatherwyze.board.listing import BoardRow, reach_at, standing_of
+from weatherwyze.board.listing import BoardRow, standing_of
+from weatherwyze.bookings.descriptions import written_town
+from weatherwyze.bookings.verdict_marks import reach_at
 from weatherwyze.checking.booking_checks import unshown_summary
 from weatherwyze.domain.booking import Booking, WorkOrder
 from weatherwyze.domain.policy import Language
@@ -13,6 +15,7 @@ from weatherwyze.domain.question import HORIZON, LONGEST_WINDOW, Site
 from weatherwyze.domain.spans import DAY, MINUTE, Span, merged
 from weatherwyze.domain.verdict import Status, Verdict
 from weatherwyze.geo.time_zones import zone_named
+from weatherwyze.geo.towns import town_near
 from weatherwyze.text.summary import summary
 from weatherwyze.text.times import Times, calendar_day, clock_time, hour_label, zone_abbreviation
 from weatherwyze.web import labels
@@ -52,7 +55,7 @@ class Row(NamedTuple):
 def row_of(visit: Visit, entry: BoardRow, *, dated: bool = False) -> Row:
     booking, order, verdict = entry.stored.booking, entry.stored.order, entry.verdict
     order_name = order.name if order and order.name else ""
-    town = ", ".join(filter(None, (order.city, order.state))) if order else ""
+    town = written_town(order) or _near(visit, entry.site)
     details = [entry.work.label.say(visit.language), booking.crew, town, order_name if booking.name else ""]
     return Row(
         entry,
@@ -63,6 +66,10 @@ def row_of(visit: Visit, entry: BoardRow, *, dated: bool = False) -> Row:
         strip_of(visit, verdict) if verdict and entry.standing != "early" else None,
         sky_of(visit, verdict),
     )
+
+
+def _near(visit: Visit, site: Site) -> str:
+    return (town := town_near(site)) and visit.gettext("near {town}", town=town)
 
 
 def name_of(visit: Visit, booking: Booking, order: WorkOrder | None) -> str:

@@ -37,7 +37,9 @@ async def test_with_the_server_gone_the_board_greys_on_time_whatever_the_browser
     await page.clock.set_system_time(NOW + error - HOUR)  # setting the clock back buys no time
     await page.clock.fast_forward("02:00")
     await expect(page.locator(".row .badge")).to_have_text(["Stop", "Not checked", "Not checked"])
-    await expect(page.locator(".row .sentence").last).to_have_text("Not checked: the last check has expired.")
+    await expect(page.locator(".row .sentence").last).to_have_text(
+        "Not checked: the last check has expired. No connection to WeatherWyze."
+    )
     await expect(page.locator(".counts b")).to_have_text(["1", "2", "0", "0", "0"])
     await expect(page.locator(".pin [data-status=unknown]")).to_have_count(2)
     await expect(page.locator(".strip [data-status=stop]")).to_have_count(2)
@@ -80,7 +82,7 @@ async def test_the_back_button_brings_back_no_old_go(desk):
     await desk.open()
     await page.get_by_role("searchbox").fill("00420")
     await page.wait_for_url("**/?q=00420*")
-    await page.get_by_role("link", name="Gusty").click()
+    await page.locator(".row").get_by_role("link", name="Gusty").click()
     await expect(page.get_by_role("heading", level=1)).to_have_text("Gusty")
     harness.clock.advance(10 * MINUTE)
     await page.go_back(wait_until="commit")

@@ -2,7 +2,7 @@
 //
 // The browser's clock may be wrong, so it only measures time since the server last told us its own.
 (() => {
-  const { now, justNow, unknown, lapsed } = document.body.dataset;
+  const { now, justNow, unknown, lapsed, cutOff } = document.body.dataset;
   const ages = new Intl.RelativeTimeFormat(document.documentElement.lang, { style: "short" });
   const numbers = new Intl.NumberFormat(document.documentElement.lang);
   const all = (selector, root = document) => root.querySelectorAll(selector);
@@ -46,7 +46,8 @@
     for (const mark of [verdict, ...all("[data-status]", verdict)]) mark.dataset.status = "unknown";
     for (const icon of all(".badge use", verdict)) icon.setAttribute("href", "#i-unknown");
     for (const word of all(".badge .word", verdict)) word.textContent = unknown;
-    for (const sentence of all(".sentence", verdict)) sentence.textContent = lapsed;
+    const why = document.getElementById("offline").hidden ? lapsed : `${lapsed} ${cutOff}`;
+    for (const sentence of all(".sentence", verdict)) sentence.textContent = why;
   }
 
   function greyStrip(strip) {
@@ -75,7 +76,7 @@
   // The sites of the board's other pages have no rows. map.js draws them from `sites`.
   function greySites(holder, serverTime) {
     holder.sites ??= JSON.parse(holder.dataset.otherSites).map(
-      ([latitude, longitude, status, until, id, name]) => ({ latitude, longitude, status, until, id, name }),
+      ([positions, status, until, id, name]) => ({ positions, status, until, id, name }),
     );
     const due = holder.sites.filter(({ until }) => until && until <= serverTime);
     for (const site of due) Object.assign(site, { status: "unknown", until: null });

@@ -16,11 +16,14 @@
   // Leaflet reads a string as markup.
   const asText = (text) => Object.assign(document.createElement("span"), { textContent: text });
 
-  async function load(address, layer) {
+  async function fetchJson(address) {
     const answer = await fetch(address).catch(() => null);
-    if (!answer?.ok || answer.redirected) return;
-    const shapes = await answer.json();
-    layer.clearLayers().addData(shapes);
+    return answer?.ok && !answer.redirected ? answer.json() : null;
+  }
+
+  async function load(address, layer) {
+    const shapes = await fetchJson(address);
+    if (shapes) layer.clearLayers().addData(shapes);
   }
 
   const land = L.geoJSON(null, { pane: "land", interactive: false, className: "land" }).addTo(map);
@@ -31,6 +34,31 @@
   load("/static/outlines.geojson", land);
   load("/map/alerts", alerts);
   setInterval(() => load("/map/alerts", alerts), ALERTS_MS);
+
+  // The largest towns in view, each where it leaves room for the last. Street tiles have their own names.
+  Object.assign(map.createPane("towns").style, { zIndex: 460, pointerEvents: "none" });
+  map.getPane("towns").ariaHidden = true;
+  const townNames = L.layerGroup().addTo(map);
+  function nameTowns(towns) {
+    const [view, taken] = [map.getBounds(), []];
+    townNames.clearLayers();
+    for (const [latitude, longitude, name] of towns) {
+      if (!view.contains([latitude, longitude])) continue;
+      const { x, y } = map.latLngToContainerPoint([latitude, longitude]);
+      const halfWidth = 12 + 3.5 * name.length;
+      const room = L.bounds([x - halfWidth, y - 8], [x + halfWidth, y + 32]);
+      if (room.min.x < 0 || room.max.x > map.getSize().x || taken.some((other) => other.intersects(room))) continue;
+      taken.push(room);
+      const icon = L.divIcon({ html: asText(name), className: "town", iconSize: [4, 4] });
+      townNames.addLayer(L.marker([latitude, longitude], { icon, pane: "towns", interactive: false, keyboard: false }));
+    }
+  }
+  async function loadTowns() {
+    const towns = (await fetchJson("/map/towns")) ?? [];
+    nameTowns(towns);
+    map.on("moveend", () => nameTowns(towns));
+  }
+  if (!tiles) loadTowns();
 
   // A storm has thousands of flashes, so they are on a canvas. Each fades over its half hour.
   Object.assign(map.createPane("flashes").style, { zIndex: 440, pointerEvents: "none" });
@@ -43,18 +71,20 @@
 
   const countOf = (status) => document.getElementById(`count-${status}`);
 
+  const placesOf = (positions) => positions.split(" ").map((position) => position.split(",").map(Number));
+
   function siteOf(row) {
     const [link, { status }] = [row.querySelector("a.name"), row.querySelector(".badge").dataset];
-    return { ...row.dataset, status, id: link?.href.split("/").pop(), name: link?.textContent };
+    return { positions: `${row.dataset.latitude},${row.dataset.longitude}`, status, id: link?.href.split("/").pop(), name: link?.textContent };
   }
 
-  function pinOf({ latitude, longitude, status, id, name }) {
+  function pinOf({ positions, status, id, name }) {
     const pin = document.createElement("span");
     pin.dataset.status = status;
     pin.innerHTML = '<svg class="icon" aria-hidden="true"><use/></svg>';
     pin.querySelector("use").setAttribute("href", `#i-${status}`);
     // The list holds the same links, in a better order for a keyboard.
-    const marker = L.marker([latitude, longitude], {
+    const marker = L.marker(placesOf(positions)[0], {
       icon: L.divIcon({ html: pin, className: "pin", iconSize: [22, 22] }),
       zIndexOffset: 1000 * ON_TOP.indexOf(status),
       keyboard: false,
@@ -72,7 +102,7 @@
       const own = sites.filter((site) => site.status === status);
       const fillColor = own.length && getComputedStyle(countOf(status)).getPropertyValue("--solid");
       const style = { renderer: canvas, radius: 3, stroke: false, fillColor, fillOpacity: 1, interactive: false };
-      return own.map(({ latitude, longitude }) => L.circleMarker([latitude, longitude], style));
+      return own.flatMap(({ positions }) => placesOf(positions)).map((place) => L.circleMarker(place, style));
     });
   }
 

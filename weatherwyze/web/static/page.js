@@ -36,7 +36,7 @@
       // What the page shows has been deleted, and the page itself will say so.
       if (detail.xhr.status === 404) location.reload();
       else byId("offline").hidden = false;
-    });
+    }, { capture: true }); // before expiry.js, which asks whether the ribbon is up
   }
   document.addEventListener("htmx:afterSwap", () => (byId("offline").hidden = true));
 
@@ -46,6 +46,8 @@
     if (byId("live")?.dataset.basis !== basis) byId("slots-found")?.replaceChildren();
     basis = byId("live")?.dataset.basis;
   });
+
+  for (const link of document.querySelectorAll('.back[href="/"]')) link.search = sessionStorage.getItem("board") ?? "";
 
   // Over plain HTTP the browser would drop the session's cookie without a word.
   if (byId("insecure")) byId("insecure").hidden = window.isSecureContext;

@@ -8,6 +8,7 @@ down_revision = "15"
 
 
 def upgrade() -> None:
+    op.drop_column("bookings", "has_alerts")
     for name in ("words", "position", "alert_names"):
         op.add_column("bookings", sa.Column(name, sa.Text))
     op.add_column("bookings", sa.Column("danger", sa.Integer, nullable=False, server_default="0"))

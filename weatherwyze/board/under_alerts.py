@@ -1,0 +1,53 @@
+"""The crews under each alert, from every page of the board."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from weatherwyze.board.queries import Alerted, Selection, alerted
+from weatherwyze.bookings.verdict_marks import alerts_named
+from weatherwyze.domain.policy import RANK, Language, Policy, Work
+
+MOST_NOT_OUT = 20  # under one alert; every crew that is out is listed
+
+
+class UnderAlert(NamedTuple):
+    level: str
+    event: str
+    out: list[tuple[Alerted, Work]]  # those aloft first
+    not_out: list[tuple[Alerted, Work]]  # the soonest
+    not_out_count: int
+
+
+def under_alerts(
+    connection: Connection, selection: Selection, policy: Policy, language: Language
+) -> list[UnderAlert]:
+    """Alerts with a crew out come first, and of those the worst."""
+    alike: dict[str, list[Alerted]] = defaultdict(list)
+    for each in alerted(connection, selection, MOST_NOT_OUT):
+        alike[each.alert_names].append(each)
+    groups: dict[tuple[str, str], list[list[Alerted]]] = defaultdict(list)
+    for alert_names, group in alike.items():
+        for name in {(level, event.say(language)) for level, event in alerts_named(alert_names)}:
+            groups[name].append(group)
+    return sorted((_under(*name, under, policy) for name, under in groups.items()), key=_urgency)
+
+
+def _under(level: str, event: str, groups: list[list[Alerted]], policy: Policy) -> UnderAlert:
+    soonest = sorted((each for group in groups for each in group), key=lambda each: (each.start, each.id))
+    out = [(each, policy.work_for(*each.work_names)) for each in soonest if each.out]
+    not_out = [each for each in soonest if not each.out][:MOST_NOT_OUT]
+    return UnderAlert(
+        level,
+        event,
+        sorted(out, key=lambda pair: pair[1].exposure != "aloft"),
+        [(each, policy.work_for(*each.work_names)) for each in not_out],
+        sum(group[0].alike for group in groups) - len(out),
+    )
+
+
+def _urgency(alert: UnderAlert) -> tuple[bool, int, int, str]:
+    # The least of its crews' dangers, since the others may owe theirs to another alert.
+    danger = min((each.danger for each, _ in alert.out or alert.not_out), default=0)
+    return not alert.out, -RANK[alert.level], -danger, alert.event
