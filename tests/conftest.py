@@ -1,10 +1,12 @@
 import os
 
 import pytest
+import sqlalchemy
 import structlog
 from hypothesis import settings
 
 from tests.support.harness import empty_postgresql, running
+from weatherwyze.db.database import Database
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -30,11 +32,27 @@ def quick_retries(monkeypatch):
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
-def database_url(request, tmp_path):
-    if request.param == "sqlite":
+def database_kind(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def migrated_postgresql():
+    """The name of a database to copy, which is quicker than running the migrations."""
+    with empty_postgresql() as url:
+        Database(url).close()
+        yield sqlalchemy.make_url(url).database
+
+
+@pytest.fixture
+def database_url(request, database_kind, tmp_path):
+    """It holds no rows. Only in a test marked `unmigrated` is it sure to have no tables."""
+    if database_kind == "sqlite":
         yield f"sqlite:///{tmp_path}/weatherwyze.db"
     else:
-        with empty_postgresql() as url:
+        is_bare = request.node.get_closest_marker("unmigrated")
+        template = "template1" if is_bare else request.getfixturevalue("migrated_postgresql")
+        with empty_postgresql(template) as url:
             yield url
 
 

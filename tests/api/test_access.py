@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from tests.support.harness import KEY, NOW
 from tests.support.odata import BOOKINGS, ORDERS, hours
-from weatherwyze.api.app import create_api, is_api_path
+from weatherwyze.api.app import is_api_path
 from weatherwyze.bookings.tables import bookings, work_orders
 from weatherwyze.people.key_store import api_keys
 
@@ -36,7 +36,7 @@ def everything_entered(harness):
 
 
 async def test_every_route_but_health_needs_a_key(harness):
-    api, keys = create_api(harness.service), harness.service.keys
+    api, keys = harness.api, harness.service.keys
     revoked = keys.add("former", "admin")
     keys.revoke("former")
     calls = every_call(api, harness.book().id)
@@ -48,7 +48,7 @@ async def test_every_route_but_health_needs_a_key(harness):
 
 
 async def test_a_reader_can_change_nothing(harness):
-    api, booking = create_api(harness.service), harness.book()
+    api, booking = harness.api, harness.book()
     reader = harness.client(api, harness.service.keys.add("wallboard", "reader"))
     before = everything_entered(harness)
     for method, path in every_call(api, booking.id) + every_call(api, booking.work_order_id):

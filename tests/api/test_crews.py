@@ -1,7 +1,5 @@
 import pytest
 
-from weatherwyze.api.app import create_api
-
 pytestmark = pytest.mark.anyio
 
 CREWS = "/api/v1/crews"
@@ -39,7 +37,7 @@ async def test_a_bad_detail_is_named_and_changes_nothing(harness):
 
 
 async def test_dispatchers_see_the_numbers_and_only_an_admin_changes_them(harness):
-    api, keys = create_api(harness.service), harness.service.keys
+    api, keys = harness.api, harness.service.keys
     for role, listing in (("reader", 403), ("dispatcher", 200), ("supervisor", 200)):
         client = harness.client(api, keys.add(role, role))
         assert (await client.get(CREWS)).status_code == listing

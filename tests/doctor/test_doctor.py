@@ -225,6 +225,7 @@ def test_it_ends_though_a_channel_never_answers(set_up):
     assert "no answer within 3 s" in report.text
 
 
+@pytest.mark.unmigrated
 def test_an_old_database_is_left_for_the_next_start_to_migrate(database_url, set_up):
     set_up(database_url=database_url)
     engine = create_engine(database_url.replace("postgresql:", "postgresql+psycopg:"))

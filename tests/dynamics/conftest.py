@@ -12,7 +12,6 @@ import pytest
 import uvicorn
 
 from tests.support.harness import DETROIT, HOUR, KEY, NOW, SOON
-from weatherwyze.api.app import create_api
 from weatherwyze.dataverse.setup.solution import SHIPPED
 
 DOUBLES = Path(__file__).parent / "doubles"
@@ -117,9 +116,7 @@ def host(tmp_path_factory):
 
 @pytest.fixture
 async def service_url(harness):
-    server = uvicorn.Server(
-        uvicorn.Config(create_api(harness.service), log_config=None, lifespan="off", ws="none")
-    )
+    server = uvicorn.Server(uvicorn.Config(harness.api, log_config=None, lifespan="off", ws="none"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         serving = asyncio.create_task(server.serve([listener]))
         yield f"http://127.0.0.1:{listener.getsockname()[1]}"

@@ -214,6 +214,7 @@ def test_only_the_packages_own_records_are_rebuilt(tag):
         unpack(zlib.compress(json.dumps({tag: []}).encode()), b"")
 
 
+@pytest.mark.unmigrated
 def test_the_upgrade_carries_the_points_over(database_url, monkeypatch):
     upgrade, body = command.upgrade, Body.of("https://nws.test/points/42.36,-83.07", b"{}")
     point = Point("/gridpoints/DTX/1,2", ("forecast/MIZ076", "county/MIC163"), "Detroit, MI", NOW, body)

@@ -1,10 +1,11 @@
 """The real service on invented weather, under a clock that the test moves."""
 
 import os
-from contextlib import aclosing, asynccontextmanager, contextmanager
-from dataclasses import dataclass
+from collections import defaultdict
+from contextlib import ExitStack, aclosing, asynccontextmanager, contextmanager
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
@@ -14,6 +15,7 @@ import pytest
 import sqlalchemy
 
 from weatherwyze.api.app import create_api
+from weatherwyze.board.listing import standing_of
 from weatherwyze.bookings.edits import put_bookings, put_work_orders
 from weatherwyze.bootstrap import open_checker, open_service
 from weatherwyze.db.database import Database
@@ -24,8 +26,10 @@ from weatherwyze.domain.booking import Booking, WorkOrder
 from weatherwyze.geo.sites import find_site
 from weatherwyze.service import Service
 from weatherwyze.settings import Settings
+from weatherwyze.sheets.uploads import Uploads
 from weatherwyze.text.report import report
 from weatherwyze.text.speaker import speaker_for
+from weatherwyze.web.app import create_web
 
 KEY = "test-key-0123456789abcdef"
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
@@ -33,6 +37,7 @@ NOW = datetime(2027, 3, 2, 13, 10, tzinfo=UTC)  # a Tuesday, 8:10 am in Detroit 
 SOON = datetime(2027, 3, 2, 15, tzinfo=UTC)
 DETROIT, CHICAGO = (42.36, -83.07), (41.88, -87.63)
 MONTREAL, TORONTO, REMOTE = (45.5088, -73.554), (43.6532, -79.3832), (52.3, -72.9)
+_SPARE_APPLICATIONS = defaultdict(list)
 
 
 class SettableClock:
@@ -52,6 +57,7 @@ class Harness:
     clock: SettableClock
     world: World
     upstream: InventedServices
+    ending: ExitStack = field(default_factory=ExitStack)
 
     def question(self, place=DETROIT, start=SOON, hours=4, work="roofing"):
         return self.service.checker.question(find_site(*place), start, start + hours * HOUR, work)
@@ -73,8 +79,27 @@ class Harness:
             put_bookings(connection, [booking], self.clock())
         return booking
 
+    @cached_property
+    def api(self):
+        return self._borrowed(create_api)
+
+    @cached_property
+    def web(self):
+        """With the default settings of the pages."""
+        web = self._borrowed(create_web)
+        web.state.uploads = Uploads(self.service, standing_of)
+        return web
+
+    def _borrowed(self, create):
+        """Building an application takes longer than most tests, so an ended test's is used again."""
+        spare = _SPARE_APPLICATIONS[create]
+        app = spare.pop() if spare else create(self.service)
+        app.state.service = self.service
+        self.ending.callback(spare.append, app)
+        return app
+
     def client(self, app=None, key=KEY):
-        transport = httpx.ASGITransport(app or create_api(self.service))
+        transport = httpx.ASGITransport(app or self.api)
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         return httpx.AsyncClient(transport=transport, base_url="http://127.0.0.1", headers=headers)
 
@@ -88,7 +113,8 @@ async def running(clock=None, world=None, **settings):
     settings = Settings(**{"api_key": KEY, "requests_per_second": 1e6, **settings})
     _start_from_a_migrated_file(settings)
     async with aclosing(open_service(settings, open_checker(settings, clock, upstream.transport))) as service:
-        yield Harness(service, clock, world, upstream)
+        with ExitStack() as ending:
+            yield Harness(service, clock, world, upstream, ending)
 
 
 def _start_from_a_migrated_file(settings):
@@ -106,7 +132,7 @@ def _migrated_file():
 
 
 @contextmanager
-def empty_postgresql():
+def empty_postgresql(template="template1"):
     """The URL of a new database on the server that WEATHERWYZE_TEST_POSTGRESQL_URL names."""
     server = os.environ.get("WEATHERWYZE_TEST_POSTGRESQL_URL")
     if not server:
@@ -114,7 +140,7 @@ def empty_postgresql():
     url, name = sqlalchemy.make_url(server).set(drivername="postgresql+psycopg"), f"test_{uuid4().hex}"
     engine = sqlalchemy.create_engine(url, isolation_level="AUTOCOMMIT", poolclass=sqlalchemy.NullPool)
     with engine.connect() as connection:
-        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+        connection.exec_driver_sql(f"CREATE DATABASE {name} TEMPLATE {template}")
         try:
             yield url.set(database=name).render_as_string(hide_password=False)
         finally:

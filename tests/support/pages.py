@@ -8,7 +8,6 @@ from dataclasses import replace
 from tests.support.harness import CHICAGO, DETROIT, KEY, TORONTO
 from weatherwyze.demo.weather import Box, Conditions
 from weatherwyze.people.sessions import form_token
-from weatherwyze.web.app import create_web
 from weatherwyze.web.visit import SESSION_COOKIE
 
 GUSTY = Box.around(*CHICAGO)  # a Stop for roofing
@@ -24,7 +23,7 @@ def mixed_weather(latitude, longitude, hour):
 
 @asynccontextmanager
 async def signed_in(harness, key=KEY, app=None):
-    async with harness.client(app or create_web(harness.service), key=None) as client:
+    async with harness.client(app or harness.web, key=None) as client:
         assert (await client.post("/sign-in", data={"key": key})).status_code == 303
         yield client
 

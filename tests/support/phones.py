@@ -15,7 +15,6 @@ from weatherwyze.answering.gateways import load_gateways
 from weatherwyze.answering.switchboard import Switchboard
 from weatherwyze.bookings.acts import acts_of
 from weatherwyze.people.crews import Crew, put_crews
-from weatherwyze.web.app import create_web
 
 PUBLIC = "https://weather.example.com"
 CREW, SUPERVISOR = "+13135550101", "+13135550151"
@@ -44,7 +43,7 @@ def switchboard_of(service):
 class Field(Dispatch):
     def __init__(self, harness, receiver, phones):
         super().__init__(harness, receiver)
-        self.phones, self.switchboard, self._web = phones, switchboard_of(harness.service), None
+        self.phones, self.switchboard = phones, switchboard_of(harness.service)
 
     def crew(self, name="Alder", **fields):
         given = {"phone": CREW, "supervisor_name": "Lead", "supervisor_phone": SUPERVISOR} | fields
@@ -69,8 +68,7 @@ class Field(Dispatch):
         return await self.texts(0 * SECOND)
 
     async def phone(self, method, link, **form):
-        self._web = self._web or create_web(self.service)
-        async with self.harness.client(self._web, key=None) as client:
+        async with self.harness.client(self.harness.web, key=None) as client:
             return await client.request(method, link, data=form or None)
 
     async def silent(self):

@@ -22,7 +22,7 @@ from weatherwyze.domain.spans import system_clock
 from weatherwyze.notifying.outbox import outbox_lag
 from weatherwyze.watching.lease import lease
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.unmigrated]
 
 TOKEN = "webhook-token-0123456789"
 PROMISED_SECONDS = 90

@@ -35,7 +35,7 @@ async def test_a_page_may_load_nothing_from_elsewhere_and_is_never_stored(harnes
 
 async def test_street_tiles_are_allowed_only_from_their_own_server(harness, monkeypatch):
     monkeypatch.setenv("WEATHERWYZE_MAP_TILES", "https://tiles.example.com/streets/{z}/{x}/{y}.png")
-    async with signed_in(harness) as client:
+    async with signed_in(harness, app=create_web(harness.service)) as client:
         board = await client.get("/")
     assert board.headers["content-security-policy"].endswith("img-src 'self' data: https://tiles.example.com")
     assert 'data-tiles="https://tiles.example.com/streets/{z}/{x}/{y}.png"' in board.text

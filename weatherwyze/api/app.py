@@ -6,18 +6,21 @@ from fastapi import Depends, FastAPI
 from fastapi_offline import FastAPIOffline
 
 from weatherwyze import __version__
-from weatherwyze.api.booking_verdicts import booking_verdicts_router
-from weatherwyze.api.checks import checks_router
-from weatherwyze.api.coordinates import coordinates_router
-from weatherwyze.api.crews import crews_router
-from weatherwyze.api.dynamics import dynamics_router
+from weatherwyze.api import (
+    booking_verdicts,
+    checks,
+    coordinates,
+    crews,
+    dynamics,
+    history,
+    operations,
+    rulings,
+    slots,
+)
 from weatherwyze.api.errors import handle_errors
 from weatherwyze.api.guard import DOCS, DOCS_ASSETS, HEALTH, Guard
-from weatherwyze.api.history import history_router
 from weatherwyze.api.odata.routes import odata_router
-from weatherwyze.api.operations import operations_router
-from weatherwyze.api.rulings import rulings_router
-from weatherwyze.api.slots import slots_router
+from weatherwyze.api.serving import Serving
 from weatherwyze.service import Service
 
 _PREFIXES = ("/api/", DOCS_ASSETS + "/")
@@ -39,21 +42,20 @@ def create_api(service: Service) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False},
         generate_unique_id_function=lambda route: route.name,
     )
-    api.include_router(checks_router(service))
-    # A stored verdict is read against the policy, which another replica may just have replaced.
-    policy_in_force = Depends(service.catch_up_on_policy)
+    api.state.service = service
+    api.include_router(checks.router)
     for router in (
-        slots_router,
-        booking_verdicts_router,
-        coordinates_router,
-        rulings_router,
-        crews_router,
-        history_router,
-        odata_router,
-        dynamics_router,
+        slots.router,
+        booking_verdicts.router,
+        coordinates.router,
+        rulings.router,
+        crews.router,
+        history.router,
+        odata_router(),
+        dynamics.router,
     ):
-        api.include_router(router(service), dependencies=[policy_in_force])
-    api.include_router(operations_router(service))
+        api.include_router(router, dependencies=[Depends(_catch_up_on_policy)])
+    api.include_router(operations.router)
 
     @api.get("/healthz", tags=["Operations"])
     async def health() -> dict[str, str]:
@@ -61,9 +63,14 @@ def create_api(service: Service) -> FastAPI:
         return {"status": "ok"}
 
     handle_errors(api)
-    api.add_middleware(Guard, keys=service.keys)
+    api.add_middleware(Guard)
     _document_the_key(api)
     return api
+
+
+async def _catch_up_on_policy(service: Serving) -> None:
+    """A stored verdict is read against the policy, which another replica may just have replaced."""
+    await service.catch_up_on_policy()
 
 
 def _document_the_key(api: FastAPI) -> None:

@@ -13,6 +13,7 @@ from typing_extensions import TypedDict
 from weatherwyze.answering.answers import present_stops
 from weatherwyze.api.bodies import json_body, parsed
 from weatherwyze.api.errors import problems
+from weatherwyze.api.serving import Serving
 from weatherwyze.bookings.queries import StoredBooking
 from weatherwyze.checking.booking_checks import MOST_AT_ONCE
 from weatherwyze.domain.policy import Language
@@ -54,34 +55,34 @@ class BatchReport(TypedDict):
     """The ids that name no booking. They have no result."""
 
 
-def booking_verdicts_router(service: Service) -> APIRouter:
-    router = APIRouter(prefix="/api/v1/bookings", tags=["Checks"])
+router = APIRouter(prefix="/api/v1/bookings", tags=["Checks"])
 
-    @router.get("/{id}/verdict", response_model=BookingReport, responses=problems(401, 404, 422))
-    async def booking_verdict(
-        key: Annotated[UUID, Path(alias="id", description="The booking's id, with or without braces.")],
-        wording: Annotated[Wording, Query()],
-    ) -> Response:
-        """A stored booking's verdict. It is checked first if it holds no valid one."""
-        found = await service.bookings.current([key])
-        if key not in found:
-            raise HTTPException(404, f"there is no booking {key}")
-        return _reply((await _reports(service, [found[key]], wording))[0])
 
-    @router.post(
-        "/checks",
-        response_model=BatchReport,
-        responses=problems(401, 413, 422),
-        openapi_extra=json_body(BatchRequest),
-    )
-    async def check_bookings(request: Request) -> Response:
-        """Checks up to 500 stored bookings again, within 10 seconds."""
-        asked = await parsed(request, BatchRequest)
-        found = await service.bookings.current(asked.ids, again=True)
-        results = await _reports(service, [found[key] for key in asked.ids if key in found], asked)
-        return _reply(BatchReport(results=results, not_found=[key for key in asked.ids if key not in found]))
+@router.get("/{id}/verdict", response_model=BookingReport, responses=problems(401, 404, 422))
+async def booking_verdict(
+    service: Serving,
+    key: Annotated[UUID, Path(alias="id", description="The booking's id, with or without braces.")],
+    wording: Annotated[Wording, Query()],
+) -> Response:
+    """A stored booking's verdict. It is checked first if it holds no valid one."""
+    found = await service.bookings.current([key])
+    if key not in found:
+        raise HTTPException(404, f"there is no booking {key}")
+    return _reply((await _reports(service, [found[key]], wording))[0])
 
-    return router
+
+@router.post(
+    "/checks",
+    response_model=BatchReport,
+    responses=problems(401, 413, 422),
+    openapi_extra=json_body(BatchRequest),
+)
+async def check_bookings(service: Serving, request: Request) -> Response:
+    """Checks up to 500 stored bookings again, within 10 seconds."""
+    asked = await parsed(request, BatchRequest)
+    found = await service.bookings.current(asked.ids, again=True)
+    results = await _reports(service, [found[key] for key in asked.ids if key in found], asked)
+    return _reply(BatchReport(results=results, not_found=[key for key in asked.ids if key not in found]))
 
 
 async def _reports(

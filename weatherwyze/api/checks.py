@@ -8,12 +8,12 @@ from pydantic import AwareDatetime, ConfigDict, Field, JsonValue
 
 from weatherwyze.api.bodies import json_body, parsed
 from weatherwyze.api.errors import problems
+from weatherwyze.api.serving import service_of
 from weatherwyze.api.tailoring import TailoredRequest
 from weatherwyze.checking.checker import Checker
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import Question
 from weatherwyze.geo.sites import find_site
-from weatherwyze.service import Service
 from weatherwyze.text.quantities import Units
 from weatherwyze.text.report import VerdictReport, report
 from weatherwyze.text.speaker import speaker_for
@@ -51,20 +51,18 @@ class CheckRequest(TailoredRequest):
         return checker.question(site, self.start, self.end, self.work, **self.tailoring._asdict())
 
 
-def checks_router(service: Service) -> APIRouter:
-    router, checker = APIRouter(tags=["Checks"]), service.checker
+router = APIRouter(tags=["Checks"])
 
-    @router.post(
-        "/api/v1/checks",
-        response_model=VerdictReport,
-        responses=problems(401, 413, 422),
-        openapi_extra=json_body(CheckRequest),
-    )
-    async def check_weather(request: Request) -> Response:
-        """Answers within 10 seconds. A source's failure is a 200 with the status `unknown`."""
-        asked = await parsed(request, CheckRequest)
-        verdict = (await checker.check(asked.question(checker))).verdict
-        body = report(speaker_for(verdict, asked.language or "en", asked.units))
-        return Response(orjson.dumps(body), media_type="application/json")
 
-    return router
+@router.post(
+    "/api/v1/checks",
+    response_model=VerdictReport,
+    responses=problems(401, 413, 422),
+    openapi_extra=json_body(CheckRequest),
+)
+async def check_weather(request: Request) -> Response:
+    """Answers within 10 seconds. A source's failure is a 200 with the status `unknown`."""
+    asked, checker = await parsed(request, CheckRequest), (await service_of(request)).checker
+    verdict = (await checker.check(asked.question(checker))).verdict
+    body = report(speaker_for(verdict, asked.language or "en", asked.units))
+    return Response(orjson.dumps(body), media_type="application/json")

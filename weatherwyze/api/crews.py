@@ -8,10 +8,10 @@ from sqlalchemy import Connection
 
 from weatherwyze.api.errors import problems
 from weatherwyze.api.guard import needs
+from weatherwyze.api.serving import Serving
 from weatherwyze.domain.policy import folded
 from weatherwyze.people.crew_details import BadDetail, crew_from
 from weatherwyze.people.crews import Crew, all_crews, crews_named, delete_crew, put_crews
-from weatherwyze.service import Service
 
 CrewName = Annotated[str, Path(description="A booking's `wwz_crew`, whatever its case and spacing.")]
 
@@ -47,45 +47,44 @@ class Crews(BaseModel):
     crews: list[CrewDetails]
 
 
-def crews_router(service: Service) -> APIRouter:
-    # Readers are left out: their keys sit on wall displays and in reports, and these are people's own phones.
-    router = APIRouter(prefix="/api/v1/crews", tags=["Crews"], dependencies=[Depends(needs("dispatcher"))])
-    admin = [Depends(needs("admin"))]  # a change to a crew changes where messages go
+# Readers are left out: their keys sit on wall displays and in reports, and these are people's own phones.
+router = APIRouter(prefix="/api/v1/crews", tags=["Crews"], dependencies=[Depends(needs("dispatcher"))])
+_ADMIN = [Depends(needs("admin"))]  # a change to a crew changes where messages go
 
-    @router.get("", responses=problems(401, 403))
-    async def list_crews() -> Crews:
-        """Every crew, by name."""
-        return Crews(crews=[_details(crew) for crew in await service.database.read(all_crews)])
 
-    @router.get("/{name:path}", responses=problems(401, 403, 404, 422))
-    async def get_crew(name: CrewName) -> CrewDetails:
-        """One crew."""
-        found = await service.database.read(crews_named, [_crew(name, CrewDetails()).name])
-        if not found:
-            raise _no_crew(name)
-        return _details(*found.values())
+@router.get("", responses=problems(401, 403))
+async def list_crews(service: Serving) -> Crews:
+    """Every crew, by name."""
+    return Crews(crews=[_details(crew) for crew in await service.database.read(all_crews)])
 
-    @router.put(
-        "/{name:path}",
-        dependencies=admin,
-        responses={201: {"model": CrewDetails, "description": "Created."}, **problems(400, 401, 403, 422)},
-    )
-    async def put_crew(name: CrewName, details: CrewDetails, response: Response) -> CrewDetails:
-        """Creates the crew, or replaces it whole: what the body leaves out is cleared."""
-        crew = _crew(name, details)
-        if await service.database.write(_put, crew):
-            response.status_code = 201
-        return _details(crew)
 
-    @router.delete(
-        "/{name:path}", status_code=204, dependencies=admin, responses=problems(401, 403, 404, 422)
-    )
-    async def remove_crew(name: CrewName) -> None:
-        """Its bookings stay, and it gets no more messages."""
-        if not await service.database.write(delete_crew, _crew(name, CrewDetails()).name):
-            raise _no_crew(name)
+@router.get("/{name:path}", responses=problems(401, 403, 404, 422))
+async def get_crew(service: Serving, name: CrewName) -> CrewDetails:
+    """One crew."""
+    found = await service.database.read(crews_named, [_crew(name, CrewDetails()).name])
+    if not found:
+        raise _no_crew(name)
+    return _details(*found.values())
 
-    return router
+
+@router.put(
+    "/{name:path}",
+    dependencies=_ADMIN,
+    responses={201: {"model": CrewDetails, "description": "Created."}, **problems(400, 401, 403, 422)},
+)
+async def put_crew(service: Serving, name: CrewName, details: CrewDetails, response: Response) -> CrewDetails:
+    """Creates the crew, or replaces it whole: what the body leaves out is cleared."""
+    crew = _crew(name, details)
+    if await service.database.write(_put, crew):
+        response.status_code = 201
+    return _details(crew)
+
+
+@router.delete("/{name:path}", status_code=204, dependencies=_ADMIN, responses=problems(401, 403, 404, 422))
+async def remove_crew(service: Serving, name: CrewName) -> None:
+    """Its bookings stay, and it gets no more messages."""
+    if not await service.database.write(delete_crew, _crew(name, CrewDetails()).name):
+        raise _no_crew(name)
 
 
 def _put(connection: Connection, crew: Crew) -> bool:

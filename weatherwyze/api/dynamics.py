@@ -10,6 +10,7 @@ from pydantic import AwareDatetime, ConfigDict, Field, JsonValue, with_config
 from weatherwyze.api.bodies import json_body, parsed
 from weatherwyze.api.errors import problems
 from weatherwyze.api.guard import needs
+from weatherwyze.api.serving import Serving
 from weatherwyze.api.tailoring import TailoredRequest
 from weatherwyze.checking.previews import preview
 from weatherwyze.dataverse.order_details import OVERRULED, Named, as_if_synced
@@ -119,33 +120,32 @@ class PreviewReport(VerdictReport):
     """At most 400 characters, for `wwz_summary`. A Go or a Caution gives its expiry after its status."""
 
 
-def dynamics_router(service: Service) -> APIRouter:
-    router = APIRouter(tags=["Dynamics 365"])
+router = APIRouter(tags=["Dynamics 365"])
 
-    @router.post(
-        "/api/v1/bookings/preview",
-        response_model=PreviewReport,
-        responses=problems(401, 409, 413, 422),
-        openapi_extra=json_body(PreviewRequest),
-    )
-    async def preview_booking(request: Request) -> Response:
-        """Checks an unsaved booking, and stores nothing. No location, or unmapped work, is `unknown`."""
-        asked = await parsed(request, PreviewRequest)
-        verdict = await asked.verdict(service)
-        language, units = asked.language or service.settings.language, asked.units or service.settings.units
-        text = tile(verdict, zone_named(verdict.site.time_zone), language, units)
-        body = {**report(speaker_for(verdict, language, units)), "tile": text}
-        return Response(orjson.dumps(body), media_type="application/json")
 
-    @router.post(
-        "/api/v1/dynamics/webhook",
-        status_code=204,
-        dependencies=[Depends(needs("dispatcher"))],
-        responses=problems(401, 403, 413, 422),
-        openapi_extra=json_body(Event),
-    )
-    async def take_webhook(request: Request) -> None:
-        """Has the booking, or the work order's bookings, read again from the tenant. Other tables pass."""
-        await take_event(service.database, await parsed(request, Event), service.clock())
+@router.post(
+    "/api/v1/bookings/preview",
+    response_model=PreviewReport,
+    responses=problems(401, 409, 413, 422),
+    openapi_extra=json_body(PreviewRequest),
+)
+async def preview_booking(service: Serving, request: Request) -> Response:
+    """Checks an unsaved booking, and stores nothing. No location, or unmapped work, is `unknown`."""
+    asked = await parsed(request, PreviewRequest)
+    verdict = await asked.verdict(service)
+    language, units = asked.language or service.settings.language, asked.units or service.settings.units
+    text = tile(verdict, zone_named(verdict.site.time_zone), language, units)
+    body = {**report(speaker_for(verdict, language, units)), "tile": text}
+    return Response(orjson.dumps(body), media_type="application/json")
 
-    return router
+
+@router.post(
+    "/api/v1/dynamics/webhook",
+    status_code=204,
+    dependencies=[Depends(needs("dispatcher"))],
+    responses=problems(401, 403, 413, 422),
+    openapi_extra=json_body(Event),
+)
+async def take_webhook(service: Serving, request: Request) -> None:
+    """Has the booking, or the work order's bookings, read again from the tenant. Other tables pass."""
+    await take_event(service.database, await parsed(request, Event), service.clock())

@@ -19,8 +19,8 @@ DOCS_ASSETS = "/docs-assets"
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, keys: Keys) -> None:
-        self._app, self._keys = RequestBodyLimitMiddleware(app, LARGEST_BODY), keys
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = RequestBodyLimitMiddleware(app, LARGEST_BODY)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         path = scope.get("path", "")
@@ -28,21 +28,23 @@ class Guard:
             return await self._app(scope, receive, send)
         headers = dict(reversed(scope["headers"]))  # of two with one name, the first counts
         try:
-            scope["user"] = await self._caller(path, headers.get(b"authorization", b"").decode("latin-1"))
+            authorization = headers.get(b"authorization", b"").decode("latin-1")
+            scope["user"] = await _caller(scope["app"].state.service.keys, path, authorization)
             if int(headers.get(b"content-length", 0)) > LARGEST_BODY:
                 raise HTTPException(413)  # the limiter would refuse it too, but in plain text
         except (HTTPException, OperationalError) as error:
             return await (await refusal(Request(scope), error))(scope, receive, send)
         return await self._app(scope, receive, send)
 
-    async def _caller(self, path: str, authorization: str) -> Caller:
-        from_browser = path in DOCS
-        secret = _secret(authorization, from_browser=from_browser)
-        if secret and (caller := await self._keys.identify(secret)):
-            return caller
-        # Basic makes a browser ask for the key, as the password.
-        challenge = {"WWW-Authenticate": 'Basic realm="WeatherWyze"' if from_browser else "Bearer"}
-        raise HTTPException(401, "send a valid key as 'Authorization: Bearer KEY'", challenge)
+
+async def _caller(keys: Keys, path: str, authorization: str) -> Caller:
+    from_browser = path in DOCS
+    secret = _secret(authorization, from_browser=from_browser)
+    if secret and (caller := await keys.identify(secret)):
+        return caller
+    # Basic makes a browser ask for the key, as the password.
+    challenge = {"WWW-Authenticate": 'Basic realm="WeatherWyze"' if from_browser else "Bearer"}
+    raise HTTPException(401, "send a valid key as 'Authorization: Bearer KEY'", challenge)
 
 
 def _secret(header: str, *, from_browser: bool) -> str:

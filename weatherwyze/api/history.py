@@ -8,13 +8,13 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from weatherwyze import evidence
 from weatherwyze.api.errors import problems
+from weatherwyze.api.serving import Serving
 from weatherwyze.bookings.acts import acts_of
 from weatherwyze.bookings.queries import bookings_by_id
 from weatherwyze.domain.acts import Act
 from weatherwyze.domain.policy import Language
 from weatherwyze.domain.verdict import Status
 from weatherwyze.evidence.entries import LARGEST_ID, MOST_ENTRIES
-from weatherwyze.service import Service
 from weatherwyze.text.quantities import Units
 from weatherwyze.text.report import VerdictReport, report
 from weatherwyze.text.speaker import speaker_for
@@ -55,51 +55,53 @@ class History(_Documented):
     """Rulings, messages to crews and their answers, newest first. The evidence has any past the 1,000th."""
 
 
-def history_router(service: Service) -> APIRouter:
-    router = APIRouter(prefix="/api/v1/bookings/{booking_id}", tags=["Evidence"])
+router = APIRouter(prefix="/api/v1/bookings/{booking_id}", tags=["Evidence"])
 
-    @router.get("/history", responses=problems(401, 404, 422))
-    async def booking_history(
-        request: Request,
-        booking_id: UUID,
-        limit: Annotated[int, Query(ge=1, le=MOST_ENTRIES)] = 50,
-        before: EntryId = None,
-        language: Language | None = None,
-        units: Units | None = None,
-    ) -> History:
-        """Each change of the booking's verdict, even after the booking is deleted."""
-        entries = await evidence.history(service.database, booking_id, limit, before)
-        if not entries and before is None:
-            stored = await service.database.read(bookings_by_id, [booking_id])
-            if not stored:
-                raise HTTPException(404, f"there is no booking {booking_id}, and no history of one")
-        settings, acts = service.settings, await service.database.read(acts_of, booking_id, _MOST_ACTS)
-        return History(
-            entries=[_worded(e, language or settings.language, units or settings.units) for e in entries],
-            acts=acts if request.user.may_act_as("dispatcher") else [act.without_contacts() for act in acts],
-        )
 
-    @router.get(
-        "/evidence",
-        response_class=Response,
-        responses={200: {"content": {evidence.MEDIA_TYPE: {}}}, **problems(401, 404, 422)},
+@router.get("/history", responses=problems(401, 404, 422))
+async def booking_history(
+    service: Serving,
+    request: Request,
+    booking_id: UUID,
+    limit: Annotated[int, Query(ge=1, le=MOST_ENTRIES)] = 50,
+    before: EntryId = None,
+    language: Language | None = None,
+    units: Units | None = None,
+) -> History:
+    """Each change of the booking's verdict, even after the booking is deleted."""
+    entries = await evidence.history(service.database, booking_id, limit, before)
+    if not entries and before is None:
+        stored = await service.database.read(bookings_by_id, [booking_id])
+        if not stored:
+            raise HTTPException(404, f"there is no booking {booking_id}, and no history of one")
+    settings, acts = service.settings, await service.database.read(acts_of, booking_id, _MOST_ACTS)
+    return History(
+        entries=[_worded(e, language or settings.language, units or settings.units) for e in entries],
+        acts=acts if request.user.may_act_as("dispatcher") else [act.without_contacts() for act in acts],
     )
-    async def booking_evidence(request: Request, booking_id: UUID, entry: EntryId = None) -> Response:
-        """One file for `weatherwyze evidence replay`: the whole history, or one entry."""
-        try:
-            content = await evidence.export(
-                service.database,
-                service.clock(),
-                booking_id,
-                entry,
-                contacts=request.user.may_act_as("dispatcher"),
-            )
-        except evidence.EvidenceError as error:
-            raise HTTPException(404, str(error)) from None
-        disposition = f'attachment; filename="{evidence.file_name(booking_id, entry)}"'
-        return Response(content, headers={"Content-Disposition": disposition}, media_type=evidence.MEDIA_TYPE)
 
-    return router
+
+@router.get(
+    "/evidence",
+    response_class=Response,
+    responses={200: {"content": {evidence.MEDIA_TYPE: {}}}, **problems(401, 404, 422)},
+)
+async def booking_evidence(
+    service: Serving, request: Request, booking_id: UUID, entry: EntryId = None
+) -> Response:
+    """One file for `weatherwyze evidence replay`: the whole history, or one entry."""
+    try:
+        content = await evidence.export(
+            service.database,
+            service.clock(),
+            booking_id,
+            entry,
+            contacts=request.user.may_act_as("dispatcher"),
+        )
+    except evidence.EvidenceError as error:
+        raise HTTPException(404, str(error)) from None
+    disposition = f'attachment; filename="{evidence.file_name(booking_id, entry)}"'
+    return Response(content, headers={"Content-Disposition": disposition}, media_type=evidence.MEDIA_TYPE)
 
 
 def _worded(entry: evidence.HistoryEntry, language: Language, units: Units | None) -> HistoryEntry:

@@ -10,7 +10,7 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel, Field
 from sqlalchemy.exc import SQLAlchemyError
 
-from weatherwyze.service import Service
+from weatherwyze.api.serving import Serving
 from weatherwyze.watching.metrics import metrics_text
 from weatherwyze.watching.readiness import Readiness, readiness
 
@@ -33,27 +33,26 @@ class ReadyReply(BaseModel):
     sources: list[SourceReply] = []
 
 
-def operations_router(service: Service) -> APIRouter:
-    router = APIRouter(tags=["Operations"])
+router = APIRouter(tags=["Operations"])
 
-    @router.get("/readyz", responses={503: {"model": ReadyReply, "description": "Not ready"}})
-    async def ready(response: Response) -> ReadyReply:
-        """503 when the watch has stalled or the database is gone, and not when a source fails. No key."""
-        try:
-            async with asyncio.timeout(_DATABASE_SECONDS):
-                reply = _reply(await readiness(service))
-        except (SQLAlchemyError, TimeoutError) as error:
-            log.warning("database_unavailable", error=type(error).__name__)
-            reply = ReadyReply(status="database_unavailable")
-        response.status_code = 200 if reply.status == "ready" else 503
-        return reply
 
-    @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
-    async def metrics() -> Response:
-        """In Prometheus's text format."""
-        return Response(await metrics_text(service), media_type=CONTENT_TYPE_LATEST)
+@router.get("/readyz", responses={503: {"model": ReadyReply, "description": "Not ready"}})
+async def ready(service: Serving, response: Response) -> ReadyReply:
+    """503 when the watch has stalled or the database is gone, and not when a source fails. No key."""
+    try:
+        async with asyncio.timeout(_DATABASE_SECONDS):
+            reply = _reply(await readiness(service))
+    except (SQLAlchemyError, TimeoutError) as error:
+        log.warning("database_unavailable", error=type(error).__name__)
+        reply = ReadyReply(status="database_unavailable")
+    response.status_code = 200 if reply.status == "ready" else 503
+    return reply
 
-    return router
+
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+async def metrics(service: Serving) -> Response:
+    """In Prometheus's text format."""
+    return Response(await metrics_text(service), media_type=CONTENT_TYPE_LATEST)
 
 
 def _reply(state: Readiness) -> ReadyReply:

@@ -12,11 +12,11 @@ from weatherwyze.answering.desk import Desk
 from weatherwyze.api.bodies import json_body, parsed
 from weatherwyze.api.errors import problems
 from weatherwyze.api.guard import needs
+from weatherwyze.api.serving import Serving
 from weatherwyze.bookings.local_edits import NoSuchRow
 from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
 from weatherwyze.checking import rulings
 from weatherwyze.checking.rulings import Reason
-from weatherwyze.service import Service
 
 BookingId = Annotated[UUID, Path(alias="id", description="The booking's id, with or without braces.")]
 
@@ -60,77 +60,82 @@ class RulingReply(BaseModel):
     until: AwareDatetime
 
 
-def rulings_router(service: Service) -> APIRouter:
-    router, checks = APIRouter(prefix="/api/v1/bookings/{id}", tags=["People"]), service.bookings
-    refusals = problems(401, 403, 404, 409, 413, 422)
-    dispatcher, supervisor = [Depends(needs("dispatcher"))], [Depends(needs("supervisor"))]
+router = APIRouter(prefix="/api/v1/bookings/{id}", tags=["People"])
+_REFUSALS = problems(401, 403, 404, 409, 413, 422)
+_DISPATCHER, _SUPERVISOR = [Depends(needs("dispatcher"))], [Depends(needs("supervisor"))]
 
-    @router.get("/stops", responses=problems(401, 404, 422))
-    async def list_stops(key: BookingId) -> list[StopReply]:
-        """People's Stops that have not been lifted."""
-        stored = await service.database.read(_booking, key)
-        return [StopReply(**stop._asdict()) for stop in stored.rulings.stops]
 
-    @router.post(
-        "/stops",
-        status_code=201,
-        dependencies=dispatcher,
-        responses=refusals,
-        openapi_extra=json_body(StopRequest),
+@router.get("/stops", responses=problems(401, 404, 422))
+async def list_stops(service: Serving, key: BookingId) -> list[StopReply]:
+    """People's Stops that have not been lifted."""
+    stored = await service.database.read(_booking, key)
+    return [StopReply(**stop._asdict()) for stop in stored.rulings.stops]
+
+
+@router.post(
+    "/stops",
+    status_code=201,
+    dependencies=_DISPATCHER,
+    responses=_REFUSALS,
+    openapi_extra=json_body(StopRequest),
+)
+async def stop_work(service: Serving, key: BookingId, request: Request) -> StopReply:
+    """Stops the work, whatever the weather, until a person lifts it."""
+    asked = await parsed(request, StopRequest)
+    return StopReply(**(await rulings.stop_work(service.bookings, key, request.user, asked.reason))._asdict())
+
+
+@router.delete(
+    "/stops/{stop_id}", status_code=204, dependencies=_DISPATCHER, responses=problems(401, 403, 404, 422)
+)
+async def lift_stop(service: Serving, key: BookingId, stop_id: UUID, request: Request) -> None:
+    """Only a supervisor or an admin lifts another person's."""
+    await rulings.lift_stop(service.bookings, key, request.user, stop_id)
+
+
+@router.post(
+    "/overrides",
+    status_code=201,
+    dependencies=_SUPERVISOR,
+    responses=_REFUSALS,
+    openapi_extra=json_body(OverrideRequest),
+)
+async def override_stop(service: Serving, key: BookingId, request: Request) -> RulingReply:
+    """The status stays `stop`. An edit, or a new or worse hazard, ends it. 409 for a threat to life."""
+    asked = await parsed(request, OverrideRequest)
+    await rulings.override_stop(
+        service.bookings, key, request.user, asked.reason, asked.controls, asked.until
     )
-    async def stop_work(key: BookingId, request: Request) -> StopReply:
-        """Stops the work, whatever the weather, until a person lifts it."""
-        asked = await parsed(request, StopRequest)
-        return StopReply(**(await rulings.stop_work(checks, key, request.user, asked.reason))._asdict())
+    return RulingReply(by=request.user.name, until=asked.until)
 
-    @router.delete(
-        "/stops/{stop_id}", status_code=204, dependencies=dispatcher, responses=problems(401, 403, 404, 422)
-    )
-    async def lift_stop(key: BookingId, stop_id: UUID, request: Request) -> None:
-        """Only a supervisor or an admin lifts another person's."""
-        await rulings.lift_stop(checks, key, request.user, stop_id)
 
-    @router.post(
-        "/overrides",
-        status_code=201,
-        dependencies=supervisor,
-        responses=refusals,
-        openapi_extra=json_body(OverrideRequest),
-    )
-    async def override_stop(key: BookingId, request: Request) -> RulingReply:
-        """The status stays `stop`. An edit, or a new or worse hazard, ends it. 409 for a threat to life."""
-        asked = await parsed(request, OverrideRequest)
-        await rulings.override_stop(checks, key, request.user, asked.reason, asked.controls, asked.until)
-        return RulingReply(by=request.user.name, until=asked.until)
+@router.post(
+    "/manual-checks",
+    status_code=201,
+    dependencies=_DISPATCHER,
+    responses=_REFUSALS,
+    openapi_extra=json_body(ManualCheckRequest),
+)
+async def check_manually(service: Serving, key: BookingId, request: Request) -> RulingReply:
+    """For a booking that is Not checked. The status stays `unknown`."""
+    asked = await parsed(request, ManualCheckRequest)
+    await rulings.check_manually(service.bookings, key, request.user, asked.note, asked.until)
+    return RulingReply(by=request.user.name, until=asked.until)
 
-    @router.post(
-        "/manual-checks",
-        status_code=201,
-        dependencies=dispatcher,
-        responses=refusals,
-        openapi_extra=json_body(ManualCheckRequest),
-    )
-    async def check_manually(key: BookingId, request: Request) -> RulingReply:
-        """For a booking that is Not checked. The status stays `unknown`."""
-        asked = await parsed(request, ManualCheckRequest)
-        await rulings.check_manually(checks, key, request.user, asked.note, asked.until)
-        return RulingReply(by=request.user.name, until=asked.until)
 
-    @router.post(
-        "/told-by-phone",
-        status_code=204,
-        dependencies=dispatcher,
-        responses=refusals,
-        openapi_extra=json_body(ToldRequest),
-    )
-    async def record_told_by_phone(key: BookingId, request: Request) -> None:
-        """The caller has spoken to the crew, and answers for its Stop. 409 if a newer one has come."""
-        asked, desk = await parsed(request, ToldRequest), Desk(service.settings, service.clock())
-        await service.database.read(_booking, key)
-        if not await service.database.write(told_by_phone, key, asked.call, request.user.name, desk):
-            raise HTTPException(409, "that is not this booking's present Stop; read its verdict again")
-
-    return router
+@router.post(
+    "/told-by-phone",
+    status_code=204,
+    dependencies=_DISPATCHER,
+    responses=_REFUSALS,
+    openapi_extra=json_body(ToldRequest),
+)
+async def record_told_by_phone(service: Serving, key: BookingId, request: Request) -> None:
+    """The caller has spoken to the crew, and answers for its Stop. 409 if a newer one has come."""
+    asked, desk = await parsed(request, ToldRequest), Desk(service.settings, service.clock())
+    await service.database.read(_booking, key)
+    if not await service.database.write(told_by_phone, key, asked.call, request.user.name, desk):
+        raise HTTPException(409, "that is not this booking's present Stop; read its verdict again")
 
 
 def _booking(connection: Connection, key: UUID) -> StoredBooking:

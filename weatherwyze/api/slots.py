@@ -11,6 +11,7 @@ from pydantic import AwareDatetime, ConfigDict, Field
 from weatherwyze.api.bodies import json_body, parsed
 from weatherwyze.api.checks import EXAMPLE
 from weatherwyze.api.errors import problems
+from weatherwyze.api.serving import Serving
 from weatherwyze.api.tailoring import TailoredRequest
 from weatherwyze.checking.slots import USUAL_HOURS, SlotSearch, find_slots, slots_for_booking
 from weatherwyze.checking.working_hours import Weekday, WorkingHours
@@ -89,19 +90,17 @@ class SlotsRequest(TailoredRequest):
         return await find_slots(service.checker, question, self.hours, self.not_before)
 
 
-def slots_router(service: Service) -> APIRouter:
-    router = APIRouter(tags=["Checks"])
+router = APIRouter(tags=["Checks"])
 
-    @router.post(
-        "/api/v1/slots",
-        response_model=SlotsReport,
-        responses=problems(401, 404, 413, 422),
-        openapi_extra=json_body(SlotsRequest),
-    )
-    async def find_workable_slots(request: Request) -> Response:
-        """Up to three windows that are each a Go, within 10 seconds. Crew availability is not checked."""
-        asked = await parsed(request, SlotsRequest)
-        body = (await asked.search(service)).report(asked.language or "en", asked.units)
-        return Response(orjson.dumps(body), media_type="application/json")
 
-    return router
+@router.post(
+    "/api/v1/slots",
+    response_model=SlotsReport,
+    responses=problems(401, 404, 413, 422),
+    openapi_extra=json_body(SlotsRequest),
+)
+async def find_workable_slots(service: Serving, request: Request) -> Response:
+    """Up to three windows that are each a Go, within 10 seconds. Crew availability is not checked."""
+    asked = await parsed(request, SlotsRequest)
+    body = (await asked.search(service)).report(asked.language or "en", asked.units)
+    return Response(orjson.dumps(body), media_type="application/json")

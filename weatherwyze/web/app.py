@@ -62,5 +62,5 @@ def create_web(service: Service) -> FastAPI:
     for name, folder in _ASSET_FOLDERS.items():
         web.mount(ASSETS + name, GZipMiddleware(StaticFiles(packages=[folder])))
     handle_errors(web)
-    web.add_middleware(Shield, clock=service.clock, tile_origin=settings.tile_origin)
+    web.add_middleware(Shield, tile_origin=settings.tile_origin)
     return web

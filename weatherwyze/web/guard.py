@@ -7,7 +7,6 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from weatherwyze.answering.sender import CREW_PAGE
-from weatherwyze.domain.spans import Clock
 from weatherwyze.policy.load import MAX_BYTES
 from weatherwyze.sheets import MAX_FILE_BYTES
 from weatherwyze.text.catalogue import Translatable
@@ -59,8 +58,8 @@ async def admit(visit: Visiting) -> None:
 class Shield:
     """Limits each request's size, and tells the browser what a page may do."""
 
-    def __init__(self, app: ASGIApp, clock: Clock, tile_origin: str) -> None:
-        self._app, self._clock = app, clock
+    def __init__(self, app: ASGIApp, tile_origin: str) -> None:
+        self._app = app
         self._headers = {
             "Content-Security-Policy": (
                 "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -82,7 +81,7 @@ class Shield:
                 headers["Cache-Control"] = "no-cache" if path.startswith(ASSETS) else "no-store"
                 if path.startswith(CREW_PAGE):
                     headers["Referrer-Policy"] = "no-referrer"
-                headers["Server-Time"] = str(self._clock().timestamp())
+                headers["Server-Time"] = str(scope["app"].state.service.clock().timestamp())
             await send(message)
 
         limited = RequestBodyLimitMiddleware(self._app, _largest_body(path))

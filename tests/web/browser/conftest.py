@@ -13,7 +13,6 @@ from playwright.async_api import Page, async_playwright, expect
 from tests.support.harness import KEY, Harness
 from tests.support.pages import mixed_weather
 from weatherwyze.watching import Watcher
-from weatherwyze.web.app import create_web
 
 expect.set_options(timeout=20_000)
 
@@ -70,7 +69,7 @@ async def desk(browser, harness):
     """Fails a test in which a script breaks, the content policy is breached, or a request leaves."""
     harness.world.weather, faults = mixed_weather, []
     async with (
-        serving(create_web(harness.service)) as (root, server, task),
+        serving(harness.web) as (root, server, task),
         await browser.new_context(base_url=root, timezone_id="America/Detroit", locale="en-US") as context,
     ):
         page = await context.new_page()

@@ -16,6 +16,7 @@ from weatherwyze.api.odata.payloads import changes_in
 from weatherwyze.api.odata.reads import read_list, read_one
 from weatherwyze.api.odata.replies import ROOT, empty_reply, list_reply, row_reply, saved_reply
 from weatherwyze.api.odata.tables import BOOKINGS, TABLES, Reading, Table
+from weatherwyze.api.serving import Serving
 from weatherwyze.bookings.local_edits import ANY_VERSION, Expected
 from weatherwyze.service import Service
 
@@ -25,12 +26,12 @@ _DISPATCHER = [Depends(needs("dispatcher"))]
 _NEW_ROW = Expected(none_of=frozenset({ANY_VERSION}))
 
 
-def odata_router(service: Service) -> APIRouter:
+def odata_router() -> APIRouter:
     router = APIRouter(prefix=ROOT)
     for table in TABLES:
         tag = f"{table.noun.capitalize()}s"
         for routes in (_reading_routes, _writing_routes):
-            router.include_router(routes(service, table), tags=[tag])
+            router.include_router(routes(table), tags=[tag])
     router.include_router(definitions.router)
     return router
 
@@ -39,11 +40,11 @@ def _reading(service: Service) -> Reading:
     return Reading(service.policy.digest, service.clock(), service.settings.language)
 
 
-def _reading_routes(service: Service, table: Table) -> APIRouter:
+def _reading_routes(table: Table) -> APIRouter:
     router = APIRouter()
 
     @router.get(f"/{table.set_name}", **documentation.list_route(table))
-    async def list_rows(request: Request) -> Response:
+    async def list_rows(service: Serving, request: Request) -> Response:
         """Makes no weather request: a booking with no verdict in force reads as `unknown`."""
         options = options_in(request.query_params, LIST_OPTIONS)
         shape, page_size = shape_of(table, options), preferences_in(request.headers).page_size
@@ -51,7 +52,7 @@ def _reading_routes(service: Service, table: Table) -> APIRouter:
         return await asyncio.to_thread(list_reply, request, shape, listing, page_size)
 
     @router.get(f"/{table.set_name}({{id}})", **documentation.read_route(table))
-    async def read_row(request: Request, key: Key) -> Response:
+    async def read_row(service: Serving, request: Request, key: Key) -> Response:
         """A booking is checked first if it holds no valid verdict."""
         shape = shape_of(table, options_in(request.query_params, ROW_OPTIONS))
         checked = (await service.bookings.current([key])).get(key) if table is BOOKINGS else None
@@ -74,10 +75,12 @@ def _reading_routes(service: Service, table: Table) -> APIRouter:
     return router
 
 
-def _writing_routes(service: Service, table: Table) -> APIRouter:
+def _writing_routes(table: Table) -> APIRouter:
     router = APIRouter(dependencies=_DISPATCHER)
 
-    async def save(request: Request, key: UUID, changes: dict[str, Any], expected: Expected) -> Response:
+    async def save(
+        service: Service, request: Request, key: UUID, changes: dict[str, Any], expected: Expected
+    ) -> Response:
         shape = shape_of(table, options_in(request.query_params, ROW_OPTIONS))
         representation = preferences_in(request.headers).representation
         if changes.pop("id", key) != key:
@@ -92,18 +95,20 @@ def _writing_routes(service: Service, table: Table) -> APIRouter:
             return await service.database.write(save_and_read)
 
     @router.post(f"/{table.set_name}", **documentation.create_route(table))
-    async def create_row(request: Request) -> Response:
+    async def create_row(service: Serving, request: Request) -> Response:
         """The row gets a new id unless the body gives one."""
         changes = await changes_in(request, table)
-        return await save(request, changes.get("id") or uuid4(), changes, _NEW_ROW)
+        return await save(service, request, changes.get("id") or uuid4(), changes, _NEW_ROW)
 
     @router.patch(f"/{table.set_name}({{id}})", **documentation.upsert_route(table))
-    async def upsert_row(request: Request, key: Key) -> Response:
+    async def upsert_row(service: Serving, request: Request, key: Key) -> Response:
         """Changes only the columns that are sent. Any that can change the verdict voids it."""
-        return await save(request, key, await changes_in(request, table), expected_in(request.headers))
+        return await save(
+            service, request, key, await changes_in(request, table), expected_in(request.headers)
+        )
 
     @router.delete(f"/{table.set_name}({{id}})", **documentation.delete_route(table))
-    async def delete_row(request: Request, key: Key) -> Response:
+    async def delete_row(service: Serving, request: Request, key: Key) -> Response:
         """The bookings of a deleted work order stay, with no site and no verdict."""
         options_in(request.query_params, ())
         with as_http_errors():
