@@ -1,8 +1,7 @@
 """What the tenant knows of crews, customers and machines, beside what is typed here."""
 
-from dataclasses import replace
-
 import pytest
+from sqlalchemy import select
 
 from tests.dataverse.test_commands import run
 from tests.dataverse.test_preview import TIMES
@@ -10,10 +9,12 @@ from tests.support.fake_dataverse.tables import ORDER
 from tests.support.harness import DAY, DETROIT, NOW, SOON
 from tests.support.odata import ORDERS, patch
 from weatherwyze.dataverse.crew_sync import keep_crews, sync_crews
-from weatherwyze.dataverse.order_details import Named, merged
-from weatherwyze.domain.booking import WorkOrder
-from weatherwyze.domain.policy import OwnLimits
+from weatherwyze.demo.weather import Conditions
+from weatherwyze.evidence.record import Record
+from weatherwyze.evidence.tables import history
 from weatherwyze.people.crews import Crew, all_crews, put_crews
+from weatherwyze.policy.export import policy_values
+from weatherwyze.policy.load import validate_policy
 
 pytestmark = pytest.mark.anyio
 
@@ -117,14 +118,16 @@ def test_the_test_command_says_what_it_found(tenant):
 
 @pytest.fixture
 def policy(link):
-    policy = link.harness.service.policy
-    limits = policy.works["roofing"].limits
-    equipment = {"Small lift": OwnLimits("Small lift", limits, ("SL-20",))}
-    policy = replace(
-        policy, equipment=equipment, customers={"Harbour Works": OwnLimits("Harbour Works", limits)}
-    )
-    link.sync = replace(link.sync, policy_in_force=lambda _: policy)
-    return policy
+    def gusts(most):
+        return {"limits": {"wind_gust": {"stop_above": f"{most} km/h"}}}
+
+    checker = link.harness.service.checker
+    own = {
+        "equipment": {"Small lift": gusts(20) | {"aliases": ["SL-20"]}, "Crane": gusts(50)},
+        "customer": {"Harbour Works": gusts(22), "Mill": gusts(50)},
+    }
+    checker.policy = validate_policy(policy_values(checker.policy) | own)
+    return checker.policy
 
 
 async def test_an_orders_account_and_asset_keep_their_limits_through_a_renaming_or_a_refusal(
@@ -132,7 +135,7 @@ async def test_an_orders_account_and_asset_keep_their_limits_through_a_renaming_
 ):
     async def synced():
         await link.poll()
-        return link.stored(key).order.customer, link.stored(key).order.equipment
+        return link.stored(key).order.account_name, link.stored(key).order.asset_name
 
     key = tenant.book(DETROIT, SOON)
     account, asset = (
@@ -153,22 +156,14 @@ async def test_an_orders_account_and_asset_keep_their_limits_through_a_renaming_
     tenant.put(
         ORDER, order, _msdyn_customerasset_value=tenant.put("msdyn_customerasset", msdyn_name="Boiler")
     )
-    assert await synced() == ("Harbour Works", None)
+    assert await synced() == ("Harbour Works", "Boiler")
+    assert await link.check(key) == ["go"]
+    assert "Boiler" not in link.stored(key).stored_verdict.summary  # it is what is serviced
 
     client = link.harness.client()
-    await patch(client, ORDERS, order, {"wwz_customer": "Typed"})
-    assert await synced() == ("Typed", None)
-    await patch(client, ORDERS, order, {"wwz_customer": None})
-    assert await synced() == ("Harbour Works", None)
     tenant.delete(key)
     await link.poll()
     assert (await client.get(f"{ORDERS}({order})")).status_code == 404  # nothing on it was typed
-
-
-async def test_a_typed_name_that_hides_the_tenants_limits_is_reported(policy):
-    tenants = {"equipment": Named(None, "SL-20")}
-    assert merged(WorkOrder(None, equipment="Crane"), {}, tenants, policy).overruled == ["SL-20"]
-    assert merged(WorkOrder(None, equipment="small lift"), {}, tenants, policy).overruled == []
 
 
 async def test_a_new_leader_whose_number_is_unreadable_does_not_inherit_the_old_ones(link, tenant):
@@ -192,26 +187,56 @@ async def test_a_customers_name_voids_a_verdict_only_when_it_brings_limits(link,
     for name, shown in (("Corner shop", "go"), ("Corner shop Ltd", "go"), ("Harbour Works", "unknown")):
         tenant.put("account", account, name=name)
         await link.poll()
-        assert (link.stored(key).order.customer, link.shown(key)) == (name, shown)
+        assert (link.stored(key).order.account_name, link.shown(key)) == (name, shown)
 
 
-async def test_a_typed_machine_that_hides_the_tenants_gets_no_go(link, tenant, policy, monkeypatch):
-    key, asset = tenant.book(DETROIT, SOON), tenant.put("msdyn_customerasset", msdyn_name="SL-20")
-    order, client = (
-        tenant.put(ORDER, tenant.order_of(key), _msdyn_customerasset_value=asset),
-        link.harness.client(),
-    )
+def name_in_the_tenant(tenant, order, kind, name):
+    """Returns what the plug-in would send of it."""
+    if kind == "asset":
+        row = tenant.put("msdyn_customerasset", msdyn_name=name)
+        tenant.put(ORDER, order, _msdyn_customerasset_value=row)
+    else:
+        row = tenant.put("account", name=name)
+        tenant.put(ORDER, order, _msdyn_serviceaccount_value=row)
+    return {f"{kind}_id": row, f"{kind}_name": name}
+
+
+@pytest.mark.parametrize(
+    ("column", "typed", "kind", "tenants", "owner"),
+    [
+        ("wwz_equipment", "Crane", "asset", "SL-20", "Small lift"),
+        ("wwz_equipment", "SL-20", "asset", "Crane", "Small lift"),
+        ("wwz_customer", "Mill", "account", "Harbour Works", "Harbour Works"),
+        ("wwz_customer", "Harbour Works", "account", "Mill", "Harbour Works"),
+    ],
+)
+async def test_the_stricter_of_a_typed_name_and_the_tenants_stops_the_job(
+    link, tenant, policy, column, typed, kind, tenants, owner
+):
+    link.harness.world.weather = lambda *_: Conditions(gust_kmh=25)
+    key, client = tenant.book(DETROIT, SOON), link.harness.client()
+    order = tenant.order_of(key)
+    sent = name_in_the_tenant(tenant, order, kind, tenants)
     await link.poll()
-    await patch(client, ORDERS, order, {"wwz_equipment": "Crane"})
-    for name in ("SL-20", "Lift 7"):
-        tenant.put("msdyn_customerasset", asset, msdyn_name=name)
+    await patch(client, ORDERS, order, {column: typed})
+    for _ in range(2):  # at once, and after the next poll
+        assert await link.check(key, again=True) == ["stop"]
+        verdict = link.stored(key).stored_verdict.last_verdict()
+        assert [(each.value, each.owner.en) for each in verdict.breaches] == [(25, owner)]
         await link.poll()
-        assert (await link.check(key), link.stored(key).order.equipment) == (["unknown"], "Crane")
-    assert "a typed machine or customer hides" in link.state().last_error
-    asked = TIMES | {"work_order_id": order, "asset_id": asset, "asset_name": "Lift 7"}
-    with monkeypatch.context() as patched:
-        patched.setattr(type(link.harness.service), "policy", property(lambda _: policy))
-        assert (await client.post("/api/v1/bookings/preview", json=asked)).status_code == 409
-    await patch(client, ORDERS, order, {"wwz_equipment": None})
+    assert link.state().last_error is None
+    reply = await client.post("/api/v1/bookings/preview", json=TIMES | sent | {"work_order_id": order})
+    assert [each["owner"] for each in reply.json()["breaches"]] == [owner]
+    with link.harness.service.database.reading() as connection:
+        record = Record.unpack(connection.scalar(select(history.c.packed)))
+    assert record.judged_again(policy) == record.verdict
+
+
+async def test_a_policy_that_gains_an_asset_applies_before_the_next_poll(link, tenant, request):
+    link.harness.world.weather = lambda *_: Conditions(gust_kmh=25)
+    key = tenant.book(DETROIT, SOON)
+    name_in_the_tenant(tenant, tenant.order_of(key), "asset", "SL-20")
     await link.poll()
-    assert (await link.check(key), link.stored(key).order.equipment) == (["go"], "SL-20")
+    assert await link.check(key) == ["go"]
+    request.getfixturevalue("policy")
+    assert await link.check(key) == ["stop"]

@@ -4,7 +4,7 @@ from typing import Annotated
 from uuid import UUID
 
 import orjson
-from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from pydantic import AwareDatetime, ConfigDict, Field, JsonValue, with_config
 
 from weatherwyze.api.bodies import json_body, parsed
@@ -13,7 +13,7 @@ from weatherwyze.api.guard import needs
 from weatherwyze.api.serving import Serving
 from weatherwyze.api.tailoring import TailoredRequest
 from weatherwyze.checking.previews import preview
-from weatherwyze.dataverse.order_details import OVERRULED, Named, as_if_synced
+from weatherwyze.dataverse.order_details import Named, as_if_synced
 from weatherwyze.dataverse.webhook import Event, take_event
 from weatherwyze.domain.booking import WorkOrder
 from weatherwyze.domain.policy import Language
@@ -30,6 +30,12 @@ Latitude = Annotated[float, Field(ge=-90, le=90)]
 Longitude = Annotated[float, Field(ge=-180, le=180)]
 Text = Annotated[str, Field(max_length=250)]  # as long as a street may be in Dynamics
 
+_ORDER_FIELDS = WorkOrder.__dataclass_fields__.keys() - {
+    "account_id",
+    "account_name",
+    "asset_id",
+    "asset_name",
+}
 _EXAMPLE: dict[str, JsonValue] = {
     "start": "2027-01-05T13:00:00Z",
     "end": "2027-01-05T17:00:00Z",
@@ -74,10 +80,10 @@ class PreviewRequest(TailoredRequest):
     incident_type: Text | None = None
     work_order_type: Text | None = None
     account_id: UUID | None = None
-    """The service account, whose name is the customer unless another is given here or was typed."""
+    """The service account, whose limits apply beside those of any `customer`."""
     account_name: Text | None = None
     asset_id: UUID | None = None
-    """The customer asset. Likewise its name is the machine, if the policy has it."""
+    """The customer asset, whose limits apply beside those of any `equipment`."""
     asset_name: Text | None = None
     language: Language | None = None
     """Default: the service's."""
@@ -94,20 +100,13 @@ class PreviewRequest(TailoredRequest):
             of_booking["progress"] = "on_site" if self.under_way else "scheduled"
         if "daily_hours" in given:
             of_booking["daily_hours"] = tailoring.stored_hours
-        of_order = {name: value for name, value in given.items() if name in WorkOrder.__dataclass_fields__}
-        tenants = {
-            field: Named(row, name)
-            for field, row, name in (
-                ("customer", self.account_id, self.account_name),
-                ("equipment", self.asset_id, self.asset_name),
-            )
-            if name and field not in given
+        of_order = {name: value for name, value in given.items() if name in _ORDER_FIELDS}
+        named = {
+            "account": Named(self.account_id, self.account_name),
+            "asset": Named(self.asset_id, self.asset_name),
         }
-        if tenants:
-            synced = await service.database.read(as_if_synced, self.work_order_id, tenants, service.policy)
-            if synced.overruled:
-                raise HTTPException(409, f"This booking cannot be cleared: {OVERRULED}.")
-            of_order |= {field: getattr(synced.order, field) for field in tenants}
+        if tenants := {kind: each for kind, each in named.items() if each.name}:
+            of_order |= await service.database.read(as_if_synced, self.work_order_id, tenants, service.policy)
         window = window_of(self.start, self.end)
         return await preview(
             service.bookings, window, self.booking_id, of_booking, self.work_order_id, of_order
@@ -126,7 +125,7 @@ router = APIRouter(tags=["Dynamics 365"])
 @router.post(
     "/api/v1/bookings/preview",
     response_model=PreviewReport,
-    responses=problems(401, 409, 413, 422),
+    responses=problems(401, 413, 422),
     openapi_extra=json_body(PreviewRequest),
 )
 async def preview_booking(service: Serving, request: Request) -> Response:

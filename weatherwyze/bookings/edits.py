@@ -18,7 +18,7 @@ from weatherwyze.domain.booking import Booking, WorkOrder
 from weatherwyze.geo.sites import site_of_booking
 
 # Every other field can change the verdict.
-_LABELS = frozenset({"name", "crew", "confirmed", "synced"})
+_LABELS = frozenset({"name", "crew", "confirmed", "synced", "account_id", "asset_id"})
 
 
 def put_work_orders(

@@ -41,6 +41,10 @@ work_orders = Table(
     Column("height", Double),
     Column("equipment", Text),
     Column("customer", Text),
+    Column("account_id", Uuid),
+    Column("account_name", Text),
+    Column("asset_id", Uuid),
+    Column("asset_name", Text),
     Column("version", BigInteger, nullable=False),  # changes with every edit
     Column("modified", Utc, nullable=False),
 )

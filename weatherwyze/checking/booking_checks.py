@@ -51,7 +51,12 @@ def question_of(
     else:
         names = (order.work, order.incident_type, order.work_order_type)
         work = policy.work_for(
-            *names, height=order.height, equipment=order.equipment, customer=order.customer
+            *names,
+            height=order.height,
+            equipment=order.equipment,
+            customer=order.customer,
+            asset=order.asset_name,
+            account=order.account_name,
         )
     site, window = site_of_booking(booking, order), Span(booking.start, booking.end)
     return Question(

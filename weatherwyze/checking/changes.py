@@ -160,7 +160,9 @@ def _record(
 
 def _entry(saved: Saved) -> history.NewEntry:
     booking, order, verdict = saved.stored.booking, saved.stored.order, saved.checked.verdict
-    listed = history.Listed(verdict.status, *verdict.window, order.customer if order else None, booking.crew)
+    listed = history.Listed(
+        verdict.status, *verdict.window, order.customer or order.account_name if order else None, booking.crew
+    )
     return new_entry(booking, saved.checked, saved.result.summary)._replace(listed=listed)
 
 

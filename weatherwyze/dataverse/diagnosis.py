@@ -112,16 +112,16 @@ class Diagnosis:
             if reading.order
         ]
         findings = []
-        for step, field, noun, find in (
-            ("Customers", "customer", "account", self.policy.find_customer),
-            ("Machines", "equipment", "asset", self.policy.find_equipment),
+        for step, kind, find in (
+            ("Customers", "account", self.policy.find_customer),
+            ("Machines", "asset", self.policy.find_equipment),
         ):
-            names = [name for each in found if field in each and (name := each[field].name)]
+            names = [name for each in found if kind in each and (name := each[kind].name)]
             known = sum(find(name) is not None for name in names)
             findings.append(
-                Finding(step, "ok", f"bookings with an {noun}: {len(names)}; in the policy: {known}")
+                Finding(step, "ok", f"bookings with an {kind}: {len(names)}; in the policy: {known}")
             )
-        if hidden := sum("equipment" not in each for each in found):
+        if hidden := sum("asset" not in each for each in found):
             findings.append(
                 Finding("Machines", "warning", f"bookings whose asset is hidden: {hidden}", _ROLE)
             )

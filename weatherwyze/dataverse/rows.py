@@ -180,10 +180,10 @@ def _progress(given: _Booking) -> Progress:
 def _details(given: _WorkOrder | None) -> Details:
     if given is None:
         return {}
-    details = {"customer": Named(given.account_id, (given.msdyn_serviceaccount or _Account()).name)}
+    details = {"account": Named(given.account_id, (given.msdyn_serviceaccount or _Account()).name)}
     asset = given.msdyn_customerasset
     if "asset_id" in given.model_fields_set and (asset or not given.asset_id):  # asked for, and not hidden
-        details["equipment"] = Named(given.asset_id, asset.msdyn_name if asset else None)
+        details["asset"] = Named(given.asset_id, asset.msdyn_name if asset else None)
     return details
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 from http import HTTPStatus
@@ -13,7 +13,6 @@ from sqlalchemy import Connection
 from weatherwyze.dataverse import prompts, sync_state, synced
 from weatherwyze.dataverse.client import Dataverse, Json
 from weatherwyze.dataverse.errors import DataverseError, cause_of
-from weatherwyze.dataverse.order_details import OVERRULED
 from weatherwyze.dataverse.queries import BOOKINGS, IDS_PER_QUERY, bookings_in, bookings_with
 from weatherwyze.dataverse.rows import readings
 from weatherwyze.dataverse.synced import Reading
@@ -120,14 +119,14 @@ class Sync:
 
     async def _keep(self, rows: list[Json], began: datetime) -> list[Reading]:
         found = await asyncio.to_thread(readings, rows, began)
-        overruled = await self._store(found, began)
-        return [replace(each, problem=OVERRULED) if each.id in overruled else each for each in found]
+        await self._store(found, began)
+        return found
 
-    async def _store(self, found: list[Reading], began: datetime) -> set[UUID]:
-        def keep(connection: Connection, batch: Sequence[Reading]) -> set[UUID]:
-            policy = self.policy_in_force(
-                connection
-            )  # it says which names have limits, so it must be the latest
-            return synced.keep_readings(connection, batch, policy, rolling_week(began), began, self.clock())
+    async def _store(self, found: list[Reading], began: datetime) -> None:
+        def keep(connection: Connection, batch: Sequence[Reading]) -> None:
+            # It says which names have limits, so it must be the latest.
+            policy = self.policy_in_force(connection)
+            synced.keep_readings(connection, batch, policy, rolling_week(began), began, self.clock())
 
-        return {key for batch in batches(found) for key in await self.database.write(keep, batch)}
+        for batch in batches(found):
+            await self.database.write(keep, batch)

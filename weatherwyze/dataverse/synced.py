@@ -32,15 +32,7 @@ from weatherwyze.bookings.edits import delete_bookings, put_bookings, put_work_o
 from weatherwyze.bookings.local_edits import ORDER_TAILORING, keeping_tailoring
 from weatherwyze.bookings.queries import is_open, orders_by_id
 from weatherwyze.bookings.tables import bookings, work_orders
-from weatherwyze.dataverse.order_details import (
-    FIELDS,
-    Details,
-    brought_details,
-    brought_to,
-    merged,
-    record_brought,
-    relabel_customers,
-)
+from weatherwyze.dataverse.order_details import Details, detail_fields, relabel
 from weatherwyze.db.columns import Utc, metadata
 from weatherwyze.domain.booking import UNDER_WAY, Booking, WorkOrder
 from weatherwyze.domain.policy import Policy
@@ -97,11 +89,8 @@ def keep_readings(
     window: Span,
     began: datetime,
     now: datetime,
-) -> set[UUID]:
-    """For up to 1,000. A booking outside `window` is kept up to date if it is here, and is not added.
-
-    Returns the bookings that get no Go, since a typed name hides the limits of their account or asset.
-    """
+) -> None:
+    """For up to 1,000. A booking outside `window` is kept up to date if it is here, and is not added."""
     by_id = {reading.id: reading for reading in readings}
     known = {row.id: row for row in connection.execute(select(*_NOTES).where(tenant_rows.c.id.in_(by_id)))}
     fresh = [reading for key, reading in by_id.items() if not _is_outdated(known.get(key), began)]
@@ -112,26 +101,16 @@ def keep_readings(
     lapsed = {key for key, moment in confirmed.items() if moment + BOOKING_LIFE <= now}
 
     kept = [r for r in fresh if r.booking and (r.id in confirmed or _is_polled(r.booking, window))]
-    orders = _tailored_orders(connection, kept, stored)
-    details = {reading.order.id: reading.details for reading in kept if reading.order}
-    hiding = _put_orders(connection, orders, details, policy, began, now)
-    # A job has one machine and one customer, so half of its limits would go unchecked. Letting either
-    # name win would give a tidier board, and could clear work that the other forbids.
-    overruled = {reading.id for reading in kept if reading.order and reading.order.id in hiding}
-    read = [_with_daily_hours(r.booking, stored.get(r.id)) for r in kept if r.booking]
-    still_held = overruled & lapsed
-    put_bookings(
-        connection, [replace(b, confirmed=confirmed[b.id]) if b.id in still_held else b for b in read], now
-    )
-    if revived := [r.id for r in kept if r.id in lapsed and r.id not in overruled]:
+    _put_orders(connection, _not_read_since(connection, kept, began), stored, policy, now)
+    put_bookings(connection, [_with_daily_hours(r.booking, stored.get(r.id)) for r in kept if r.booking], now)
+    if revived := [reading.id for reading in kept if reading.id in lapsed]:
         _check_again(connection, revived, now)
-    if doubted := (overruled | {reading.id for reading in fresh if reading.problem}) - lapsed:
-        distrust(connection, bookings.c.id.in_(doubted), now)
+    if unreadable := [reading.id for reading in fresh if reading.problem and reading.id not in lapsed]:
+        distrust(connection, bookings.c.id.in_(unreadable), now)
     delete_bookings(connection, [r.id for r in fresh if r.id in confirmed and not (r.booking or r.problem)])
 
     add_rows(connection, [reading.id for reading in fresh if reading.id not in known])
     update_rows(connection, [_noted(reading, known.get(reading.id), began) for reading in fresh])
-    return overruled
 
 
 def distrust(connection: Connection, which: ColumnElement[bool], now: datetime) -> None:
@@ -151,19 +130,7 @@ def forget_leftovers(connection: Connection, now: datetime) -> None:
     """Synced work orders that no booking needs, and notes on bookings that are long gone or over."""
     booked = exists().where(bookings.c.work_order_id == work_orders.c.id)
     # A job that is unscheduled and booked again must still have what was typed for it.
-    untyped = [work_orders.c.height.is_(None)] + [
-        or_(
-            work_orders.c[name].is_(None),
-            exists().where(
-                brought_details.c.id == work_orders.c.id, brought_details.c[name] == work_orders.c[name]
-            ),
-        )
-        for name in FIELDS
-    ]
-    connection.execute(delete(work_orders).where(work_orders.c.synced, ~booked, *untyped))
-    connection.execute(
-        delete(brought_details).where(~exists().where(work_orders.c.id == brought_details.c.id))
-    )
+    connection.execute(delete(work_orders).where(work_orders.c.synced, ~booked, ~_IS_TAILORED))
     still_open = exists().where(bookings.c.id == tenant_rows.c.id, is_open(now))
     idle = (tenant_rows.c.read_at < now - DAY, tenant_rows.c.prompted_at.is_(None))
     connection.execute(delete(tenant_rows).where(*idle, ~still_open))
@@ -192,61 +159,49 @@ def _with_daily_hours(booking: Booking, stored: Row[Any] | None) -> Booking:
     return replace(booking, daily_hours=stored.daily_hours) if stored and stored.daily_hours else booking
 
 
-def _tailored_orders(
-    connection: Connection, readings: Sequence[Reading], stored: Mapping[UUID, Row[Any]]
-) -> list[WorkOrder]:
-    """The readings' work orders, with the height, machine and customer that are stored."""
-    orders = {reading.order.id: reading.order for reading in readings if reading.order}
-    # A booking that first came in a spreadsheet has them on a work order of its own.
-    donors = [(key, key) for key in orders] + [
-        (reading.order.id, row.work_order_id)
-        for reading in readings
-        if reading.order and (row := stored.get(reading.id)) and row.work_order_id and not row.confirmed
-    ]
-    asked = work_orders.c.id.in_({donor for _, donor in donors})
-    tailored = orders_by_id(
-        connection, connection.scalars(select(work_orders.c.id).where(asked, _IS_TAILORED)).all()
-    )
-    for key, donor in donors:
-        if donor in tailored:
-            orders[key] = keeping_tailoring(orders[key], tailored[donor].order)
-    return list(orders.values())
-
-
 def _put_orders(
     connection: Connection,
-    orders: list[WorkOrder],
-    details: Mapping[UUID, Details],
+    readings: Sequence[Reading],
+    stored_bookings: Mapping[UUID, Row[Any]],
     policy: Policy,
-    began: datetime,
     now: datetime,
-) -> set[UUID]:
-    """Returns those on which a typed name hides the tenant's limits."""
-    brought = brought_to(connection, [order.id for order in orders])
-    results = {
-        order.id: merged(order, brought.get(order.id, {}), details[order.id], policy) for order in orders
+) -> None:
+    """The readings' work orders, which keep the height, machine and customer that were typed."""
+    read = {reading.order.id: (reading.order, reading.details) for reading in readings if reading.order}
+    # A booking that first came in a spreadsheet has them on a work order of its own.
+    donors = [(key, key) for key in read] + [
+        (reading.order.id, row.work_order_id)
+        for reading in readings
+        if reading.order
+        and (row := stored_bookings.get(reading.id))
+        and row.work_order_id
+        and not row.confirmed
+    ]
+    stored = {key: each.order for key, each in orders_by_id(connection, {d for _, d in donors}).items()}
+    orders = {
+        key: replace(order, **detail_fields(stored.get(key), details, policy))
+        for key, (order, details) in read.items()
     }
-    newest = _not_read_since(connection, [each.order for each in results.values()], began)
-    relabel_customers(connection, newest, policy, now)
-    put_work_orders(connection, newest, now)
-    now_brought = {order.id: results[order.id].brought for order in newest}
-    record_brought(connection, {key: each for key, each in now_brought.items() if each != brought.get(key)})
-    return {key for key, each in results.items() if each.overruled}
+    for key, donor in donors:
+        orders[key] = keeping_tailoring(orders[key], stored.get(donor))
+    changed = [order for key, order in orders.items() if order != stored.get(key)]
+    relabel(connection, changed, stored, policy, now)
+    put_work_orders(connection, changed, now)
 
 
-def _not_read_since(connection: Connection, orders: list[WorkOrder], began: datetime) -> list[WorkOrder]:
-    """Without those that a later read brought along with another of their bookings."""
+def _not_read_since(connection: Connection, readings: Sequence[Reading], began: datetime) -> list[Reading]:
+    """Without those whose work order a later read brought along with another of its bookings."""
     newer = set(
         connection.scalars(
             select(bookings.c.work_order_id)
             .join(tenant_rows, tenant_rows.c.id == bookings.c.id)
             .where(
-                bookings.c.work_order_id.in_([order.id for order in orders]),
+                bookings.c.work_order_id.in_([reading.order.id for reading in readings if reading.order]),
                 tenant_rows.c.read_at > began,
             )
         )
     )
-    return [order for order in orders if order.id not in newer]
+    return [reading for reading in readings if reading.order and reading.order.id not in newer]
 
 
 def _check_again(connection: Connection, ids: list[UUID], now: datetime) -> None:

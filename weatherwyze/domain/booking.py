@@ -43,6 +43,11 @@ class WorkOrder:
     height: float | None = None  # of the work above the ground, in metres
     equipment: str | None = None
     customer: str | None = None
+    # Its service account and its asset in Dynamics. Their limits apply beside those of the two above.
+    account_id: UUID | None = None
+    account_name: str | None = None
+    asset_id: UUID | None = None
+    asset_name: str | None = None
 
     def succeeding(self, old: "WorkOrder") -> "WorkOrder":
         """This one as an edit of `old`. Clearing a line counts, or a refill would hide a change."""

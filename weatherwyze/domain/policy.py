@@ -178,7 +178,9 @@ class Work:
     # `Policy.work_for` sets the rest.
     equipment: str = ""
     unknown_equipment: str = ""  # a machine that the policy lacks
-    customer: str = ""  # only one that the policy has
+    customer: str = ""  # only one that the policy has, as with the next two
+    asset: str = ""
+    account: str = ""
     lightning: LightningRule | None = None  # None for work under a roof or in a vehicle
     alerts_digest: str = ""  # of the alert table, as far as it applies to this work
 
@@ -230,6 +232,19 @@ def _digest(*parts: object) -> str:
     return hashlib.blake2b(ascii(parts).encode(), digest_size=12).hexdigest()
 
 
+class _Owners(NamedTuple):
+    """The machines and customers whose limits apply."""
+
+    equipment: str
+    customer: str
+    asset: str
+    account: str
+
+
+def _name_of(own: OwnLimits | None) -> str:
+    return own.name if own else ""
+
+
 _Named = TypeVar("_Named", bound=Work | OwnLimits)
 
 
@@ -276,15 +291,23 @@ class Policy:
         height: float | None = None,
         equipment: str | None = None,
         customer: str | None = None,
+        asset: str | None = None,
+        account: str | None = None,
     ) -> Work:
         """The work with every limit that applies: of each name that maps, the drive, machine and customer.
 
         The first name is the kind of work itself. When none maps, alerts are judged as for work aloft.
-        `height` is in metres.
+        `height` is in metres. `asset` and `account` are a tenant's machine and customer. Most assets are
+        what is serviced, so one that the policy lacks is not named as an unknown machine.
         """
         # Most customers have no limits of their own, and must not each take a place in the cache.
-        ruled = self.find_customer(customer) if customer and self.customers else None
-        return self._named(names, height or 0.0, equipment or "", ruled.name if ruled else "")
+        owners = _Owners(
+            equipment or "",
+            _name_of(self.find_customer(customer)) if customer and self.customers else "",
+            _name_of(self.find_equipment(asset)) if asset and self.equipment else "",
+            _name_of(self.find_customer(account)) if account and self.customers else "",
+        )
+        return self._named(names, height or 0.0, owners)
 
     @property
     def drive(self) -> Work | None:
@@ -292,9 +315,7 @@ class Policy:
         work = self.find("driving")
         return work if work and work.exposure == "driving" else None
 
-    def _work_named(
-        self, names: tuple[str | None, ...], height: float, equipment: str, customer: str
-    ) -> Work:
+    def _work_named(self, names: tuple[str | None, ...], height: float, owners: _Owners) -> Work:
         given = [name.strip() for name in names if name and name.strip()]
         mapped = [work.name for name in given if (work := self.find(name))]
         # An incident type may be too broad to map. The kind of work itself is meant to, and may be the
@@ -303,9 +324,9 @@ class Policy:
         unknown_name = "" if self.find(own) else own
         default = [self.default_work] if self.default_work and (unknown_name or not mapped) else []
         key = tuple(dict.fromkeys((*default, *mapped)))
-        machine = self.find_equipment(equipment)
-        work = self._combined(key, height, machine.name if machine else "", customer)
-        if not machine and (unknown := " ".join(equipment.split())):
+        machine = self.find_equipment(owners.equipment)
+        work = self._combined(key, height, owners._replace(equipment=_name_of(machine)))
+        if not machine and (unknown := " ".join(owners.equipment.split())):
             work = replace(work, unknown_equipment=unknown)
         if not key:
             name = given[0] if given else ""
@@ -314,11 +335,13 @@ class Policy:
             return replace(work, mapped=False, unknown_name=unknown_name)
         return work
 
-    def _combine(self, names: tuple[str, ...], height: float, equipment: str, customer: str) -> Work:
+    def _combine(self, names: tuple[str, ...], height: float, owners: _Owners) -> Work:
         kinds = [self.works[name] for name in names] or [Work("", Phrase(), mapped=False)]
         # A lift beside a tower is as high as the tower's work, so every kind takes the greatest height.
         height = max(height, *(kind.height for kind in kinds))
-        own = [each for each in (self.equipment.get(equipment), self.customers.get(customer)) if each]
+        machines = map(self.equipment.get, (owners.equipment, owners.asset))
+        customers = map(self.customers.get, (owners.customer, owners.account))
+        own = [each for each in (*machines, *customers) if each]
         # With one kind of work and nothing else, a limit with no owner is plainly that work's.
         is_plain = len(kinds) == 1 and not own
         owned = [
@@ -338,8 +361,10 @@ class Policy:
             limits=_strictest(owned),
             height=height,
             kinds=tuple(kinds) if len(kinds) > 1 else (),
-            equipment=equipment,
-            customer=customer,
+            equipment=owners.equipment,
+            customer=owners.customer,
+            asset=owners.asset,
+            account=owners.account,
             lightning=self._lightning_for({kind.exposure for kind in kinds}, height),
             alerts_digest=self._alerts_digest(names),
         )
@@ -359,11 +384,11 @@ class Policy:
         )
 
     @cached_property
-    def _named(self) -> Callable[[tuple[str | None, ...], float, str, str], Work]:
+    def _named(self) -> Callable[[tuple[str | None, ...], float, _Owners], Work]:
         return lru_cache(_MOST_WORKS)(self._work_named)
 
     @cached_property
-    def _combined(self) -> Callable[[tuple[str, ...], float, str, str], Work]:
+    def _combined(self) -> Callable[[tuple[str, ...], float, _Owners], Work]:
         return lru_cache(_MOST_WORKS)(self._combine)
 
     @cached_property

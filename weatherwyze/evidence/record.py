@@ -106,6 +106,8 @@ class Record(StoredWeather):
     height: float = 0.0
     equipment: str = ""
     customer: str = ""
+    asset: str = ""
+    account: str = ""
     daily_hours: str = ""
     may_overrun: bool = False
     rulings: Rulings = Rulings()  # all that were made; the verdict has those in force
@@ -121,6 +123,8 @@ class Record(StoredWeather):
             height=self.height,
             equipment=self.equipment,
             customer=self.customer,
+            asset=self.asset,
+            account=self.account,
         )
         zone = zone_named(verdict.site.time_zone)
         schedule = daily_hours_of(self.daily_hours).at(zone) if self.daily_hours else None
@@ -174,6 +178,8 @@ def new_entry(booking: Booking, checked: Checked, summary: str) -> NewEntry:
         height=question.work.height,
         equipment=question.work.equipment or question.work.unknown_equipment,
         customer=question.work.customer,
+        asset=question.work.asset,
+        account=question.work.account,
         daily_hours=str(question.schedule.hours) if question.schedule else "",
         may_overrun=question.may_overrun,
         rulings=question.rulings,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, Connection, ScalarSelect, exists, select, union_all
+from sqlalchemy import ColumnElement, Connection, ScalarSelect, exists, func, select, union_all
 
 from weatherwyze.bookings.tables import bookings, work_orders
 from weatherwyze.db.database import Database
@@ -19,6 +19,7 @@ from weatherwyze.evidence.tables import history
 
 MOST_ENTRIES = 50_000  # that one report opens; each takes a millisecond or two
 _AT_ONCE = 200
+_CUSTOMER = func.coalesce(work_orders.c.customer, work_orders.c.account_name)
 
 
 class TooManyEntries(Exception):
@@ -119,7 +120,7 @@ def _ids_standing(connection: Connection, period: Span, statuses: Collection[Sta
 def entries_by_id(connection: Connection, ids: Sequence[int]) -> list[Entry]:
     """In the order given. One that has been pruned meanwhile is left out."""
     own = (history.c.id, history.c.booking_id, history.c.customer, _REPLACED, history.c.packed)
-    now = (*bookings.c["progress", "start", "end", "modified"], work_orders.c.name, work_orders.c.customer)
+    now = (*bookings.c["progress", "start", "end", "modified"], work_orders.c.name, _CUSTOMER)
     joined = history.outerjoin(bookings, bookings.c.id == history.c.booking_id).outerjoin(work_orders)
     rows = connection.execute(select(*own, *now).select_from(joined).where(history.c.id.in_(ids)))
     found = {

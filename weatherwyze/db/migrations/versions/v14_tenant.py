@@ -14,14 +14,9 @@ def upgrade() -> None:
     op.add_column("dataverse_bookings", sa.Column("written_job", sa.Text))
     op.add_column("dataverse_bookings", sa.Column("written_zone", sa.Text))
     op.add_column("dataverse_bookings", sa.Column("written_verdict", sa.Text))
-    op.create_table(
-        "dataverse_orders",
-        sa.Column("id", sa.Uuid, primary_key=True),
-        sa.Column("customer", sa.Text),
-        sa.Column("customer_row", sa.Uuid),
-        sa.Column("equipment", sa.Text),
-        sa.Column("equipment_row", sa.Uuid),
-    )
+    for name in ("account", "asset"):
+        op.add_column("work_orders", sa.Column(f"{name}_id", sa.Uuid))
+        op.add_column("work_orders", sa.Column(f"{name}_name", sa.Text))
     op.create_table(
         "dataverse_crews",
         sa.Column("key", sa.Text, primary_key=True),
