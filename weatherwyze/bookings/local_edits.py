@@ -7,10 +7,13 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 import structlog
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from weatherwyze.bookings import edits
-from weatherwyze.bookings.queries import bookings_by_id, orders_by_id
+from weatherwyze.bookings.acts import add_acts
+from weatherwyze.bookings.queries import bookings_by_id, is_open, orders_by_id
+from weatherwyze.bookings.tables import bookings
+from weatherwyze.domain.acts import Act
 from weatherwyze.domain.booking import Booking, WorkOrder
 from weatherwyze.domain.question import BadQuestion, window_of
 
@@ -92,6 +95,9 @@ def confirm_coordinates(connection: Connection, key: UUID, version_seen: str, by
     if str(stored.version) != version_seen:
         raise WrongVersion(f"work order {key} has changed since it was read; read it again")
     edits.trust_coordinates(connection, stored.order, now)
+    open_ids = connection.scalars(select(bookings.c.id).where(bookings.c.work_order_id == key, is_open(now)))
+    act = Act(time=now, kind="coordinates_confirmed", by=by)
+    add_acts(connection, [(booking_id, act) for booking_id in open_ids])
     log.info("coordinates_confirmed", work_order=str(key), by=by)
 
 

@@ -17,6 +17,7 @@ Kind = Literal[
     "saved",
     "edited",
     "removed",
+    "coordinates_confirmed",
     "asked",
     "sent",
     "not_sent",

@@ -20,6 +20,7 @@ _SENTENCES: dict[Kind, Translatable] = {
     "saved": Translatable("{by} saved it from a quick check"),
     "edited": Translatable("{by} changed the booking: {text}"),
     "removed": Translatable("{by} removed the booking"),
+    "coordinates_confirmed": Translatable("{by} confirmed that the coordinates fit the address"),
     "asked": Translatable("A Stop needs an answer"),
     "sent": Translatable("Sent to {to}: {text}"),
     "not_sent": Translatable("Could not be sent to {to}: {text}"),
