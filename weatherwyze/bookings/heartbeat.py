@@ -7,11 +7,12 @@ and every replica sees that without a write. `standing.is_vouched_for` says what
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import Column, Connection, Table, delete, insert, select
+from sqlalchemy import Column, Connection, Subquery, Table, delete, insert, literal, select, union_all
 
+from weatherwyze.bookings.lapses import add_lapse, end_lapses_by, lapses
 from weatherwyze.db.columns import Utc, metadata
 from weatherwyze.db.database import Database
-from weatherwyze.domain.spans import Clock
+from weatherwyze.domain.spans import Clock, Span, merged
 from weatherwyze.domain.standing import HEARTBEAT_LIFE
 from weatherwyze.loops import Step
 
@@ -32,6 +33,19 @@ def heartbeat_until(connection: Connection) -> datetime | None:
     """None until a watch has run."""
     until: datetime | None = connection.scalar(select(heartbeat.c.until))
     return until
+
+
+def lapses_until(now: datetime) -> Subquery:
+    """The `start` and `end` of every lapse. One that is still going on ends now."""
+    going_on = select(heartbeat.c.until, literal(now, Utc)).where(heartbeat.c.until < now)
+    return union_all(select(lapses.c.start, lapses.c.end), going_on).subquery()
+
+
+def lapses_in(connection: Connection, period: Span) -> list[Span]:
+    """In order, and cut to the period, which ends no later than now."""
+    every = lapses_until(period.end)
+    rows = connection.execute(select(every).where(every.c.end > period.start))
+    return merged(part for row in rows if (part := Span(*row).within(period)))
 
 
 class Heartbeat:
@@ -71,6 +85,10 @@ class Heartbeat:
         since = now - HEARTBEAT_LIFE  # after a silence, an older Go may have missed a warning
         if last is None or now < last.until:
             since = min(since, last.since if last else _ALWAYS)
+        if last and last.until < now:
+            add_lapse(connection, Span(last.until, now))
+        elif last and now + HEARTBEAT_LIFE < last.until:
+            end_lapses_by(connection, now)
         connection.execute(delete(heartbeat))
         connection.execute(insert(heartbeat).values(since=since, until=now + HEARTBEAT_LIFE))
         return now

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from weatherwyze.answering.calls import prune_calls
 from weatherwyze.bookings.acts import acts_of, prune_acts
+from weatherwyze.bookings.lapses import prune_lapses
 from weatherwyze.db.database import Database
 from weatherwyze.domain.verdict import Status, Verdict
 from weatherwyze.evidence import queries as stored
@@ -91,5 +92,6 @@ def prune(database: Database, before: datetime) -> tuple[int, int]:
                 stored.prune_policies(connection)
                 prune_acts(connection, before)
                 prune_calls(connection, before)
+                prune_lapses(connection, before)
                 return entries, bodies
         entries, bodies = entries + some_entries, bodies + some_bodies

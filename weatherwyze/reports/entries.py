@@ -9,12 +9,13 @@ from uuid import UUID
 from pydantic import BaseModel
 from sqlalchemy import ColumnElement, Connection, ScalarSelect, exists, func, select, union_all
 
+from weatherwyze.bookings.heartbeat import lapses_until
 from weatherwyze.bookings.tables import bookings, work_orders
 from weatherwyze.db.database import Database
 from weatherwyze.domain.booking import Progress
 from weatherwyze.domain.question import HORIZON, LONGEST_WINDOW
 from weatherwyze.domain.spans import Span
-from weatherwyze.domain.verdict import Status, Verdict
+from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
 from weatherwyze.evidence.tables import history
 
 MOST_ENTRIES = 50_000  # that one report opens; each takes a millisecond or two
@@ -66,32 +67,47 @@ def neighbour(column: str, *, later: bool) -> ScalarSelect[Any]:
         (other.c.id > history.c.id, other.c.id) if later else (other.c.id < history.c.id, other.c.id.desc())
     )
     same = select(other.c[column]).where(other.c.booking_id == history.c.booking_id, side)
-    return same.order_by(order).limit(1).scalar_subquery()
+    return same.order_by(order).limit(1).correlate(history).scalar_subquery()
 
 
 _REPLACED = neighbour("time", later=True)
 
 
-def entries_standing(database: Database, period: Span, statuses: Collection[Status]) -> Iterator[Entry]:
+def entries_standing(
+    database: Database, period: Span, statuses: Collection[Status], *, or_in_a_lapse: bool = False
+) -> Iterator[Entry]:
     """Those that may have stood in a worked hour of the period, booking by booking, oldest first.
 
+    `or_in_a_lapse` adds those of any status that may have stood while the heartbeat had lapsed.
     They are read a few at a time, so that neither memory nor a connection is held for long.
     """
     with database.reading() as connection:
-        ids = _ids_standing(connection, period, statuses)
+        ids = _ids_standing(connection, period, statuses, or_in_a_lapse)
     for first in range(0, len(ids), _AT_ONCE):
         with database.reading() as connection:
             some = entries_by_id(connection, ids[first : first + _AT_ONCE])
         yield from some
 
 
-def _ids_standing(connection: Connection, period: Span, statuses: Collection[Status]) -> list[int]:
+def _ids_standing(
+    connection: Connection, period: Span, statuses: Collection[Status], or_in_a_lapse: bool
+) -> list[int]:
     def stood_after(moment: datetime | ColumnElement[datetime]) -> ColumnElement[bool]:
         return _REPLACED.is_(None) | (moment < _REPLACED)
 
+    wanted: ColumnElement[bool] = history.c.status.in_(statuses)
+    if or_in_a_lapse:
+        lapse = lapses_until(period.end).c
+        in_a_lapse = exists().where(
+            lapse.end > period.start,
+            lapse.end > history.c.start,
+            lapse.start < history.c.end,
+            stood_after(lapse.start),
+        )
+        wanted = history.c.status.in_(WORST_FIRST) & (wanted | in_a_lapse)  # the index begins with the status
     begun = select(history.c.booking_id, history.c.id).where(history.c.time < period.end)
     labelled = begun.where(
-        history.c.status.in_(statuses),
+        wanted,
         history.c.end > period.start,
         history.c.end <= period.end + LONGEST_WINDOW,  # only so that the index has an end
         history.c.start < period.end,

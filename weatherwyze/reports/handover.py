@@ -1,6 +1,5 @@
 """What one shift must tell the next."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import groupby
@@ -21,14 +20,12 @@ from weatherwyze.bookings.queries import (
 from weatherwyze.bookings.tables import bookings
 from weatherwyze.db.database import Database
 from weatherwyze.domain.acts import Act, Kind
-from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import DAY, Span
 from weatherwyze.domain.verdict import WORST_FIRST, Status
 from weatherwyze.evidence.tables import history
-from weatherwyze.reports.entries import entries_by_id, entries_standing, neighbour
-from weatherwyze.reports.hours import length, shared_out, together, unchecked_hours
-from weatherwyze.reports.tally import Tally
+from weatherwyze.reports.entries import entries_by_id, neighbour
+from weatherwyze.reports.unchecked import Unchecked, read_unchecked
 
 MOST_DECISIONS = 100
 _DECISIONS: tuple[Kind, ...] = ("stopped", "stop_lifted", "overridden", "override_lapsed", "manually_checked")
@@ -37,11 +34,6 @@ _DECISIONS: tuple[Kind, ...] = ("stopped", "stop_lifted", "overridden", "overrid
 class Change(NamedTuple):
     statuses: list[Status]  # in order, from the one before the shift if there was one
     entry_id: int  # of the last change
-
-
-class Unchecked(NamedTuple):
-    total: Tally
-    by_cause: list[tuple[Cause, Tally]]  # the longest first
 
 
 class Handover(NamedTuple):
@@ -54,7 +46,7 @@ class Handover(NamedTuple):
 
 def read_handover(database: Database, shift: Span, policy_digest: str) -> Handover:
     """The shift ends now. It blocks."""
-    unchecked = _unchecked(database, shift)
+    unchecked = read_unchecked(database, shift)
     with database.reading() as connection:
         acts = acts_since(connection, shift.start, _DECISIONS, MOST_DECISIONS)
         jobs = bookings_by_id(connection, {booking_id for booking_id, _ in acts})
@@ -115,15 +107,3 @@ def _in_force(
         if any(rulings):
             found.append((stored, rulings))
     return found
-
-
-def _unchecked(database: Database, shift: Span) -> Unchecked:
-    """An hour with several causes goes to the first that its verdict gives."""
-    total, by_cause = Tally(), defaultdict[Cause, Tally](Tally)
-    for entry in entries_standing(database, shift, ["unknown", "stop"]):
-        if spans := unchecked_hours(entry, shift):
-            total.add(entry.booking_id, length(together(spans)))
-        for cause, share in shared_out(spans).items():
-            if share:
-                by_cause[cause].add(entry.booking_id, share)
-    return Unchecked(total, sorted(by_cause.items(), key=lambda item: -item[1].time))

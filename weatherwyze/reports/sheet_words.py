@@ -39,6 +39,9 @@ NOTES = (
     ),
     Translatable("An hour under several hazards goes to an alert first, then to a limit, then to a person."),
     Translatable("A cancelled or deleted job keeps its last verdict. A job’s times are its site’s."),
+    Translatable(
+        "While WeatherWyze was down or its watch had stopped, only a Stop whose hours were known counts."
+    ),
 )
 
 _JOB, _CREW, _CUSTOMER = Translatable("Job"), Translatable("Crew"), Translatable("Customer")

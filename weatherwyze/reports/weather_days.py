@@ -11,6 +11,7 @@ from openpyxl import Workbook
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
+from weatherwyze.bookings.heartbeat import lapses_in
 from weatherwyze.db.database import Database
 from weatherwyze.domain.policy import Language, Phrase, folded
 from weatherwyze.domain.spans import Span, merged
@@ -29,11 +30,13 @@ _BOLD = Font(name="Calibri", size=11, bold=True)
 
 def weather_days(database: Database, period: Span, zone: tzinfo, language: Language, root: str) -> bytes:
     """An .xlsx file. `period` ends no later than now, and `root` begins each link. It blocks."""
+    with database.reading() as connection:
+        lapses = lapses_in(connection, period)
     workbook, saved = Workbook(write_only=True), io.BytesIO()
     report = _Report(workbook, language, root)
     try:
         for _, of_one_job in groupby(entries_standing(database, period, ["stop"]), attrgetter("booking_id")):
-            found = ((entry, stopped_hours(entry, period)) for entry in of_one_job)
+            found = ((entry, stopped_hours(entry, period, lapses)) for entry in of_one_job)
             if counted := [(entry, stopped) for entry, stopped in found if any(stopped)]:
                 report.add_job(counted)
         report.add_totals(period, zone)

@@ -17,6 +17,7 @@ from weatherwyze.domain.spans import DAY, HOUR, Span
 from weatherwyze.domain.verdict import Status
 from weatherwyze.reports.entries import Entry, TooManyEntries, entries_by_id
 from weatherwyze.reports.handover import MOST_DECISIONS, Handover, read_handover
+from weatherwyze.reports.hours import LAPSE
 from weatherwyze.reports.weather_days import weather_days
 from weatherwyze.text import phrases
 from weatherwyze.text.acts import act_sentence
@@ -39,6 +40,7 @@ _MOST_UNANSWERED_NOT_OUT = 100
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _BUSY = Translatable("Other reports are being made. Try again in a minute.")
 _TOO_MUCH = Translatable("That period holds too much for one report. Choose a shorter one.")
+_LAPSED = Translatable("WeatherWyze was down, or its watch had stopped")
 _BAD_DAYS = Translatable("Choose 1 to 366 days, the first of which has begun and is not after the last.")
 
 
@@ -122,7 +124,7 @@ def _handover_page(visit: Visit, hours: int, page: int) -> Response:
         most_decisions=MOST_DECISIONS,
         job_name=job_name,
         act_sentence=lambda act: act_sentence(act, times, language),
-        cause_words=lambda cause: visit.say(phrases.CAUSE[cause], detail=""),
+        cause_words=lambda cause: visit.say(_LAPSED if cause == LAPSE else phrases.CAUSE[cause], detail=""),
         figure=lambda number: format_decimal(number, locale=LOCALES[language]),
         today=today,
         week_ago=today - 6 * DAY,

@@ -1,4 +1,4 @@
-"""Rulings, calls to crews, and the record of who did what."""
+"""Rulings, calls to crews, the record of who did what, and the heartbeat's lapses."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -62,6 +62,11 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_call_messages_call_id", "call_messages", ["call_id"])
+    op.create_table(
+        "lapses",
+        sa.Column("id", _SERIAL, primary_key=True),
+        *(sa.Column(name, sa.DateTime, nullable=False) for name in ("start", "end")),
+    )
 
 
 def _add_to_history() -> None:
