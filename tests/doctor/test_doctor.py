@@ -148,10 +148,13 @@ def test_a_whole_set_up_is_tried_and_nothing_is_sent_or_changed(
 
 
 def test_messages_are_sent_when_asked_for(no_feeds, set_up, receiver):
-    set_up(notify_urls=f"{receiver.apprise}/taking,{receiver.apprise}/refusing")
+    set_up(
+        notify_urls=f"nothing://here,{receiver.apprise}/taking,{receiver.apprise}/refusing",
+        territory_urls="{",
+    )
     set_up(sms_url=f"{receiver.apprise}/{{to}}", email_url=f"{receiver.apprise}/no-recipient")
     report = doctor("--send", "--to", "(313) 555-0101")
-    assert (report.code, report["Channel"]) == (1, ["ok", "failed"])
+    assert (report.code, report["Channel"]) == (1, ["failed", "ok", "failed"])
     assert (report["SMS gateway"], report["E-mail gateway"]) == (["ok"], ["failed"])
     assert sorted(receiver.messages) == ["/+13135550101", "/refusing", "/taking"]
 

@@ -5,9 +5,9 @@ from functools import partial
 from typing import NamedTuple
 
 from weatherwyze.answering.gateways import Medium, load_gateways, media_in_use
-from weatherwyze.doctor.environment import variable
+from weatherwyze.doctor.environment import usable, variable
 from weatherwyze.doctor.examination import Examination, Finding, already
-from weatherwyze.notifying.channels import Channel, load_channels
+from weatherwyze.notifying.channels import Channel, NotifySettings, read_channels
 from weatherwyze.people.crew_details import crew_from
 from weatherwyze.settings import Settings, SettingsError
 from weatherwyze.text.messages import trial_message
@@ -33,12 +33,10 @@ class Recipient(NamedTuple):
 
 
 def examine_channels(settings: Settings, *, send: bool) -> list[Examination]:
-    try:
-        channels = load_channels()
-    except SettingsError as error:
-        return [already(Finding("Channels", "failed", str(error), "No channel is tried until it is mended."))]
-    examinations = [_channel(channel, settings, send=send) for channel in channels]
-    if all(channel.territory for channel in channels):
+    channels, problems = read_channels(usable(NotifySettings))
+    examinations = [already(Finding("Channels", "failed", problem)) for problem in problems]
+    examinations += [_channel(channel, settings, send=send) for channel in channels]
+    if not problems and all(channel.territory for channel in channels):
         outside = " outside the territories that have one" if channels else ""
         detail = f"dispatch has no channel, so it is sent no Stop{outside}"
         advice = "Set WEATHERWYZE_NOTIFY_URLS to one or more apprise addresses."

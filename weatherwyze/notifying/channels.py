@@ -61,28 +61,36 @@ def notify(service: NotifyBase, message: Message) -> bool:
 
 def load_channels() -> list[Channel]:
     """Raises SettingsError for an address that apprise cannot use, without quoting it."""
-    settings = NotifySettings.load()
-    channels = _channels_of(settings.notify_urls.get_secret_value(), "WEATHERWYZE_NOTIFY_URLS", None)
-    for name, urls in (settings.territory_urls or {}).items():
-        setting = f"WEATHERWYZE_TERRITORY_URLS, for {name}"
-        if not (own := _channels_of(urls.get_secret_value(), setting, folded(name))):
-            raise SettingsError(f"{setting}: there is no apprise address.")
-        channels += own
+    channels, problems = read_channels(NotifySettings.load())
+    if problems:
+        raise SettingsError("\n".join(problems))
     return channels
 
 
-def _channels_of(listed: str, setting: str, territory: str | None) -> list[Channel]:
-    urls: list[str] = parse_urls(listed)  # type: ignore[no-untyped-call]
+def read_channels(settings: NotifySettings) -> tuple[list[Channel], list[str]]:
+    """Those that apprise can use, and what is wrong with each of the others."""
+    channels, problems = _channels_of(settings.notify_urls, "WEATHERWYZE_NOTIFY_URLS", None)
+    for name, urls in (settings.territory_urls or {}).items():
+        setting = f"WEATHERWYZE_TERRITORY_URLS, for {name}"
+        own, wrong = _channels_of(urls, setting, folded(name))
+        channels += own
+        problems += wrong if own or wrong else [f"{setting}: there is no apprise address."]
+    return channels, problems
+
+
+def _channels_of(listed: SecretStr, setting: str, territory: str | None) -> tuple[list[Channel], list[str]]:
+    urls: list[str] = parse_urls(listed.get_secret_value())  # type: ignore[no-untyped-call]
     services: dict[str, tuple[NotifyBase, str]] = {}
     by_place: dict[str, str] = {}
-    kinds = Counter[str]()
+    kinds, problems = Counter[str](), []
     for position, url in enumerate(urls, 1):
         service = Apprise.instantiate(url)
         if not isinstance(service, NotifyBase) or not service.enabled:
-            raise SettingsError(
+            problems.append(
                 f"{setting}: address {position} of {len(urls)} is of no use to apprise. "
                 "Check its scheme and its parts; for Teams, paste the workflow's whole URL."
             )
+            continue
         kind = type(service).__name__.removeprefix("Notify").lower()
         kinds[kind] += 1
         masked: str = service.url(privacy=True)  # type: ignore[no-untyped-call]
@@ -95,7 +103,7 @@ def _channels_of(listed: str, setting: str, territory: str | None) -> list[Chann
         channels.append(
             Channel(service, f"{label}-{twins + 1}" if twins else label, by_place[url], territory)
         )
-    return channels
+    return channels, problems
 
 
 @cache
