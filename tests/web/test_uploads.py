@@ -189,11 +189,3 @@ async def test_the_oldest_of_a_persons_previews_makes_room(harness, monkeypatch)
     async with signed_in(harness) as client:
         addresses = [(await upload(client, zone="")).url for _ in range(2)]
         assert [(await client.get(address)).status_code for address in addresses] == [404, 200]
-
-
-async def test_a_file_past_the_limit_on_saving_is_still_checked(harness, monkeypatch):
-    monkeypatch.setattr(previews, "MAX_ROWS_SAVED", 2)
-    async with signed_in(harness) as client:
-        page = await save(client, await upload(client))
-        assert "can be checked, but not saved" in text_of(page) and len(rows_of(page)) == 3
-        assert not rows_of(await client.get("/"))

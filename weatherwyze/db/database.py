@@ -90,6 +90,20 @@ class Database:
             self._readers, self.reading, lambda connection: work(connection, *args, **kwargs)
         )
 
+    async def read_at_length(
+        self,
+        work: Callable[Concatenate[Connection, Arguments], Result],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        """For work so long that `read` would take it for a frozen database."""
+
+        def run() -> Result:
+            with self.reading() as connection:
+                return work(connection, *args, **kwargs)
+
+        return await asyncio.to_thread(run)
+
     async def write(
         self,
         work: Callable[Concatenate[Connection, Arguments], Result],

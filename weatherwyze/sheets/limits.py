@@ -5,9 +5,9 @@ from weatherwyze.domain.question import LONGEST_WINDOW
 MEGABYTE = 1_000_000
 
 MAX_ROWS = 100_000  # also the most that Dynamics exports
-# An import is one transaction, and no Stop can be stored while it runs. Batches would lift this limit,
-# but a failure part way would then leave half a list.
-MAX_ROWS_SAVED = 10_000
+# No Stop can be stored during an import's transaction, so a longer list is saved and undone in parts.
+# One transaction would be simpler, and would never leave half a list.
+MAX_ROWS_AT_ONCE = 10_000
 MAX_FILE_BYTES = 50 * MEGABYTE
 MAX_UNPACKED_BYTES = 300 * MEGABYTE
 MAX_WORKBOOK_PARTS = 1_000

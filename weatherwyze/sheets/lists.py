@@ -15,11 +15,11 @@ from weatherwyze.db.batches import batches
 from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import DAY
 from weatherwyze.sheets.jobs import Job
-from weatherwyze.sheets.limits import MAX_ROWS_SAVED
+from weatherwyze.sheets.limits import MAX_ROWS
 from weatherwyze.sheets.tables import import_steps, imports, listings
 
 UNDO_LIFE = 7 * DAY
-MOST_STEPS_KEPT = 30 * MAX_ROWS_SAVED
+MOST_STEPS_KEPT = 3 * MAX_ROWS
 _LISTED_AFTER_END = 30 * DAY
 _MOST_OFFERED = 20
 _JOB_JSON = TypeAdapter(Job)
@@ -91,6 +91,11 @@ def find_import(connection: Connection, import_id: UUID) -> Import | None:
 def is_latest_edition() -> ColumnElement[bool]:
     standing = select(func.max(imports.c.number)).where(imports.c.undone_at.is_(None))
     return imports.c.number.in_(standing.group_by(imports.c.list_id).correlate(None))
+
+
+def is_standing(connection: Connection, import_id: UUID) -> bool:
+    """Neither undone, nor followed by another edition of its list."""
+    return bool(imports_where(connection, is_latest_edition(), imports.c.id == import_id, most=1))
 
 
 def recent_imports(connection: Connection, now: datetime) -> list[Import]:

@@ -12,7 +12,6 @@ from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, 
 from weatherwyze.domain.spans import HOUR
 from weatherwyze.sheets import MAX_FILE_BYTES, MAX_ROWS, DateOrder, Message
 from weatherwyze.sheets.layout import Layout
-from weatherwyze.sheets.limits import MAX_ROWS_SAVED
 from weatherwyze.sheets.lists import Import
 from weatherwyze.sheets.matching import ListChoice, Origin
 from weatherwyze.sheets.tables import upload_files, upload_lines, uploads
@@ -51,10 +50,6 @@ class Upload(NamedTuple):
     policy_digest: str | None = None
 
     @property
-    def is_too_long_to_save(self) -> bool:
-        return self.row_count > MAX_ROWS_SAVED
-
-    @property
     def origin(self) -> Origin:
         return Origin(self.file_name, self.owner, self.received, self.reading.choices.list_choice)
 
@@ -62,11 +57,16 @@ class Upload(NamedTuple):
 _READING_JSON = TypeAdapter(Reading)
 
 
+def pack(content: bytes) -> bytes:
+    """For `add_upload`. A large file takes seconds, for which no other write should wait."""
+    return zlib.compress(content, 1)
+
+
 def add_upload(
-    connection: Connection, upload: Upload, content: bytes, lines: Sequence[dict[str, Any]]
+    connection: Connection, upload: Upload, packed: bytes, lines: Sequence[dict[str, Any]]
 ) -> None:
     connection.execute(insert(uploads).values(_columns(upload)))
-    connection.execute(insert(upload_files).values(upload_id=upload.id, content=zlib.compress(content, 1)))
+    connection.execute(insert(upload_files).values(upload_id=upload.id, content=packed))
     replace_upload(connection, upload, lines)
     _make_room(connection, upload)
 

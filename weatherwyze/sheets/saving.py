@@ -9,20 +9,31 @@ from uuid import UUID
 
 import orjson
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, insert
+from sqlalchemy import Connection, insert, update
 
 from weatherwyze.bookings.acts import add_acts
 from weatherwyze.bookings.edits import put_bookings, put_work_orders
 from weatherwyze.bookings.queries import StoredBooking
+from weatherwyze.db.batches import batches
+from weatherwyze.db.database import Database
 from weatherwyze.domain.acts import Act
 from weatherwyze.domain.booking import Booking, WorkOrder
+from weatherwyze.domain.spans import Clock
 from weatherwyze.sheets import SheetRow
 from weatherwyze.sheets.acts import acts_of_edit
 from weatherwyze.sheets.jobs import Job, as_edit, booking_of, job_of, key_of
-from weatherwyze.sheets.lists import Listing, find_import, prune_imports, replace_listings
+from weatherwyze.sheets.lists import (
+    Listing,
+    find_import,
+    is_standing,
+    listings_by,
+    prune_imports,
+    replace_listings,
+    stored_bookings,
+)
 from weatherwyze.sheets.matching import Matcher, Origin
-from weatherwyze.sheets.plan import Change, plan_import
-from weatherwyze.sheets.tables import import_steps, imports
+from weatherwyze.sheets.plan import Change, Plan, plan_import
+from weatherwyze.sheets.tables import import_steps, imports, listings
 
 
 class OutOfDate(Exception):
@@ -61,45 +72,128 @@ def save_import(
     now: datetime,
 ) -> None:
     """Run it in one write transaction. It checks nothing: the bookings that it edits hold no verdict yet."""
-    if find_import(connection, import_id):
-        return
-    plan = plan_import(connection, rows, origin, now)
-    if plan.digest != consent.digest:
+    if saving := _Saving.agreed(connection, import_id, rows, origin, consent, now):
+        saving.begin(connection, now)
+        saving.save(connection, range(len(saving.plan.changes)), now)
+        prune_imports(connection, now)
+
+
+async def save_in_parts(
+    database: Database,
+    import_id: UUID,
+    rows: Sequence[SheetRow],
+    origin: Origin,
+    consent: Consent,
+    clock: Clock,
+) -> None:
+    """Other writes take their turns between the parts, and a booking that they change is left alone.
+
+    Each part is stored with its steps and the counts so far. An import that is cut short can therefore be
+    undone, or finished by importing the same file again.
+    """
+    saving = await database.read_at_length(_Saving.agreed, import_id, rows, origin, consent, clock())
+    if saving and await database.write(saving.begin, clock()):
+        for part in batches(range(len(saving.plan.changes))):
+            if not await database.write(saving.save_what_holds, part, clock()):
+                break
+        await database.write(prune_imports, clock())
+
+
+class _Saving(NamedTuple):
+    id: UUID
+    plan: Plan
+    origin: Origin
+    consent: Consent
+
+    @classmethod
+    def agreed(
+        cls,
+        connection: Connection,
+        import_id: UUID,
+        rows: Sequence[SheetRow],
+        origin: Origin,
+        consent: Consent,
+        now: datetime,
+    ) -> "_Saving | None":
+        """None if it is saved already, as after a double click."""
+        if find_import(connection, import_id):
+            return None
+        plan = plan_import(connection, rows, origin, now)
+        if plan.digest == consent.digest:
+            return cls(import_id, plan, origin, consent)
+        if find_import(connection, import_id):  # the first click's parts came while this one was planned
+            return None
         raise OutOfDate
-    batch = _Batch(plan.matcher, plan.edition_of.list_id if plan.edition_of else import_id, now)
-    counts, acts = Counter[str](), list[tuple[UUID, Act]]()
-    for position, change in enumerate(plan.changes):
-        if consent.covers(position, change):
-            batch.add(change)
-            if change.booking_id and change.before and change.after:
-                acts += acts_of_edit(change.booking_id, change.before, change.after, consent.by, now)
-            counts["closed" if change.kind == "gone" else change.kind] += 1
-        else:
-            counts["kept"] += 1
-    put_work_orders(connection, batch.new_orders, now)
-    put_work_orders(connection, batch.edited_orders, now, doubts_given=True)
-    put_bookings(connection, batch.bookings, now)
-    add_acts(connection, acts)
-    replace_listings(connection, batch.steps.keys(), batch.listings)
-    record = insert(imports).values(
-        id=import_id,
-        list_id=batch.list_id,
-        file_name=origin.file_name,
-        owner=origin.owner,
-        saved_by=consent.by,
-        saved_at=now,
-        counts=orjson.dumps(counts).decode(),
-    )
-    number = connection.execute(record.returning(imports.c.number)).scalar_one()
-    if batch.steps:
-        connection.execute(
-            insert(import_steps).values(import_number=number),
-            [
-                {"booking_id": key, "step": STEP_JSON.dump_json(step).decode()}
-                for key, step in batch.steps.items()
-            ],
+
+    def begin(self, connection: Connection, now: datetime) -> bool:
+        """False if another request has begun it."""
+        if find_import(connection, self.id):
+            return False
+        record = insert(imports).values(
+            id=self.id,
+            list_id=self.plan.edition_of.list_id if self.plan.edition_of else self.id,
+            file_name=self.origin.file_name,
+            owner=self.origin.owner,
+            saved_by=self.consent.by,
+            saved_at=now,
+            counts=orjson.dumps({"unsaved": len(self.plan.changes)}).decode(),
         )
-    prune_imports(connection, now)
+        connection.execute(record)
+        return True
+
+    def save_what_holds(self, connection: Connection, positions: Sequence[int], now: datetime) -> bool:
+        """Those whose bookings are as they were planned. False once the import is undone or superseded."""
+        if not is_standing(connection, self.id):
+            return False
+        changes, planned = self.plan.changes, self.plan.matcher
+        ids = {key for position in positions if (key := changes[position].booking_id)}
+        stored, listed = stored_bookings(connection, ids), listings_by(connection, listings.c.booking_id, ids)
+        moved_on = {
+            key
+            for key in ids
+            if _as_edited(stored.get(key)) != _as_edited(planned.stored.get(key))
+            or listed.get(key) != planned.listings.get(key)
+        }
+        holding = [
+            at for at in positions if changes[at].kind == "left_out" or changes[at].booking_id not in moved_on
+        ]
+        self.save(connection, holding, now)
+        return True
+
+    def save(self, connection: Connection, positions: Sequence[int], now: datetime) -> None:
+        saved, consent = find_import(connection, self.id), self.consent
+        assert saved
+        batch = _Batch(self.plan.matcher, saved.list_id, now)
+        counts, acts = Counter(saved.counts) - Counter(unsaved=len(positions)), list[tuple[UUID, Act]]()
+        for position in positions:
+            if consent.covers(position, change := self.plan.changes[position]):
+                batch.add(change)
+                if change.booking_id and change.before and change.after:
+                    acts += acts_of_edit(change.booking_id, change.before, change.after, consent.by, now)
+                counts["closed" if change.kind == "gone" else change.kind] += 1
+            else:
+                counts["kept"] += 1
+        put_work_orders(connection, batch.new_orders, now)
+        put_work_orders(connection, batch.edited_orders, now, doubts_given=True)
+        put_bookings(connection, batch.bookings, now)
+        add_acts(connection, acts)
+        replace_listings(connection, batch.steps.keys(), batch.listings)
+        connection.execute(
+            update(imports).where(imports.c.id == self.id).values(counts=orjson.dumps(counts).decode())
+        )
+        if batch.steps:
+            connection.execute(
+                insert(import_steps).values(import_number=saved.number),
+                [
+                    {"booking_id": key, "step": STEP_JSON.dump_json(step).decode()}
+                    for key, step in batch.steps.items()
+                ],
+            )
+
+
+def _as_edited(stored: StoredBooking | None) -> object:
+    """All of it but its verdict."""
+    return stored and (stored.booking, stored.order, stored.rulings)
 
 
 class _Batch:

@@ -26,10 +26,11 @@ from weatherwyze.sheets import (
 )
 from weatherwyze.sheets.checks import CheckedRow, Turns, check_rows
 from weatherwyze.sheets.layout import Layout
+from weatherwyze.sheets.limits import MAX_ROWS_AT_ONCE
 from weatherwyze.sheets.lists import find_import, stops_of_removed, stored_bookings
 from weatherwyze.sheets.plan import plan_import
 from weatherwyze.sheets.previews import Choices, Reading, Upload
-from weatherwyze.sheets.saving import Consent, save_import
+from weatherwyze.sheets.saving import Consent, save_import, save_in_parts
 from weatherwyze.text.sheet_rows import NO_ROWS
 
 # A check that has been silent for this long has lost its replica, and whoever is asked next takes it over.
@@ -51,7 +52,8 @@ class Uploads:
         """Raises SheetError for a file that cannot be used."""
         unread = Upload(uuid4(), owner, file_name, self._service.clock(), 0, Reading(choices))
         upload, columns = await self._planned(unread, content)
-        await self._database.write(previews.add_upload, upload, content, columns)
+        packed = await asyncio.to_thread(previews.pack, content)
+        await self._database.write(previews.add_upload, upload, packed, columns)
         await self._start(upload)
         return upload.id
 
@@ -80,11 +82,13 @@ class Uploads:
 
     async def save(self, upload: Upload, consent: Consent) -> None:
         """Raises OutOfDate if the bookings are no longer as the preview had them."""
-        changes = await self._database.read(lines.changes_of_rows, upload.id)
+        changes = await self._database.read_at_length(lines.changes_of_rows, upload.id)
         rows = [change.row for change in changes if change.row]
-        await self._database.write(
-            save_import, upload.id, rows, upload.origin, consent, self._service.clock()
-        )
+        database, clock = self._database, self._service.clock
+        if len(rows) <= MAX_ROWS_AT_ONCE:
+            await database.write(save_import, upload.id, rows, upload.origin, consent, clock())
+        else:
+            await save_in_parts(database, upload.id, rows, upload.origin, consent, clock)
 
     async def _planned(self, upload: Upload, content: bytes) -> tuple[Upload, list[dict[str, Any]]]:
         choices = upload.reading.choices
@@ -96,15 +100,13 @@ class Uploads:
             return upload._replace(reading=Reading(choices, error.message), run=None, run_seen=None), []
         if not rows:
             raise SheetError(Message(NO_ROWS))
-        reading, columns = await asyncio.to_thread(self._plan, upload, rows, layout)
+        reading, columns = await self._database.read_at_length(self._plan, upload, rows, layout)
         return upload._replace(reading=reading, row_count=len(rows), **self._new_run()), columns
 
     def _plan(
-        self, upload: Upload, rows: Sequence[SheetRow], layout: Layout
+        self, connection: Connection, upload: Upload, rows: Sequence[SheetRow], layout: Layout
     ) -> tuple[Reading, list[dict[str, Any]]]:
-        # Not `Database.read`, which would take the longest files for a frozen database.
-        with self._database.reading() as connection:
-            plan = plan_import(connection, rows, upload.origin, self._service.clock())
+        plan = plan_import(connection, rows, upload.origin, self._service.clock())
         reading = Reading(upload.reading.choices, None, layout, plan.edition_of, plan.digest)
         return reading, lines.change_columns(plan.changes)
 

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Form, Response
 from weatherwyze.bookings.local_edits import NoSuchRow
 from weatherwyze.sheets.lines import MOST_TO_CONFIRM
 from weatherwyze.sheets.saving import OutOfDate
-from weatherwyze.sheets.undoing import plan_undo, undo_import
+from weatherwyze.sheets.undoing import plan_undo, undo_at_any_length
 from weatherwyze.web import sheet_words
 from weatherwyze.web.sheet_lines import SheetView
 from weatherwyze.web.visit import Visiting, see
@@ -20,7 +20,7 @@ router = APIRouter(prefix="/imports")
 @router.get("/{import_id}")
 async def show_import(visit: Visiting, import_id: UUID) -> Response:
     visit.request.user.require("dispatcher")
-    undo = await visit.service.database.read(plan_undo, import_id, visit.service.clock())
+    undo = await visit.service.database.read_at_length(plan_undo, import_id, visit.service.clock())
     if undo is None:
         raise NoSuchRow("import", import_id)
     return visit.page(
@@ -35,9 +35,9 @@ async def show_import(visit: Visiting, import_id: UUID) -> Response:
 
 @router.post("/{import_id}/undo")
 async def undo(visit: Visiting, import_id: UUID, digest: Annotated[str, Form()] = "") -> Response:
-    by, now = visit.request.user.name, visit.service.clock()
+    service, by = visit.service, visit.request.user.name
     try:
-        await visit.service.database.write(undo_import, import_id, digest, by, now)
+        await undo_at_any_length(service.database, import_id, digest, by, service.clock)
     except OutOfDate:
         return see(f"/imports/{import_id}?outdated=1")
     return see(f"/imports/{import_id}")

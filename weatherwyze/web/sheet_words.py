@@ -17,6 +17,7 @@ OUTCOME = {
     "unchanged": Translatable("{count} unchanged", "of an import"),
     "kept": Translatable("{count} not ticked", "of an import"),
     "left_out": Translatable("{count} left out", "of an import"),
+    "unsaved": Translatable("{count} not saved yet (if that lasts, upload the file again)", "of an import"),
 }
 TICK = {
     "new": Translatable("Add “{name}” again"),

@@ -12,7 +12,6 @@ from weatherwyze.board.listing import PAGE_SIZE
 from weatherwyze.board.queries import STANDINGS, Standing
 from weatherwyze.sheets import MAX_FILE_BYTES, MAX_ROWS, DateOrder, SheetError, lines, zone_named
 from weatherwyze.sheets.checks import results_workbook
-from weatherwyze.sheets.limits import MAX_ROWS_SAVED
 from weatherwyze.sheets.lists import find_import, lists_to_offer, recent_imports
 from weatherwyze.sheets.matching import ListChoice
 from weatherwyze.sheets.plan import Kind
@@ -99,7 +98,6 @@ async def preview(
         lists=await read(lists_to_offer, upload.owner, upload.reading.edition_of),
         to_confirm=await read(lines.lines_to_confirm, upload.id),
         tally=tally,
-        most_saved=visit.number(MAX_ROWS_SAVED),
         counts={standing: tally.standings.get(standing, 0) for standing in STANDINGS},
         lapses=[(epoch(at), standing, count) for at, standing, count in tally.lapses],
         lines=shown,
@@ -129,8 +127,6 @@ async def save(
     tick: Annotated[list[int] | None, Form()] = None,
     all_gone: Annotated[bool, Form()] = False,
 ) -> Response:
-    if upload.is_too_long_to_save:  # its preview says so
-        return see(f"/uploads/{upload.id}")
     try:
         await _uploads(visit).save(
             upload, Consent(visit.request.user.name, digest, set(tick or ()), all_gone)
