@@ -13,6 +13,7 @@ from sqlalchemy import ColumnElement, Connection, and_, bindparam, case, or_, se
 from weatherwyze.bookings import heartbeat
 from weatherwyze.bookings.tables import bookings
 from weatherwyze.bookings.verdict_marks import marks_of
+from weatherwyze.db.batches import batches
 from weatherwyze.domain import standing
 from weatherwyze.domain.standing import Stamps
 from weatherwyze.domain.verdict import Status, Verdict
@@ -133,9 +134,10 @@ def save_verdicts(
 
 class Renewal(NamedTuple):
     booking_id: UUID
-    # These three are as the row had them when its verdict was found to be steady.
+    # These four are as the row had them when its verdict was found to be steady.
     question_version: int
     status: Status
+    policy_digest: str
     last_checked_at: datetime
     stamps: Stamps
 
@@ -150,17 +152,16 @@ _RENEW = update(bookings).where(
 )
 
 
-def renew_verdicts(connection: Connection, renewals: Sequence[Renewal], policy_digest: str) -> None:
-    """For up to 1,000. It passes over a booking that has been edited since, or given another verdict."""
-    alike: dict[tuple[Status, Stamps], list[Renewal]] = defaultdict(list)
+def renew_verdicts(connection: Connection, renewals: Sequence[Renewal]) -> None:
+    """It passes over a booking that has been edited since, or given another verdict."""
+    alike: dict[tuple[Status, str, Stamps], list[Renewal]] = defaultdict(list)
     for renewal in renewals:
-        alike[renewal.status, renewal.stamps].append(renewal)
-    for (status, stamps), group in alike.items():
-        ids, versions, _, times, _ = zip(*group, strict=True)
-        rows = {"ids": ids, "versions": versions, "times": list(set(times))}
-        connection.execute(
-            _RENEW, rows | {"same_status": status, "same_policy": policy_digest} | stamps._asdict()
-        )
+        alike[renewal.status, renewal.policy_digest, renewal.stamps].append(renewal)
+    for (status, policy_digest, stamps), group in alike.items():
+        shared = {"same_status": status, "same_policy": policy_digest} | stamps._asdict()
+        for batch in batches(group):
+            ids, versions, _, _, times, _ = zip(*batch, strict=True)
+            connection.execute(_RENEW, shared | {"ids": ids, "versions": versions, "times": list(set(times))})
 
 
 def _stamps(result: Result) -> dict[str, object]:

@@ -216,5 +216,6 @@ def _engine(url: URL) -> Engine:
 
 def _configure_sqlite(connection: Any, _: object) -> None:
     connection.isolation_level = None  # `writing` begins its own transactions
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+    # A transaction may keep 32 MB of changed pages in memory, or a sweep's would write each several times.
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "cache_spill=8000"):
         connection.execute(f"PRAGMA {pragma}")

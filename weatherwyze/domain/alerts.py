@@ -55,6 +55,10 @@ class Alert(NamedTuple):
     gust: float | None = None  # the highest that it states, in km/h
     thunderstorm: bool = False  # it is a statement about one
 
+    def is_apart_from(self, window: Span) -> bool:
+        """Whether it is known to be for other hours."""
+        return bool(self.start and self.end and (self.end <= window.start or window.end <= self.start))
+
 
 class Beginning(NamedTuple):
     """A list was read with no earlier one to compare, so it cannot tell which alerts had just left it."""

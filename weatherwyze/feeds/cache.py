@@ -137,6 +137,11 @@ class Cache(Memory[Key, Value]):
         snapshot = self._by_key.get(key)
         return snapshot is None or self._is_due(snapshot)
 
+    def current(self, key: Key) -> Value | None:
+        """The value, unless it is due a fetch or the last one failed."""
+        snapshot = self.snapshot(key)
+        return None if snapshot.error or self._is_due(snapshot) else snapshot.value
+
     def start(self, key: Key, deadline: Deadline) -> Snapshot[Value]:
         """Begins a fetch if one is due and the caller has any time to wait for it."""
         if not deadline.left:

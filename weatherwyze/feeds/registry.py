@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import get_args
 
 from weatherwyze.domain.forecast import Forecasts
+from weatherwyze.domain.observations import Observations
 from weatherwyze.domain.question import Country
 from weatherwyze.feeds.alert_list import AlertList
 from weatherwyze.feeds.connect import Connections
@@ -14,7 +15,7 @@ from weatherwyze.feeds.glm.source import GlmSource
 from weatherwyze.feeds.health import Health
 from weatherwyze.feeds.metar.source import MetarSource
 from weatherwyze.feeds.nws.source import NwsSource
-from weatherwyze.feeds.source import Need, Observer, Publisher, SiteWeather, Source
+from weatherwyze.feeds.source import NOTHING_SEEN, Glance, Need, Observer, Publisher, SiteWeather, Source
 
 # A country's own service comes before any that only adds findings.
 SOURCES: list[type[Publisher]] = [
@@ -51,10 +52,15 @@ class Sources:
         weather, *others = [await source.read(need) for source in self.covering(country)]
         for other in others:
             weather = _joined(weather, other)
-        seen = weather.observations
-        for observer in self.observing(country):
-            seen = observer.read(need, seen)
+        seen = self._observed(country, need, weather.observations)
         return weather if seen is weather.observations else weather._replace(observations=seen)
+
+    def glance(self, country: Country, need: Need) -> Glance | None:
+        """Only where one source covers the country. The observers are quick to read, so they are read."""
+        sources = self._covering[country]
+        if len(sources) != 1 or not (glance := sources[0].glance(need)):
+            return None
+        return Glance((glance.inputs, self._observed(country, need, NOTHING_SEEN)), glance.alerts_confirmed)
 
     async def fetch(self, country: Country, need: Need, deadline: Deadline) -> None:
         fetches = (each.fetch(need, deadline) for each in (*self.covering(country), *self.observing(country)))
@@ -90,6 +96,12 @@ class Sources:
         for observer in self.observers:
             await observer.aclose()
         await self._connections.aclose()
+
+    def _observed(self, country: Country, need: Need, seen: Observations) -> Observations:
+        for observer in self.observers:
+            if country in observer.countries:
+                seen = observer.read(need, seen)
+        return seen
 
     async def _fetch_alerts(self, country: Country, deadline: Deadline) -> None:
         caches = (source.alerts for source in self.covering(country) if source.alerts)

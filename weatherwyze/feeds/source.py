@@ -1,6 +1,7 @@
 """The interface that each folder of feeds offers. `registry` lists them."""
 
 from collections.abc import Collection, Sequence
+from datetime import datetime
 from typing import Any, ClassVar, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -50,6 +51,13 @@ class SiteWeather(NamedTuple):
     observations: Observations = NOTHING_SEEN
 
 
+class Glance(NamedTuple):
+    """A quick look at a site that is due no fetch, and has no alert for the hours asked about."""
+
+    inputs: object  # while these stay equal, so does all that `read` gives apart from the alerts
+    alerts_confirmed: datetime  # when the complete list was read
+
+
 class Publisher:
     """One publisher's feeds: a `Source`, which a Go rests on, or an `Observer`, which can only stop work."""
 
@@ -75,6 +83,10 @@ class Source(Publisher):
     async def read(self, need: Need) -> SiteWeather:
         """What its caches say, with no request and no waiting. A failure is part of the answer."""
         raise NotImplementedError
+
+    def glance(self, need: Need) -> Glance | None:
+        """Optional: it spares a sweep the `read` of a site where nothing has changed. None in any doubt."""
+        return None
 
 
 class Observer(Publisher):

@@ -1,22 +1,36 @@
 """Renews a verdict without judging it again, when nothing that it was judged from has changed.
 
-The inputs are read afresh and compared. Working out which bookings a changed alert touches would be
-quicker, but each way in which an alert or a forecast can reach a site would need a rule of its own here.
+Most bookings have no alert for their hours, and a glance shows that their snapshots are the same. For the
+rest, the inputs are read afresh and compared. An index from each alert and forecast to its bookings would
+be quicker still, but each way in which one can reach a site would need a rule of its own here.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple
 
 from weatherwyze.bookings.verdicts import StoredVerdict
 from weatherwyze.checking.booking_checks import BookingChecks, worded_until
+from weatherwyze.checking.checker import Checker
 from weatherwyze.checking.inputs import inputs_of, places_of
 from weatherwyze.domain import standing
-from weatherwyze.domain.alerts import Alert, level_of
+from weatherwyze.domain.alerts import Alert, AlertAnswer, level_of
 from weatherwyze.domain.judge import Weather
 from weatherwyze.domain.policy import folded
-from weatherwyze.domain.question import Question
+from weatherwyze.domain.question import Country, Question
 from weatherwyze.domain.verdict import Verdict
+from weatherwyze.feeds.registry import Sources
+from weatherwyze.feeds.source import Need
+
+
+class _Glanced(NamedTuple):
+    """What a glance showed when the weather was last read in full."""
+
+    country: Country
+    need: Need
+    inputs: object
 
 
 class Renewable:
@@ -25,7 +39,7 @@ class Renewable:
     Its question outlives a change of policy only where the signature found the job's limits to be the same.
     """
 
-    __slots__ = ("_alerts", "_events", "_inputs", "_until", "checked_at", "question", "verdict")
+    __slots__ = ("_alerts", "_events", "_glanced", "_inputs", "_until", "checked_at", "question", "verdict")
 
     def __init__(self, verdict: Verdict, question: Question, weather: Weather) -> None:
         self.verdict, self.question = verdict, question
@@ -38,6 +52,7 @@ class Renewable:
         forecasts = [part for place in places for part in place.forecasts.parts]
         alerts = [alert for at_place in self._alerts for alert in at_place]
         self._until = min(standing.steady_until(verdict, forecasts, alerts), worded_until(verdict))
+        self._glanced: _Glanced | None = None
 
     @classmethod
     def resumed(
@@ -59,16 +74,44 @@ class Renewable:
         """Whether the clock alone has changed nothing."""
         return self.checked_at <= now < self._until
 
-    def renew(self, weather: Weather, confirmed: datetime | None, now: datetime) -> standing.Stamps | None:
-        """None when it must be judged again. `confirmed` is when Dynamics last confirmed the booking."""
+    def renew_at_a_glance(
+        self, sources: Sources, confirmed: datetime | None, now: datetime
+    ) -> standing.Stamps | None:
+        """None when its weather must be read. `confirmed` is when Dynamics last confirmed the booking."""
+        if not (self._glanced and self.is_steady_at(now)):
+            return None
+        country, need, inputs = self._glanced
+        if not (glance := sources.glance(country, need)) or glance.inputs != inputs:
+            return None
+        return self._stamp([_no_alerts(glance.alerts_confirmed)], confirmed, now)
+
+    def renew(
+        self, checker: Checker, weather: Weather, confirmed: datetime | None, now: datetime
+    ) -> standing.Stamps | None:
+        """None when it must be judged again. Nothing may have waited since `weather` was read."""
         places = places_of(weather)
         if not self.is_steady_at(now) or inputs_of(weather) != self._inputs:
             return None
         if self._alerts_that_count(places) != self._alerts:
             return None
+        self._glanced = self._glance(checker)
+        return self._stamp([place.alerts for place in places], confirmed, now)
+
+    def _glance(self, checker: Checker) -> _Glanced | None:
+        """Not with a second place, or with daily hours, whose needs move with the clock."""
+        if self._events or any(self._alerts) or self.question.site.second_place or self.question.schedule:
+            return None
+        for country, need in checker.needs(self.question):
+            if need.window == self.verdict.window and (glance := checker.sources.glance(country, need)):
+                return _Glanced(country, need, glance.inputs)
+        return None
+
+    def _stamp(
+        self, answers: Sequence[AlertAnswer], confirmed: datetime | None, now: datetime
+    ) -> standing.Stamps | None:
         if confirmed != self.question.confirmed:
             self.question = replace(self.question, confirmed=confirmed)
-        stamps = standing.renewed(self.verdict, self.question, [place.alerts for place in places], now)
+        stamps = standing.renewed(self.verdict, self.question, answers, now)
         if stamps:
             self.checked_at = stamps.checked_at
         return stamps
@@ -78,15 +121,19 @@ class Renewable:
 
         Those of one name count together, since one for other hours can lengthen the hazard.
         """
-        (start, end), work, policy = self.verdict.window, self.question.work, self.question.policy
+        window, work, policy = self.verdict.window, self.question.work, self.question.policy
         found = []
         for place in places:
             alerts, events = place.alerts.alerts, self._events
             for alert in alerts:
-                is_apart = alert.start and alert.end and (alert.end <= start or end <= alert.start)
-                if is_apart or (event := folded(alert.event.en)) in events:
+                if alert.is_apart_from(window) or (event := folded(alert.event.en)) in events:
                     continue
                 if level_of(alert, work, policy) != "hide":
                     events += (event,)
             found.append(tuple(a for a in alerts if folded(a.event.en) in events) if events else ())
         return found
+
+
+@lru_cache(maxsize=1)
+def _no_alerts(confirmed: datetime) -> AlertAnswer:
+    return AlertAnswer((), confirmed)

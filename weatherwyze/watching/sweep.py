@@ -14,6 +14,7 @@ from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
 from weatherwyze.bookings.verdicts import Renewal, renew_verdicts
 from weatherwyze.checking.booking_checks import question_of
 from weatherwyze.domain.question import Country
+from weatherwyze.domain.standing import Stamps
 from weatherwyze.geo.sites import site_of_booking
 from weatherwyze.service import Service
 from weatherwyze.watching.lane import FetchLane
@@ -23,6 +24,9 @@ from weatherwyze.watching.watched import WatchedRow, by_urgency, watched_page
 
 PAGE = 500
 PAGE_OF_CREWS = 50  # a crew's message leaves once its page is saved
+# Renewals are saved together, since each transaction writes most of an index again.
+MOST_RENEWALS = 10_000
+_RENEWALS_WAIT = 3.0  # seconds; after a hand-over, the soonest jobs cannot wait for a slow first sweep
 NOWHERE: Country = ""
 _LONGEST_TURN = 0.001  # seconds for which a sweep keeps the event loop from a dispatcher's check
 
@@ -58,20 +62,26 @@ class Sweeper:
 
     async def sweep(self, countries: Collection[Country]) -> None:
         """Brings the bookings in `countries` up to date with no request, and queues those due a fetch."""
-        began, judged = monotonic(), 0
+        began = saved_at = monotonic()
+        judged, renewals = 0, list[Renewal]()
         watched: set[UUID] = set()
         gaps = {country: Counter[str]() for country in countries}
         try:
             async for page in self._pages():
                 watched.update(row.id for row in page)
-                judged += await self._update(page, gaps)
+                judged += await self._update(page, gaps, renewals)
+                if len(renewals) >= MOST_RENEWALS or monotonic() >= saved_at + _RENEWALS_WAIT:
+                    await self._save(renewals)
+                    renewals, saved_at = [], monotonic()
                 await self._service.heartbeat.beat()
+            await self._save(renewals)
         finally:
             # Their forecasts are still good. Fetched sooner, they would slow the sweep.
             for country, row in self._refreshes:
                 self._lanes[country].add(row)
             self._refreshes.clear()
-        self._known = {key: known for key, known in self._known.items() if key in watched}
+        for key in set(self._known) - watched:
+            del self._known[key]
         self.booked = {known.country for known in self._known.values()}
         self.gaps = {
             country: tally for country, tally in (self.gaps | gaps).items() if country in self.booked
@@ -92,15 +102,15 @@ class Sweeper:
                 yield page
                 after = page[-1]
 
-    async def _update(self, page: Sequence[WatchedRow], gaps: Gaps) -> int:
-        """Of the bookings in the countries that `gaps` names. Returns how many were judged."""
-        known = {row.id: self._known.get(row.id) for row in page}
-        loaded = await self._load([row.id for row in page if _is_news(known[row.id], row, gaps)])
+    async def _update(self, page: Sequence[WatchedRow], gaps: Gaps, renewals: list[Renewal]) -> int:
+        """Of the bookings in the countries that `gaps` names. Adds to `renewals`, and counts the judged."""
+        known = [(row, self._known.get(row.id)) for row in page]
+        loaded = await self._load([row.id for row, last in known if _is_news(last, row, gaps)])
         # One time for the page, so that its renewals are written together.
-        now, digest, renewals, changed = self._service.clock(), self._service.policy.digest, [], []
-        async for row in _politely(page):
-            stored = loaded.get(row.id)
-            last = self._locate(stored) if stored else known[row.id]
+        now, digest, changed = self._service.clock(), self._service.policy.digest, []
+        async for row, last in _politely(known):
+            if stored := loaded.get(row.id):
+                last = self._locate(stored)
             if not last or last.country not in gaps:
                 continue
             is_settled = row.policy_digest == digest and not (row.review_at and row.review_at <= now)
@@ -110,8 +120,6 @@ class Sweeper:
                 changed.append(row.id)
         loaded |= await self._load([key for key in changed if key not in loaded])
         await self._judge([loaded[key] for key in changed if key in loaded], gaps)
-        if renewals:
-            await self._service.database.write(renew_verdicts, renewals, digest)
         return len(changed)
 
     def _locate(self, stored: StoredBooking) -> _Known:
@@ -131,20 +139,19 @@ class Sweeper:
                 resumed = Renewable.resumed(stored.stored_verdict, question, weather, service.bookings)
                 known = self._known[row.id] = known._replace(renewable=resumed)
                 last = known.renewable_for(row)
+            elif last and (stamps := last.renew_at_a_glance(service.checker.sources, row.confirmed, now)):
+                return _renewal_of(row, stamps)
             elif last and last.is_steady_at(now):
                 weather, _, due = await service.checker.read(last.question)
             else:
                 return None
+            if not (last and (stamps := last.renew(service.checker, weather, row.confirmed, now))):
+                return None
         except Exception:  # its check fails in the same way, and logs why
-            return None
-        if not last:
-            return None
-        checked_at = last.checked_at
-        if not (stamps := last.renew(weather, row.confirmed, now)):
             return None
         if due:
             self._refreshes.append((known.country, row))
-        return Renewal(row.id, row.question_version, last.verdict.status, checked_at, stamps)
+        return _renewal_of(row, stamps)
 
     async def _judge(self, bookings: Iterable[StoredBooking], gaps: Gaps) -> None:
         checks, digest, outcomes = self._service.bookings, self._service.policy.digest, []
@@ -169,8 +176,17 @@ class Sweeper:
                 renewable = Renewable(checked.verdict, checked.question, checked.weather)
                 self._known[key] = _Known(stored.question_version, checked.question.site.country, renewable)
 
+    async def _save(self, renewals: Sequence[Renewal]) -> None:
+        if renewals:
+            await self._service.database.write(renew_verdicts, renewals)
+
     async def _load(self, ids: Sequence[UUID]) -> dict[UUID, StoredBooking]:
         return await self._service.database.read(bookings_by_id, ids) if ids else {}
+
+
+def _renewal_of(row: WatchedRow, stamps: Stamps) -> Renewal:
+    assert row.status and row.policy_digest and row.checked_at
+    return Renewal(row.id, row.question_version, row.status, row.policy_digest, row.checked_at, stamps)
 
 
 def _is_news(known: _Known | None, row: WatchedRow, countries: Collection[Country]) -> bool:

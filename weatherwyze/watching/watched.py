@@ -23,7 +23,6 @@ from weatherwyze.domain.verdict import Status
 from weatherwyze.notifying.tables import announced
 
 _UNCHECKED = bookings.c.status.is_(None)
-_UNCLOSED = bookings.c.progress.in_(("scheduled", *UNDER_WAY))  # named one by one, so that the index serves
 
 # These spare the watch a scan of every booking ever closed.
 Index(None, bookings.c.progress, bookings.c.start, bookings.c.id)
@@ -45,10 +44,16 @@ class WatchedRow(NamedTuple):
     review_at: datetime | None  # when the clock alone may call for a message
 
 
+def _begun_by(moment: datetime) -> ColumnElement[bool]:
+    """And not closed. Each half is one range of the index, so the week's other bookings are not read."""
+    progress = bookings.c.progress
+    return progress.in_(UNDER_WAY) | and_(progress == "scheduled", bookings.c.start <= moment)
+
+
 def by_urgency(now: datetime) -> list[ColumnElement[bool]]:
     """Each watched booking meets one: crews that are out, jobs to come, and jobs that were left open."""
     to_come = and_(bookings.c.progress == "scheduled", bookings.c.start > now)
-    groups = (_UNCLOSED & is_out(now), to_come, _UNCLOSED & ~is_out(now) & ~to_come)
+    groups = (_begun_by(now) & is_out(now), to_come, _begun_by(now) & ~is_out(now))
     return [group & is_watched(now) for group in groups]
 
 
@@ -68,7 +73,7 @@ def watched_page(
 def starting_by(connection: Connection, soon: datetime, now: datetime) -> dict[UUID, int]:
     """The question version of each booking that is out, or starts by `soon`. The earliest is first."""
     near = is_out(now) | bookings.c.start.between(now, soon)
-    query = select(bookings.c.id, bookings.c.question_version).where(_UNCLOSED, near, is_watched(now))
+    query = select(bookings.c.id, bookings.c.question_version).where(_begun_by(soon), near, is_watched(now))
     return {key: version for key, version in connection.execute(query.order_by(bookings.c.start))}  # noqa: C416
 
 

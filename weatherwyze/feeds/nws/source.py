@@ -15,7 +15,7 @@ from weatherwyze.feeds.errors import SourceError
 from weatherwyze.feeds.nws import alerts
 from weatherwyze.feeds.nws.grid import Grid, parse_grid, remembering
 from weatherwyze.feeds.nws.points import Point, parse_point, point_path, rounded, states_of
-from weatherwyze.feeds.source import Feed, Need, SiteWeather, Source
+from weatherwyze.feeds.source import Feed, Glance, Need, SiteWeather, Source
 from weatherwyze.text import phrases
 from weatherwyze.text.catalogue import Translatable
 
@@ -73,6 +73,23 @@ class NwsSource(Source):
         answer, messages = self._alerts_at(need, point, self.alerts.snapshot(None))
         return SiteWeather(forecasts, answer, (*bodies, *[message.body for message in messages]), due)
 
+    def glance(self, need: Need) -> Glance | None:
+        point, snapshot = self._points.current(rounded(need.position)), self.alerts.snapshot(None)
+        if not (
+            point and point.cell and self._knows_zones(point) and (grid := self._grids.current(point.cell))
+        ):
+            return None
+        listed = snapshot.value
+        if not (listed and listed.confirmed) or snapshot.error or listed.failure or listed.has_vague:
+            return None
+        for message in _concerning(listed, need, point.zones):
+            if not message.alert.is_apart_from(need.window):
+                return None
+        return Glance((point, grid, listed.placeless), listed.confirmed)
+
+    def _knows_zones(self, point: Point) -> bool:
+        return point.has_all_zones and self._clock() < point.fetched + POINT_LIFE
+
     def _grid_at(self, position: Position, located: Snapshot[Point]) -> Grid | Cause:
         """The site's grid, or why it has none.
 
@@ -97,18 +114,15 @@ class NwsSource(Source):
         if listed is None:
             return AlertAnswer(failure=snapshot.failure), []
         zones = point.zones if point else ()
-        states = states_of(zones)
-        concerning = listed.at(need.position, need.reach_km, zones + states)
+        concerning = _concerning(listed, need, zones)
         messages = standing(concerning) if concerning else []
         if listed.has_vague:
-            messages += listed.somewhere_in(states)
+            messages += listed.somewhere_in(states_of(zones))
         answer = AlertAnswer(
             tuple([message.alert for message in messages]),
             listed.confirmed,
             snapshot.error.cause if snapshot.error else listed.failure,
-            zones_known=point is not None
-            and point.has_all_zones
-            and self._clock() < point.fetched + POINT_LIFE,
+            zones_known=point is not None and self._knows_zones(point),
             caveats=(Cause.ALERT_UNREADABLE,) if listed.placeless else (),
             beginning=listed.beginning_among(concerning),
         )
@@ -134,6 +148,10 @@ class NwsSource(Source):
         if not complete:
             return AlertList.partial(earlier, messages, Cause.INCOMPLETE)
         return AlertList.following(earlier, messages, now, now - reply.age)
+
+
+def _concerning(listed: AlertList, need: Need, zones: tuple[str, ...]) -> list[Message]:
+    return listed.at(need.position, need.reach_km, zones + states_of(zones))
 
 
 def _merged_grids(other: Grid, grid: Grid, now: datetime) -> Grid:
