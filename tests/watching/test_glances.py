@@ -7,7 +7,8 @@ from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, MINUTE, MONTREAL,
 from tests.watching.support import held, shown
 from weatherwyze.bookings.verdicts import renew_verdicts
 from weatherwyze.checking.checker import Checker
-from weatherwyze.demo.weather import InventedReport
+from weatherwyze.demo.nws import zone_ids
+from weatherwyze.demo.weather import Box, InventedReport
 from weatherwyze.watching import Watcher
 
 pytestmark = pytest.mark.anyio
@@ -98,7 +99,8 @@ async def test_an_alert_with_no_readable_area_ends_a_go_in_its_state(harness):
     booking = harness.book()
     watcher = await glancing(harness)
     harness.world.alerts.append(us_alert("High Wind Warning"))
-    vague = {"affectedZones": [], "geocode": {}, "senderName": "NWS Invented MI"}
+    state = zone_ids(Box.around(*DETROIT, 0), "forecast")[0][:2]
+    vague = {"affectedZones": [], "geocode": {}, "senderName": f"NWS Invented {state}"}
     harness.upstream.tamper = editing("nws", "alerts", lambda b: b["features"][0]["properties"].update(vague))
     harness.clock.advance(MINUTE)
     await watcher.cycle()

@@ -149,22 +149,27 @@ def judge_alerts(
     gaps = [Gap("alerts", caveat, window, blocking=False) for caveat in answer.caveats]
     if cause := _unanswered(answer, now):
         gaps.append(Gap("alerts", cause, window))
+    # An alert for other hours matters only by lengthening a hazard of its own name.
+    names = {folded(alert.event.en) for alert in answer.alerts if not alert.is_apart_from(window)}
     for alert in answer.alerts:
+        if (name := folded(alert.event.en)) not in names:
+            continue
         level = level_of(alert, work, policy)
         if level == "hide" or (alert.vanished and (level != "stop" or now >= alert.vanished + VANISHED_HOLD)):
             continue
         if level != "note" and (doubtful := _doubtful_span(alert, window)):
             gaps.append(Gap("alerts", Cause.ALERT_UNREADABLE, doubtful, detail=alert.event.en))
         if not alert.area_unreadable:
-            by_name[folded(alert.event.en)] += _phases(alert, level, window, now)
+            by_name[name] += _phases(alert, level, window, now)
     return [found for phases in by_name.values() for found in _findings(phases, work, policy, window)], gaps
 
 
 def _findings(phases: Sequence[_Phase], work: Work, policy: Policy, window: Span) -> Iterator[AlertFinding]:
     """One hazard is listed once per zone and per bulletin. Each hour takes the worst level of its copies."""
     for level in ("stop", "caution", "note"):
+        if not (at_level := [phase for phase in phases if phase.level == level]):
+            continue
         worse = merged(phase.span for phase in phases if RANK[phase.level] > RANK[level])
-        at_level = [phase for phase in phases if phase.level == level]
         for run in merged(phase.span for phase in at_level):
             copies = [phase for phase in at_level if phase.span.overlaps(run)]
             for part in run.without(worse):
