@@ -11,6 +11,9 @@ from tests.support.harness import HOUR, MINUTE, NOW, SOON, running
 from tests.support.loopback import loopback
 from tests.support.pages import signed_in, submit, text_of
 from tests.support.phones import CREW, PUBLIC, SUPERVISOR, in_the_field, link_in, switchboard_of
+from weatherwyze.answering.answers import told_by_phone, unanswered
+from weatherwyze.answering.desk import Desk
+from weatherwyze.answering.direct import DirectToCrews
 from weatherwyze.answering.escalation import attend_to_calls
 from weatherwyze.demo.weather import Conditions
 
@@ -159,6 +162,41 @@ async def test_a_gateway_that_comes_back_sends_what_it_refused(field):
     await warned(field)
     field.phones.bad.clear()
     assert [number for number, _ in await field.texts(5 * SECOND)] == [CREW]
+
+
+@pytest.mark.parametrize(("is_answered", "sent_to"), [(False, [CREW]), (True, [])])
+async def test_a_stop_outlasts_a_long_failure_of_the_gateway_until_it_is_answered(
+    field, is_answered, sent_to
+):
+    field.phones.bad.add(CREW)
+    booking, _ = await warned(field)
+    for _ in range(20):
+        await field.texts(MINUTE)
+    if is_answered:
+        with field.service.database.writing() as connection:
+            ((call, *_),) = unanswered(connection, field.clock())
+            told_by_phone(
+                connection, booking.id, call.id, "Dispatcher", Desk(field.service.settings, field.clock())
+            )
+    field.phones.bad.clear()
+    assert [number for number, _ in await field.texts(MINUTE)] == sent_to
+
+
+async def test_a_stop_that_cannot_be_saved_outlasts_a_failure_of_the_gateway(field, monkeypatch):
+    monkeypatch.setattr("weatherwyze.answering.direct.monotonic", lambda: field.clock().timestamp())
+    await warned(field)
+    (silent,) = await field.service.database.read(unanswered, field.clock())
+    direct = DirectToCrews(field.service.settings, invented=False)
+    direct.add(silent.facts, silent.crew)
+    field.phones.bad.add(CREW)
+    for second in range(150):
+        if second == 30:
+            field.phones.bad.clear()
+        field.clock.advance(SECOND)
+        await direct.send_due()
+    ((number, text),) = field.phones.messages
+    assert number == CREW
+    assert "Tornado Warning" in text
 
 
 async def test_a_finished_job_is_escalated_to_nobody(field):

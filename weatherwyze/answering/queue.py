@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, Integer, bindparam, delete, insert, select, update
 
 from weatherwyze.answering.gateways import Medium
 from weatherwyze.answering.tables import call_messages
@@ -60,10 +60,17 @@ def withdraw(connection: Connection, call_ids: Collection[int], *, of_supervisor
         connection.execute(delete(call_messages).where(_row.call_id.in_(batch), whose))
 
 
+# Built once, since every replica asks twice a second.
+_DUE = (
+    select(*(_row[name] for name in Queued._fields))
+    .where(_row.medium == bindparam("medium"), _row.due <= bindparam("now"))
+    .order_by(_row.urgency >= _CAN_WAIT, _row.attempts > 0, _row.urgency, _row.id)
+    .limit(bindparam("most", type_=Integer))
+)
+
+
 def due(connection: Connection, medium: Medium, now: datetime, most: int) -> list[Queued]:
-    query = select(*(_row[name] for name in Queued._fields)).where(_row.medium == medium, _row.due <= now)
-    order = (_row.urgency >= _CAN_WAIT, _row.attempts > 0, _row.urgency, _row.id)
-    return [Queued(*row) for row in connection.execute(query.order_by(*order).limit(most))]
+    return [Queued(*row) for row in connection.execute(_DUE, {"medium": medium, "now": now, "most": most})]
 
 
 def lease(connection: Connection, ids: Collection[int], until: datetime) -> None:

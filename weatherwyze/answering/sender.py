@@ -89,7 +89,8 @@ class Sender:
         desk, done = Desk(self.settings, self.clock()), []
         current = _calls_by_id(connection, [each.claimed.message for each in results])
         for (message, _, crew), taken, text in results:
-            if taken or message.attempts + 1 >= MOST_ATTEMPTS:
+            # A crew's Stop is never given up. An answer, an easing or the call's end withdraws it.
+            if taken or (message.purpose != "ask" and message.attempts + 1 >= MOST_ATTEMPTS):
                 done.append(message.id)
             else:
                 queue.retry_at(connection, message.id, desk.now + backoff(message.attempts + 1))

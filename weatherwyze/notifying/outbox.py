@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
+from functools import cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -30,6 +31,10 @@ from weatherwyze.text.notices import NOTICE_JSON, Notice, OutageNotice, is_a_sto
 
 _UNGATHERED = notices.c.message_id.is_(None)
 _PENDING = deliveries.c.due.is_not(None)
+# What every replica asks each second is built once: building a query costs more than running it.
+_WAITING_BETWEEN = select(func.min(notices.c.created), func.max(notices.c.created)).where(_UNGATHERED)
+_TRIED = select(deliveries.c.channel).where(deliveries.c.due >= bindparam("since"), deliveries.c.attempts > 0)
+_UNATTENDED = select(deliveries.c.channel).where(deliveries.c.due < bindparam("since")).except_(_TRIED)
 
 
 class NewNotice(NamedTuple):
@@ -82,8 +87,7 @@ def drop_notices(connection: Connection, ids: Sequence[int]) -> None:
 
 def waiting_between(connection: Connection) -> tuple[datetime, datetime] | None:
     """When the oldest and the newest notice that are in no message yet were made."""
-    times = select(func.min(notices.c.created), func.max(notices.c.created)).where(_UNGATHERED)
-    oldest, newest = connection.execute(times).one()
+    oldest, newest = connection.execute(_WAITING_BETWEEN).one()
     return (oldest, newest) if oldest else None
 
 
@@ -117,7 +121,8 @@ def make_message(
         connection.execute(insert(deliveries), [row | {"channel": channel} for channel in channels])
 
 
-def _next_in_line(channel: str, stops: bool, now: datetime) -> Select[Any]:
+@cache
+def _next_in_line(channel: str, stops: bool) -> Select[Any]:
     """Stops pass other messages, and the later parts of a long list. Nothing else passes anything."""
     own = and_(deliveries.c.channel == channel, _PENDING)
     order = (
@@ -125,17 +130,18 @@ def _next_in_line(channel: str, stops: bool, now: datetime) -> Select[Any]:
     )
     first = select(deliveries.c.message_id).where(own, deliveries.c.is_stop if stops else true())
     first_id = first.order_by(*order).limit(1).correlate(None).scalar_subquery()
-    due = (deliveries.c.message_id == first_id, deliveries.c.is_stop == stops, deliveries.c.due <= now)
-    return select(deliveries).where(own, *due)
+    is_first = (deliveries.c.message_id == first_id, deliveries.c.is_stop == stops)
+    return select(deliveries).where(own, *is_first, deliveries.c.due <= bindparam("now"))
 
 
 def is_due(connection: Connection, channel: str, stops: bool, now: datetime) -> bool:
-    return connection.execute(_next_in_line(channel, stops, now)).first() is not None
+    return connection.execute(_next_in_line(channel, stops), {"now": now}).first() is not None
 
 
 def claim(connection: Connection, channel: str, stops: bool, now: datetime, until: datetime) -> Claim | None:
     """Leases the channel's next Stop, or next other message. If its sender dies, it is due at `until`."""
-    row = connection.execute(_next_in_line(channel, stops, now).with_for_update(skip_locked=True)).first()
+    first = _next_in_line(channel, stops).with_for_update(skip_locked=True)
+    row = connection.execute(first, {"now": now}).first()
     if row is None:
         return None
     # An easing or a Caution that came after a newer Stop would read as the end of that Stop.
@@ -179,9 +185,7 @@ def _row(claimed: Claim) -> ColumnElement[bool]:
 
 def unattended_channels(connection: Connection, since: datetime) -> set[str]:
     """Those with a message that has been due all this time, and none that anyone has tried."""
-    tried = select(deliveries.c.channel).where(deliveries.c.due >= since, deliveries.c.attempts > 0)
-    overdue = select(deliveries.c.channel).where(deliveries.c.due < since).except_(tried)
-    return set(connection.scalars(overdue))
+    return set(connection.scalars(_UNATTENDED, {"since": since}))
 
 
 def give_up(connection: Connection, channels: Collection[str]) -> None:
