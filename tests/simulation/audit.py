@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from tests.simulation.limits import CAUTION, STOP, hazards_in
+from tests.simulation.limits import CALLED, CAUTION, STOP, THREATS_TO_LIFE, hazards_in
 from tests.simulation.memory import Memory
-from tests.simulation.oracle import LIST_LIFE, TO_DELIVER, TO_REACT, Oracle, case_of
+from tests.simulation.oracle import HEARTBEAT_LIFE, LIST_LIFE, TO_DELIVER, TO_REACT, Oracle, case_of
 from tests.simulation.roll_call import RollCall
 from tests.simulation.storms import Flash, Report
 from tests.simulation.virtual_time import BEGINS, DAY, HOUR, now
@@ -30,53 +30,74 @@ class Violation(NamedTuple):
 
 class Audit:
     def __init__(self, seed, truth, ledger, jobs, counts):
-        self._seed, self._counts = seed, counts
+        self._seed, self._jobs, self._counts = seed, jobs, counts
         self._oracle = Oracle(truth, ledger)
         self._sources, self._memories = (truth, ledger), {}  # by booking
         self._sightings = ledger.sightings
-        self.roll_call = RollCall(jobs, self._oracle, self._remembered, self.violated, counts)
-        self._grey_since = {}  # by job: the board has been grey with every forecast in hand since
-        self._lifted_since = {}  # by job: the board has lacked a remembered Stop since
-        self.is_serving = False
+        self.roll_call = RollCall(jobs, self._oracle, self.remembered, self.violated, counts)
         self.violations = {}  # the first of each kind for each booking
-        self._wrong_since = {}  # by job: the board has contradicted the oracle since
+        self._is_running = False  # any replica
+        self.watched_since = None  # some replica has had the time to lead, with nothing in its way
+        self._unwritten_since = None  # no replica runs, or the database refuses
+        self._refused_since = None
+        self._known_before = {}  # by name: the Stops from before the database began to refuse
+        self._grey_since = {}  # by job: a board has been grey with every forecast in hand since
+        self._lifted_since = {}  # by job: a board has lacked a remembered Stop since
+        self._wrong_since = {}  # by job: a board has contradicted the oracle since
         self._stop_since = {}  # by job and hazard
         self._due = defaultdict(set)  # by name: the hazards counted, each once until it is taken back
-        self._owed = {}  # by name and hazard: since when a message could have been delivered
+        self._owed = {}  # by name and hazard: since when
         self._told = defaultdict(set)  # by name: the Stops that its messages have left standing
+        self._is_distrusted = False  # dispatch has been told not to trust the board
+
+    @property
+    def can_write(self):
+        return self._unwritten_since is None
+
+    @property
+    def is_owed_messages(self):
+        return bool(self._owed)
 
     def violated(self, kind, subject, detail):
         violation = Violation(kind, self._seed, now(), f"{subject}: {detail}")
         self.violations.setdefault((kind, subject), violation)
 
-    def dangers(self, job):
-        return {level: self._oracle.dangers(case_of(job, now()), level, now()) for level in DENIES.values()}
+    def dangers(self, job, own):
+        """Those in what one replica has itself fetched, by level. `own` is the oracle of its ledger."""
+        return {level: own.dangers(case_of(job, now()), level, now()) for level in DENIES.values()}
 
-    def computed(self, job, status, dangers_at_start):
-        """A check that waited need not have seen what other checks fetched meanwhile."""
+    def computed(self, job, status, own, dangers_at_start, *, leads):
+        """A check need not have seen what was fetched while it waited, or by another replica.
+
+        What it has missed must not reach a board, which `shown` holds against all that has been fetched.
+        """
         self._counts["verdicts"][status] += 1
         self._counts["verdicts by country"][job.place.country] += 1
-        if status != "stop" and (standing := self._standing(job)):
+        self._counts["verdicts by replica"]["the leader" if leads else "another"] += 1
+        if leads and status != "stop" and (standing := self._standing(job)):
             self.violated("stop lifted", job.name, f"{_described(job)}: {status} despite {sorted(standing)}")
         if level := DENIES.get(status):
-            at = now()
-            case = case_of(job, at)
-            dangers = self._oracle.dangers(case, level, at)
-            if dangers_at_start:
-                dangers &= dangers_at_start[level]
+            case = case_of(job, at := now())
+            if dangers := self._oracle.dangers(case, level, at):
+                dangers &= (dangers_at_start or self.dangers(job, own))[level]
             if why := self._oracle.lacking(case, level, at) or ", ".join(sorted(dangers)):
                 self.violated(f"unearned {status} computed", job.name, f"{_described(job)}: {why}")
 
-    def shown(self, job, status):
-        at = now()
+    def shown(self, job, by_replica):
+        """Each replica's status for the job. A wrong one counts, whatever the others show."""
+        at, statuses = now(), set(by_replica)
         if at >= job.end and not job.under_way:
             return
-        self._counts["board readings"][status] += 1
-        case, level = case_of(job, at), DENIES.get(status)
+        self._counts["board readings"].update(by_replica)
+        case = case_of(job, at)
         stops = self._oracle.stops_to_announce(case, at)
-        if level and (why := self._oracle.lacking(case_of(job, at, at - LIST_LIFE), level, at)):
-            self.violated(f"unearned {status} shown", job.name, f"{_described(job)}: {why}")
-        missed = self._oracle.dangers(case, level, at) if level else stops if status != "stop" else ()
+        status = next(each for each in ("go", "caution", "unknown", "stop") if each in statuses)
+        if level := DENIES.get(status):
+            if why := self._unvouched() or self._oracle.lacking(case_of(job, at, at - LIST_LIFE), level, at):
+                self.violated(f"unearned {status} shown", job.name, f"{_described(job)}: {why}")
+            missed = self._oracle.dangers(case, level, at)
+        else:
+            missed = stops if status == "unknown" and self._refused_since is None else ()
         if not missed:
             self._wrong_since.pop(job, None)
         elif at >= self._wrong_since.setdefault(job, at) + TO_REACT:
@@ -84,8 +105,10 @@ class Audit:
             self.violated(kind, job.name, f"{_described(job)}: {', '.join(sorted(missed))}")
         self._note_stops(job, stops)
         self._remember(job, case, status)
-        self._note_grey(job, case, status)
-        self.roll_call.look_at(job, status, stops)
+        self._note_grey(job, case, "unknown" if "unknown" in statuses else status)
+        self.roll_call.look_at(job, statuses, stops)
+        if self._refused_since is not None:
+            self.roll_call.look_without_calls(job, stops - self._known_before[job.name], self._refused_since)
 
     def is_stopped(self, job):
         return bool(self._standing(job))
@@ -95,37 +118,46 @@ class Audit:
         bases = set(self._standing(job).values())
         return min(bases) if bases and None not in bases else None
 
-    def _remembered(self, job):
+    def remembered(self, job):
         return hazards_in("; ".join(self._standing(job)))
 
+    def overridden(self, job, until):
+        if barred := self.remembered(job) & THREATS_TO_LIFE | ({CALLED} if job.is_called else set()):
+            self.violated("override granted", job.name, f"{_described(job)}: despite {sorted(barred)}")
+        self.roll_call.overridden(job, until)
+
+    def _unvouched(self):
+        is_silent = self._unwritten_since is not None and now() > self._unwritten_since + HEARTBEAT_LIFE
+        return "no watch could withdraw it" if is_silent else None
+
     def _note_grey(self, job, case, status):
-        """Observations can clear nothing, so losing them is no reason for Not checked."""
-        is_lost = any(self._sightings.is_lost(case.place, kind) for kind in (Flash, Report))
-        applies = is_lost and self.is_serving and case.start < now() + HOUR
-        if applies:
+        """Neither a lost observation feed nor a change of leader is a lasting reason for Not checked."""
+        applies = self.watched_since is not None and case.start < now() + HOUR
+        if applies and any(self._sightings.is_lost(case.place, kind) for kind in (Flash, Report)):
             self._counts["readings of the coming hour with an observation feed lost"][status] += 1
         later = case._replace(end=case.end + TO_REACT)  # a crew that is out stays out for an hour more
         if not (applies and status == "unknown" and self._oracle.is_forecast(later, now())):
             self._grey_since.pop(job, None)
         elif now() >= self._grey_since.setdefault(job, now()) + TO_REACT:
-            self.violated("grey with a feed lost", job.name, _described(job))
+            self.violated("grey with every forecast in hand", job.name, _described(job))
 
     def _standing(self, job):
         memory = self._memories.get(job.id)
         return memory.standing(case_of(job, now())) if memory else {}
 
     def _remember(self, job, case, status):
+        is_watched = self.watched_since is not None
         if job.id not in self._memories:
             self._memories[job.id] = Memory(case.place, *self._sources)
         memory, soon = self._memories[job.id], case._replace(end=min(case.end, now() + DAY))
-        if not self.is_serving:
+        if not is_watched:
             memory.interrupt()
         memory.learn(case, self._oracle.alerts(soon, STOP, now(), held=False), TO_REACT)
-        if self.is_serving and (basis := self.rests_on(job)):
-            self._counts["readings of a Stop that rests on"][f"{basis} in {job.place.country}"] += 1
         standing = self._standing(job)
+        if is_watched and standing and (basis := self.rests_on(job)):
+            self._counts["readings of a Stop that rests on"][f"{basis} in {job.place.country}"] += 1
         # An edit or a new policy leaves the board at Not checked until the next check.
-        if not standing or status == "stop" or (status == "unknown" and not self.is_serving):
+        if not standing or status == "stop" or (status == "unknown" and not is_watched):
             self._lifted_since.pop(job, None)
         elif status != "unknown" or now() >= self._lifted_since.setdefault(job, now()) + TO_REACT:
             self.violated(
@@ -143,6 +175,8 @@ class Audit:
                 self._counts["stops"]["due"] += 1
                 if hazard in self._sightings.stopping(case_of(job, now()), STOP, now()).values():
                     self._counts["observed Stops that were due"][hazard] += 1
+                if self._refused_since is not None and hazard not in self._known_before[job.name]:
+                    self._counts["Stops that came while writes were refused"][hazard] += 1
                 if hazard in self._told[job.name]:
                     self._counts["stops"]["announced"] += 1
                 else:
@@ -156,24 +190,37 @@ class Audit:
         self._lifted_since.pop(job, None)
         if job.id in self._memories:
             self._memories[job.id].interrupt()
+        if successor and job.is_called and not successor.is_called:  # the next person's Stop is news
+            self._told[job.name].discard(CALLED)
+            self._due[job.name].discard(CALLED)
 
-    def started(self):
-        self.is_serving = True
-        self.roll_call.started()
+    def watched(self):
+        self.watched_since = now()
+        self.roll_call.resumed()
 
-    def killed(self):
-        self.is_serving = False
-        self.roll_call.killed()
-        self._sightings.killed()
-        self._grey_since.clear()
+    def unwatched(self, *, is_running, is_refusing):
+        """The leader has gone, or the database has begun or ceased to refuse. Reactions start afresh."""
+        self._is_running, self.watched_since = is_running, None
+        self._unwritten_since = None if is_running and not is_refusing else self._unwritten_since or now()
+        self._refused_since = now() if is_refusing else None
+        self._known_before = {
+            job.name: self._told[job.name] | self.remembered(job) | self._oracle.dangers(case, STOP, now())
+            for job in (self._jobs.values() if is_refusing else ())
+            for case in [case_of(job, now())]
+        }
+        self.roll_call.paused()
+        self.roll_call.failed("gateway", "channel")
         for memory in self._memories.values():
             memory.interrupt()
-        self._lifted_since.clear()
-        self._wrong_since.clear()
-        self._stop_since.clear()
+        for timers in (self._grey_since, self._lifted_since, self._wrong_since, self._stop_since):
+            timers.clear()
 
     def delivered(self, lines):
         self._counts["messages"]["delivered"] += 1
+        if self._refused_since is not None:
+            self._counts["messages while writes were refused"]["to dispatch"] += 1
+        if lines[0].startswith(("No verdict has been kept current", "Verdicts are current again")):
+            self._is_distrusted = lines[0].startswith("No")
         for match in filter(None, map(_LINE.search, lines)):
             name, text = match.groups()
             if text.startswith("Call them"):
@@ -190,17 +237,15 @@ class Audit:
                 del self._owed[key]
                 self._counts["stops"]["announced"] += 1
 
-    def call_in_debts(self, *, can_deliver):
-        for key, since in list(self._owed.items()):
-            if not can_deliver:
-                self._owed[key] = now()
-            elif now() >= since + TO_DELIVER:
-                del self._owed[key]
-                self.violated("stop not announced", *key)
+    def call_in_debts(self):
+        def is_overdue(since):
+            return self._is_running and now() >= max(since, self.roll_call.failed_at["channel"]) + TO_DELIVER
 
-    @property
-    def is_owed_messages(self):
-        return bool(self._owed)
+        for key in [key for key, since in self._owed.items() if is_overdue(since)]:
+            del self._owed[key]
+            self.violated("stop not announced", *key)
+        if self._refused_since and not self._is_distrusted and is_overdue(self._refused_since + TO_REACT):
+            self.violated("outage not announced", "the board", "writes are refused")
 
 
 def _described(job):

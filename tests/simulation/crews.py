@@ -12,6 +12,10 @@ class Crew(NamedTuple):
     phone: str | None
     supervisor_phone: str | None
 
+    @property
+    def can_be_texted(self):
+        return bool(self.phone) and not self.phone.startswith(BAD)
+
 
 def _number(kind, line):
     return {"no number": None, "bad number": f"{BAD}555{line:04}"}.get(kind, f"+1313555{line:04}")

@@ -39,25 +39,26 @@ class Fault(NamedTuple):
 
 
 class Faults:
-    def __init__(self, seed, script=None):
-        """A script replaces chance for the feeds that it names, with (from minute, to minute, kind)."""
+    def __init__(self, seed):
+        """With no seed, nothing fails but by a script."""
         self._dice = random.Random(f"faults {seed}")
-        self._by_feed = {feed: list(self._plan(*plan)) for feed, plan in FEEDS.items()}
-        for feed, rows in (script or {}).items():
+        self._by_feed = {
+            feed: [] if seed is None else list(self._plan(*plan)) for feed, plan in FEEDS.items()
+        }
+
+    def follow(self, script):
+        """It replaces chance for the feeds that it names, with (from minute, to minute, kind)."""
+        for feed, rows in script.items():
             self._by_feed[feed] = [
                 Fault(BEGINS + start * MINUTE, BEGINS + end * MINUTE, kind, 1, 0.5)
                 for start, end, kind in rows
             ]
 
-    def during(self, feed, at):
-        faults = self._by_feed[feed]
-        index = bisect_right(faults, (at,))
-        return faults[index - 1] if index and at < faults[index - 1].end else None
-
     def striking(self, feed, at):
         """The fault, if any, that one request meets."""
-        fault = self.during(feed, at)
-        return fault if fault and self._dice.random() < fault.share else None
+        faults = self._by_feed[feed]
+        fault = faults[index - 1] if (index := bisect_right(faults, (at,))) else None
+        return fault if fault and at < fault.end and self._dice.random() < fault.share else None
 
     def _plan(self, kinds, minutes, hours_between):
         dice, end = self._dice, BEGINS - HOUR

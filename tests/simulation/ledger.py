@@ -31,7 +31,7 @@ class Ledger:
         self.listed = defaultdict(dict)  # by place and alert: the time of the newest list that held it
         self.missed = {}  # by alert: when a newer whole list first lacked it
         self.sightings = Sightings()
-        self._pages, self._totals, self._first_page = set(), set(), -inf
+        self._pages = {}  # by reader: the alerts and totals of its pages so far, and the time of the first
 
     def has_fresh_list(self, place):
         return now() < self.list_complete[place.country] + LIST_LIFE
@@ -52,13 +52,14 @@ class Ledger:
         if len(zones) == 3:
             self.zones_complete[place] = now()
 
-    def alert_page(self, ids, as_of, total, first):
-        """Canada's list is whole when its pages agree on a total, and hold that many alerts."""
+    def alert_page(self, reader, ids, as_of, total, first):
+        """Canada's list is whole when one reader's pages agree on a total, and hold that many alerts."""
         if first:
-            self._pages, self._totals, self._first_page = set(), set(), as_of
-        self._pages |= ids
-        self._totals.add(total)
-        self.alerts("CA", self._pages, self._first_page, self._totals == {len(self._pages)})
+            self._pages[reader] = set(), set(), as_of
+        listed, totals, began = self._pages[reader]
+        listed |= ids
+        totals.add(total)
+        self.alerts("CA", listed, began, totals == {len(listed)})
 
     def alerts(self, country, ids, as_of, complete):
         if as_of < self.list_complete[country]:

@@ -1,6 +1,7 @@
 """The simulation's policy, as plain numbers for the oracle and as a file for the product."""
 
 import re
+from typing import NamedTuple
 
 CLEAR, CAUTION, STOP = 0, 1, 2
 
@@ -29,8 +30,12 @@ LIMITS = {
         "visibility": (None, 150),
     },
 }
+KINDS = tuple(LIMITS)
+TIGHT_GROUND = "tight ground"  # ground work, while a revision gives it the figures for work aloft
+LIMITS[TIGHT_GROUND] = LIMITS["aloft"]
 # Canada's pages give no visibility, so freezing rain is the optional limit that can be lost there.
 OPTIONAL = {"aloft": {"visibility"}, "ground": {"visibility", "freezing_rain"}}
+OPTIONAL[TIGHT_GROUND] = OPTIONAL["ground"]
 UNMAPPED_WORK = "juggling"
 # Levels aloft and on the ground.
 ALERTS = {
@@ -48,13 +53,24 @@ ALERTS = {
     },
 }
 RINGS_KM = {"aloft": {STOP: 16.09344, CAUTION: 32.18688}, "ground": {STOP: 16.09344}}
+RINGS_KM[TIGHT_GROUND] = RINGS_KM["ground"]
 LIGHTNING = "last flash"  # as a message names it
-# Of each hazard that can stop work: a threat to life, another alert, or a limit.
+CALLED = "loose scaffold"  # the reason for every person's Stop
+THREATS_TO_LIFE = {"tornado warning", LIGHTNING}
+# Of each hazard that can stop work: a threat to life, another alert or a person's Stop, or a limit.
 GRAVITY = {
     **{words: 1 for *_, words in MEASURES.values()},
     **{event.lower(): 2 for event, levels in (ALERTS["US"] | ALERTS["CA"]).items() if STOP in levels},
-    **dict.fromkeys(("tornado warning", LIGHTNING), 3),
+    CALLED: 2,
+    **dict.fromkeys(sorted(THREATS_TO_LIFE), 3),
 }
+
+
+class Terms(NamedTuple):
+    """What differs between one policy and the next."""
+
+    is_tight: bool = False
+    unrelated_kinds: int = 0
 
 
 def hazards_in(message):
@@ -71,12 +87,13 @@ def level_of_value(work, measure, value):
 
 
 def level_of_alert(work, country, event):
-    return ALERTS[country][event][work == "ground"]
+    return ALERTS[country][event][work != "aloft"]
 
 
-def policy_file(unrelated_kinds=0):
+def policy_file(terms):
     lines, words = [], ("note", "caution", "stop")
-    for work, limits in LIMITS.items():
+    for work in KINDS:
+        limits = LIMITS[TIGHT_GROUND if terms.is_tight and work == "ground" else work]
         lines += [f"[work.{work}]", f'exposure = "{work}"']
         for measure, figures in limits.items():
             _, unit, direction, _ = MEASURES[measure]
@@ -86,7 +103,7 @@ def policy_file(unrelated_kinds=0):
                 if figure is not None
             ]
         lines += [f"limits.{measure}.optional = true" for measure in sorted(OPTIONAL[work])]
-    for number in range(unrelated_kinds):
+    for number in range(terms.unrelated_kinds):
         lines += [f"[work.unrelated{number}]", 'limits.wind_gust.stop_above = "90 km/h"']
     for event, (aloft, ground) in (ALERTS["US"] | ALERTS["CA"]).items():
         lines += [f'[alerts."{event.title()}"]', f'aloft = "{words[aloft]}"', f'ground = "{words[ground]}"']

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from tests.simulation.crews import BY_NAME, CREWS, Crew
-from tests.simulation.limits import LIMITS, UNMAPPED_WORK
+from tests.simulation.limits import KINDS, TIGHT_GROUND, UNMAPPED_WORK
 from tests.simulation.truth import NUDGED, PLACES, Place, home_of
 from tests.simulation.virtual_time import HOUR, MINUTE, moment, now, seconds_at
 from weatherwyze.bookings.local_edits import Expected, delete_booking, save_booking, save_work_order
@@ -38,11 +38,14 @@ class Job(NamedTuple):
     start: float
     end: float
     under_way: bool = False
+    is_called: bool = False  # a person has stopped it
+    is_tight: bool = False  # of the policy
 
     @property
     def work(self):
         """The strictest of its kinds."""
-        return next((kind for kind in LIMITS if kind in self.kinds), UNMAPPED_WORK)
+        kind = next((kind for kind in KINDS if kind in self.kinds), UNMAPPED_WORK)
+        return TIGHT_GROUND if kind == "ground" and self.is_tight else kind
 
     @property
     def name(self):
@@ -52,23 +55,41 @@ class Job(NamedTuple):
         return self.under_way or self.start <= at < self.end
 
 
-def job_of(stored):
+def job_of(stored, terms):
     """What a check was asked about, which the office may have changed since."""
     booking, order = stored.booking, stored.order
     place, start, end = _BY_LATITUDE[order.latitude], seconds_at(booking.start), seconds_at(booking.end)
     kinds = tuple(filter(None, (order.work, order.incident_type)))
-    return Job(booking.id, BY_NAME[booking.crew], place, kinds, start, end, booking.progress == "on_site")
+    state = booking.progress == "on_site", bool(stored.rulings.stops), terms.is_tight
+    return Job(booking.id, BY_NAME[booking.crew], place, kinds, start, end, *state)
 
 
 class Office:
-    def __init__(self, seed, truth, database, jobs, size, counts):
+    def __init__(self, seed, truth, database, jobs, counts):
         self._dice, self._database, self._counts = random.Random(f"office {seed}"), database, counts
         self._truth, self.jobs, self._made = truth, jobs, 0
+        self.is_tight = False
         with database.writing() as connection:
             listed = [crews.Crew(c.name, c.phone, supervisor_phone=c.supervisor_phone) for c in CREWS]
             crews.put_crews(connection, listed)
-        for _ in range(size):
-            self._open()
+
+    def book(self, place, work, crew, start, end):
+        self._made += 1
+        self._save(job := Job(UUID(int=self._made), crew, place, (work,), start, end, is_tight=self.is_tight))
+        return job.id
+
+    def book_any(self):
+        number, place = self._made + 1, self._dice.choice(_SITES)
+        start, end = self._window(place)
+        # A quarter are booked into fog, so that many Stops depend on the optional layer.
+        if number % 4 == 0 and (fogs := self._truth.fogs_ahead(now())):
+            place, fog = self._dice.choice(fogs)
+            start, end = fog, fog + end - start
+        # Another quarter are out from the start, where flashes and reports count and silence is escalated.
+        elif number % 3 == 0:
+            place, begun = PLACES[number // 3 % len(PLACES)], now() // MINUTE * MINUTE
+            start, end = begun, begun + end - start
+        self.book(place, self._kind(), CREWS[number // 3 % len(CREWS)], start, end)
 
     def any_job(self):
         return self._dice.choice(list(self.jobs.values()))
@@ -84,18 +105,21 @@ class Office:
             elif now() >= job.start and not job.under_way and job.id.int % 2:
                 self._save(job._replace(under_way=True))
 
-    def edit(self, job, kind):
-        """Whether anything changed."""
+    def edit(self, job, kind, to=None):
+        """Whether anything changed. The new site or crew is `to`, or is left to chance."""
         dice = self._dice
         if kind == "window":
-            self._save(Job(job.id, job.crew, job.place, job.kinds, *self._window(job.place)))
+            start, end = self._window(job.place)
+            self._save(job._replace(start=start, end=end, under_way=False))
         elif kind == "site":
             near = job.end < now() + max(_LEADS["CA"]) * HOUR
-            self._save(job._replace(place=dice.choice([p for p in _SITES if near or p.country == "US"])))
+            self._save(
+                job._replace(place=to or dice.choice([p for p in _SITES if near or p.country == "US"]))
+            )
         elif kind == "crew":
-            self._save(job._replace(crew=dice.choice(CREWS)))
+            self._save(job._replace(crew=to or dice.choice(CREWS)))
         elif kind == "work":
-            self._save(job._replace(kinds=self._kinds()))
+            self._save(job._replace(kinds=(self._kind(),)))
         elif kind == "left early":
             self._save(job._replace(under_way=job.under_way or job.start < now() + 6 * HOUR))
         elif kind == "set out":
@@ -106,7 +130,7 @@ class Office:
             shift = 8 * HOUR if kind == "put off" else -8 * HOUR
             self._save(job._replace(start=job.start + shift, end=job.end + shift, under_way=False))
         elif kind == "second kind":
-            self._save(job._replace(kinds=(job.kinds[0], next(k for k in LIMITS if k != job.kinds[0]))))
+            self._save(job._replace(kinds=(job.kinds[0], next(k for k in KINDS if k != job.kinds[0]))))
         elif kind == "nudged":
             self._save(job._replace(place=NUDGED.get(job.place, home_of(job.place))))
         else:
@@ -115,21 +139,6 @@ class Office:
         self._counts["edits"][kind] += changed
         return changed
 
-    def _open(self):
-        self._made += 1
-        place = self._dice.choice(_SITES)
-        start, end = self._window(place)
-        crew = CREWS[self._made // 3 % len(CREWS)]
-        # A quarter are booked into fog, so that many Stops depend on the optional layer.
-        if self._made % 4 == 0 and (fogs := self._truth.fogs_ahead(now())):
-            place, fog = self._dice.choice(fogs)
-            start, end = fog, fog + end - start
-        # Another quarter are out from the start, where flashes and reports count and silence is escalated.
-        elif self._made % 3 == 0:
-            place, begun = PLACES[self._made // 3 % len(PLACES)], now() // MINUTE * MINUTE
-            start, end = begun, begun + end - start
-        self._save(Job(UUID(int=self._made), crew, place, self._kinds(), start, end))
-
     def _close(self, job, how):
         del self.jobs[job.id]
         with self._database.writing() as connection:
@@ -137,7 +146,7 @@ class Office:
                 delete_booking(connection, job.id, Expected(), moment(now()))
             else:
                 save_booking(connection, job.id, {"progress": how}, Expected(), moment(now()))
-        self._open()
+        self.book_any()
 
     def _save(self, job):
         self.jobs[job.id] = job
@@ -155,8 +164,8 @@ class Office:
             save_work_order(connection, job.id, order, Expected(), moment(now()))
             save_booking(connection, job.id, booking, Expected(), moment(now()))
 
-    def _kinds(self):
-        return (UNMAPPED_WORK if self._dice.random() < 0.02 else self._dice.choice(list(LIMITS)),)
+    def _kind(self):
+        return UNMAPPED_WORK if self._dice.random() < 0.02 else self._dice.choice(KINDS)
 
     def _window(self, place):
         dice, quarter = self._dice, 15 * MINUTE

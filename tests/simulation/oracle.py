@@ -6,7 +6,7 @@ It never reads a reply: it knows which edition was handed over, and the truth sa
 from typing import NamedTuple
 
 from tests.simulation.ledger import LIST_LIFE
-from tests.simulation.limits import LIMITS, MEASURES, OPTIONAL, STOP, level_of_alert
+from tests.simulation.limits import CALLED, LIMITS, MEASURES, OPTIONAL, STOP, level_of_alert
 from tests.simulation.truth import Place, home_of, hours_touching, served_as
 from tests.simulation.virtual_time import DAY, HOUR, MINUTE
 
@@ -17,6 +17,8 @@ HORIZON = 168 * HOUR
 TO_REACT = 2.5 * MINUTE
 # Of a working service and channel: the longest back-off, or the lease of a send that died, and a batch.
 TO_DELIVER = 2 * MINUTE
+TO_TAKE_OVER = 30  # a dead leader's lease, and a tick
+HEARTBEAT_LIFE = 25
 
 
 class Case(NamedTuple):
@@ -24,13 +26,13 @@ class Case(NamedTuple):
     work: str
     start: float
     end: float
+    is_called: bool  # a person has stopped it
 
 
 def case_of(job, at, since=None):
     """The part still to come. A crew that is out stays out for an hour beyond the check, made at `since`."""
-    if job.under_way:
-        return Case(served_as(job.place), job.work, at, max(job.end, (since or at) + HOUR))
-    return Case(served_as(job.place), job.work, max(job.start, at), job.end)
+    hours = (at, max(job.end, (since or at) + HOUR)) if job.under_way else (max(job.start, at), job.end)
+    return Case(served_as(job.place), job.work, *hours, job.is_called)
 
 
 class Oracle:
@@ -40,6 +42,8 @@ class Oracle:
     def lacking(self, case, level, at):
         """Why no fresh data shows the whole case to be below `level`; None when some does."""
         place, ledger = case.place, self._ledger
+        if case.is_called:
+            return "a person has stopped it"
         if case.work not in LIMITS:
             return "its work is unmapped"
         if not case.start < case.end <= at + HORIZON:
@@ -81,19 +85,21 @@ class Oracle:
 
     def dangers(self, case, level, at):
         """What the newest data puts at `level` or worse, each by the words that a message has for it."""
+        found = {CALLED} if case.is_called else set()
         if case.work not in LIMITS:
-            return set()
+            return found
         editions = self._ledger.editions[case.place]
-        found = self._alerts(case, level, at, held=True) | self._observed(case, level, at)
+        found |= self._alerts(case, level, at, held=True) | self._observed(case, level, at)
         return found | self._forecast(case, level, at, [e for e in editions if is_fresh(e, at)], True)
 
     def stops_to_announce(self, case, at):
         """Fewer than `dangers`: only what the very latest copy says, within the next day."""
         case = case._replace(end=min(case.end, at + DAY))
+        found = {CALLED} if case.is_called and case.start < case.end else set()
         if case.work not in LIMITS or case.start >= case.end:
-            return set()
+            return found
         latest = self._ledger.editions[case.place][:1]
-        found = self._alerts(case, STOP, at, held=False) | self._observed(case, STOP, at)
+        found |= self._alerts(case, STOP, at, held=False) | self._observed(case, STOP, at)
         return found | self._forecast(case, STOP, at, latest, case.place.remote)
 
     def _observed(self, case, level, at):

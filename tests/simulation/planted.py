@@ -3,13 +3,20 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from tests.simulation.episode import EDITED_SHARE
+from sqlalchemy import update
+
 from weatherwyze.answering import steps
 from weatherwyze.answering.desk import Desk
+from weatherwyze.answering.direct import DirectToCrews
+from weatherwyze.bookings.tables import bookings
 from weatherwyze.domain import memory, sky
 from weatherwyze.domain.judge import judge
+from weatherwyze.feeds.alert_list import AlertList
 from weatherwyze.notifying import outbox
 from weatherwyze.notifying.rules import NEAR
+from weatherwyze.revising import signing
+from weatherwyze.service import Service
+from weatherwyze.watching.lookout import Lookout
 
 
 def missing_hours_count_as_fair(monkeypatch):
@@ -20,9 +27,13 @@ def an_alert_list_never_expires(monkeypatch):
     monkeypatch.setattr("weatherwyze.domain.alerts.LIST_LIFE", timedelta(days=1))
 
 
+def alerts_by_zone_are_overlooked(monkeypatch):
+    at = AlertList.at
+    monkeypatch.setattr(AlertList, "at", lambda self, position, reach, zones=(): at(self, position, reach))
+
+
 def a_check_that_began_before_an_edit_is_saved(monkeypatch):
     monkeypatch.setattr("weatherwyze.bookings.edits._new_version", lambda: 1)
-    monkeypatch.setitem(EDITED_SHARE, False, 0.1)  # it takes an edit that turns a Go into something else
 
 
 def a_stop_is_told_only_in_its_last_hour(monkeypatch):
@@ -97,3 +108,56 @@ def a_worse_hazard_asks_nothing(monkeypatch):
 
 def each_reissue_asks_again(monkeypatch):
     monkeypatch.setattr(steps, "_still_held", lambda *_: [])
+
+
+def an_override_answers_for_any_hazard(monkeypatch):
+    monkeypatch.setattr("weatherwyze.domain.rulings.in_force", lambda given, *_: given)
+
+
+def a_threat_to_life_can_be_overridden(monkeypatch):
+    monkeypatch.setattr("weatherwyze.domain.rulings._threatens_life", lambda *_: False)
+
+
+def an_edit_lifts_a_persons_stop(monkeypatch):
+    def clear(connection, which, now):
+        connection.execute(update(bookings).where(which).values(rulings=None))
+        return []
+
+    monkeypatch.setattr("weatherwyze.bookings.edits.lapse_on_edit", clear)
+
+
+def a_signature_keeps_every_verdict(monkeypatch):
+    def keep_all(connection, old, new, unaffected, now):
+        connection.execute(update(bookings).values(policy_digest=new.digest))
+
+    monkeypatch.setattr(signing, "_carry_verdicts_over", keep_all)
+
+
+def an_idle_replica_misses_a_revision(monkeypatch):
+    catch_up = Service.catch_up_on_policy
+
+    async def only_the_leader(service):
+        if service.heartbeat.last_beat:
+            await catch_up(service)
+
+    monkeypatch.setattr(Service, "catch_up_on_policy", only_the_leader)
+
+
+def a_dead_leader_keeps_its_lease(monkeypatch):
+    monkeypatch.setattr("weatherwyze.watching.lease.LEASE", timedelta(days=1))
+
+
+def a_go_needs_no_heartbeat(monkeypatch):
+    monkeypatch.setattr("weatherwyze.domain.standing.is_vouched_for", lambda *_: True)
+
+
+def a_stop_that_cannot_be_saved_is_dropped(monkeypatch):
+    monkeypatch.setattr(Lookout, "_tell_of_stops", lambda *_: None)
+
+
+def nobody_says_that_the_watch_has_stopped(monkeypatch):
+    monkeypatch.setattr(Lookout, "_tell", lambda *_: None)
+
+
+def only_dispatch_hears_of_an_unsaved_stop(monkeypatch):
+    monkeypatch.setattr(DirectToCrews, "add", lambda *_: None)

@@ -64,6 +64,8 @@ class Phones(_Route):
         """A dispatcher works down the board's list now and then."""
         while True:
             await asyncio.sleep(self._dice.uniform(2, 12) * MINUTE)
+            if not self._audit.can_write:
+                continue
             with self._database.writing() as connection:
                 for each in answers.unanswered(connection, moment(now())):
                     job = jobs[each.call.booking_id]
@@ -72,7 +74,7 @@ class Phones(_Route):
                         self._audit.roll_call.phoned(job)
 
     def _tap(self, link):
-        if self._audit.is_serving:
+        if self._audit.can_write:
             with self._database.writing() as connection:
                 answers.acknowledge(connection, link, self._desk())
             self._audit.roll_call.tapped(link)

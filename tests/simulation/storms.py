@@ -2,6 +2,8 @@
 
 import math
 import random
+from bisect import bisect_right
+from operator import attrgetter
 from typing import NamedTuple
 
 from tests.simulation.limits import RINGS_KM
@@ -13,6 +15,7 @@ KM_PER_DEGREE = 111.195
 _HOURS_BETWEEN_STORMS = 3
 _FLASH_KM = (2, 9, 15.7, 16.5, 25, 31.8, 32.6)  # some just inside a ring, and some just outside
 _STATION_KM = 3  # south of its place, so that it speaks for the nudged address too
+_MADE = attrgetter("made")
 # Whole knots and statute miles, on both sides of the limits. Most reports are of fair weather.
 _WEATHER = (
     *({"gust_kt": knots} for knots in (22, 23, 29, 30, 41, 46)),
@@ -61,31 +64,34 @@ def satellite_over(place: Place):
 
 
 class Storms:
-    def __init__(self, seed, strikes=()):
-        """Half of the places get a flash at each minute of `strikes`.
-
-        The rest report a gale at the start, and get a flash at the last.
-        """
+    def __init__(self, seed):
+        """With no seed, there are no flashes, and each station has one report, of fair weather."""
         dice = random.Random(f"storms {seed}")
         self.flashes = {"east": {}, "west": {}}  # by the start of their minute
-        for place in filter(satellite_over, PLACES):
-            times = [
-                BEGINS + minute * MINUTE + 5 for minute in (strikes if place in PLACES[::2] else strikes[-1:])
-            ]
-            struck = [Flash(time, place.latitude, place.longitude) for time in times]
-            for flash in filter(_is_clear_of_the_rings, [*struck, *_flashes(dice, place)]):
-                self.flashes[satellite_over(place)].setdefault(flash.time // MINUTE * MINUTE, []).append(
-                    flash
-                )
-        self._reports = [list(_reports(dice, place, f"K{n:03}")) for n, place in enumerate(PLACES)]
-        for own in self._reports[1::2]:
-            for made in [BEGINS] if strikes else ():
-                own[:] = [*(r for r in own if r.made != made), Report(*own[0][:3], made, gust_kt=46)]
+        for place in () if seed is None else filter(satellite_over, PLACES):
+            for flash in filter(_is_clear_of_the_rings, _flashes(dice, place)):
+                self._add(place, flash)
+        self._reports = {  # each in the order of making
+            place: [_report(place, BEGINS - MINUTE)] if seed is None else list(_reports(dice, place))
+            for place in PLACES
+        }
+
+    def strike(self, place, minute):
+        if satellite_over(place):
+            self._add(place, Flash(BEGINS + minute * MINUTE + 5, place.latitude, place.longitude))
+
+    def report_a_gale(self, place):
+        """At the start."""
+        own = [report for report in self._reports[place] if report.made != BEGINS]
+        self._reports[place] = sorted([*own, _report(place, BEGINS, gust_kt=46)], key=_MADE)
 
     def latest_reports(self, at):
         """Each station's, for as long as the file lists it."""
-        latest = (max((r for r in own if r.made <= at), default=None) for own in self._reports)
-        return [report for report in latest if report and at < report.made + 90 * MINUTE]
+        latest = (own[n - 1] for own in self._reports.values() if (n := bisect_right(own, at, key=_MADE)))
+        return [report for report in latest if at < report.made + 90 * MINUTE]
+
+    def _add(self, place, flash):
+        self.flashes[satellite_over(place)].setdefault(flash.time // MINUTE * MINUTE, []).append(flash)
 
 
 def _flashes(dice, place):
@@ -105,9 +111,13 @@ def _is_clear_of_the_rings(flash):
     return all(abs(km - ring) > 0.2 for km in distances for ring in RINGS_KM["aloft"].values())
 
 
-def _reports(dice, place, station):
+def _reports(dice, place):
     """Hourly, with special reports between, and some hours missed."""
-    made, latitude = BEGINS - 2 * HOUR, place.latitude - _STATION_KM / KM_PER_DEGREE
+    made = BEGINS - 2 * HOUR
     while (made := made + dice.choice((8, 20, 60, 60, 120)) * MINUTE) < BEGINS + LONGEST_RUN:
-        weather = dice.choice(_WEATHER) if dice.random() < 0.25 else {}
-        yield Report(station, latitude, place.longitude, made, **weather)
+        yield _report(place, made, **dice.choice(_WEATHER) if dice.random() < 0.25 else {})
+
+
+def _report(place, made, **weather):
+    latitude = place.latitude - _STATION_KM / KM_PER_DEGREE
+    return Report(f"K{PLACES.index(place):03}", latitude, place.longitude, made, **weather)

@@ -1,47 +1,65 @@
+import asyncio
 import subprocess
 import sys
 
-import pytest
-
-from tests.simulation import planted
+from tests.simulation.chance import EDITED_SHARE, Chance
 from tests.simulation.crews import CREWS
-from tests.simulation.episode import TRYING_EDITS, simulate, unmatched
+from tests.simulation.episode import simulate
+from tests.simulation.truth import PLACES
+from tests.simulation.virtual_time import MINUTE
 
-# This seed has fog whose layer is dropped after half an hour. So short a run needs scripted faults.
-SEED, HOURS, BOOKINGS = 4731, 0.85, 24
+# So short a run needs scripted faults.
+SEED, HOURS, BOOKINGS = 4731, 0.45, 44
 SCRIPT = {
-    ("nws", "alerts"): [(15, 18, "stale"), (20, 23, "shorten"), (25, 28, "stall"), (38, 51, "fail")],
-    ("eccc", "alerts"): [(1, 13, "disconnect"), (20, 23, "truncate"), (25, 28, "reorder")],
+    ("nws", "alerts"): [(3, 5, "stale"), (14, 16, "shorten"), (17, 19, "stall"), (22, 24, "fail")],
+    ("eccc", "alerts"): [(1, 4, "disconnect"), (14, 16, "truncate"), (17, 19, "reorder")],
     ("nws", "grid"): [],
-    ("channel", "send"): [(0, 3, "fail"), (3, 6, "stall")],
-    ("gateway", "send"): [(24, 32, "stall"), (32, 38, "fail")],
-    ("glm", "listing"): [(12, 17, "stale"), (17, 20, "shorten"), (20, 38, "fail")],
-    ("glm", "file"): [(38, 40, "truncate"), (40, 43, "stall")],
-    ("metar", "reports"): [(0, 4.5, "fail"), (20, 25, "shorten"), (30, 35, "stale"), (40, 45, "truncate")],
+    ("channel", "send"): [(0, 2, "fail"), (2, 4, "stall")],
+    ("gateway", "send"): [(0, 1.5, "stall"), (18, 21, "fail")],
+    ("glm", "listing"): [(12, 15, "stale"), (15, 17, "shorten"), (17, 23, "fail")],
+    ("glm", "file"): [(23, 24, "truncate"), (24, 26, "stall")],
+    ("metar", "reports"): [(0, 2.5, "fail"), (14, 17, "shorten"), (17, 20, "stale"), (20, 25, "truncate")],
 }
-# One storm ends just after the start, and another follows.
-STRIKES = (-27, 6, 8, 10)
 
 
-def test_faults_bring_no_unearned_go_and_hide_no_stop():
-    counts, violations = simulate(SEED, HOURS, BOOKINGS, script=SCRIPT, strikes=STRIKES)
+async def a_bad_half_hour(episode):
+    episode.faults.follow(SCRIPT)
+    episode.storms.strike(PLACES[2], minute=-27)  # its wait ends just after the start
+    for place in PLACES[1:5:2]:
+        episode.storms.report_a_gale(place)
+        episode.storms.strike(place, minute=10)
+    for place in PLACES[4:8]:
+        episode.truth.foretell(place, "temperature", -12)  # a Caution aloft
+    chance = Chance(HOURS, BOOKINGS)
+    async with asyncio.TaskGroup() as group:
+        group.create_task(chance(episode))
+        await asyncio.sleep(8 * MINUTE)
+        await episode.fleet.refuse_writes(2 * MINUTE)
+        await asyncio.sleep(2 * MINUTE)
+        await chance.restart(episode.fleet.leader, seconds=20, crash=True)
+        await chance.change_policy(lambda terms: terms._replace(is_tight=True))
+
+
+def test_faults_bring_no_unearned_go_and_hide_no_stop(scratch, monkeypatch):
+    monkeypatch.setitem(EDITED_SHARE, False, 0.005)
+    counts, violations = simulate(scratch, a_bad_half_hour, SEED)
     assert list(map(str, violations)) == []
     # A service that is always grey, or a world that is always fair, would pass that too.
     for tally in (counts["verdicts"], counts["board readings"]):
-        assert tally.total() > 500
-        assert min(tally[status] for status in ("go", "stop", "unknown")) > 0.03 * tally.total()
-        assert tally["caution"] > 0  # the storms leave few
-    assert counts["board readings"]["go"] > 0.2 * counts["board readings"].total()
-    assert min(counts["verdicts by country"][country] for country in ("US", "CA")) > 25
+        assert tally.total() > 1000
+        assert min(tally[status] for status in ("go", "stop", "unknown", "caution")) > 0.03 * tally.total()
+    assert counts["board readings"]["go"] > 0.25 * counts["board readings"].total()
+    assert min(counts["verdicts by country"][country] for country in ("US", "CA")) > 100
     assert counts["stops"]["announced"] == counts["stops"]["due"] > 10
     assert counts["messages"]["lines that say Stop"] > 10
     assert set(counts["faults"]) >= {"fail", "disconnect", "stall", "truncate", "reorder", "stale"}
     assert all(counts["faults"][kind] for kind in ("channel stall", "gateway stall", "bad number"))
     assert counts["edits during a check"].total() > 0
-    assert counts["restarts"].total() > 0
-    assert set(counts["edits of a Stop that rests on a dropped layer"]) >= {*TRYING_EDITS, "brought back"}
-    assert counts["edits of a Stop that rests on a failed source"].total() > 0
-    assert set(counts["edits of a Stop that rests on a lost observation feed"]) >= set(TRYING_EDITS)
+    assert counts["restarts"]["of the leader"] > 0
+    assert counts["verdicts by replica"]["another"] > 0
+    assert counts["revisions"]["stricter"] > 0
+    assert counts["rulings"]["a person's Stop"] > 0
+    assert counts["messages while writes were refused"].total() > 0
     assert set(counts["observed Stops that were due"]) >= {"last flash", "gusts of"}
     assert counts["readings of the coming hour with an observation feed lost"]["go"] > 0
     assert set(counts["readings of a crew out under a Stop"]) == {crew.habit for crew in CREWS}
@@ -51,52 +69,12 @@ def test_faults_bring_no_unearned_go_and_hide_no_stop():
     assert counts["crews changed while out"].total() > 0
 
 
-def test_a_seed_gives_the_same_run_again():
-    assert simulate(SEED, 0.05, 10) == simulate(SEED, 0.05, 10)
+def test_a_seed_gives_the_same_run_again(scratch):
+    first, second = (simulate(scratch, Chance(0.03, 5), SEED) for _ in range(2))
+    assert first == second
 
 
 def test_the_oracle_imports_nothing_of_the_product(pytestconfig):
     program = "import sys, tests.simulation.audit; print([m for m in sys.modules if 'weatherwyze' in m])"
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=pytestconfig.rootpath, text=True)
     assert printed == "[]\n"
-
-
-# Bugs that break different promises share a run, since each run costs seconds.
-@pytest.mark.parametrize(
-    "caught_as",
-    [
-        {
-            planted.an_edit_forgets_the_hazards: r"stop lifted.*despite \['visibility",
-            planted.an_alert_list_never_expires: "no whole alert list is fresh",
-            planted.a_stop_is_told_only_in_its_last_hour: "stop not announced",
-        },
-        {
-            planted.optional_limits_forget_their_hazards: r"stop lifted.*despite \['visibility",
-            planted.a_worse_hazard_asks_nothing: "neither answered nor escalated.*under last flash",
-            planted.a_lost_feed_blocks_a_go: "grey with a feed lost",
-        },
-        {
-            planted.a_new_crew_inherits_the_call: "neither answered nor escalated",
-            planted.missing_hours_count_as_fair: "computed.*no fresh forecast clears",
-        },
-        {
-            planted.silence_never_reaches_dispatch: "neither answered nor escalated to dispatch",
-            planted.each_reissue_asks_again: "asked again for the same Stop",
-        },
-        {
-            planted.a_lost_satellite_takes_its_flashes_along: "stop lifted.*last flash, observed",
-            planted.reports_are_overlooked: "computed.*gusts of",
-        },
-        {planted.a_failed_send_counts_as_delivered: "stop not announced"},
-        {
-            planted.flashes_are_overlooked: "computed.*last flash",
-            planted.a_check_that_began_before_an_edit_is_saved: "shown.*(zones are unknown|no fresh)",
-        },
-    ],
-    ids=lambda caught_as: next(iter(caught_as)).__name__,
-)
-def test_planted_bugs_are_caught(monkeypatch, caught_as):
-    for plant in caught_as:
-        plant(monkeypatch)
-    result = simulate(SEED, HOURS, BOOKINGS, script=SCRIPT, strikes=STRIKES, until=caught_as.values())
-    assert unmatched(caught_as.values(), result.violations) == []

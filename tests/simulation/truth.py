@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
@@ -88,13 +89,24 @@ def hours_touching(start, end):
 
 class Truth:
     def __init__(self, seed):
-        dice = random.Random(f"weather {seed}")
-        self._spells = {place: list(_spells(dice)) for place in PLACES}
-        self.alerts = {alert.id: alert for place in PLACES for alert in _alerts(dice, place)}
-        for place in PLACES:
+        """With no seed, it is fair until a scene says otherwise."""
+        dice, places = random.Random(f"weather {seed}"), () if seed is None else PLACES
+        self._spells = defaultdict(list, {place: list(_spells(dice)) for place in places})
+        self.alerts = {alert.id: alert for place in places for alert in _alerts(dice, place)}
+        for place in places:
             self._spells[place] += _fogs(dice) if place.country == "US" else ()
-        self._seed = seed
+        self._seed, self.visibility_ends = seed, math.inf
         self.forecast, self.breaches = cache(self._forecast), cache(self._breaches)
+
+    def foretell(self, place, measure, value):
+        """For the whole of the coming day. Call it before any forecast is asked for."""
+        first = BEGINS // HOUR
+        self._spells[place].append(Spell(measure, value, range(first, first + 24), range(first + 24)))
+
+    def warn(self, place, event, issued, sent_as="polygon"):
+        end = issued + 6 * HOUR
+        alert = Alert(f"{place.name}-{issued}", place, event, (issued, end), issued, end, sent_as)
+        self.alerts[alert.id] = alert
 
     def listed(self, country, at):
         alerts = self.alerts.values()
@@ -102,6 +114,8 @@ class Truth:
 
     def hours_of_visibility(self, place, at):
         """How far ahead a grid has this layer. It may be missing for one half hour, and back in the next."""
+        if self._seed is None:
+            return 36 if at < self.visibility_ends else 0
         dice = random.Random(f"layer {self._seed} {place.name} {at // (30 * MINUTE):.0f}")
         return dice.choice((0, 0, 3, 36, 36))
 

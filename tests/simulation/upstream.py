@@ -34,8 +34,10 @@ _IN_LAYER_NAME = {
 
 
 class Upstream:
-    def __init__(self, seed, truth, storms, faults, ledger, counts):
-        self._truth, self._faults, self._ledger, self._counts = truth, faults, ledger, counts
+    """As one replica meets them."""
+
+    def __init__(self, seed, truth, storms, faults, ledgers, counts):
+        self._truth, self._faults, self._ledgers, self._counts = truth, faults, ledgers, counts
         self._dice = random.Random(f"replies {seed}")
         self._storms, self._files = storms, {}  # by key: the satellite, and the minute
         self.transport = httpx.MockTransport(self._handle)
@@ -58,8 +60,8 @@ class Upstream:
         await asyncio.sleep(delay)
         if kind == "truncate":
             return httpx.Response(200, content=response.content[: dice.randrange(len(response.content))])
-        if entry:
-            entry(self._ledger)
+        for ledger in self._ledgers if entry else ():
+            entry(ledger)
         return response
 
     def _nws_alerts(self, request, kind, severity):
@@ -102,7 +104,7 @@ class Upstream:
     def _eccc_alerts(self, request, kind, severity):
         body, as_of = self._listing(request, kind, severity), now()
         ids, first = {feature["id"] for feature in body["features"]}, "offset" not in request.url.params
-        return _reply(body), lambda ledger: ledger.alert_page(ids, as_of, body["numberMatched"], first)
+        return _reply(body), lambda ledger: ledger.alert_page(self, ids, as_of, body["numberMatched"], first)
 
     def _eccc_towns(self, request, kind, severity):
         return _reply(self._listing(request, kind, severity)), None

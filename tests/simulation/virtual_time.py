@@ -1,11 +1,13 @@
 """An event loop that skips ahead instead of waiting, so that timeouts and stalls cost nothing and repeat."""
 
 import asyncio
+import gc
 import random
 import selectors
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from datetime import UTC, datetime, timedelta
 from unittest.mock import patch
 
@@ -14,6 +16,8 @@ EPOCH = datetime(2027, 3, 10, tzinfo=UTC)  # North America's clocks go forward o
 MINUTE, HOUR, DAY = 60, 3600, 86_400
 BEGINS = 3 * DAY + 13 * HOUR + 10 * MINUTE
 LONGEST_RUN = 4 * DAY
+
+_HURRIED = ContextVar("hurried", default=None)  # a task whose threads take no time
 
 
 def moment(seconds):
@@ -26,6 +30,16 @@ def seconds_at(when):
 
 def now():
     return asyncio.get_running_loop().time()
+
+
+@contextmanager
+def at_once():
+    """This task's threads take no time, so the oracle learns of a commit in the instant that it is made."""
+    token = _HURRIED.set(asyncio.current_task())
+    try:
+        yield
+    finally:
+        _HURRIED.reset(token)
 
 
 class _Skipping(selectors.SelectSelector):
@@ -47,6 +61,9 @@ class _Loop(asyncio.SelectorEventLoop):
     def run_in_executor(self, executor, work, *args):
         """A thread's work happens at one instant, some while after it is asked for and before it is seen."""
         future = self.create_future()
+        if (hurried := _HURRIED.get()) and hurried is asyncio.current_task():
+            future.set_result(work(*args))
+            return future
 
         def settle(how, outcome):
             if not future.cancelled():
@@ -75,4 +92,7 @@ def run(main, seed):
             if name.startswith("weatherwyze.") and getattr(module, "monotonic", None) is time.monotonic:
                 patches.enter_context(patch.object(module, "monotonic", runner.get_loop().time))
         patches.enter_context(patch("weatherwyze.feeds.fetch.random", random.Random(f"jitter {seed}")))
+        # By default, the collector would take a good part of the run.
+        patches.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(50_000, 20, 20)
         return runner.run(main)
