@@ -8,6 +8,7 @@ from tests.dataverse.test_preview import TIMES
 from tests.support.fake_dataverse.tables import ORDER
 from tests.support.harness import DAY, DETROIT, NOW, SOON
 from tests.support.odata import ORDERS, patch
+from tests.support.pages import signed_in, text_of
 from weatherwyze.dataverse.crew_sync import keep_crews, sync_crews
 from weatherwyze.demo.weather import Conditions
 from weatherwyze.evidence.record import Record
@@ -230,6 +231,15 @@ async def test_the_stricter_of_a_typed_name_and_the_tenants_stops_the_job(
     with link.harness.service.database.reading() as connection:
         record = Record.unpack(connection.scalar(select(history.c.packed)))
     assert record.judged_again(policy) == record.verdict
+
+
+async def test_a_bookings_page_names_its_account_and_asset(link, tenant):
+    key = tenant.book(DETROIT, SOON)
+    name_in_the_tenant(tenant, tenant.order_of(key), "account", "Mill")
+    name_in_the_tenant(tenant, tenant.order_of(key), "asset", "SL-20")
+    await link.poll()
+    async with signed_in(link.harness) as client:
+        assert "From Dynamics 365: Mill, SL-20." in text_of(await client.get(f"/bookings/{key}"))
 
 
 async def test_a_policy_that_gains_an_asset_applies_before_the_next_poll(link, tenant, request):

@@ -92,7 +92,9 @@ async def save_in_parts(
     undone, or finished by importing the same file again.
     """
     saving = await database.read_at_length(_Saving.agreed, import_id, rows, origin, consent, clock())
-    if saving and await database.write(saving.begin, clock()):
+    if saving is None:
+        return
+    if await database.write(saving.begin, clock()):
         for part in batches(range(len(saving.plan.changes))):
             if not await database.write(saving.save_what_holds, part, clock()):
                 break
