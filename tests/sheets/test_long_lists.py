@@ -20,8 +20,7 @@ pytestmark = pytest.mark.anyio
 
 @pytest.fixture(autouse=True)
 def parts_of_two(monkeypatch):
-    for name in ("db.batches._BATCH", "sheets.undoing._STEPS_IN_A_PART"):
-        monkeypatch.setattr(f"weatherwyze.{name}", 2)
+    monkeypatch.setattr("weatherwyze.db.batches._BATCH", 2)
     for name in ("uploads", "undoing"):
         monkeypatch.setattr(f"weatherwyze.sheets.{name}.MAX_ROWS_AT_ONCE", 2)
 

@@ -7,7 +7,7 @@ MEGABYTE = 1_000_000
 MAX_ROWS = 100_000  # also the most that Dynamics exports
 # No Stop can be stored during an import's transaction, so a longer list is saved and undone in parts.
 # One transaction would be simpler, and would never leave half a list.
-MAX_ROWS_AT_ONCE = 10_000
+MAX_ROWS_AT_ONCE = 1_000
 MAX_FILE_BYTES = 50 * MEGABYTE
 MAX_UNPACKED_BYTES = 300 * MEGABYTE
 MAX_WORKBOOK_PARTS = 1_000

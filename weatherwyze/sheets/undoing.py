@@ -32,8 +32,6 @@ from weatherwyze.sheets.lists import (
 from weatherwyze.sheets.saving import STEP_JSON, OutOfDate, Step, stop_ids
 from weatherwyze.sheets.tables import import_steps, imports, listings
 
-_STEPS_IN_A_PART = 1000
-
 Action = Literal["keep", "remove", "restore"]
 Obstacle = Literal["undone", "superseded", "too_old"]
 
@@ -145,7 +143,7 @@ def _agreed(connection: Connection, import_id: UUID, digest_seen: str, now: date
 
 def _undo_a_part(connection: Connection, import_id: UUID, by: str, now: datetime) -> bool:
     """Planned afresh, so that a booking which somebody has just acted on stays. False when none is left."""
-    undo = plan_undo(connection, import_id, now, _STEPS_IN_A_PART)
+    undo = plan_undo(connection, import_id, now, MAX_ROWS_AT_ONCE)
     if undo is None or undo.obstacle:
         return False
     _take_back(connection, undo, by, now)

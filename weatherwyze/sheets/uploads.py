@@ -85,7 +85,8 @@ class Uploads:
         changes = await self._database.read_at_length(lines.changes_of_rows, upload.id)
         rows = [change.row for change in changes if change.row]
         database, clock = self._database, self._service.clock
-        if len(rows) <= MAX_ROWS_AT_ONCE:
+        tally = await database.read(lines.tally, upload.id, clock())  # it counts the gone bookings too
+        if sum(tally.kinds.values()) <= MAX_ROWS_AT_ONCE:
             await database.write(save_import, upload.id, rows, upload.origin, consent, clock())
         else:
             await save_in_parts(database, upload.id, rows, upload.origin, consent, clock)
