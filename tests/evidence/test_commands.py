@@ -88,7 +88,7 @@ def test_an_altered_body_is_reported(tmp_path):
 @pytest.mark.parametrize(
     ("change", "said"),
     [
-        (lambda m: m.update(format=3), "upgrade WeatherWyze"),
+        (lambda m: m.update(format=4), "upgrade WeatherWyze"),
         (lambda m: m.update(entries=[]), "is damaged at evidence.json.entries"),
         (lambda m: m.update(policies={}), "its inputs cannot be judged"),
         (lambda m: m["entries"][0]["record"].pop("alerts"), "entries.0.record.alerts"),

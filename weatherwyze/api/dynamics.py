@@ -76,7 +76,7 @@ class PreviewRequest(TailoredRequest):
     """The booking's own. It may be the technician's position, so it never gives a Go."""
     booking_longitude: Longitude | None = None
     work: Text | None = None
-    """The kind of work is the first of `work`, `incident_type` and `work_order_type` that the policy has."""
+    """A kind of work. It applies together with those that `incident_type` and `work_order_type` name."""
     incident_type: Text | None = None
     work_order_type: Text | None = None
     account_id: UUID | None = None

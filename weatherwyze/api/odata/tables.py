@@ -140,8 +140,8 @@ WORK_ORDERS = Table(
         _text("msdyn_country", work_orders.c.country),
         *_position(work_orders, "The site. 0,0 counts as missing."),
         _text("wwz_work", work_orders.c.work, "A kind of work in the policy, or one of its aliases."),
-        _text("wwz_incidenttype", work_orders.c.incident_type, "Its name; tried after wwz_work."),
-        _text("wwz_workordertype", work_orders.c.work_order_type, "Its name; tried last."),
+        _text("wwz_incidenttype", work_orders.c.incident_type, "Its name; applies beside wwz_work."),
+        _text("wwz_workordertype", work_orders.c.work_order_type, "Its name; applies beside wwz_work."),
         Column(
             "wwz_height",
             Kind.HEIGHT,
