@@ -1,6 +1,7 @@
 """What the board shows: one page of open bookings, and the counts, sites and alerts of them all."""
 
 from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from math import ceil
@@ -10,9 +11,9 @@ from sqlalchemy import Connection
 
 from weatherwyze.answering.answers import Unanswered, unanswered
 from weatherwyze.board import queries
-from weatherwyze.board.queries import STANDINGS, Listed, Selection, Standing, Tally
+from weatherwyze.board.queries import STANDINGS, Listed, Selection, Standing, Tally, Waiting
 from weatherwyze.board.under_alerts import UnderAlert, under_alerts
-from weatherwyze.bookings.descriptions import search_words, spaced_words
+from weatherwyze.bookings.descriptions import search_words, spaced_words, work_named
 from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
 from weatherwyze.bookings.verdict_marks import early_until
 from weatherwyze.checking.booking_checks import question_of
@@ -59,7 +60,8 @@ class Board:
     pages: int
     crews: list[str]
     territories: list[str]
-    unanswered: list[Unanswered]  # under no filter but the territory
+    unanswered: list[Unanswered]  # out, or not reached; under no filter but the territory
+    waiting: list[Waiting]  # the others who have not answered; likewise
 
 
 def standing_of(verdict: Verdict) -> Standing:
@@ -88,20 +90,21 @@ async def read_board(service: Service, filters: Filters, page: int, language: La
 def _read(
     connection: Connection, policy: Policy, now: datetime, filters: Filters, page: int, language: Language
 ) -> Board:
-    crews = queries.crews_of(connection, Selection(policy.digest, now))
+    crews, work_names = queries.crews_and_work(connection, Selection(policy.digest, now))
     territories = {folded(crew.name): crew.territory for crew in all_crews(connection) if crew.territory}
     if territory := folded(filters.territory):
         crews = {name for name in crews if folded(territories.get(folded(name), "")) == territory}
-    selection = _selection(connection, policy, now, filters)._replace(crews=crews if territory else None)
+    selection = _selection(policy, now, filters, work_names, crews if territory else None)
     tallies, counts = queries.tallies(connection, selection), Counter[Standing]()
     for tally in tallies:
         counts[tally.standing] += tally.bookings
-    matching = counts[filters.standing] if filters.standing else counts.total()
+    chosen = {standing: counts[standing] for standing in STANDINGS if filters.standing in (None, standing)}
+    matching = sum(chosen.values())
     pages = max(1, ceil(matching / PAGE_SIZE))
     page = min(page, pages)
     before = min((page - 1) * PAGE_SIZE, MOST_OTHER_PINS)
     skip = (page - 1) * PAGE_SIZE - before
-    listed = queries.in_order(connection, selection, filters.standing, skip, PAGE_SIZE + MOST_OTHER_PINS)
+    listed = _in_order(connection, selection, chosen, skip, PAGE_SIZE + MOST_OTHER_PINS)
     ids = [each.id for each in listed[before : before + PAGE_SIZE]]
     found = bookings_by_id(connection, ids)
     return Board(
@@ -110,35 +113,63 @@ def _read(
         tallies,
         under_alerts(connection, selection, policy, language),
         [each for each in listed if each.position and each.id not in found],
-        [t for t in tallies if matching > len(listed) and filters.standing in (None, t.standing)],
+        [tally for tally in tallies if matching > len(listed) and tally.standing in chosen],
         page,
         pages,
         sorted(crews, key=_natural),
         sorted({folded(name): name for name in territories.values()}.values(), key=_natural),
-        # A crew with no territory is everybody's to call.
-        [
-            each
-            for each in unanswered(connection, now)
-            if not (territory and each.crew and each.crew.territory)
-            or folded(each.crew.territory) == territory
-        ],
+        *_not_answered(connection, now, territories, territory),
     )
 
 
-def _selection(connection: Connection, policy: Policy, now: datetime, filters: Filters) -> Selection:
-    """Only the policy knows which kind of work a work order's names stand for, and what it is called."""
-    selection = Selection(policy.digest, now, filters.day, filters.crew)
-    if not (filters.work or filters.search):
-        return selection
-    works = {names: policy.work_for(*names) for names in queries.work_names_of(connection, selection)}
+def _selection(
+    policy: Policy,
+    now: datetime,
+    filters: Filters,
+    work_names: Collection[str],
+    crews: Collection[str] | None,
+) -> Selection:
+    works = {names: work_named(names, policy) for names in work_names}
     labels = {names: spaced_words(*work.label) for names, work in works.items()}
-    wanted = [names for names, work in works.items() if filters.work in work.names]
-    return selection._replace(
-        work_names=wanted if filters.work else None,
-        words=[
-            (word, [names for names, label in labels.items() if word in label])
-            for word in search_words(filters.search)
-        ],
+    wanted = [names for names, work in works.items() if filters.work in work.names] if filters.work else None
+    words = [
+        (word, [names for names, label in labels.items() if word in label])
+        for word in search_words(filters.search)
+    ]
+    return Selection(policy.digest, now, filters.day, filters.crew, wanted, crews, words)
+
+
+def _in_order(
+    connection: Connection, selection: Selection, counts: Mapping[Standing, int], skip: int, most: int
+) -> list[Listed]:
+    """The counts tell which statuses these rows have, so the others need not be sorted."""
+    standings, first, passed = [], 0, 0
+    for standing, count in counts.items():
+        if first + count <= skip:
+            passed += count
+        elif count and first < skip + most:
+            standings.append(standing)
+        first += count
+    return queries.in_order(connection, selection, standings, skip - passed, most)
+
+
+def _not_answered(
+    connection: Connection, now: datetime, territories: Mapping[str, str], territory: str
+) -> tuple[list[Unanswered], list[Waiting]]:
+    def is_ours(crew: str | None) -> bool:
+        """A crew with no territory is everybody's to call."""
+        return not territory or folded(territories.get(folded(crew or ""), territory)) == territory
+
+    urgent, waiting = [], []
+    for each in unanswered(connection, now, queries.is_urgent_call(now)):
+        booking = each.stored.booking
+        if each.out or each.call.failed:
+            urgent.append(each)
+        else:  # at home, outside its daily hours
+            waiting.append(Waiting(booking.id, booking.crew, each.facts.name))
+    return (
+        [each for each in urgent if is_ours(each.stored.booking.crew)],
+        [each for each in (*waiting, *queries.waiting(connection, now)) if is_ours(each.crew)],
     )
 
 

@@ -5,26 +5,24 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection, and_, case, false, func, null, or_, select, tuple_
+from sqlalchemy import ColumnElement, Connection, and_, case, exists, func, null, or_, select, true
 
+from weatherwyze.answering.calls import IS_UNANSWERED
+from weatherwyze.answering.tables import calls
 from weatherwyze.bookings.descriptions import has_word
 from weatherwyze.bookings.queries import is_open, is_out, is_over
 from weatherwyze.bookings.tables import bookings, work_orders
 from weatherwyze.bookings.verdicts import is_shown
 from weatherwyze.domain.booking import UNDER_WAY, Progress
-from weatherwyze.domain.question import HORIZON
+from weatherwyze.domain.question import HORIZON, UNREPORTED_OVERRUN
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.verdict import WORST_FIRST, Status
 
 # "early" is a booking that is not checked only because no forecast reaches it yet.
 Standing = Status | Literal["early"]
 STANDINGS: tuple[Standing, ...] = (*WORST_FIRST, "early")
-WorkNames = tuple[str, str, str]
 
 _GREY = ("unknown", "early")
-_WORK_NAMES = [
-    func.coalesce(work_orders.c[name], "") for name in ("work", "incident_type", "work_order_type")
-]
 _NAME = func.coalesce(func.nullif(bookings.c.name, ""), work_orders.c.name)
 
 
@@ -35,14 +33,19 @@ class Selection(NamedTuple):
     now: datetime
     day: Span | None = None
     crew: str = ""
-    work_names: Collection[WorkNames] | None = None
+    work_names: Collection[str] | None = None
     crews: Collection[str] | None = None  # those of a territory
-    words: Sequence[tuple[str, Collection[WorkNames]]] = ()  # each with the work whose label has it
+    words: Sequence[tuple[str, Collection[str]]] = ()  # each with the work whose label has it
 
     def condition(self) -> ColumnElement[bool]:
         # A job that is past its end is listed only for a Stop, since its crew has most likely left.
         stopped = and_(bookings.c.status == "stop", is_out(self.now), self.is_shown())
-        conditions = [or_(is_open(self.now), stopped)]
+        is_recent = and_(bookings.c.progress == "scheduled", bookings.c.end > self.now - UNREPORTED_OVERRUN)
+        conditions = [
+            or_(is_recent, bookings.c.progress.in_(UNDER_WAY)),  # two ranges of the board's index
+            # As a CASE, which no planner tries to answer from the other indexes.
+            case((is_open(self.now), true()), else_=stopped),
+        ]
         if self.day:
             on_the_day = and_(bookings.c.start < self.day.end, bookings.c.end > self.day.start)
             if self.day.start <= self.now < self.day.end:
@@ -54,12 +57,19 @@ class Selection(NamedTuple):
         if self.crews is not None:
             conditions.append(bookings.c.crew.in_(self.crews))
         if self.work_names is not None:
-            conditions.append(_is_work(self.work_names))
-        conditions += [or_(has_word(word), _is_work(work_names)) for word, work_names in self.words]
+            conditions.append(bookings.c.work_names.in_(self.work_names))
+        for word, work_names in self.words:
+            conditions.append(or_(bookings.c.work_names.in_(work_names), has_word(word)))
         return and_(*conditions)
 
     def is_shown(self) -> ColumnElement[bool]:
         return is_shown(self.policy_digest, self.now)
+
+    def may_have(self, standings: Collection[Standing]) -> ColumnElement[bool]:
+        """A quick test that spares most rows the full one."""
+        if "unknown" in standings or "early" in standings:
+            return true()
+        return bookings.c.status.in_(standings)
 
     def standing(self) -> ColumnElement[Standing]:
         """`listing.board_row`'s, in SQL. A status counts only while it is shown."""
@@ -69,14 +79,6 @@ class Selection(NamedTuple):
             (or_(is_far, and_(bookings.c.checked_at <= bookings.c.early_until, self.is_shown())), "early"),
             else_="unknown",
         )
-
-
-def _is_work(work_names: Collection[WorkNames]) -> ColumnElement[bool]:
-    if not work_names:
-        return false()
-    its_order = work_orders.c.id == bookings.c.work_order_id
-    named = select(1).where(its_order, tuple_(*_WORK_NAMES).in_(work_names))
-    return named.correlate(bookings).exists()
 
 
 class Tally(NamedTuple):
@@ -110,7 +112,7 @@ class Listed(NamedTuple):
 
 
 def in_order(
-    connection: Connection, selection: Selection, only: Standing | None, skip: int, most: int
+    connection: Connection, selection: Selection, standings: Collection[Standing], skip: int, most: int
 ) -> list[Listed]:
     """The worst status first. Within it come the crews that are out, by their danger, and then the soonest.
 
@@ -120,7 +122,7 @@ def in_order(
     rank = case({name: place for place, name in enumerate(STANDINGS)}, value=standing)
     urgency = case((is_out(selection.now), -bookings.c.danger), (is_over(selection.now), 2), else_=1)
     query = select(rank.label("rank"), urgency.label("urgency"), bookings.c.start, bookings.c.id)
-    query = query.where(selection.condition(), *([standing == only] if only else []))
+    query = query.where(selection.may_have(standings), selection.condition(), standing.in_(standings))
     order = list(query.selected_columns)
     # Only the rows that are kept are joined.
     kept = query.order_by(*order).offset(skip).limit(most).subquery()
@@ -143,7 +145,7 @@ class Alerted(NamedTuple):
     progress: Progress
     crew: str | None
     name: str | None
-    work_names: WorkNames
+    work_names: str
 
 
 def alerted(connection: Connection, selection: Selection, most_not_out: int) -> list[Alerted]:
@@ -158,19 +160,37 @@ def alerted(connection: Connection, selection: Selection, most_not_out: int) -> 
     ).where(alike.is_not(None), selection.condition(), selection.is_shown(), ~is_over(selection.now))
     found = under.subquery()
     own = (bookings.c.danger, bookings.c.start, bookings.c.progress, bookings.c.crew, _NAME)
-    query = select(found.c.id, found.c.alert_names, found.c.alike, found.c.out, *own, *_WORK_NAMES)
+    query = select(found.c.id, found.c.alert_names, found.c.alike, found.c.out, *own, bookings.c.work_names)
     joined = found.join(bookings, bookings.c.id == found.c.id).outerjoin(work_orders)
     rows = connection.execute(
         query.select_from(joined).where(or_(found.c.out, found.c.place <= most_not_out))
     )
-    return [Alerted._make((*row[:-3], row[-3:])) for row in rows]
+    return list(map(Alerted._make, rows))
 
 
-def crews_of(connection: Connection, selection: Selection) -> set[str]:
-    crews = select(bookings.c.crew).where(bookings.c.crew != "", selection.condition()).distinct()
-    return set(connection.scalars(crews))
+def crews_and_work(connection: Connection, selection: Selection) -> tuple[set[str], set[str]]:
+    query = select(bookings.c.crew, bookings.c.work_names).where(selection.condition()).distinct()
+    rows = connection.execute(query).all()
+    return {crew for crew, _ in rows if crew}, {work_names for _, work_names in rows if work_names}
 
 
-def work_names_of(connection: Connection, selection: Selection) -> set[WorkNames]:
-    query = select(*_WORK_NAMES).select_from(bookings.join(work_orders)).where(selection.condition())
-    return {(row[0], row[1], row[2]) for row in connection.execute(query.distinct())}
+class Waiting(NamedTuple):
+    """A crew that has not answered a Stop, and has not yet left."""
+
+    id: UUID
+    crew: str | None
+    name: str | None
+
+
+def is_urgent_call(now: datetime) -> ColumnElement[bool]:
+    """Its crew is out, or its message could not be sent."""
+    its_crew_is_out = exists().where(bookings.c.id == calls.c.booking_id, is_out(now)).correlate(calls)
+    return or_(calls.c.failed, its_crew_is_out)
+
+
+def waiting(connection: Connection, now: datetime) -> list[Waiting]:
+    """The other unanswered calls, of which a storm can make thousands. The soonest to leave come first."""
+    joined = calls.join(bookings, bookings.c.id == calls.c.booking_id).outerjoin(work_orders)
+    query = select(bookings.c.id, bookings.c.crew, _NAME).select_from(joined)
+    query = query.where(IS_UNANSWERED, ~calls.c.failed, ~is_out(now), ~is_over(now))
+    return list(map(Waiting._make, connection.execute(query.order_by(bookings.c.start, bookings.c.id))))

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from weatherwyze.board.queries import Alerted, Selection, alerted
+from weatherwyze.bookings.descriptions import work_named
 from weatherwyze.bookings.verdict_marks import alerts_named
 from weatherwyze.domain.policy import RANK, Language, Policy, Work
 
-MOST_NOT_OUT = 20  # under one alert; every crew that is out is listed
+MOST_NOT_OUT = 10  # under one alert; every crew that is out is listed
 
 
 class UnderAlert(NamedTuple):
@@ -36,13 +37,13 @@ def under_alerts(
 
 def _under(level: str, event: str, groups: list[list[Alerted]], policy: Policy) -> UnderAlert:
     soonest = sorted((each for group in groups for each in group), key=lambda each: (each.start, each.id))
-    out = [(each, policy.work_for(*each.work_names)) for each in soonest if each.out]
+    out = [(each, work_named(each.work_names, policy)) for each in soonest if each.out]
     not_out = [each for each in soonest if not each.out][:MOST_NOT_OUT]
     return UnderAlert(
         level,
         event,
         sorted(out, key=lambda pair: pair[1].exposure != "aloft"),
-        [(each, policy.work_for(*each.work_names)) for each in not_out],
+        [(each, work_named(each.work_names, policy)) for each in not_out],
         sum(group[0].alike for group in groups) - len(out),
     )
 

@@ -1,7 +1,8 @@
-"""Keeps each booking's words and position in its own row, where SQL can search and map them."""
+"""Keeps each booking's words, position and work in its own row, where SQL can search and map them."""
 
 import re
 
+import orjson
 from sqlalchemy import ColumnElement, Connection, bindparam, select, update
 
 from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
@@ -10,6 +11,7 @@ from weatherwyze.bookings.verdict_marks import marks_of
 from weatherwyze.db.batches import batches
 from weatherwyze.db.database import Database
 from weatherwyze.domain.booking import WorkOrder
+from weatherwyze.domain.policy import Policy, Work
 from weatherwyze.geo.sites import site_of_booking
 from weatherwyze.geo.towns import town_near
 from weatherwyze.text.folding import fold
@@ -37,6 +39,11 @@ def search_words(typed: str) -> list[str]:
 
 def has_word(word: str) -> ColumnElement[bool]:
     return bookings.c.words.contains(word, autoescape=True)
+
+
+def work_named(work_names: str, policy: Policy) -> Work:
+    """The kind of work that this column stands for, which only the policy in force can say."""
+    return policy.work_for(*orjson.loads(work_names))
 
 
 def written_town(order: WorkOrder | None) -> str:
@@ -69,8 +76,10 @@ def _description(stored: StoredBooking) -> dict[str, object]:
         order.name if order else None,
         written_town(order) or town_near(site),
     )
+    work_names = (order.work, order.incident_type, order.work_order_type) if order else ()
     return {
         "key": booking.id,
+        "work_names": orjson.dumps(work_names).decode(),
         "words": spaced_words(*shown),
         "position": site.position and f"{site.position.latitude:.3f},{site.position.longitude:.3f}",
     }

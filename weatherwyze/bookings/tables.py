@@ -85,6 +85,7 @@ bookings = Table(
     # From `descriptions`.
     Column("words", Text),
     Column("position", Text),
+    Column("work_names", Text),
     Index(None, "start", "id"),
     Index(None, "end"),
     Index(None, "work_order_id"),
@@ -92,8 +93,8 @@ bookings = Table(
     # PostgreSQL gains less from it, and would pay for it at every renewal.
     Index(
         "ix_bookings_board",
-        *("id", "start", "end", "progress", "crew", "work_order_id", "words", "position"),
-        *("status", "policy_digest", "checked_at", "shown_until", "alert_names", "danger", "early_until"),
+        *("progress", "end", "id", "start", "status", "policy_digest", "checked_at", "shown_until"),
+        *("danger", "early_until", "alert_names", "position", "crew", "work_names", "words"),
     ).ddl_if(dialect="sqlite"),
 )
 

@@ -58,14 +58,14 @@ async def board_page(visit: Visiting, asked: Annotated[Asked, Query()]) -> Respo
 
 
 def _page(visit: Visit, asked: Asked, board: Board, ready: Readiness) -> Response:
-    silent = [each for each in board.unanswered if each.out or each.call.failed]
     return visit.page(
         "board.html",
         asked=asked,
         board=board,
         rows=[(row_of(visit, entry), outages_behind(visit, ready, entry)) for entry in board.entries],
-        unanswered=[(each, hazard_of(visit.speaker(each.facts.verdict), each.facts)) for each in silent],
-        waiting=[each for each in board.unanswered if not (each.out or each.call.failed)],
+        unanswered=[
+            (each, hazard_of(visit.speaker(each.facts.verdict), each.facts)) for each in board.unanswered
+        ],
         most_waiting=_MOST_UNANSWERED_NOT_OUT,
         other_sites=list(_other_sites(visit, board)),
         as_of=as_of(visit),

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
+from functools import cached_property
 from typing import Annotated
 from urllib.parse import urlencode
 
@@ -68,7 +69,7 @@ class Visit:
     request: Request
     crew: Crew | None = None  # on its own page, whose language and units it sets
 
-    @property
+    @cached_property
     def service(self) -> Service:
         service: Service = self.request.app.state.service
         return service
@@ -91,11 +92,11 @@ class Visit:
     def session_token(self) -> str:
         return self.request.cookies.get(SESSION_COOKIE, "")
 
-    @property
+    @cached_property
     def form_token(self) -> str:
         return form_token(self.session_token)
 
-    @property
+    @cached_property
     def language(self) -> Language:
         if self.crew and self.crew.language:
             return self.crew.language
@@ -104,14 +105,14 @@ class Visit:
         french_browser = self.request.headers.get("accept-language", "").lower().startswith("fr")
         return "fr" if french_browser else self.service.settings.language
 
-    @property
+    @cached_property
     def units(self) -> Units | None:
         """None means each site's own."""
         if self.crew and self.crew.units:
             return self.crew.units
         return _UNITS.get(self.request.cookies.get(UNITS_COOKIE, ""), self.service.settings.units)
 
-    @property
+    @cached_property
     def zone(self) -> tzinfo:
         """The reader's. Times of a booking are always in its site's."""
         with suppress(ValueError):
