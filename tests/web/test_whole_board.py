@@ -175,6 +175,14 @@ async def test_the_strip_shows_no_go_while_ice_may_still_lie(harness):
         assert re.findall(r'<span data-status="(\w+)">\d', (await client.get("/")).text) == each_alone
 
 
+async def test_newfoundlands_strip_is_cut_at_its_own_hours(harness):
+    harness.book((47.56, -52.71), start=SOON + 30 * MINUTE, hours=3)  # noon in St. John's
+    await Watcher(harness.service).cycle()
+    async with signed_in(harness) as client:
+        board = await client.get("/")
+    assert re.findall(r'<span data-status="\w+">(\d\w+)', board.text) == ["12p", "1p", "2p"]
+
+
 async def test_a_printed_board_says_when_it_was_true(harness):
     async with signed_in(harness) as client:
         client.cookies.set("wwz_zone", "America/Detroit")

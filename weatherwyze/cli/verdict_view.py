@@ -83,7 +83,7 @@ def _bases(speaker: Speaker) -> list[str]:
 def _strip(speaker: Speaker) -> list[Text]:
     """A row of hours and a row of marks for each day."""
     zone = zone_named(speaker.verdict.site.time_zone)
-    hours = [(span.start.astimezone(zone), status) for span, status in speaker.verdict.hours()]
+    hours = [(span.start.astimezone(zone), status) for span, status in speaker.verdict.hours(zone)]
     lines = []
     for day, group in groupby(hours, key=lambda hour: calendar_day(hour[0], speaker.language)):
         cells = list(group)

@@ -1,7 +1,7 @@
 """The verdict. `standing` says how it ages."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, time, tzinfo
+from datetime import UTC, datetime, time, timedelta, tzinfo
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -62,8 +62,8 @@ class Verdict:
     off_hours: tuple[Breach, ...] = ()  # between shifts, what the site must be secured against
     none_detected_km: float = 0.0  # the satellite was read, and saw no flash this near
 
-    def hours(self) -> list[tuple[Span, Status]]:
-        """The status of each clock hour that is worked, by the same precedence as the whole."""
+    def hours(self, zone: tzinfo = UTC) -> list[tuple[Span, Status]]:
+        """The status of each hour worked on the clock of `zone`, by the same precedence as the whole."""
         marks: list[tuple[Span, str]] = [
             *((self._shift_after(b) if b.before_window else b.span, b.level) for b in self.breaches),
             # A job moved to the hour after freezing rain is no Go.
@@ -75,7 +75,8 @@ class Verdict:
         strip = []
         for start, end in self._worked():
             while start < end:
-                hour = Span(start, min(start.replace(minute=0, second=0, microsecond=0) + HOUR, end))
+                past_the_hour = timedelta(minutes=start.astimezone(zone).minute)  # not UTC's, in Newfoundland
+                hour = Span(start, min(start.replace(second=0, microsecond=0) - past_the_hour + HOUR, end))
                 strip.append((hour, _worst({mark for span, mark in marks if span.overlaps(hour)})))
                 start = hour.end
         return strip

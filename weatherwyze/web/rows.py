@@ -143,7 +143,7 @@ def strip_of(visit: Visit, verdict: Verdict, day: Span | None = None) -> Strip |
     fresh, zone = visit.service.clock() < verdict.valid_until, _zone(visit, verdict.site)
     hours: list[tuple[Span, Status]] = [
         (span, status if fresh or status == "stop" else "unknown")
-        for span, status in replace(verdict, window=drawn_window(verdict)).hours()
+        for span, status in replace(verdict, window=drawn_window(verdict)).hours(zone)
         if day is None or span.overlaps(day)
     ]
     labelled, ends = len(hours) <= _MOST_LABELLED_HOURS, {span.end for span, _ in hours}

@@ -79,6 +79,9 @@ async def test_a_french_briefing_with_a_long_warning_prints_on_one_page(desk):
     )
     await expect(page.locator(".bulletin")).to_contain_text(text)
     assert len(re.findall(rb"/Type /Page\b", await page.pdf(format="Letter"))) == 1
+    await page.emulate_media(media="print")  # the safety lines come before all that can run long
+    safety, bulletin = [await page.locator(part).bounding_box() for part in ("#safety", ".bulletin")]
+    assert safety["y"] + safety["height"] < bulletin["y"]
 
 
 async def test_a_click_on_the_map_is_checked_and_saved(desk):
@@ -116,10 +119,17 @@ async def test_markup_in_a_name_or_an_alert_stays_text(desk):
 async def test_no_page_scrolls_sideways_on_a_phone(desk):
     page = desk.page
     booking = desk.harness.book(CHICAGO, name="W" * 80, crew="W" * 60, hours=100)
-    await page.set_viewport_size({"width": 360, "height": 740})
+    await page.set_viewport_size({"width": 320, "height": 740})
     await desk.open()
     for language in ("en", "fr"):
         await page.goto(f"/prefer?language={language}")
         for address in ("/", f"/bookings/{booking.id}", "/check?place=48226&work=roofing", "/uploads"):
             await page.goto(address)
-            assert await page.evaluate("document.documentElement.scrollWidth") == 360, (language, address)
+            assert await page.evaluate("document.documentElement.scrollWidth") == 320, (language, address)
+    await page.goto("/")
+    await page.locator(".counts b").evaluate_all("all => all.forEach((each) => (each.textContent = '2 345'))")
+    for width in (320, 1024):
+        await page.set_viewport_size({"width": width, "height": 740})
+        assert await page.evaluate("document.documentElement.scrollWidth") == width
+        overflows = "all => all.some((each) => each.scrollWidth > each.clientWidth)"
+        assert not await page.locator(".counts a").evaluate_all(overflows), width
