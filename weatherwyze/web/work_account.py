@@ -4,14 +4,13 @@ from urllib.parse import quote, unquote
 
 from fastapi import APIRouter, Response
 
-from weatherwyze.people.provider import Attempt, NotVouchedFor, Provider, ProviderDown, log_refusal
+from weatherwyze.people.provider import CALLBACK, Attempt, NotVouchedFor, Provider, ProviderDown, log_refusal
 from weatherwyze.people.sessions import PERSON_SESSION_LIFE
 from weatherwyze.text.catalogue import Translatable
 from weatherwyze.web.settings import WebSettings
 from weatherwyze.web.sign_in import entered
 from weatherwyze.web.visit import Visit, Visiting, own_page, see
 
-_CALLBACK = "/sign-in/callback"
 _ATTEMPT_SECONDS = 15 * 60
 _LONGEST_ADDRESS = 1000  # escaped, it must fit in a cookie
 
@@ -33,7 +32,7 @@ def work_account_router(settings: WebSettings) -> APIRouter:
         settings.oidc_issuer,
         settings.oidc_client_id,
         settings.oidc_client_secret.get_secret_value(),
-        settings.public_root + _CALLBACK,
+        settings.public_root + CALLBACK,
     )
     secure = settings.public_root.startswith("https:")
     # The prefix stops a neighbouring host from planting an attempt of its own.
@@ -51,7 +50,7 @@ def work_account_router(settings: WebSettings) -> APIRouter:
         response.set_cookie(cookie, kept, _ATTEMPT_SECONDS, secure=secure, httponly=True, samesite="lax")
         return response
 
-    @router.get(_CALLBACK)
+    @router.get(CALLBACK)
     async def return_from_provider(
         visit: Visiting, state: str = "", code: str = "", error: str = "", error_description: str = ""
     ) -> Response:
