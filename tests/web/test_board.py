@@ -33,7 +33,7 @@ async def test_counts_add_up_and_the_worst_and_soonest_come_first(harness_on_eac
     await book_a_mixed_day(harness_on_each_database)
     async with signed_in(harness_on_each_database) as client:
         board = await client.get("/")
-    assert "7 open bookings" in text_of(board)
+    assert "7 open bookings Past bookings" in text_of(board)
     assert counts_of(board) == {"stop": 1, "unknown": 1, "caution": 1, "go": 3, "early": 1}
     assert rows_of(board) == [
         ("Gusty", "stop"),

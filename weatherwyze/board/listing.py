@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from weatherwyze.answering.answers import Unanswered, unanswered
+from weatherwyze.answering.answers import Unanswered
 from weatherwyze.board import queries
-from weatherwyze.board.queries import STANDINGS, Listed, Selection, Standing, Tally, Waiting
+from weatherwyze.board.not_answered import Waiting, not_answered
+from weatherwyze.board.queries import STANDINGS, Listed, Selection, Standing, Tally
 from weatherwyze.board.under_alerts import UnderAlert, under_alerts
 from weatherwyze.bookings.descriptions import search_words, spaced_words, work_named
 from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
@@ -107,6 +108,12 @@ def _read(
     listed = _in_order(connection, selection, chosen, skip, PAGE_SIZE + MOST_OTHER_PINS)
     ids = [each.id for each in listed[before : before + PAGE_SIZE]]
     found = bookings_by_id(connection, ids)
+    urgent, waiting = not_answered(connection, now)
+
+    def is_ours(crew: str | None) -> bool:
+        """A crew with no territory is everybody's to call."""
+        return not territory or folded(territories.get(folded(crew or ""), territory)) == territory
+
     return Board(
         [board_row(found[key], policy, now) for key in ids if key in found],
         {standing: counts[standing] for standing in STANDINGS},
@@ -118,7 +125,8 @@ def _read(
         pages,
         sorted(crews, key=_natural),
         sorted({folded(name): name for name in territories.values()}.values(), key=_natural),
-        *_not_answered(connection, now, territories, territory),
+        [each for each in urgent if is_ours(each.stored.booking.crew)],
+        [each for each in waiting if is_ours(each.crew)],
     )
 
 
@@ -151,26 +159,6 @@ def _in_order(
             standings.append(standing)
         first += count
     return queries.in_order(connection, selection, standings, skip - passed, most)
-
-
-def _not_answered(
-    connection: Connection, now: datetime, territories: Mapping[str, str], territory: str
-) -> tuple[list[Unanswered], list[Waiting]]:
-    def is_ours(crew: str | None) -> bool:
-        """A crew with no territory is everybody's to call."""
-        return not territory or folded(territories.get(folded(crew or ""), territory)) == territory
-
-    urgent, waiting = [], []
-    for each in unanswered(connection, now, queries.is_urgent_call(now)):
-        booking = each.stored.booking
-        if each.out or each.call.failed:
-            urgent.append(each)
-        else:  # at home, outside its daily hours
-            waiting.append(Waiting(booking.id, booking.crew, each.facts.name))
-    return (
-        [each for each in urgent if is_ours(each.stored.booking.crew)],
-        [each for each in (*waiting, *queries.waiting(connection, now)) if is_ours(each.crew)],
-    )
 
 
 def _natural(name: str) -> list[str]:

@@ -5,10 +5,8 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection, and_, case, exists, func, null, or_, select, true
+from sqlalchemy import ColumnElement, Connection, and_, case, func, null, or_, select, true
 
-from weatherwyze.answering.calls import IS_UNANSWERED
-from weatherwyze.answering.tables import calls
 from weatherwyze.bookings.descriptions import has_word
 from weatherwyze.bookings.queries import is_open, is_out, is_over
 from weatherwyze.bookings.tables import bookings, work_orders
@@ -23,7 +21,7 @@ Standing = Status | Literal["early"]
 STANDINGS: tuple[Standing, ...] = (*WORST_FIRST, "early")
 
 _GREY = ("unknown", "early")
-_NAME = func.coalesce(func.nullif(bookings.c.name, ""), work_orders.c.name)
+NAME = func.coalesce(func.nullif(bookings.c.name, ""), work_orders.c.name)
 
 
 class Selection(NamedTuple):
@@ -127,7 +125,7 @@ def in_order(
     # Only the rows that are kept are joined.
     kept = query.order_by(*order).offset(skip).limit(most).subquery()
     joined = kept.join(bookings, bookings.c.id == kept.c.id).outerjoin(work_orders)
-    details = select(kept.c.id, kept.c.rank, bookings.c.shown_until, bookings.c.position, _NAME)
+    details = select(kept.c.id, kept.c.rank, bookings.c.shown_until, bookings.c.position, NAME)
     rows = connection.execute(details.select_from(joined).order_by(*kept.c))
     return [
         Listed(key, STANDINGS[place], until if STANDINGS[place] not in _GREY else None, position, name)
@@ -159,7 +157,7 @@ def alerted(connection: Connection, selection: Selection, most_not_out: int) -> 
         func.row_number().over(partition_by=alike, order_by=(bookings.c.start, bookings.c.id)).label("place"),
     ).where(alike.is_not(None), selection.condition(), selection.is_shown(), ~is_over(selection.now))
     found = under.subquery()
-    own = (bookings.c.danger, bookings.c.start, bookings.c.progress, bookings.c.crew, _NAME)
+    own = (bookings.c.danger, bookings.c.start, bookings.c.progress, bookings.c.crew, NAME)
     query = select(found.c.id, found.c.alert_names, found.c.alike, found.c.out, *own, bookings.c.work_names)
     joined = found.join(bookings, bookings.c.id == found.c.id).outerjoin(work_orders)
     rows = connection.execute(
@@ -172,25 +170,3 @@ def crews_and_work(connection: Connection, selection: Selection) -> tuple[set[st
     query = select(bookings.c.crew, bookings.c.work_names).where(selection.condition()).distinct()
     rows = connection.execute(query).all()
     return {crew for crew, _ in rows if crew}, {work_names for _, work_names in rows if work_names}
-
-
-class Waiting(NamedTuple):
-    """A crew that has not answered a Stop, and has not yet left."""
-
-    id: UUID
-    crew: str | None
-    name: str | None
-
-
-def is_urgent_call(now: datetime) -> ColumnElement[bool]:
-    """Its crew is out, or its message could not be sent."""
-    its_crew_is_out = exists().where(bookings.c.id == calls.c.booking_id, is_out(now)).correlate(calls)
-    return or_(calls.c.failed, its_crew_is_out)
-
-
-def waiting(connection: Connection, now: datetime) -> list[Waiting]:
-    """The other unanswered calls, of which a storm can make thousands. The soonest to leave come first."""
-    joined = calls.join(bookings, bookings.c.id == calls.c.booking_id).outerjoin(work_orders)
-    query = select(bookings.c.id, bookings.c.crew, _NAME).select_from(joined)
-    query = query.where(IS_UNANSWERED, ~calls.c.failed, ~is_out(now), ~is_over(now))
-    return list(map(Waiting._make, connection.execute(query.order_by(bookings.c.start, bookings.c.id))))

@@ -4,6 +4,7 @@
   const { tiles, picks, zoomIn, zoomOut } = element.dataset;
   const BOTH_COUNTRIES = [[26, -124], [55, -64]];
   const ON_TOP = ["early", "go", "caution", "unknown", "stop"];
+  const MOST_TOWNS = 80;
   const ALERTS_MS = 60_000;
   const FLASHES_MS = 20_000;
 
@@ -41,9 +42,9 @@
   const townNames = L.layerGroup().addTo(map);
   function nameTowns(towns) {
     const [view, taken] = [map.getBounds(), []];
+    const inView = towns.filter(([latitude, longitude]) => view.contains([latitude, longitude]));
     townNames.clearLayers();
-    for (const [latitude, longitude, name] of towns) {
-      if (!view.contains([latitude, longitude])) continue;
+    for (const [latitude, longitude, name] of inView.slice(0, MOST_TOWNS)) {
       const { x, y } = map.latLngToContainerPoint([latitude, longitude]);
       const halfWidth = 12 + 3.5 * name.length;
       const room = L.bounds([x - halfWidth, y - 8], [x + halfWidth, y + 32]);
