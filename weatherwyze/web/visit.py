@@ -36,7 +36,7 @@ ZONE_COOKIE = "wwz_zone"  # set by the browser
 
 _PREFERENCE_SECONDS = 365 * 24 * 3600
 # Between a figure and its unit, and before a French colon.
-_NO_BREAK = re.compile(r"(?<=\d) (?=[%°]|(?:[ap]m|h|mph|km|mi|[cm]?m|in|po)\b)|(?<=\d h) (?=\d)| (?=:)")
+_NO_BREAK = re.compile(r"(?<=\d) (?=[%°]|(?:[ap]m|h|mph|km|mi|[cm]?m|in|po|ft|pi)\b)|(?<=\d h) (?=\d)| (?=:)")
 _UNITS: dict[str, Units | None] = {"us": "us", "metric": "metric", "site": None}
 # Browsers read "//host" and "/\host" as another site, and drop tabs and line breaks first.
 _OWN_PAGE = re.compile(r"/(?![/\\])[!-~]*")
