@@ -53,15 +53,16 @@ class Installation(NamedTuple):
     @contextmanager
     def serving(self, **settings):
         """Gives a client of a new server."""
-        process = self.launch(port := free_port(), **settings)
-        try:
-            with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=3600) as client:
-                while process.poll() is None and not _answers(client):
-                    time.sleep(0.1)
-                yield client
-        finally:
-            process.kill()
-            process.wait()
+        with reserved_port() as port:
+            process = self.launch(port, **settings)
+            try:
+                with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=3600) as client:
+                    while process.poll() is None and not _answers(client):
+                        time.sleep(0.1)
+                    yield client
+            finally:
+                process.kill()
+                process.wait()
 
     def cycle(self, client):
         """Has a server whose clock stands still read the list, and bring every booking up to date."""
@@ -151,6 +152,15 @@ def _booked(grid, count):
     gc.enable()
     gc.collect()
     return folder, upstream.last_asked
+
+
+@contextmanager
+def reserved_port():
+    """A server takes seconds to start. Meanwhile no other program is given its port."""
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
 
 
 def free_port():

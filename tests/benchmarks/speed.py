@@ -7,6 +7,7 @@ import json
 import logging
 import statistics
 import time
+import traceback
 from datetime import timedelta
 from functools import partial
 
@@ -196,8 +197,15 @@ def main():
     arguments, grid = parser.parse_args(), scene.load_grid()
     configure_logs(logging.ERROR)
     print(f"Using {grid.name}, {len(grid.content) // 1000} kB.")
+    failed = []
     for name in arguments.only:
-        PARTS[name](grid, arguments.bookings)
+        try:
+            PARTS[name](grid, arguments.bookings)
+        except Exception:  # the other parts are still worth their figures
+            traceback.print_exc()
+            failed.append(name)
+    if failed:
+        raise SystemExit(f"These parts did not finish: {', '.join(failed)}")
 
 
 if __name__ == "__main__":
