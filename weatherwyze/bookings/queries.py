@@ -69,7 +69,7 @@ def fetch_bookings(connection: Connection, query: Select[Any]) -> list[StoredBoo
             _order(row[order:]) if row[order] else None,
             RULINGS_JSON.validate_json(row[versions + 3]) if row[versions + 3] else _NO_RULINGS,
         )
-        for row in connection.execute(query)
+        for row in connection.execute(query).all()
     ]
 
 

@@ -169,6 +169,7 @@ def _entry(saved: Saved) -> history.NewEntry:
 def _is_worth_an_entry(saved: Saved, newest: history.Newest | None, telling: _Telling | None) -> bool:
     if newest is None or (telling and telling.warns):
         return True  # a review will ask what was known at the moment that people were warned
-    last = saved.replaced.last_verdict()
+    is_as_read = saved.replaced == saved.stored.stored_verdict  # then the check has parsed it already
+    last = saved.checked.earlier if is_as_read else saved.replaced.last_verdict()
     has_another_crew = newest.status is not None and newest.crew != saved.stored.booking.crew
     return last is None or has_another_crew or differs(last, saved.checked.verdict)

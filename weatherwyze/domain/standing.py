@@ -147,8 +147,9 @@ def renewed(
     """For a steady verdict whose alert lists and booking are confirmed again. None if one is too old."""
     if question.confirmed and now >= question.confirmed + BOOKING_LIFE:
         return None
-    if not all(now < answer.expires(now) for answer in answers):
-        return None
+    for answer in answers:
+        if answer.expires(now) <= now:
+            return None
     until = valid_until(question, answers, verdict.sources, now)
     shown = max(until, shown_until(verdict)) if verdict.status == "stop" else until
     return Stamps(now, answers[0].confirmed, until, shown)

@@ -61,6 +61,8 @@ def stated_gust(text: str) -> float | None:
     phrases = []
     for sentence in _sentences(text):
         for clause in _CLAUSE_END.split(sentence):
+            if "gust" not in clause and "excess" not in clause:  # most clauses, and the patterns are slow
+                continue
             # A gust on the ridges says nothing of the valley. A site up there has it in its own forecast.
             if _HIGH_GROUND.search(clause) or _PAST.search(clause):
                 continue

@@ -135,21 +135,23 @@ class Sweeper:
         try:
             if stored:
                 question = question_of(stored.booking, stored.order, service.policy, stored.rulings)
-                weather, _, due = await service.checker.read(question)
-                resumed = Renewable.resumed(stored.stored_verdict, question, weather, service.bookings)
+                gathered = await service.checker.read(question)
+                resumed = Renewable.resumed(
+                    stored.stored_verdict, question, gathered.weather, service.bookings
+                )
                 known = self._known[row.id] = known._replace(renewable=resumed)
                 last = known.renewable_for(row)
             elif last and (stamps := last.renew_at_a_glance(service.checker.sources, row.confirmed, now)):
                 return _renewal_of(row, stamps)
             elif last and last.is_steady_at(now):
-                weather, _, due = await service.checker.read(last.question)
+                gathered = await service.checker.read(last.question)
             else:
                 return None
-            if not (last and (stamps := last.renew(service.checker, weather, row.confirmed, now))):
+            if not (last and (stamps := last.renew(service.checker, gathered.weather, row.confirmed, now))):
                 return None
         except Exception:  # its check fails in the same way, and logs why
             return None
-        if due:
+        if gathered.due:
             self._refreshes.append((known.country, row))
         return _renewal_of(row, stamps)
 
