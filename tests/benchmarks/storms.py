@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from io import BytesIO
 from math import inf
+from tempfile import TemporaryDirectory
 
 import h5py
 import httpx
@@ -69,7 +70,8 @@ def warning_to_crews(grid, count):
 
 def lightning(grid, count):
     name, content = _lightning_file()
-    asyncio.run(_matching(name, content, count))
+    with TemporaryDirectory() as folder:
+        asyncio.run(_matching(name, content, count, f"sqlite:///{folder}/bench.db"))
     _bucket_to_crew(grid, count)
     _stormy_hour(grid, read_groups(content, name).groups, min(CREWS, count))
 
@@ -83,12 +85,12 @@ def _lightning_file():
     return FileName.of(glm.key_of(NOW, end)), glm.lightning_file(NOW, end, flashes)
 
 
-async def _matching(name, content, count):
+async def _matching(name, content, count, database_url):
     def theirs():
         with h5py.File(BytesIO(content)) as file:
             return [file[each][()] for each in ("group_lat", "group_lon", "group_time_offset")]
 
-    async with running(SettableClock(name.span.end)) as harness:
+    async with running(SettableClock(name.span.end), database_url=database_url) as harness:
         checker, rounds = harness.service.checker, []
         [source] = (each for each in checker.sources.observers if isinstance(each, GlmSource))
         questions = (harness.question(scene.site(number), name.span.end) for number in range(count))

@@ -33,6 +33,7 @@ class Gathered(NamedTuple):
     weather: Weather
     bodies: tuple[Body, ...] = ()
     due: bool = False  # a fetch could bring something newer, alert lists aside
+    needs: tuple[tuple[Country, Need], ...] = ()  # what the sources were asked
 
 
 def watched_hours(question: Question, now: datetime) -> Span | None:
@@ -98,7 +99,7 @@ class Checker:
     ) -> Checked:
         """Fetches what is due, for as long as the deadline allows, and then judges."""
         deadline, gathered = deadline or Deadline(), await self.read(question)
-        needs = self.needs(question)
+        needs = gathered.needs
         if deadline.left and (gathered.due or any(self.sources.is_due(*each) for each in needs)):
             await asyncio.gather(*(self.sources.fetch(country, need, deadline) for country, need in needs))
             gathered = await self.read(question)
@@ -115,7 +116,8 @@ class Checker:
             return here
         there = await self._read_at(question, question.site.second_place)
         weather = replace(here.weather, second_place=there.weather)
-        return Gathered(weather, tuple(dict.fromkeys(here.bodies + there.bodies)), here.due or there.due)
+        bodies = tuple(dict.fromkeys(here.bodies + there.bodies))
+        return Gathered(weather, bodies, here.due or there.due, here.needs + there.needs)
 
     def needs(self, question: Question) -> list[tuple[Country, Need]]:
         """What the sources are asked, for each of the question's places."""
@@ -123,16 +125,15 @@ class Checker:
         return [(place.country, need) for place in places if place and (need := self._need(question, place))]
 
     def _judged(self, question: Question, gathered: Gathered, earlier: Verdict | None) -> Checked:
-        weather, bodies, _ = gathered
+        weather, bodies = gathered.weather, gathered.bodies
         return Checked(judge(question, weather, self.clock(), earlier), question, weather, earlier, bodies)
 
     async def _read_at(self, question: Question, place: Site) -> Gathered:
         if not (need := self._need(question, place)):
             return Gathered(Weather(invented=self.invented))
         forecasts, alerts, bodies, due, observations = await self.sources.read(place.country, need)
-        return Gathered(
-            Weather(forecasts, alerts or AlertAnswer(), self.invented, None, observations), bodies, due
-        )
+        weather = Weather(forecasts, alerts or AlertAnswer(), self.invented, None, observations)
+        return Gathered(weather, bodies, due, ((place.country, need),))
 
     def _need(self, question: Question, place: Site) -> Need | None:
         to_come = question.to_come(now := self.clock())

@@ -185,7 +185,8 @@ def new_entry(booking: Booking, checked: Checked, summary: str) -> NewEntry:
         rulings=question.rulings,
         sources=[Source(body.url, body.digest) for body in bodies],
     )
-    packed = zlib.compress(record.model_dump_json().encode())
+    # The default level would save an eighth of the space, and take twice as long while crews wait.
+    packed = zlib.compress(record.model_dump_json().encode(), 3)
     by_digest = {body.digest: body.packed for body in bodies}
     return NewEntry(booking.id, verdict.checked_at, question.policy.digest, packed, by_digest)
 

@@ -26,6 +26,7 @@ from weatherwyze.feeds.tables import (
 
 SECONDS_BETWEEN_WRITES = 1.0
 SECONDS_TO_LOOK = 1.0  # before a fetch; after that it goes ahead, though another replica may have made it
+SECONDS_TO_LOOK_FIRST = 3.0  # a new process has every snapshot to read
 SECONDS_TO_SAVE = 5.0
 MOST_IN_A_WRITE = 100  # verdicts wait for their turn meanwhile
 MOST_UNSAVED = 20_000
@@ -46,7 +47,7 @@ class Snapshots:
         self._version = 0  # the newest that has been read
         self._pruned: datetime | None = None
         self._reading: asyncio.Task[None] | None = None
-        self._reading_began = 0.0
+        self._reading_began = self._least_wait = 0.0
         self._writing: asyncio.Task[None] | None = None
         self._write_timer: asyncio.TimerHandle | None = None
 
@@ -67,9 +68,10 @@ class Snapshots:
         """Takes in what others have written. Callers share one read, and wait until it is `seconds` old."""
         if self.database:
             if self._reading is None or self._reading.done():
+                self._least_wait = 0.0 if self._reading else SECONDS_TO_LOOK_FIRST
                 self._reading = asyncio.create_task(self._read(self.database))
                 self._reading_began = monotonic()
-            if (left := self._reading_began + seconds - monotonic()) > 0:
+            if (left := self._reading_began + max(seconds, self._least_wait) - monotonic()) > 0:
                 await asyncio.wait([self._reading], timeout=left)
 
     async def save(self) -> None:

@@ -35,6 +35,8 @@ async def background_work(service: Service) -> AsyncIterator[None]:
     messengers, jobs = Messengers(service), tenant_jobs(service)
     async with _running(messengers.run()):
         async with (
+            # Now, or a replica that does not lead would read every snapshot inside its first check.
+            _running(service.checker.sources.catch_up()),
             _running(repeat("policy", service.catch_up_on_policy, _POLICY_SECONDS)),
             _running(Lookout(service, messengers.channels).run()),
             _running(lead_when_elected(service, lambda: [Watcher(service).run, *jobs])),
