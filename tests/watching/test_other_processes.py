@@ -162,3 +162,12 @@ async def test_an_alert_with_no_end_that_vanishes_during_a_restart_holds_as_long
         harness.clock.advance(MINUTE)
         await watcher.cycle()
     assert shown(harness, booking) == "go"
+
+
+async def test_a_new_process_waits_longer_for_its_first_reading_of_the_snapshots(harness, monkeypatch):
+    monkeypatch.setattr("weatherwyze.feeds.snapshots.SECONDS_TO_LOOK_FIRST", 60)
+    await harness.verdict()
+    async with another_process(harness) as other:
+        checker = other.service.checker
+        await checker.sources.snapshots.catch_up(0)
+        assert not (await checker.read(other.question())).due
