@@ -38,17 +38,17 @@ async def test_the_board_filters_as_one_types_and_refreshes_itself(desk):
     await expect(page.locator(".pin")).to_have_count(3)
     await expect(page.locator(".land").first).to_be_attached()
 
-    await page.get_by_role("searchbox").press_sequentially("roof go")
+    await page.get_by_role("searchbox").press_sequentially("roof detr")
     await expect(page.locator(".row .name")).to_have_text(["Roof go"])
     await expect(page.locator(".counts b")).to_have_text(["0", "0", "0", "1", "0"])
     await expect(page.locator(".pin")).to_have_count(1)
     await expect(page).to_have_url(re.compile("q=roof"))
 
     await page.locator(".row .name").focus()
-    harness.book(CHICAGO, name="Roof gone")
+    harness.book(CHICAGO, name="Roof, Detroit Steel")
     await Watcher(harness.service).cycle()
     await page.clock.fast_forward(30_000)
-    await expect(page.locator(".row .name")).to_have_text(["Roof gone", "Roof go"])
+    await expect(page.locator(".row .name")).to_have_text(["Roof, Detroit Steel", "Roof go"])
     await page.keyboard.press("Enter")  # the focus has outlived the refresh
     await expect(page.get_by_role("heading", level=1)).to_have_text("Roof go")
 
