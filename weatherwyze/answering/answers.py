@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from sqlalchemy import Connection
+from sqlalchemy import ColumnElement, Connection
 
 from weatherwyze.answering.calls import CALL_LIFE, IS_UNANSWERED, Call, calls_where, open_calls
 from weatherwyze.answering.desk import Desk
@@ -94,10 +94,10 @@ def present_stops(connection: Connection, found: Collection[StoredBooking]) -> d
     }
 
 
-def unanswered(connection: Connection, now: datetime) -> list[Unanswered]:
+def unanswered(connection: Connection, now: datetime, *conditions: ColumnElement[bool]) -> list[Unanswered]:
     """In the order in which to call them."""
     found = []
-    for batch in batches(calls_where(connection, IS_UNANSWERED)):
+    for batch in batches(calls_where(connection, IS_UNANSWERED, *conditions)):
         stored = bookings_by_id(connection, [call.booking_id for call in batch])
         crews = crews_named(connection, [each.booking.crew for each in stored.values()])
         for call in batch:
