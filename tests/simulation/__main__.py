@@ -24,7 +24,7 @@ class LongRun:
     def stop(self, *_):
         self._is_stopped = True
         if self._scene:
-            self._scene.hours = 0
+            self._scene.is_cut_short = True
 
     def run(self, database, given):
         seed = given.seed

@@ -44,6 +44,7 @@ class Audit:
         self._grey_since = {}  # by job: a board has been grey with every forecast in hand since
         self._lifted_since = {}  # by job: a board has lacked a remembered Stop since
         self._wrong_since = {}  # by job: a board has contradicted the oracle since
+        self._stopped = set()  # the jobs that have shown a Stop since their last edit
         self._stop_since = {}  # by job and hazard
         self._due = defaultdict(set)  # by name: the hazards counted, each once until it is taken back
         self._owed = {}  # by name and hazard: since when
@@ -96,8 +97,13 @@ class Audit:
             if why := self._unvouched() or self._oracle.lacking(case_of(job, at, at - LIST_LIFE), level, at):
                 self.violated(f"unearned {status} shown", job.name, f"{_described(job)}: {why}")
             missed = self._oracle.dangers(case, level, at)
-        else:
-            missed = stops if status == "unknown" and self._refused_since is None else ()
+        elif status == "stop":
+            missed = ()
+            self._stopped.add(job)
+        elif self.can_write:
+            missed = stops
+        else:  # no new Stop can reach a board, but those that are on it must stay
+            missed = stops & self.remembered(job) if job in self._stopped else ()
         if not missed:
             self._wrong_since.pop(job, None)
         elif at >= self._wrong_since.setdefault(job, at) + TO_REACT:
@@ -184,6 +190,7 @@ class Audit:
 
     def edited(self, job, successor):
         self.roll_call.edited(job, successor)
+        self._stopped.discard(job)
         self._grey_since.pop(job, None)
         self._wrong_since.pop(job, None)
         self._stop_since.pop(job, None)

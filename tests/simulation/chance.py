@@ -16,12 +16,13 @@ _SETTLED = 3 * MINUTE  # until a first heartbeat, nobody has been promised a wat
 
 @dataclass
 class Chance:
-    """A shorter run is the start of a longer one. Set `hours` to 0 to end it early."""
+    """A shorter run is the start of a longer one."""
 
     hours: float
     bookings: int
     replicas: int = 2
     signed: bool = True  # else the policy is a file, and changes across a restart
+    is_cut_short: bool = False
 
     async def __call__(self, episode):
         self._episode, self._fleet, self._audit = episode, episode.fleet, episode.audit
@@ -39,11 +40,13 @@ class Chance:
         ]
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(work) for work in works]
-            while now() < BEGINS + self.hours * HOUR or self._audit.is_owed_messages:  # noqa: ASYNC110
-                await asyncio.sleep(MINUTE / 2)
-            async with self._fleet.turn:
-                for task in tasks:
-                    task.cancel()
+            while not self._is_over():  # noqa: ASYNC110
+                await asyncio.sleep(10)
+            for task in tasks:
+                task.cancel()
+
+    def _is_over(self):
+        return self.is_cut_short or (now() >= BEGINS + self.hours * HOUR and not self._audit.is_owed_messages)
 
     def _dice(self, purpose):
         return random.Random(f"{purpose} {self._episode.seed}")
@@ -119,10 +122,10 @@ class Chance:
         while True:
             await asyncio.sleep(dice.uniform(1, 6) * MINUTE)
             async with fleet.turn:
-                if not fleet.running:
+                if not (fleet.running and (free := [job for job in jobs.values() if not job.is_called])):
                     continue
-                out = [job for job in jobs.values() if job.is_out(now())]
-                key = dice.choice([*out, *out, *jobs.values()]).id
+                out = [job for job in free if job.is_out(now())]
+                key = dice.choice(out if out and dice.random() < 0.7 else free).id
                 stop_id = await self._episode.stop_work(dice.choice(fleet.running), key)
             await asyncio.sleep(dice.uniform(0, 8) * MINUTE)
             self._episode.edit(key, self._office.any_edit())

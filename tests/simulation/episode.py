@@ -20,6 +20,7 @@ from tests.simulation.storms import Storms
 from tests.simulation.truth import Truth
 from tests.simulation.upstream import Upstream
 from tests.simulation.virtual_time import BEGINS, MINUTE, at_once, moment, now
+from weatherwyze.bookings.local_edits import NoSuchRow
 from weatherwyze.bookings.queries import bookings_by_id
 from weatherwyze.checking import rulings
 from weatherwyze.people.callers import Caller
@@ -162,7 +163,7 @@ class Episode:
         try:
             with at_once():
                 await rulings.override_stop(checks, key, _ADMIN, "a repair", "two lines", moment(until))
-        except rulings.Refused:
+        except (rulings.Refused, NoSuchRow):  # it may be deleted while its check waits
             self.counts["rulings"]["an override refused"] += 1
             return
         with self._database.reading() as connection:

@@ -57,12 +57,13 @@ RINGS_KM[TIGHT_GROUND] = RINGS_KM["ground"]
 LIGHTNING = "last flash"  # as a message names it
 CALLED = "loose scaffold"  # the reason for every person's Stop
 THREATS_TO_LIFE = {"tornado warning", LIGHTNING}
-# Of each hazard that can stop work: a threat to life, another alert or a person's Stop, or a limit.
+# Of each hazard that can stop work. A crew that has been told of a graver one is not asked again.
 GRAVITY = {
     **{words: 1 for *_, words in MEASURES.values()},
     **{event.lower(): 2 for event, levels in (ALERTS["US"] | ALERTS["CA"]).items() if STOP in levels},
     CALLED: 2,
-    **dict.fromkeys(sorted(THREATS_TO_LIFE), 3),
+    LIGHTNING: 3,
+    "tornado warning": 4,
 }
 
 

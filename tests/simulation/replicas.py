@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from contextlib import ExitStack, aclosing, closing, contextmanager, suppress
+from contextlib import ExitStack, aclosing, closing, contextmanager
 from dataclasses import dataclass, fields, replace
 from datetime import timedelta
 from functools import partial
@@ -126,8 +126,9 @@ class Fleet:
             self.leader = None
             self._hand_over()
         replica.task.cancel()
-        with suppress(asyncio.CancelledError):
-            await replica.task
+        await asyncio.wait([replica.task])
+        if not replica.task.cancelled():
+            replica.task.result()
 
     async def refuse_writes(self, seconds):
         async with self.turn:

@@ -9,6 +9,7 @@ import time
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from unittest.mock import patch
 
 # Times in the simulation are seconds since EPOCH. A run begins at BEGINS, so that stale data has a past.
@@ -20,6 +21,7 @@ LONGEST_RUN = 4 * DAY
 _HURRIED = ContextVar("hurried", default=None)  # a task whose threads take no time
 
 
+@lru_cache(maxsize=256)  # a check reads the clock many times in one instant
 def moment(seconds):
     return EPOCH + timedelta(seconds=seconds)
 
@@ -29,7 +31,7 @@ def seconds_at(when):
 
 
 def now():
-    return asyncio.get_running_loop().time()
+    return _Skipping.now
 
 
 @contextmanager
@@ -43,20 +45,20 @@ def at_once():
 
 
 class _Skipping(selectors.SelectSelector):
-    now = float(BEGINS)
+    now = float(BEGINS)  # of the one loop that runs
 
     def select(self, timeout=None):
-        self.now += timeout
+        _Skipping.now += timeout
         return []
 
 
 class _Loop(asyncio.SelectorEventLoop):
     def __init__(self, seed):
-        self._skipping, self._dice = _Skipping(), random.Random(f"threads {seed}")
-        super().__init__(self._skipping)
+        _Skipping.now, self._dice = float(BEGINS), random.Random(f"threads {seed}")
+        super().__init__(_Skipping())
 
     def time(self):
-        return self._skipping.now
+        return _Skipping.now
 
     def run_in_executor(self, executor, work, *args):
         """A thread's work happens at one instant, some while after it is asked for and before it is seen."""
@@ -92,7 +94,7 @@ def run(main, seed):
             if name.startswith("weatherwyze.") and getattr(module, "monotonic", None) is time.monotonic:
                 patches.enter_context(patch.object(module, "monotonic", runner.get_loop().time))
         patches.enter_context(patch("weatherwyze.feeds.fetch.random", random.Random(f"jitter {seed}")))
-        # By default, the collector would take a good part of the run.
+        # Full collections would keep walking the heap of everything that is imported.
         patches.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(50_000, 20, 20)
         return runner.run(main)
