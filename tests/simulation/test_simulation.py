@@ -5,6 +5,7 @@ import sys
 from tests.simulation.chance import EDITED_SHARE, Chance
 from tests.simulation.crews import CREWS
 from tests.simulation.episode import simulate
+from tests.simulation.scenes import book
 from tests.simulation.truth import PLACES
 from tests.simulation.virtual_time import MINUTE
 
@@ -28,8 +29,10 @@ async def a_bad_half_hour(episode):
     for place in PLACES[1:5:2]:
         episode.storms.report_a_gale(place)
         episode.storms.strike(place, minute=10)
-    for place in PLACES[4:8]:
+    for place in PLACES[4:7]:
         episode.truth.foretell(place, "temperature", -12)  # a Caution aloft
+    for crew in CREWS[3:8]:  # one of each habit
+        book(episode, PLACES[1], crew)
     chance = Chance(HOURS, BOOKINGS)
     async with asyncio.TaskGroup() as group:
         group.create_task(chance(episode))
