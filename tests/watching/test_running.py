@@ -48,7 +48,8 @@ async def test_a_restart_judges_from_the_snapshots_while_forecasts_hang(harness)
         in_background(Watcher(restarted.service).run()),
     ):
         await until(lambda: shown(harness, stormy) == "stop", PROMPTLY)
-    assert (held(harness, calm).checked_at, shown(harness, calm)) == (harness.clock(), "go")
+        await until(lambda: held(harness, calm).checked_at == harness.clock(), PROMPTLY)  # renewals come last
+    assert shown(harness, calm) == "go"
 
 
 @pytest.mark.parametrize(
