@@ -213,7 +213,7 @@ async def test_a_link_cannot_lead_to_another_origin(harness):
         return editing("nws", "point", elsewhere)(request, response)
 
     harness.upstream.tamper = tamper
-    assert ((await harness.verdict()).status, hosts) == ("go", {"api.weather.gov"})
+    assert ((await harness.verdict()).status, hosts) == ("go", {"api.weather.gov", "aviationweather.gov"})
 
 
 @pytest.mark.parametrize("link", ["forecastGridData", "forecastZone", "county", "fireWeatherZone"])

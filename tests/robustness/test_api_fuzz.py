@@ -16,8 +16,9 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from tests.support.harness import DETROIT, HOUR, SOON, running
+from tests.support.harness import CHICAGO, DETROIT, HOUR, SOON, running
 from tests.support.odata import BIND, BOOKINGS, ORDERS, hours, patch, zulu
+from tests.support.pages import mixed_weather
 
 EXAMPLES = int(os.environ.get("WEATHERWYZE_TEST_EXAMPLES", "8"))
 HUNG_AFTER = 60  # seconds: it ends a hang, and measures no speed
@@ -31,10 +32,11 @@ CHECKS = [
     checks.response_schema_conformance,
 ]
 
-ROW = str(UUID(int=1))  # of a booking, and of its work order
+ROW = str(UUID(int=1))  # of a booking and its work order, and the name of its crew
 PLACE = {"latitude": DETROIT[0], "longitude": DETROIT[1]}
 WINDOW = {"start": zulu(SOON), "end": zulu(SOON + 4 * HOUR)}
-BOOKING = {**hours(), BIND: f"/msdyn_workorders({ROW})"}
+UNTIL = {"until": zulu(SOON + HOUR)}
+BOOKING = {**hours(), "wwz_crew": ROW, BIND: f"/msdyn_workorders({ROW})"}
 ORDER = {"msdyn_latitude": DETROIT[0], "msdyn_longitude": DETROIT[1], "wwz_work": "roofing"}
 # Random values seldom name a row, a kind of work or a time to come, and would be refused at the door.
 USABLE_BODIES = {
@@ -43,9 +45,15 @@ USABLE_BODIES = {
     "/api/v1/bookings/preview": {**PLACE, **WINDOW, "work": "roofing"},
     "/api/v1/bookings/checks": {"ids": [ROW]},
     "/api/v1/work-orders/{id}/confirm-coordinates": {"etag": "CURRENT"},
+    "/api/v1/bookings/{id}/overrides": {"reason": "A line is down", "controls": "Tag lines", **UNTIL},
+    "/api/v1/bookings/{id}/manual-checks": {"note": "Calm on site", **UNTIL},
+    "/api/v1/bookings/{id}/told-by-phone": {"call": 1},
     BOOKINGS: BOOKING,
     ORDERS: ORDER,
 }
+# These are refused for a job that is a Go.
+STOPPED = ORDER | {"msdyn_latitude": CHICAGO[0], "msdyn_longitude": CHICAGO[1]}
+ORDER_NEEDED = {"overrides": STOPPED, "told-by-phone": STOPPED, "manual-checks": ORDER | {"wwz_work": "odd"}}
 
 
 @pytest.fixture
@@ -53,11 +61,16 @@ def send():
     """Sends a request to a service that holds one booking, and then puts that booking back."""
     with asyncio.Runner() as runner:
         opened = running()
-        client = runner.run(opened.__aenter__()).client()
+        harness = runner.run(opened.__aenter__())
+        harness.world.weather, client = mixed_weather, harness.client()
 
         async def exchange(method, url, headers, content):
-            await patch(client, ORDERS, ROW, ORDER)
+            await client.put(f"/api/v1/crews/{ROW}", json={})
+            await patch(client, ORDERS, ROW, ORDER_NEEDED.get(url.rpartition("/")[2], ORDER))
             await patch(client, BOOKINGS, ROW, BOOKING)
+            if url.endswith(f"/stops/{ROW}"):
+                stop = await client.post(f"/api/v1/bookings/{ROW}/stops", json={"reason": "Ice"})
+                url = url.removesuffix(ROW) + stop.json()["id"]
             if isinstance(content, bytes) and b'"CURRENT"' in content:
                 etag = (await client.get(f"{ORDERS}({ROW})")).json()["@odata.etag"]
                 content = content.replace(b'"CURRENT"', json.dumps(etag).encode())
