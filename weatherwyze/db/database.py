@@ -219,3 +219,5 @@ def _configure_sqlite(connection: Any, _: object) -> None:
     # A transaction may keep 32 MB of changed pages in memory, or a sweep's would write each several times.
     for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "cache_spill=8000"):
         connection.execute(f"PRAGMA {pragma}")
+    # In kB. The board reads its index several times, and that of 10,000 bookings outgrows the usual 2,000.
+    connection.execute("PRAGMA cache_size=-6000")
