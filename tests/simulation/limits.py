@@ -75,7 +75,7 @@ class Terms(NamedTuple):
 
 
 def hazards_in(message):
-    text = message.lower().replace("thunder reported", MEASURES["thunder"][3])
+    text = re.sub("(thunder|freezing rain) reported", r"chance of \1", message.lower())
     return set(re.findall("|".join(GRAVITY), text))
 
 
