@@ -1,12 +1,14 @@
 """What the tenant knows of crews, customers and machines, beside what is typed here."""
 
+from zoneinfo import ZoneInfo
+
 import pytest
 from sqlalchemy import select
 
 from tests.dataverse.test_commands import run
 from tests.dataverse.test_preview import TIMES
 from tests.support.fake_dataverse.tables import ORDER
-from tests.support.harness import DAY, DETROIT, NOW, SOON
+from tests.support.harness import DAY, DETROIT, HOUR, NOW, SOON
 from tests.support.odata import ORDERS, patch
 from tests.support.pages import signed_in, text_of
 from weatherwyze.dataverse.crew_sync import keep_crews, sync_crews
@@ -16,6 +18,8 @@ from weatherwyze.evidence.tables import history
 from weatherwyze.people.crews import Crew, all_crews, put_crews
 from weatherwyze.policy.export import policy_values
 from weatherwyze.policy.load import validate_policy
+from weatherwyze.sheets import read_sheet
+from weatherwyze.sheets.checks import Turns, check_rows
 
 pytestmark = pytest.mark.anyio
 
@@ -231,6 +235,24 @@ async def test_the_stricter_of_a_typed_name_and_the_tenants_stops_the_job(
     with link.harness.service.database.reading() as connection:
         record = Record.unpack(connection.scalar(select(history.c.packed)))
     assert record.judged_again(policy) == record.verdict
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "owner"),
+    [("asset", "SL-20", "Small lift"), ("account", "Harbour Works", "Harbour Works")],
+)
+async def test_an_uploaded_row_of_a_synced_booking_has_the_tenants_limits(
+    link, tenant, policy, kind, name, owner
+):
+    link.harness.world.weather = lambda *_: Conditions(gust_kmh=25)
+    key, service = tenant.book(DETROIT, SOON), link.harness.service
+    name_in_the_tenant(tenant, tenant.order_of(key), kind, name)
+    await link.poll()
+    cells = (SOON.isoformat(), (SOON + HOUR).isoformat(), *map(str, DETROIT), "roofing")
+    content = "Start,End,Latitude,Longitude,Work\n" + ",".join(cells)
+    rows = read_sheet(content.encode(), time_zone=ZoneInfo("UTC")).rows
+    (row,) = await check_rows(service.checker, Turns(service.settings), rows, stored={2: link.stored(key)})
+    assert (row.status, [each.owner.en for each in row.verdict.breaches]) == ("stop", [owner])
 
 
 async def test_a_bookings_page_names_its_account_and_asset(link, tenant):

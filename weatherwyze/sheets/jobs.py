@@ -146,7 +146,8 @@ def as_edit(entry: SheetBooking, stored: StoredBooking) -> SheetBooking:
 
 
 def _order_as_edit(order: WorkOrder, old: WorkOrder) -> WorkOrder:
-    """Old coordinates stay in doubt."""
+    """Old coordinates stay in doubt. No sheet gives a tenant's account or asset, so their limits stay."""
+    order = replace(order, account_name=old.account_name, asset_name=old.asset_name)
     if old.id == order.id and all(getattr(old, name) == getattr(order, name) for name in _PLACED_BY):
         order = replace(order, address1=old.address1, city=old.city, state=old.state)
         return keeping_tailoring(order.succeeding(old), old)
