@@ -127,8 +127,12 @@ def _cold_rain(fields: Mapping[str, str], made: datetime) -> Iterator[Observed]:
     """
     codes, degrees = fields.get("wx_string", ""), float(fields.get("temp_c") or 0)
     parts = set(re.findall("[A-Z]{2}", codes))
-    is_wet = parts & {"RA", "DZ"} or ("UP" in parts and degrees >= _COLDEST_UNKNOWN_RAIN)
-    is_named = parts & {"SN", "SG", "GS", "PL"} or re.search("FZ(?!FG)", codes)  # each has its own deposit
+    # What a sensor cannot name in blowing snow is that snow.
+    is_wet = parts & {"RA", "DZ"} or (
+        "UP" in parts and "SN" not in parts and degrees >= _COLDEST_UNKNOWN_RAIN
+    )
+    falling = {measure for code in codes.split() for measure in _measures_in(code)}
+    is_named = falling & {Measure.FALLING_SNOW, Measure.SLEET, Measure.FREEZING_RAIN}  # each leaves its own
     if is_wet and degrees < 0 and not is_named:
         yield Observed(Measure.ICE, _TRACE_MM, made)
 
