@@ -1,4 +1,5 @@
 import asyncio
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from tests.support.commands import Commands
 from tests.support.harness import CHICAGO, DETROIT, NOW, running
 from tests.support.pages import mixed_weather
 from weatherwyze.bookings.queries import bookings_by_id
+from weatherwyze.dataverse.order_details import relabel
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.people.callers import Caller
 from weatherwyze.policy import revisions
@@ -16,6 +18,7 @@ from weatherwyze.policy.documents import value_at, with_value
 from weatherwyze.policy.export import policy_values
 from weatherwyze.policy.load import validate_policy
 from weatherwyze.policy.revisions import all_revisions, shipped_policy
+from weatherwyze.revising import signing
 from weatherwyze.revising.editing import change_draft, read_draft
 from weatherwyze.revising.signing import OutOfDate, review, sign
 from weatherwyze.watching import Watcher
@@ -139,6 +142,24 @@ async def test_of_two_signatures_at_once_one_waits_and_loses_nothing(harness_on_
     await sign(service, late, "Why", (await review(service, late)).seen)
     values = policy_values(service.policy)
     assert (value_at(values, GUSTS), value_at(values, CRANE)) == (STRICT, "Load chart")
+
+
+async def test_a_go_is_not_carried_over_for_an_account_that_is_renamed_while_its_limits_are_signed(
+    harness, monkeypatch
+):
+    async def renamed_after_the_review(service, caller):
+        found, order = await review(service, caller), stored(service, job).order
+        renamed = [replace(order, account_name="Mill")]
+        await service.database.write(relabel, renamed, {order.id: order}, service.policy, NOW)
+        return found
+
+    service, job, other = harness.service, harness.book(), harness.book()
+    await Watcher(service).cycle()
+    monkeypatch.setattr(signing, "review", renamed_after_the_review)
+    await signed(service, ("customer", "Mill", "limits", "wind_gust"), STRICT)
+    assert (shown(service, job), shown(service, other)) == ("unknown", "go")
+    await Watcher(service).cycle()
+    assert (shown(service, job), shown(service, other)) == ("stop", "go")
 
 
 async def test_a_draft_cannot_undo_a_signature_unasked(harness):

@@ -27,6 +27,9 @@ from weatherwyze.service import Service
 # "pending": the new limits need a forecast that the old ones did not, so it could end either way.
 Shift = Literal["looser", "pending", "stricter"]
 SHIFTS: tuple[Shift, ...] = get_args(Shift)
+# Of a booking's question, and of its work order. An account or an asset that is renamed changes only the
+# second, so long as the policy in force gives both names the same limits. The next policy may not.
+Versions = tuple[int, int | None]
 
 log = structlog.get_logger()
 
@@ -52,7 +55,7 @@ class Change(NamedTuple):
 class Preview:
     changes: list[Change] = field(default_factory=list)  # looser first, then soonest
     affected: int = 0  # bookings whose limits differ, whether or not their verdict does
-    unaffected: dict[UUID, int] = field(default_factory=dict)  # the question version of each other one
+    unaffected: dict[UUID, Versions] = field(default_factory=dict)  # each other one
 
     def count(self, shift: Shift) -> int:
         return sum(change.shift == shift for change in self.changes)
@@ -78,7 +81,8 @@ async def preview(service: Service, policy: Policy, in_force: Policy | None = No
             if old.work.digest_in(old.site.country) == new.work.digest_in(new.site.country) and not (
                 old.site.second_place and old.work.digests != new.work.digests
             ):
-                found.unaffected[stored.booking.id] = stored.question_version
+                order_version = stored.stored_order.version if stored.stored_order else None
+                found.unaffected[stored.booking.id] = (stored.question_version, order_version)
             elif stored.booking.progress not in CLOSED:
                 found.affected += 1
                 found.changes += filter(None, [await _change(service.checker, stored, old, new)])

@@ -9,13 +9,13 @@ import structlog
 from sqlalchemy import Connection, select, update
 
 from weatherwyze.bookings.edits import void_verdicts
-from weatherwyze.bookings.tables import bookings
+from weatherwyze.bookings.tables import bookings, work_orders
 from weatherwyze.db.batches import batches
 from weatherwyze.domain.policy import Policy
 from weatherwyze.people.callers import Caller
 from weatherwyze.policy.drafts import Draft, discard_draft, draft_of
 from weatherwyze.policy.revisions import Revision, add_revision
-from weatherwyze.revising.preview import Preview, may_be_shown, preview
+from weatherwyze.revising.preview import Preview, Versions, may_be_shown, preview
 from weatherwyze.service import Service
 
 log = structlog.get_logger()
@@ -85,17 +85,17 @@ async def sign(service: Service, caller: Caller, reason: str, seen: Seen) -> Rev
 
 
 def _carry_verdicts_over(
-    connection: Connection, old: Policy, new: Policy, unaffected: Mapping[UUID, int], now: datetime
+    connection: Connection, old: Policy, new: Policy, unaffected: Mapping[UUID, Versions], now: datetime
 ) -> None:
     """Keeps each verdict whose limits are the same, and voids the rest.
 
     The limits were compared before this transaction, to keep it short. A booking edited since is voided too.
     """
-    rows = connection.execute(
-        select(bookings.c.id, bookings.c.question_version).where(may_be_shown(now))
-    ).all()
-    for ids in batches([key for key, version in rows if unaffected.get(key) != version]):
+    query = select(bookings.c.id, bookings.c.question_version, work_orders.c.version)
+    found = connection.execute(query.select_from(bookings.outerjoin(work_orders)).where(may_be_shown(now)))
+    rows = [(key, (of_question, of_order)) for key, of_question, of_order in found]
+    for ids in batches([key for key, versions in rows if unaffected.get(key) != versions]):
         void_verdicts(connection, bookings.c.id.in_(ids), now)
-    for ids in batches([key for key, version in rows if unaffected.get(key) == version]):
+    for ids in batches([key for key, versions in rows if unaffected.get(key) == versions]):
         kept = update(bookings).where(bookings.c.id.in_(ids), bookings.c.policy_digest == old.digest)
         connection.execute(kept.values(policy_digest=new.digest))
