@@ -26,7 +26,7 @@ from weatherwyze.demo.places import TOWNS, US_PLACES
 from weatherwyze.demo.services import InventedServices, classify, urls_under
 from weatherwyze.demo.weather import World
 from weatherwyze.doctor.database import examine_database
-from weatherwyze.doctor.environment import KINDS, usable
+from weatherwyze.doctor.environment import KINDS, examine_environment, usable
 from weatherwyze.doctor.examination import findings_of
 from weatherwyze.domain.spans import system_clock
 from weatherwyze.feeds.registry import FEEDS
@@ -261,3 +261,10 @@ def test_a_read_only_server_fails(set_up, monkeypatch):
 
 def test_every_kind_of_setting_is_known():
     assert set(KINDS) == set(FromEnvironment.__subclasses__())
+
+
+def test_settings_that_are_only_wrong_together_are_not_ok(monkeypatch):
+    monkeypatch.setenv("WEATHERWYZE_CONTACT", "ops@example.com")
+    monkeypatch.setenv("WEATHERWYZE_OIDC_CLIENT_ID", "weatherwyze")
+    (finding,) = findings_of([examine_environment(Settings.load())])
+    assert finding.outcome == "failed" and "also needs WEATHERWYZE_OIDC_ISSUER" in finding.detail

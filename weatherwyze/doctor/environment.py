@@ -23,17 +23,21 @@ def variable(field: str) -> str:
 
 def invalid(kind: type[FromEnvironment]) -> dict[str, str]:
     """What is wrong with each field that cannot be read."""
+    return {
+        field: line
+        for line in _problems(kind)
+        for field in kind.model_fields
+        if line.startswith(f"{variable(field)}:")
+    }
+
+
+def _problems(kind: type[FromEnvironment]) -> list[str]:
+    """Some belong to no one field, such as a sign-in that is only half set up."""
     try:
         kind.load()
     except SettingsError as error:
-        lines = str(error).splitlines()
-        return {
-            field: line
-            for line in lines
-            for field in kind.model_fields
-            if line.startswith(f"{variable(field)}:")
-        }
-    return {}
+        return str(error).splitlines()
+    return []
 
 
 def usable(kind: type[Kind]) -> Kind:
@@ -43,11 +47,11 @@ def usable(kind: type[Kind]) -> Kind:
 
 
 def examine_environment(settings: Settings) -> Examination:
-    problems = {field: line for kind in KINDS for field, line in invalid(kind).items()}
+    problems = dict.fromkeys(line for kind in KINDS for line in _problems(kind))
     advice = "Correct it or unset it. The service does not start until then."
-    found = [Finding("Settings", "failed", line, advice) for line in problems.values()]
+    found = [Finding("Settings", "failed", line, advice) for line in problems]
     found += _unknown_names()
-    if not (settings.contact or "contact" in problems):
+    if not (settings.contact or "contact" in invalid(Settings)):
         advice = "Set WEATHERWYZE_CONTACT to your e-mail address."
         found.append(Finding("Settings", "warning", "the weather services ask for a contact", advice))
     return already(*found or [Finding("Settings", "ok", "every name is known, and every value can be read")])
