@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+import time
 from contextlib import aclosing
 
 import httpx
@@ -32,9 +33,14 @@ def test_the_printed_link_opens_the_full_board(monkeypatch):
             link = next(found[0] for line in demo.stdout if (found := re.search(r"http://\S+", line)))
             with httpx.Client(follow_redirects=True, trust_env=False, timeout=60) as client:
                 board = client.get(link)
+                grey = {counts_of(board)["unknown"]}
+                for _ in range(10):  # through the watch's first sweeps
+                    time.sleep(0.5)
+                    grey.add(counts_of(client.get(board.url))["unknown"])
         finally:
             demo.terminate()
     assert sum(counts_of(board).values()) == 40
     assert counts_of(board)["go"] >= 25
+    assert grey == {2}
     assert "Demo: invented weather." in text_of(board)
     assert "tiles.example.com" not in board.text

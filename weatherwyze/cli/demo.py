@@ -34,40 +34,32 @@ def demo(
 
 
 def _serve(folder: Path, port: int) -> None:
-    import asyncio
     import webbrowser
     from threading import Thread
 
     from weatherwyze.cli.server import listen, run_server
-    from weatherwyze.demo.service import open_demo
+    from weatherwyze.demo.service import fill_board, open_demo
 
-    listener, out = listen("127.0.0.1", port), console()
-    # A service belongs to one event loop, so the server gets another, on the same database.
-    with out.status("Checking the invented bookings"):
-        asyncio.run(_fill(open_demo(folder)))
-    service = open_demo(folder)
+    listener, out, service = listen("127.0.0.1", port), console(), open_demo(folder)
     key, root = service.keys.add("Demo", "admin"), f"http://127.0.0.1:{listener.getsockname()[1]}"
     link = f"{root}/demo?key={key}"
-    out.print(f"Open the board (invented weather; Ctrl+C stops it):\n\n  {link}\n", soft_wrap=True)
-    out.print(f"The API is described at /docs. Key: {key}", soft_wrap=True)
-    if _has_a_desktop():
-        Thread(target=webbrowser.open, args=(link,), daemon=True).start()  # it may wait for the browser
-    run_server(service, listener)
+
+    # Invented weather is kept in memory alone, so the service that fills the board must also serve it.
+    async def fill_and_invite() -> None:
+        with out.status("Checking the invented bookings"):
+            await fill_board(service)
+        out.print(f"Open the board (invented weather; Ctrl+C stops it):\n\n  {link}\n", soft_wrap=True)
+        out.print(f"The API is described at /docs. Key: {key}", soft_wrap=True)
+        if _has_a_desktop():
+            Thread(target=webbrowser.open, args=(link,), daemon=True).start()  # it may wait for the browser
+
+    run_server(service, listener, fill_and_invite)
 
 
 def _has_a_desktop() -> bool:
     """With no display, `webbrowser` would start a text browser over the link."""
     display = sys.platform in ("darwin", "win32") or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
     return sys.stdout.isatty() and bool(display)
-
-
-async def _fill(service: "Service") -> None:
-    from contextlib import aclosing
-
-    from weatherwyze.demo.service import fill_board
-
-    async with aclosing(service):
-        await fill_board(service)
 
 
 async def _tour(service: "Service") -> None:

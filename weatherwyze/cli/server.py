@@ -4,6 +4,7 @@ import asyncio
 import gc
 import signal
 import socket
+from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 
 import uvicorn
@@ -40,7 +41,10 @@ def whole_site(service: Service) -> ASGIApp:
     return route
 
 
-def run_server(service: Service, listener: socket.socket) -> None:
+def run_server(
+    service: Service, listener: socket.socket, prepare: Callable[[], Awaitable[None]] | None = None
+) -> None:
+    """`prepare` runs first, in the event loop that the service then belongs to."""
     config = uvicorn.Config(
         whole_site(service),
         access_log=False,
@@ -61,8 +65,11 @@ def run_server(service: Service, listener: socket.socket) -> None:
         signal.signal(stop, server.handle_exit)
 
     async def run() -> None:
-        async with aclosing(service), background_work(service):
-            await server.serve([listener])
+        async with aclosing(service):
+            if prepare:
+                await prepare()
+            async with background_work(service):
+                await server.serve([listener])
 
     with asyncio.Runner(loop_factory=config.get_loop_factory()) as runner:
         runner.run(run())
