@@ -340,3 +340,38 @@ async def test_a_link_is_private_and_expires(field):
     field.clock.advance(2 * DAY)
     assert (await field.phone("POST", link)).status_code == 404
     assert link_in(dict(await field.texts())[CREW]) != link
+
+
+@pytest.mark.parametrize(
+    ("language", "said"),
+    [
+        (
+            "en",
+            f"{SHELTER} Tornado Warning, until 9 am at least. Roof 17. "
+            "Work stays stopped until 12 pm at least; wait for our message. Answer: ",
+        ),
+        (
+            "fr",
+            "et loin des fenêtres. Avertissement de tornade, au moins jusqu'à 9 h. Roof 17. "
+            "Travail arrêté au moins jusqu'à 12 h; attendez notre message.",
+        ),
+    ],
+)
+async def test_a_short_warning_within_a_longer_stop_has_its_own_end(field, language, said):
+    field.on_site(language=language)
+    field.world.alerts = [
+        field.alert("a", "Tornado Warning", end=SOON - HOUR),
+        field.alert("b", "High Wind Warning", end=NOON),
+    ]
+    ((_, text),) = await field.weather()
+    assert said in text and len(text) <= 320
+
+
+async def test_a_silent_crew_under_a_tornado_warning_is_called_before_one_under_lightning(field):
+    field.on_site("Alder")
+    field.world.flashes.append(InventedFlash(field.clock(), 42.40, -83.07))
+    await field.weather()
+    field.on_site("Birch", place=CHICAGO, phone="+13135550102")
+    field.world.alerts = [field.alert("a", "Tornado Warning", CHICAGO)]
+    await field.weather()
+    assert await field.silent() == ["Birch", "Alder"]

@@ -214,3 +214,10 @@ def test_a_stop_gives_way_when_the_job_ends_before_the_wait():
     ending = job(-115)
     stop, over = (judged(flashes((5, 3)), ending, later) for later in (0, 5))
     assert not standing.relaxes_on_older_data(over, stop, over.checked_at)
+
+
+def test_a_funnel_cloud_leads_and_keeps_its_advice_under_a_lesser_warning():
+    found = judged(reports(station(funnel_cloud=100)), alerts=(alert("High Wind Warning"),))
+    text = said(found)["summary"]
+    assert "funnel cloud" in text.split(". ")[0]
+    assert "Take shelter now, on the lowest floor of a sturdy building. Come down, lower booms" in text

@@ -192,3 +192,29 @@ def test_a_stop_gives_few_instructions_and_never_drops_shelter():
     assert said(storm)["summary"].endswith("30 % roofing limit. Stop work and take shelter.")
     warned = verdict(forecast(wind_gust=[90] * 4), alerts=[alert("Severe Thunderstorm Warning")])
     assert said(warned)["summary"].endswith("limit. Shelter in a sturdy building now, away from windows.")
+
+
+@pytest.mark.parametrize(
+    ("language", "advice"),
+    [
+        ("en", "Shelter in a sturdy building now, on the lowest floor and away from windows."),
+        (
+            "fr",
+            "Abritez-vous tout de suite dans un bâtiment solide, à l’étage le plus bas et loin des fenêtres.",
+        ),
+    ],
+)
+def test_a_threat_to_life_leads_and_its_shelter_is_said_once(language, advice):
+    warnings = [alert("Severe Thunderstorm Warning"), alert("Tornado Warning")]
+    found = verdict(forecast(thunder=[90] * 4), alerts=warnings, limits='thunder = { stop_above = "30 %" }')
+    text = said(found, language)["summary"]
+    assert "tornad" in text.split(". ")[0].lower()
+    assert text.split(". ")[3:] == [advice]
+
+
+def test_instructions_that_differ_are_all_given():
+    found = verdict(CALM, alerts=[alert("Flash Flood Warning"), alert("Tornado Warning")])
+    assert said(found)["summary"].endswith(
+        "Tornado Warning. Flash Flood Warning. Shelter in a sturdy building now, on the lowest floor and "
+        "away from windows. Leave trenches and low ground now, and never drive through water."
+    )

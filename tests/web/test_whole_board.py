@@ -13,7 +13,7 @@ from tests.support.pages import counts_of, mixed_weather, rows_of, signed_in, su
 from weatherwyze.bookings.descriptions import describe_older_bookings
 from weatherwyze.bookings.edits import delete_work_orders, put_bookings, put_work_orders
 from weatherwyze.bookings.tables import bookings
-from weatherwyze.demo.weather import Box, Conditions, InventedAlert
+from weatherwyze.demo.weather import Box, Conditions, InventedAlert, InventedFlash
 from weatherwyze.domain.booking import WorkOrder
 from weatherwyze.watching import Watcher
 
@@ -197,3 +197,18 @@ async def test_a_booking_saved_by_mistake_can_be_removed_unless_it_is_synced(har
         await submit(client, f"/bookings/{mistake.id}/remove")
         board = await client.get("/")
     assert [name for name, _ in rows_of(board)] == ["Synced"]
+
+
+async def test_a_tornado_warning_stands_above_lightning_and_above_its_own_thunderstorm(harness):
+    harness.world.flashes.append(InventedFlash(NOW - MINUTE, 42.40, -83.07))
+    harness.world.alerts = [
+        InventedAlert(event, "US", event, Box.around(*CHICAGO), NOW, NOW + HOUR)
+        for event in ("Severe Thunderstorm Warning", "Tornado Warning")
+    ]
+    harness.book(start=NOW - HOUR, name="Lightning", progress="on_site")
+    harness.book(CHICAGO, start=NOW - MINUTE, name="Tornado", progress="on_site")
+    await Watcher(harness.service).cycle()
+    async with signed_in(harness) as client:
+        board = await client.get("/")
+    assert rows_of(board) == [("Tornado", "stop"), ("Lightning", "stop")]
+    assert "Crews under an alert Tornado Warning Tornado · roofing On site Severe" in text_of(board)

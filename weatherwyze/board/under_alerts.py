@@ -9,6 +9,7 @@ from weatherwyze.board.queries import Alerted, Selection, alerted
 from weatherwyze.bookings.descriptions import work_named
 from weatherwyze.bookings.verdict_marks import alerts_named
 from weatherwyze.domain.policy import RANK, Language, Policy, Work
+from weatherwyze.domain.rulings import names_a_threat_to_life
 
 MOST_NOT_OUT = 10  # under one alert; every crew that is out is listed
 
@@ -29,10 +30,14 @@ def under_alerts(
     for each in alerted(connection, selection, MOST_NOT_OUT):
         alike[each.alert_names].append(each)
     groups: dict[tuple[str, str], list[list[Alerted]]] = defaultdict(list)
+    threats: set[str] = set()
     for alert_names, group in alike.items():
-        for name in {(level, event.say(language)) for level, event in alerts_named(alert_names)}:
+        named = alerts_named(alert_names)
+        threats.update(event.say(language) for _, event in named if names_a_threat_to_life(event))
+        for name in {(level, event.say(language)) for level, event in named}:
             groups[name].append(group)
-    return sorted((_under(*name, under, policy) for name, under in groups.items()), key=_urgency)
+    alerts = (_under(*name, under, policy) for name, under in groups.items())
+    return sorted(alerts, key=lambda alert: _urgency(alert, threats))
 
 
 def _under(level: str, event: str, groups: list[list[Alerted]], policy: Policy) -> UnderAlert:
@@ -48,7 +53,7 @@ def _under(level: str, event: str, groups: list[list[Alerted]], policy: Policy) 
     )
 
 
-def _urgency(alert: UnderAlert) -> tuple[bool, int, int, str]:
+def _urgency(alert: UnderAlert, threats: set[str]) -> tuple[bool, int, int, bool, str]:
     # The least of its crews' dangers, since the others may owe theirs to another alert.
     danger = min((each.danger for each, _ in alert.out or alert.not_out), default=0)
-    return not alert.out, -RANK[alert.level], -danger, alert.event
+    return not alert.out, -RANK[alert.level], -danger, alert.event not in threats, alert.event

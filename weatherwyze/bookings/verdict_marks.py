@@ -7,7 +7,7 @@ import orjson
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.question import HORIZON, OUTLOOK_AFTER, Site
-from weatherwyze.domain.rulings import threats_to_life
+from weatherwyze.domain.rulings import has_an_alert_that_threatens_life, threats_to_life
 from weatherwyze.domain.spans import HOUR
 from weatherwyze.domain.verdict import Verdict
 
@@ -30,10 +30,12 @@ def alerts_named(alert_names: str) -> list[tuple[str, Phrase]]:
 
 
 def _danger(verdict: Verdict) -> int:
-    """Of a Stop: a threat to life is above any other alert, which is above a limit."""
+    """Highest first: an alert that threatens life, lightning, another alert or a person, a limit."""
     if verdict.status != "stop":
         return 0
-    return 2 if threats_to_life(verdict) else int(any(alert.level == "stop" for alert in verdict.alerts))
+    if threats_to_life(verdict):
+        return 3 if has_an_alert_that_threatens_life(verdict) else 2
+    return int(bool(verdict.rulings.stops) or any(alert.level == "stop" for alert in verdict.alerts))
 
 
 def early_until(verdict: Verdict) -> datetime | None:

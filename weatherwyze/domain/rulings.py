@@ -8,7 +8,7 @@ from uuid import UUID
 from weatherwyze.domain.alerts import Alert
 from weatherwyze.domain.findings import AlertFinding, Breach
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import folded
+from weatherwyze.domain.policy import Phrase, folded
 from weatherwyze.domain.spans import HOUR
 
 if TYPE_CHECKING:
@@ -78,6 +78,12 @@ class Rulings(NamedTuple):
         )
 
 
+def names_a_threat_to_life(event: Phrase) -> bool:
+    """By its name alone. In Canada an alert's colour counts too."""
+    name = folded(event.en)
+    return any(threat in name for threat in _THREATS_TO_LIFE)
+
+
 def _threatens_life(finding: Breach | AlertFinding, alerts: Iterable[Alert]) -> bool:
     """`alerts` are those behind the verdict, which know their colour."""
     if finding.level != "stop":
@@ -90,12 +96,23 @@ def _threatens_life(finding: Breach | AlertFinding, alerts: Iterable[Alert]) -> 
         return True
     if name == "storm surge warning" and copies and all(alert.yellow for alert in copies):
         return False  # ECCC's name for flooding of the shore
-    return any(threat in name for threat in _THREATS_TO_LIFE)
+    return names_a_threat_to_life(finding.event)
 
 
 def threats_to_life(verdict: "Verdict") -> list[Breach | AlertFinding]:
     findings, alerts = _behind(verdict)
     return [each for each in findings if _threatens_life(each, alerts)]
+
+
+def gravest_first(verdict: "Verdict") -> list[Breach | AlertFinding]:
+    """An alert that threatens life, then lightning or a funnel cloud, then other alerts, then limits."""
+    threats = threats_to_life(verdict)
+    findings: list[Breach | AlertFinding] = [*verdict.alerts, *verdict.breaches]
+    return sorted(findings, key=lambda each: each not in threats)
+
+
+def has_an_alert_that_threatens_life(verdict: "Verdict") -> bool:
+    return any(isinstance(each, AlertFinding) for each in threats_to_life(verdict))
 
 
 def to_be_covered(verdict: "Verdict", until: datetime) -> tuple[Covered, ...]:

@@ -1,5 +1,6 @@
 """Words a message to one crew or its supervisor: what to do first, then the hazard, the site and the end."""
 
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from weatherwyze.domain.findings import Breach, Gap
@@ -24,6 +25,8 @@ _STOP_LATER = Translatable("Do not work from {time}.")
 _CARE = Translatable("Take care, and be ready to stop.")
 _WATCH_THE_SKY = Translatable("Watch the sky: your weather is not being checked.")
 _UNTIL_AT_LEAST = Translatable("Stop until {time} at least; wait for our message.")
+_HAZARD_UNTIL = Translatable("{hazard}, until {time} at least.")
+_STAYS_STOPPED = Translatable("Work stays stopped until {time} at least; wait for our message.")
 _UNTIL_TOLD = Translatable("Stop until further notice.")
 _REMINDER = Translatable("Reminder.")
 _OVERRIDDEN = Translatable(
@@ -54,7 +57,10 @@ class CrewMessage(NamedTuple):
 
 def crew_message(speaker: Speaker, notice: BookingNotice, purpose: Purpose) -> CrewMessage:
     action, until = what_to_do(speaker, notice), stop_until(speaker, notice)
-    hazard = sentence(cut(hazard_of(speaker, notice), _LONGEST_HAZARD))
+    hazard = cut(hazard_of(speaker, notice), _LONGEST_HAZARD)
+    if purpose != "override" and (own_end := _earlier_end(notice)):
+        hazard = speaker.say(_HAZARD_UNTIL, hazard=hazard, time=speaker.times.moment(own_end))
+    hazard = sentence(hazard)
     if purpose == "remind":
         action = f"{action} {speaker.say(_REMINDER)}"
     elif purpose == "supervisor":
@@ -113,10 +119,24 @@ def stop_until(speaker: Speaker, notice: BookingNotice) -> str:
     if notice.status != "stop":
         return sentence(speaker.when(finding)) if finding else ""
     # A bare end would be read as leave to resume then.
-    until = notice.until or (finding.hazard.end if isinstance(finding, Breach) and finding.observed else None)
-    return (
-        speaker.say(_UNTIL_AT_LEAST, time=speaker.times.moment(until)) if until else speaker.say(_UNTIL_TOLD)
-    )
+    if not (until := _end_of_stop(notice)):
+        return speaker.say(_UNTIL_TOLD)
+    phrase = _STAYS_STOPPED if _earlier_end(notice) else _UNTIL_AT_LEAST
+    return speaker.say(phrase, time=speaker.times.moment(until))
+
+
+def _end_of_stop(notice: BookingNotice) -> datetime | None:
+    finding = notice.first
+    return notice.until or (finding.hazard.end if isinstance(finding, Breach) and finding.observed else None)
+
+
+def _earlier_end(notice: BookingNotice) -> datetime | None:
+    """Of the named hazard, when others hold the Stop for longer. A crew could else shelter for a day."""
+    finding, until = notice.first, _end_of_stop(notice)
+    if notice.status != "stop" or finding is None or isinstance(finding, Gap) or finding.open_ended:
+        return None
+    end = max(finding.span.end, finding.hazard.end)
+    return end if until is None or end < until else None
 
 
 def with_link(message: CrewMessage, link: str, *, as_sms: bool) -> Message:

@@ -13,7 +13,7 @@ from weatherwyze.domain.checked import Checked
 from weatherwyze.domain.findings import AlertFinding, Breach, Gap
 from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.presence import is_out
-from weatherwyze.domain.rulings import threats_to_life
+from weatherwyze.domain.rulings import has_an_alert_that_threatens_life, threats_to_life
 from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
 
 Finding = Breach | AlertFinding | Gap
@@ -47,6 +47,7 @@ class BookingNotice(_AboutBooking):
     place: str = ""
     until: datetime | None = None  # the end of the unbroken Stop, when it has one
     unanswered_since: datetime | None = None  # set when it tells dispatch of the crew's silence
+    threat_is_an_alert: bool = False  # as a tornado warning is, which ranks above lightning
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,7 @@ def booking_notice(
         aloft=any(kind.exposure == "aloft" for kind in work.kinds or [work]),
         threat_to_life=bool(threats_to_life(verdict)),
         place=", ".join(filter(None, (order.address1, order.city))) if order else "",
+        threat_is_an_alert=has_an_alert_that_threatens_life(verdict),
     )
 
 
@@ -110,13 +112,13 @@ def has_a_crew_out(notice: BookingNotice | WordedNotice) -> bool:
 
 
 def exposure_order(notice: BookingNotice | WordedNotice) -> tuple[bool, ...]:
-    """Threats to life, then crews aloft, then other crews that are out."""
+    """Threats to life, with alerts before lightning, then crews aloft, then other crews that are out."""
     out = has_a_crew_out(notice)
-    threat, aloft = (
-        (notice.threat_to_life, notice.aloft) if isinstance(notice, BookingNotice) else (False, False)
-    )
+    threat = alerted = aloft = False
+    if isinstance(notice, BookingNotice):
+        threat, alerted, aloft = notice.threat_to_life, notice.threat_is_an_alert, notice.aloft
     driving = notice.progress == "travelling"
-    return not (threat and out), not out, not threat, not aloft or driving, driving
+    return not (threat and out), not out, not threat, not alerted, not aloft or driving, driving
 
 
 def _subject(notice: Notice) -> object:

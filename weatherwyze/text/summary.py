@@ -1,5 +1,6 @@
 """The sentence that a dispatcher reads aloud: worst first, with every breach's value."""
 
+import re
 from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import replace
@@ -7,9 +8,10 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.findings import Breach, Gap
+from weatherwyze.domain.findings import AlertFinding, Breach, Gap
 from weatherwyze.domain.measures import BASE_UNIT, Measure
 from weatherwyze.domain.policy import Level
+from weatherwyze.domain.rulings import gravest_first, threats_to_life
 from weatherwyze.domain.spans import Span, merged
 from weatherwyze.domain.verdict import Day
 from weatherwyze.text import phrases
@@ -20,6 +22,7 @@ from weatherwyze.text.speaker import Speaker, sentence
 _MOST_SUBJECTS = 3  # more measures than this with one cause are "the forecast"
 _ALWAYS_NAMED = (Cause.PLACES_DISAGREE, Cause.UNKNOWN_EQUIPMENT)
 _WATCHED = (Measure.LIGHTNING, "observations")
+_WORD = re.compile(r"\w+")
 
 
 class Clause(NamedTuple):
@@ -84,29 +87,46 @@ def _section(speaker: Speaker, status: str, clauses: list[Clause]) -> Iterator[s
 def _stop_advice(speaker: Speaker) -> list[str]:
     """Few, so that they are followed: the alerts' own, or else one. Shelter is never left out."""
     verdict, generic, shelter = speaker.verdict, speaker.say(phrases.STOP_WORK), speaker.say(phrases.SHELTER)
-    of_alerts, of_breaches = (
-        [text for each in findings if each.level == "stop" and (text := speaker.advice(each)) != generic]
-        for findings in (verdict.alerts, verdict.breaches)
+    stops, threats = [e for e in gravest_first(verdict) if e.level == "stop"], threats_to_life(verdict)
+    advised = [(each, text) for each in stops if (text := speaker.advice(each)) != generic]
+    needed = dict.fromkeys(
+        text for each, text in advised if isinstance(each, AlertFinding) or each in threats or text == shelter
     )
-    if shelter in of_breaches:
-        return list(dict.fromkeys([*of_alerts, shelter]))
-    return list(dict.fromkeys(of_alerts)) or of_breaches[:1] or [generic]
+    if any(map(_says_where_to_shelter, stops)):
+        needed.pop(shelter, None)
+    kept: list[str] = []
+    for text in needed:
+        if not any(_includes(earlier, text) for earlier in kept):
+            kept = [*(earlier for earlier in kept if not _includes(text, earlier)), text]
+    return kept or [text for _, text in advised[:1]] or [generic]
+
+
+def _says_where_to_shelter(finding: Breach | AlertFinding) -> bool:
+    if isinstance(finding, Breach):
+        return finding.measure is Measure.FUNNEL_CLOUD
+    return finding.advice.en.startswith("Shelter in ")
+
+
+def _includes(fuller: str, instruction: str) -> bool:
+    """It begins alike and has every word, in order. So "Never drive" does not include "Drive"."""
+    its_words, words = _WORD.findall(fuller), _WORD.findall(instruction)
+    rest = iter(its_words)
+    return its_words[:2] == words[:2] and all(word in rest for word in words)
 
 
 def _findings(speaker: Speaker, level: Level) -> list[Clause]:
-    verdict, limits_said = speaker.verdict, set()
-    clauses = [
-        Clause(speaker.when(alert), speaker.event(alert), speaker.advice(alert))
-        for alert in verdict.alerts
-        if alert.level == level
-    ]
-    for breach in verdict.breaches:
-        if breach.level == level:
-            reading, against = speaker.reading(breach)
-            text = reading if (breach.measure, against) in limits_said else f"{reading}, {against}"
-            limits_said.add((breach.measure, against))
-            advice = "" if _is_outdone(breach, verdict.breaches) else speaker.advice(breach)
-            clauses.append(Clause(speaker.when(breach), text, advice))
+    verdict, limits_said, clauses = speaker.verdict, set(), []
+    for each in gravest_first(verdict):
+        if each.level != level:
+            continue
+        if isinstance(each, AlertFinding):
+            clauses.append(Clause(speaker.when(each), speaker.event(each), speaker.advice(each)))
+        else:
+            reading, against = speaker.reading(each)
+            text = reading if (each.measure, against) in limits_said else f"{reading}, {against}"
+            limits_said.add((each.measure, against))
+            advice = "" if _is_outdone(each, verdict.breaches) else speaker.advice(each)
+            clauses.append(Clause(speaker.when(each), text, advice))
     return clauses
 
 
