@@ -101,9 +101,12 @@ async def _matching(name, content, count, database_url):
             contents = read_groups(content, name)
             groups = source.east.view.near_its_sites(contents.groups)
             source.east.take(name, contents._replace(groups=groups))
-            seen = [source.read(needs[place], NOTHING_SEEN) for place in await source.observe(needs)]
-            rounds.append(((time.perf_counter() - began) * 1000, timed(theirs) * 1000))
-    show(f"A lightning file against {count:,} sites / h5py", *medians(rounds), "ms", 10)
+            touched, matched = await source.observe(needs), time.perf_counter() - began
+            seen = [source.read(needs[place], NOTHING_SEEN) for place in touched]
+            rounds.append((matched * 1000, (time.perf_counter() - began) * 1000, timed(theirs) * 1000))
+    matched, read, yardstick = medians(rounds)
+    show(f"A lightning file against {count:,} sites / h5py", matched, yardstick, "ms", 10)
+    show("  with each site's observations made ready to judge", read, yardstick, "ms")
     print(
         f"  {len(contents.groups):,} groups; {sum(bool(each.flashes) for each in seen):,} sites have one near"
     )

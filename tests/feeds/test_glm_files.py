@@ -1,5 +1,6 @@
 """One lightning file, sound or not."""
 
+import random
 import zlib
 from datetime import UTC, datetime
 from io import BytesIO
@@ -12,10 +13,11 @@ from tests.support.captures import CAPTURES
 from tests.support.harness import NOW
 from weatherwyze.demo.glm import FILE_SPAN, key_of, lightning_file
 from weatherwyze.demo.weather import InventedFlash
+from weatherwyze.domain.observations import Flash, telling
 from weatherwyze.domain.question import Position
 from weatherwyze.feeds.errors import SourceError
 from weatherwyze.feeds.glm.bucket import FileName
-from weatherwyze.feeds.glm.files import read_groups
+from weatherwyze.feeds.glm.files import GROUP, read_groups
 from weatherwyze.feeds.glm.flashes import Flashes
 
 NAME = FileName.of(key_of(NOW, NOW + FILE_SPAN))
@@ -96,5 +98,28 @@ def test_the_nearest_group_of_a_real_file(satellite, site, km, time):
     (path,) = CAPTURES.glob(f"glm/*_{satellite}_*.nc")
     groups, is_sound = read_groups(path.read_bytes(), FileName.of(f"GLM-L2-LCFA/2000/001/00/{path.name}"))
     (flashes := Flashes()).add(groups)
-    nearest = flashes.near(Position(*site), 600)[-1]
+    nearest = flashes.near([(Position(*site), 600)])[0][-1]
     assert (round(nearest.km, 1), nearest.time, is_sound) == (km, time, True)
+
+
+def test_many_rings_at_once_get_what_a_search_of_every_group_gives(monkeypatch):
+    monkeypatch.setattr("weatherwyze.feeds.glm.nearest._MOST_PAIRS_AT_ONCE", 50)
+    chance, flashes, everything = random.Random(1), Flashes(), []
+
+    def place():
+        return chance.uniform(41, 43), chance.uniform(-84, -82)
+
+    def searched(site, km):
+        away = ((second, site.km_to(Position(*at))) for *at, second in everything)
+        found = telling(Flash(datetime.fromtimestamp(s, UTC), each, 0) for s, each in away if each <= km)
+        return [(flash.time, pytest.approx(flash.km)) for flash in found]
+
+    rings = [(Position(*place()), chance.choice((16, 32))) for _ in range(40)]
+    for file in range(4):
+        seconds = (1_800_000_000 + 40 * file + chance.randrange(-30, 40) for _ in range(60))
+        flashes.add(groups := np.array([(*place(), second) for second in seconds], GROUP))
+        everything += groups.tolist()
+        asked = rings[:: 1 + file % 2]  # the others miss a file, and catch up with the next
+        found = [[(flash.time, flash.km) for flash in near] for near in flashes.near(asked)]
+        assert found == [searched(*ring) for ring in asked]
+    assert sum(len(near) > 1 for near in found) >= 5

@@ -60,7 +60,7 @@ def test_no_french_is_written_into_a_phrase():
     assert written == [], "use Translatable"
 
 
-@pytest.mark.parametrize("path", sorted(PACKAGE.rglob("*.html")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(PACKAGE.glob("**/templates/**/*.html")), ids=lambda path: path.name)
 def test_a_template_has_no_words_outside_the_catalogue(path):
     classes = r"{% block layout %}.*?{% endblock %}"
     template = Environment().parse(re.sub(classes, "", path.read_text(encoding="utf-8")))

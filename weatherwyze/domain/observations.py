@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from weatherwyze.domain.causes import Cause
@@ -32,8 +33,13 @@ class Flash(NamedTuple):
     @property
     def minute(self) -> datetime:
         """The next whole minute. A wait runs from then, so the end that a crew reads is never early."""
-        whole = self.time.replace(second=0, microsecond=0)
-        return whole if whole == self.time else whole + MINUTE
+        return _next_whole_minute(self.time)
+
+
+@lru_cache(maxsize=10_000)  # a storm's flashes share their seconds
+def _next_whole_minute(time: datetime) -> datetime:
+    whole = time.replace(second=0, microsecond=0)
+    return whole if whole == time else whole + MINUTE
 
 
 def telling(flashes: Iterable[Flash]) -> tuple[Flash, ...]:

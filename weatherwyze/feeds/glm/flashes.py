@@ -1,19 +1,23 @@
 """The recent lightning under one satellite, kept by square so that a site with none near costs nothing."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from math import cos, radians, sin
 from typing import NamedTuple
 
 import numpy as np
 
 from weatherwyze.domain.observations import Flash, telling
-from weatherwyze.domain.question import EARTH_RADIUS_KM, Position
+from weatherwyze.domain.question import Position
 from weatherwyze.feeds.glm.files import GROUP, Groups
+from weatherwyze.feeds.glm.nearest import distances_and_bearings, nearest_of_each_minute
 from weatherwyze.feeds.squares import square_of, squares_around
 
 MOST_SITES_REMEMBERED = 20_000
 MAP_DOTS_PER_DEGREE = 10
+_NEVER_LOOKED = (0, ())
+
+Ring = tuple[Position, float]  # a site, and how many km around it count
 
 
 class _Part(NamedTuple):
@@ -28,8 +32,8 @@ class Flashes:
     def __init__(self) -> None:
         self._by_square: dict[int, list[_Part]] = {}
         self._files = 0
-        # By site and ring: the number of the last file that was looked at, and the flashes up to it.
-        self._near: dict[tuple[Position, float], tuple[int, tuple[Flash, ...]]] = {}
+        # By ring: the number of the last file that was looked at, and the flashes up to it.
+        self._near: dict[Ring, tuple[int, tuple[Flash, ...]]] = {}
         self._news: set[int] = set()
 
     def add(self, groups: Groups) -> None:
@@ -55,24 +59,54 @@ class Flashes:
         news, self._news = self._news, set()
         return news
 
-    def near(self, position: Position, km: float) -> tuple[Flash, ...]:
-        """Latest first, each nearer than any later one. Some may be too old to count."""
-        if not (by_square := self._by_square):
-            return ()
-        if not (stormy := [by_square[each] for each in squares_around(position, km) if each in by_square]):
-            return ()
-        looked_at, flashes = self._near.get((position, km), (0, ()))
-        if any(parts[-1].file_number > looked_at for parts in stormy):
-            new = [part for parts in stormy for part in parts if part.file_number > looked_at]
-            flashes = telling([*flashes, *_nearest_and_latest(_joined(new), position, km)])
-            if len(self._near) >= MOST_SITES_REMEMBERED:
-                self._near.clear()
-            self._near[position, km] = (self._files, flashes)
+    def near(self, rings: Sequence[Ring]) -> list[tuple[Flash, ...]]:
+        """For each ring: latest first, each nearer than any later one. Some may be too old to count.
+
+        Asking for many rings at once is far quicker than asking for each.
+        """
+        flashes = []
+        unseen: dict[tuple[int, int], list[int]] = defaultdict(list)  # places in `rings`, by square and file
+        for place, ring in enumerate(rings):
+            looked_at, known = self._near.get(ring, _NEVER_LOOKED)
+            flashes.append(known)
+            if self._by_square and looked_at < self._files:
+                for square in self._by_square.keys() & squares_around(*ring):
+                    if self._by_square[square][-1].file_number > looked_at:
+                        unseen[square, looked_at].append(place)
+        if not unseen:
+            return flashes
+        for place, new in self._new_flashes(rings, unseen).items():
+            flashes[place] = telling([*flashes[place], *new])
+        if len(self._near) >= MOST_SITES_REMEMBERED:
+            self._near.clear()
+        self._near.update((ring, (self._files, found)) for ring, found in zip(rings, flashes, strict=True))
         return flashes
+
+    def _new_flashes(
+        self, rings: Sequence[Ring], unseen: Mapping[tuple[int, int], list[int]]
+    ) -> dict[int, list[Flash]]:
+        """By place in `rings`."""
+        table = np.array([(position.latitude, position.longitude, km) for position, km in rings])
+        sites, widths, parts, batches = table[:, :2], table[:, 2], [], []
+        for (square, looked_at), wanted in unseen.items():
+            new = [part.groups for part in self._by_square[square] if part.file_number > looked_at]
+            parts += new
+            batches.append((wanted, sum(map(len, new))))
+        places, nearest = nearest_of_each_minute(sites, groups := _joined(parts), batches)
+        groups = groups.take(nearest)
+        distances, bearings = distances_and_bearings(sites[places], groups)
+        within = distances <= widths[places]
+        found = defaultdict(list)
+        times = {second: datetime.fromtimestamp(second, UTC) for second in set(groups["second"].tolist())}
+        columns = (column[within].tolist() for column in (places, groups["second"], distances, bearings))
+        for place, second, km, bearing in zip(*columns, strict=True):
+            found[place].append(Flash(times[second], km, bearing))
+        return found
 
     def dots(self, since: datetime) -> Iterator[tuple[float, float, int]]:
         """For the map: the latitude, longitude and second of the latest group in each tenth of a degree."""
-        for groups in map(_joined, list(self._by_square.values())):
+        for parts in list(self._by_square.values()):
+            groups = _joined([part.groups for part in parts])
             recent = groups[groups["second"] >= int(since.timestamp())]
             recent = recent[recent["second"].argsort()[::-1]]
             row, column = (np.floor(recent[axis] * MAP_DOTS_PER_DEGREE) for axis in ("latitude", "longitude"))
@@ -80,26 +114,5 @@ class Flashes:
             yield from recent[latest].tolist()
 
 
-def _joined(parts: list[_Part]) -> Groups:
-    return np.frombuffer(b"".join(part.groups.tobytes() for part in parts), GROUP)  # quicker than concatenate
-
-
-def _nearest_and_latest(groups: Groups, site: Position, km: float) -> tuple[Flash, ...]:
-    here = radians(site.latitude)
-    there = np.radians(groups["latitude"], dtype=float)
-    east = np.radians(groups["longitude"], dtype=float) - radians(site.longitude)
-    chord = np.sin((there - here) / 2) ** 2 + cos(here) * np.cos(there) * np.sin(east / 2) ** 2
-    distances = 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(chord))
-    if not (within := np.flatnonzero(distances <= km)).size:
-        return ()
-    within = within[np.lexsort((distances[within], -groups["second"][within].astype(int)))]
-    _, firsts = np.unique(np.minimum.accumulate(distances[within]), return_index=True)
-    kept = within[firsts[::-1]]
-    there, east = there[kept], east[kept]
-    northward = cos(here) * np.sin(there) - sin(here) * np.cos(there) * np.cos(east)
-    bearings = np.degrees(np.arctan2(np.sin(east) * np.cos(there), northward)) % 360
-    columns = (groups["second"][kept].tolist(), distances[kept].tolist(), bearings.tolist())
-    return tuple(
-        Flash(datetime.fromtimestamp(second, UTC), distance, bearing)
-        for second, distance, bearing in zip(*columns, strict=True)
-    )
+def _joined(parts: list[Groups]) -> Groups:
+    return np.frombuffer(b"".join(part.tobytes() for part in parts), GROUP)  # quicker than concatenate

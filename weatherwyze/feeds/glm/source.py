@@ -6,12 +6,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import lru_cache
+from itertools import compress
 
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.observations import Observations
 from weatherwyze.domain.question import Position
 from weatherwyze.feeds.connect import Connections
 from weatherwyze.feeds.deadline import SILENCE, Deadline
+from weatherwyze.feeds.glm.flashes import Ring
 from weatherwyze.feeds.glm.satellite import Satellite, View
 from weatherwyze.feeds.source import SOON, Feed, Need, Observer
 from weatherwyze.feeds.squares import squares_around
@@ -35,6 +37,7 @@ WEST = Feed("glm_west", Translatable("Satellite lightning, west"), Translatable(
 class _Watched:
     """The watch's jobs under one satellite, as places in its list."""
 
+    rings: dict[int, Ring] = field(default_factory=dict)
     by_square: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
     by_wait: dict[timedelta, list[int]] = field(default_factory=lambda: defaultdict(list))
 
@@ -67,7 +70,7 @@ class GlmSource(Observer):
             return _without_flashes(seen, Cause.NOT_WATCHED if self._is_on else Cause.SWITCHED_OFF)
         if not _is_soon(need.window.start, rule.wait, now := self._clock()):
             return seen
-        gap, near = satellite.gap(rule.wait, now), satellite.flashes.near(need.position, rule.reach_km)
+        gap, [near] = satellite.gap(rule.wait, now), satellite.flashes.near([(need.position, rule.reach_km)])
         if not (flashes := tuple(flash for flash in near if flash.minute > now - rule.wait)):
             return _without_flashes(seen, gap)
         return replace(seen, flashes=flashes, lightning_gap=gap, lightning_watched=gap is None)
@@ -89,8 +92,10 @@ class GlmSource(Observer):
         )
         now, touched = self._clock(), set[int]()
         for satellite, jobs in self._watched.items():
-            for square in satellite.flashes.take_news():
-                touched.update(jobs.by_square.get(square, ()))
+            squares = satellite.flashes.take_news()
+            stormy = list({place for square in squares for place in jobs.by_square.get(square, ())})
+            near = satellite.flashes.near([jobs.rings[place] for place in stormy])
+            touched.update(compress(stormy, near))
             for wait, places in jobs.by_wait.items():
                 if (gap := satellite.gap(wait, now)) != self._gaps.get((satellite, wait), Cause.NOT_FETCHED):
                     self._gaps[satellite, wait] = gap
@@ -116,7 +121,8 @@ class GlmSource(Observer):
             if need.lightning and (satellite := self._over(need.position)):
                 jobs = watched[satellite]
                 jobs.by_wait[need.lightning.wait].append(place)
-                for square in squares_around(need.position, need.lightning.reach_km):
+                jobs.rings[place] = (need.position, need.lightning.reach_km)
+                for square in squares_around(*jobs.rings[place]):
                     jobs.by_square[square].append(place)
         return watched
 
