@@ -1,7 +1,7 @@
 PYTHON ?= python3
 RUN := .venv/bin
 
-.PHONY: run demo test lint live bench contracts catalogue pins
+.PHONY: run demo test test-slow lint live bench contracts catalogue pins
 
 run: .venv/.run
 	$(RUN)/weatherwyze serve
@@ -10,7 +10,10 @@ demo: .venv/.run
 	$(RUN)/weatherwyze demo
 
 test: .venv/.dev
-	$(RUN)/python -m pytest -q -n auto
+	$(RUN)/python -m pytest -q -n auto -m "not slow"
+
+test-slow: .venv/.dev
+	$(RUN)/python -m pytest -q -n auto -m slow
 
 lint: .venv/.dev
 	$(RUN)/ruff check .

@@ -11,6 +11,16 @@ from weatherwyze.db.database import Database
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+SLOW = ("dynamics/", "live/", "pygeoapi/", "robustness/", "simulation/", "web/browser/")
+SLOW += ("db/test_pgbouncer.py", "watching/test_replicas.py")
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` chooses
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.removeprefix("tests/").startswith(SLOW):
+            item.add_marker("slow")
+
 
 @pytest.fixture(scope="session")
 def anyio_backend():
@@ -31,7 +41,7 @@ def quick_retries(monkeypatch):
     monkeypatch.setattr("weatherwyze.feeds.fetch.FIRST_BACKOFF", 0)
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def database_kind(request):
     return request.param
 

@@ -30,6 +30,7 @@ async def answered(field, arrived):
     return link_in(text)
 
 
+@pytest.mark.slow
 async def test_a_storm_through_its_life(field_on_each_database):
     field = field_on_each_database
     booking, world = field.on_site(), field.world

@@ -65,6 +65,7 @@ async def test_a_batch_answers_in_order_and_reports_unknown_ids(harness_on_each_
     assert len(await listed(client, filter="wwz_status eq 'go'")) == 2
 
 
+@pytest.mark.slow
 async def test_a_batch_takes_500_and_no_more(harness):
     client, first = harness.client(), harness.book()
     bookings = [replace(first, id=uuid4()) for _ in range(500)]

@@ -108,6 +108,7 @@ async def matching(client, text):
 
 @reading_only
 @given(condition=st.recursive(conditions(), joined, max_leaves=5))
+@pytest.mark.slow
 async def test_a_filter_finds_what_python_finds(client, condition):
     text, holds = condition
     assert await matching(client, text) == [booking.id.int for booking in ROWS if holds(booking)]
@@ -141,6 +142,7 @@ SCRAPS += [
 
 @reading_only
 @given(text=st.lists(st.sampled_from(SCRAPS) | st.text(max_size=3), max_size=8).map("".join))
+@pytest.mark.slow
 async def test_no_text_is_a_server_error(client, text):
     for option, value in (("$filter", text), ("$filter", f"name eq {text}"), ("$orderby", text)):
         reply = await client.get(BOOKINGS, params={option: value, "$top": 0})
@@ -170,6 +172,7 @@ async def test_filters_at_the_limits_run(client):
         assert await matching(client, text) == []
 
 
+@pytest.mark.slow
 async def test_refusals_name_their_cause(harness):
     client = harness.client()
     for text, cause in {

@@ -62,6 +62,7 @@ async def pages(client, url, size=None):
         url = reply.json().get("@odata.nextLink")
 
 
+@pytest.mark.slow
 async def test_pages_neither_skip_nor_repeat_while_rows_come_go_and_change(harness_on_each_database):
     client, database = harness_on_each_database.client(), harness_on_each_database.service.database
     live, random = await stocked(harness_on_each_database, 24), Random(1)
@@ -91,6 +92,7 @@ async def test_the_default_order_holds_even_when_bookings_move(harness):
     assert seen == in_order(bookings, [])
 
 
+@pytest.mark.slow
 async def test_a_page_holds_at_most_5000(harness):
     await stocked(harness, 5001)
     client, url = harness.client(), f"{BOOKINGS}?$select=name&$count=true"

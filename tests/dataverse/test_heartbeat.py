@@ -35,6 +35,7 @@ def lightning(request, monkeypatch):
     monkeypatch.setenv("WEATHERWYZE_LIGHTNING", request.param)
 
 
+@pytest.mark.slow
 async def test_the_same_verdicts_update_no_booking_and_a_death_ends_them(lightning, link, tenant, keys):
     tenant.edit(keys[0], name="Renamed")
     for _ in range(50):  # through the start of the first job

@@ -45,6 +45,7 @@ def counts(tenant):
 
 
 @pytest.mark.anyio
+@pytest.mark.slow
 async def test_one_command_takes_an_empty_tenant_to_a_tile(tenant, harness, plugin, monkeypatch):
     tenant.clock = harness.clock
     code, output = await to_thread.run_sync(run, "setup", "--plugin", str(plugin))
@@ -71,6 +72,7 @@ async def test_one_command_takes_an_empty_tenant_to_a_tile(tenant, harness, plug
     ]
 
 
+@pytest.mark.slow
 def test_the_plan_writes_nothing_and_is_what_is_then_done_once(tenant, plugin):
     code, plan = run("setup", "--plan", "--plugin", str(plugin))
     assert (code, {request.method for request in tenant.requests}) == (0, {"GET"})
@@ -96,6 +98,7 @@ def test_the_plan_writes_nothing_and_is_what_is_then_done_once(tenant, plugin):
     assert all("key" in label for action, label in actions(again) if action != "kept")
 
 
+@pytest.mark.slow
 def test_parts_made_by_hand_are_taken_over_and_brought_up_to_date(tenant, plugin):
     run("setup", "--plugin", str(plugin))
     made = counts(tenant)

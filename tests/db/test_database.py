@@ -62,6 +62,7 @@ def test_migrations_build_the_tables_that_the_code_declares(database):
     assert [(change[0], change[1].name) for change in differences] == expected
 
 
+@pytest.mark.slow
 def test_an_acknowledged_write_survives_a_kill_and_an_unfinished_one_does_not(database_url):
     arguments = [sys.executable, "-c", WRITE_THEN_HANG, database_url]
     with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer:

@@ -213,6 +213,7 @@ def test_each_feed_that_is_down_names_its_setting(set_up, closed):
     assert "Check its address" not in report.text
 
 
+@pytest.mark.slow
 def test_it_ends_though_a_channel_never_answers(set_up):
     script = (
         "from weatherwyze.doctor import examination, feeds; examination.SECONDS = 3; feeds.SOURCES = [];"

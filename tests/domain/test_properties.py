@@ -3,6 +3,7 @@
 from itertools import pairwise
 from unittest.mock import patch
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -64,6 +65,7 @@ OUTDOORS = questions(tuple(work for work in WORKS if work.exposure != "indoor"))
 
 
 @given(OUTDOORS, weather(FAIR))
+@pytest.mark.slow
 def test_removing_any_required_hour_from_a_go_never_leaves_a_go(asked, values):
     assert verdict(forecast(**values), asked=asked).status == "go"
     assert verdict(forecast(**values), asked=asked, answer=AlertAnswer()).status == "unknown"
@@ -80,6 +82,7 @@ def test_removing_any_required_hour_from_a_go_never_leaves_a_go(asked, values):
 
 
 @given(questions(), weather(FAIR) | weather(ANY), st.integers(0, HOURS - 1), st.integers(1, 40))
+@pytest.mark.slow
 def test_worse_weather_never_gives_a_milder_verdict(asked, values, hour, step):
     before = WORST_FIRST.index(verdict(forecast(**values), asked=asked).status)
     worse = {

@@ -96,6 +96,7 @@ async def test_a_summary_is_worded_again_after_midnight_at_the_site(dispatch):
     assert await dispatch.statuses(booking) == ["go"]
 
 
+@pytest.mark.slow
 async def test_a_batch_takes_the_same_queries_whatever_its_size(dispatch):
     checks, statements = dispatch.service.bookings, []
     dispatch.world.alerts = [dispatch.alert("a", "Tornado Warning")]
@@ -129,6 +130,7 @@ async def test_only_the_sites_own_alerts_are_stored_hidden_ones_too_and_each_bod
     assert (entry["record"]["verdict"]["alerts"], entry["record"]["product_version"]) == ([], __version__)
 
 
+@pytest.mark.slow
 async def test_every_kind_of_work_replays_in_rough_weather_with_holes(dispatch):
     def rough(_, __, hour):
         turn = hour.hour % 6

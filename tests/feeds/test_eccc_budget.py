@@ -36,6 +36,7 @@ async def busy():
         yield harness
 
 
+@pytest.mark.slow
 async def test_the_budget_goes_to_the_soonest_bookings_and_never_to_alerts():
     async with running(eccc_requests_per_day=600) as harness:
         for number in range(2):

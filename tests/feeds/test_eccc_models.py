@@ -228,6 +228,7 @@ async def test_a_long_check_does_not_fill_the_queue_ahead_of_others(harness):
     assert 1 < most <= 12
 
 
+@pytest.mark.slow
 async def test_the_last_run_speaks_until_it_expires_while_a_new_one_cannot_be_read(harness):
     tomorrow = SOON + DAY
     harness.clock.advance(4 * HOUR + 30 * MINUTE)  # 20 minutes before the next run arrives

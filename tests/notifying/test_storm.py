@@ -26,6 +26,7 @@ def gusts_from(start):
     return lambda _, __, hour: Conditions(gust_kmh=70) if hour >= start else Conditions()
 
 
+@pytest.mark.slow
 async def test_a_storm_through_its_life(dispatch_on_each_database):
     dispatch = dispatch_on_each_database
     world, noon = dispatch.world, SOON + 2 * HOUR
@@ -141,6 +142,7 @@ async def test_a_stopped_booking_that_loses_its_site_has_not_eased(dispatch):
     assert titles(await dispatch.minutes(3, each=9)) == ["Not checked: 1 booking"]
 
 
+@pytest.mark.slow
 async def test_one_storm_kept_in_several_transactions_is_one_message(dispatch):
     ids = [dispatch.book(name=f"Job {number}").id for number in range(198)]
     ids.append(dispatch.book(name="Driving", progress="travelling").id)
@@ -192,6 +194,7 @@ async def test_a_booking_that_cannot_be_located_is_announced(dispatch):
     assert "location" in text
 
 
+@pytest.mark.slow
 async def test_an_outage_neither_pages_for_each_booking_nor_eases_a_stop(dispatch):
     stopped, fair = dispatch.book(progress="on_site"), dispatch.book(CHICAGO)
     dispatch.world.alerts = [dispatch.alert("a", "Tornado Warning", end=NOW + 5 * MINUTE)]

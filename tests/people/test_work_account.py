@@ -155,6 +155,7 @@ async def test_an_answer_that_fails_a_check_is_refused(registered, harness, monk
     assert os.environ["WEATHERWYZE_OIDC_CLIENT_SECRET"] not in logged and "eyJ" not in logged
 
 
+@pytest.mark.slow
 async def test_keys_work_while_the_provider_is_silent(harness, monkeypatch):
     monkeypatch.setattr("weatherwyze.people.provider.ANSWER_SECONDS", 0.05)
     with socket.create_server(("127.0.0.1", 0)) as silent:

@@ -194,6 +194,7 @@ def test_an_export_of_the_first_release_loads_with_its_own_crane_basket():
     st.text(st.characters(exclude_categories=("Cc", "Cs")), min_size=1, max_size=20).filter(str.strip),
     st.decimals(0, 99, places=9),
 )
+@pytest.mark.slow
 def test_any_name_and_figure_survives_an_export(name, number):
     policy = parse_policy(
         f'[work.{quoted(name)}.limits.rain]\nstop_above = "{number:f} mm"\nsource = {quoted(name)}'

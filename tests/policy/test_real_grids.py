@@ -25,6 +25,7 @@ def _all(grid, measure, span, test):
 
 
 @pytest.mark.skipif(not GRIDS, reason="no captured grids beside the project")
+@pytest.mark.slow
 def test_every_mild_calm_and_dry_window_is_a_go_and_none_within_72_hours_is_grey():
     policy, fair, wrong = load_policy(None), 0, []
     for path in GRIDS:

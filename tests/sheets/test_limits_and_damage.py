@@ -44,6 +44,7 @@ def damaged(data, edits):
     return data
 
 
+@pytest.mark.slow
 def test_the_row_limit_is_exact(read):
     full = "Start,End\n\n" + "2027-01-14 08:00,2027-01-14 09:00\n" * MAX_ROWS
     assert len(read(full)) == 100_000
@@ -148,6 +149,7 @@ CELLS = st.text(st.characters(codec="utf-8", exclude_characters='"\r\n')) | st.f
 
 
 @given(st.lists(st.lists(CELLS, max_size=5), max_size=5))
+@pytest.mark.slow
 def test_no_row_vanishes_and_a_row_without_a_problem_is_usable(read, table):
     rows = read("\n".join(",".join(cells) for cells in [HEADER, *(["Job", *cells] for cells in table)]))
     assert [row.number for row in rows] == list(range(2, len(table) + 2))

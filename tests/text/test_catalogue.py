@@ -27,6 +27,7 @@ def entries(path):
 FRENCH = entries(PACKAGE / "text" / "fr.po")
 
 
+@pytest.mark.slow
 def test_it_has_exactly_the_sentences_of_the_source_and_templates(tmp_path):
     extract = [sys.executable, "-m", "babel.messages.frontend", "-q", "extract", "-F", "pyproject.toml"]
     subprocess.run([*extract, "-o", tmp_path / "used.pot", "weatherwyze"], cwd=ROOT, check=True)

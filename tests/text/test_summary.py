@@ -115,6 +115,7 @@ def test_the_lightning_notice_goes_with_a_thunder_limit():
     st.sampled_from(["us", "metric"]),
     st.sampled_from(["35 mph", "27.5 mph", "12.5 m/s", "45 km/h"]),
 )
+@pytest.mark.slow
 def test_a_rounded_figure_never_reads_as_equal_to_its_limit(excess, units, limit):
     number, unit = limit.split()
     gust = convert(float(number), unit, "km/h") + excess

@@ -100,6 +100,7 @@ async def test_a_database_that_refuses_writes_leaves_no_go_on_any_replica(harnes
 
 
 @pytest.mark.parametrize("failure", [refusing_writes, gone])
+@pytest.mark.slow
 async def test_people_hear_once_of_the_outage_of_each_stop_and_of_the_recovery(harness, replicas, failure):
     leader = replicas[0]
     harness.book(CHICAGO)

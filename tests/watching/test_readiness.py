@@ -99,6 +99,7 @@ async def test_an_alert_list_that_is_never_complete_is_failing(harness):
     assert await failing(harness) == {}
 
 
+@pytest.mark.slow
 async def test_one_bad_cell_is_no_failing_source(harness):
     harness.book()
     harness.book(CHICAGO)
@@ -154,6 +155,7 @@ async def test_a_lost_forecast_feed_is_announced_though_no_refresh_is_due(harnes
 
 
 @pytest.mark.parametrize("kind", ["grid", "point"])
+@pytest.mark.slow
 async def test_points_and_grids_do_not_hide_each_others_outage(harness, kind):
     harness.book()
     watcher = Watcher(harness.service)

@@ -205,6 +205,7 @@ class Happenings:
 
 
 @pytest.mark.parametrize("seed", range(1, 4))
+@pytest.mark.slow
 async def test_every_renewal_is_what_judging_afresh_gives(harness, monkeypatch, seed):
     database, happenings, renewed = harness.service.database, Happenings(harness, seed), []
     write = database.write

@@ -142,6 +142,7 @@ async def test_alerts_are_drawn_and_their_crews_listed_with_those_out_first(harn
     assert harness.upstream.requests == requests
 
 
+@pytest.mark.slow
 async def test_ten_thousand_bookings_are_paged_with_as_many_queries_as_one(harness):
     first, statements = harness.book(name="Job 0"), []
     event.listen(

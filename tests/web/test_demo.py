@@ -16,6 +16,7 @@ pytestmark = pytest.mark.anyio
 
 
 @pytest.mark.parametrize("hours_later", [0, 9, 17, 4 * 24 + 5])
+@pytest.mark.slow
 async def test_the_board_has_every_status_whenever_the_demo_starts(tmp_path, hours_later):
     async with aclosing(open_demo(tmp_path, SettableClock(NOW + hours_later * HOUR))) as service:
         await fill_board(service)

@@ -59,13 +59,13 @@ async def test_crews_that_are_out_come_first_and_the_map_covers_every_page(
 async def test_a_long_list_under_an_alert_says_how_many_it_leaves_out(harness, monkeypatch):
     monkeypatch.setattr("weatherwyze.board.under_alerts.MOST_NOT_OUT", 1)
     harness.world.alerts = [InventedAlert("t", "US", "Tornado Warning", Box.around(*DETROIT), NOW, NOW + DAY)]
-    for number, progress in enumerate(["scheduled", "on_site", "scheduled", "on_site", "scheduled"]):
+    for number, progress in enumerate(["on_site", "on_site", "scheduled", "scheduled", "scheduled"]):
         harness.book(start=SOON + number * MINUTE, crew=f"Crew {number}", progress=progress)
     await Watcher(harness.service).cycle()
     async with signed_in(harness) as client:
         text = text_of(await client.get("/"))
     assert (
-        "Crew 1 · roofing On site Crew 3 · roofing On site Not yet out: 3 Crew 0 · roofing And 2 more" in text
+        "Crew 0 · roofing On site Crew 1 · roofing On site Not yet out: 3 Crew 2 · roofing And 2 more" in text
     )
 
 

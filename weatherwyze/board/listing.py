@@ -153,9 +153,9 @@ def _in_order(
     """The counts tell which statuses these rows have, so the others need not be sorted."""
     standings, first, passed = [], 0, 0
     for standing, count in counts.items():
-        if first + count <= skip:
+        if skip and first + count <= skip:
             passed += count
-        elif count and first < skip + most:
+        elif (count or standing == "stop") and first < skip + most:  # a Stop may have come since the count
             standings.append(standing)
         first += count
     return queries.in_order(connection, selection, standings, skip - passed, most)

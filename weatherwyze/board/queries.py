@@ -154,7 +154,9 @@ def alerted(connection: Connection, selection: Selection, most_not_out: int) -> 
         alike,
         func.count().over(partition_by=alike).label("alike"),
         out.label("out"),
-        func.row_number().over(partition_by=alike, order_by=(bookings.c.start, bookings.c.id)).label("place"),
+        func.row_number()
+        .over(partition_by=(alike, out), order_by=(bookings.c.start, bookings.c.id))
+        .label("place"),
     ).where(alike.is_not(None), selection.condition(), selection.is_shown(), ~is_over(selection.now))
     found = under.subquery()
     own = (bookings.c.danger, bookings.c.start, bookings.c.progress, bookings.c.crew, NAME)
