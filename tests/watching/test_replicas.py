@@ -122,7 +122,8 @@ async def test_killing_the_leader_mid_cycle_loses_no_change_and_no_message(site)
     await until(lambda: shown(h, in_hand) == "stop" and not unsent(h), PROMISED_SECONDS)
     told = "\n".join(receiver.messages)
     assert (told.count("Committed"), told.count("In hand")) == (1, 1)
-    assert h.upstream.requests["nws", "alerts"] == 2
+    # The successor asks for the list again only if the leader died before storing it.
+    assert h.upstream.requests["nws", "alerts"] in (1, 2)
     async with httpx.AsyncClient(trust_env=False) as client:
         assert (await client.get(f"{follower.url}/readyz")).status_code == 200
 
