@@ -163,11 +163,6 @@ def reserved_port():
         yield holder.getsockname()[1]
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
 def _answers(client):
     try:
         return client.get("/healthz").is_success
