@@ -57,8 +57,9 @@ def run_server(
     find_site(45, -93)  # loads the polygons now, and not inside the first check's deadline
 
     # A full collection walks every forecast in memory while checks wait. With 2,000 bookings each took
-    # 0.3 s, and a restart made four. This makes them a hundred times rarer, and leaves the short ones alone.
-    gc.set_threshold(*gc.get_threshold()[:2], 1000)
+    # 0.3 s, and a restart made four. This makes every collection about 70 times rarer. Putting off only the
+    # full ones would be worse: a page's data would outlive the short ones, and pile up until a full one.
+    gc.set_threshold(50_000)
 
     # uvicorn raises the signal again once it has stopped, which would cut the clean-up short.
     for stop in (signal.SIGINT, signal.SIGTERM):
