@@ -51,6 +51,8 @@ def run_server(
         log_config=None,
         lifespan="off",
         ws="none",
+        # Longer than a proxy keeps an idle connection, or it may send a request down one that is closing.
+        timeout_keep_alive=130,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
     server = uvicorn.Server(config)
