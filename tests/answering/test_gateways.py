@@ -1,7 +1,9 @@
 """The requests that real gateways would get, taken on loopback."""
 
+import asyncio
 import json
 import socket
+import threading
 from email import message_from_bytes, policy
 from urllib.parse import parse_qs
 
@@ -40,6 +42,25 @@ def twilio(monkeypatch):
     with loopback(take) as server:
         monkeypatch.setattr(NotifyTwilio, "notify_sms_url", server.url + "/{sid}/Messages.json")
         yield received
+
+
+async def test_no_send_waits_for_another_until_the_gateway_is_full():
+    def take(_):
+        all_arrived.wait(20)
+        return httpx.Response(200)
+
+    with loopback(take) as server:
+        gateway = Gateway("sms", server.url.replace("http", "json") + "/{to}")
+        all_arrived = threading.Barrier(gateway.width)
+        assert await asyncio.gather(*(gateway.send(CREW, LONG) for _ in range(64))) == [True] * 64
+
+
+async def test_a_send_that_never_ends_is_given_up(monkeypatch):
+    monkeypatch.setattr("weatherwyze.notifying.channels.TIMEOUT_SECONDS", 0.01)
+    monkeypatch.setattr("weatherwyze.answering.gateways.notify", lambda *_: ended.wait(20))
+    ended = threading.Event()
+    assert not await Gateway("sms", TWILIO).send(CREW, LONG)
+    ended.set()
 
 
 @pytest.mark.parametrize("options", ["", "?overflow=truncate", "?overflow=split"])

@@ -1,14 +1,13 @@
 """The SMS and e-mail gateways of the settings, reached through apprise."""
 
-import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from typing import Literal
 from urllib.parse import quote
 
-from apprise import Apprise, NotifyBase
+from apprise import NotifyBase
 from apprise.common import OverflowMode
 
-from weatherwyze.notifying.channels import notify
+from weatherwyze.notifying.channels import notify, send_in, service_at
 from weatherwyze.settings import Settings, SettingsError
 from weatherwyze.text.messages import Message
 
@@ -34,15 +33,15 @@ class Gateway:
 
     async def send(self, address: str, message: Message) -> bool:
         """Whether the gateway took it."""
-        return await asyncio.get_running_loop().run_in_executor(self._threads, self._send, address, message)
+        return await send_in(self._threads, lambda: self._send(address, message))
 
     def _send(self, address: str, message: Message) -> bool:
         service = self.service_for(address)
         return service is not None and notify(service, message)
 
     def service_for(self, address: str) -> NotifyBase | None:
-        service = Apprise.instantiate(self._url.replace(_RECIPIENT, quote(address, safe="")))
-        if not isinstance(service, NotifyBase) or not service.enabled:
+        service = service_at(self._url.replace(_RECIPIENT, quote(address, safe="")))
+        if service is None:
             return None
         service.overflow_mode = OverflowMode.UPSTREAM  # a cut or a split would break the link
         # apprise drops a recipient that it cannot read, and then writes to the sender as if all were well.

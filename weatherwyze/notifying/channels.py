@@ -3,11 +3,12 @@
 import asyncio
 import hashlib
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Annotated
 
-from apprise import Apprise, NotifyBase, NotifyFormat, NotifyType
+from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, NotifyType
 from apprise.utils.parse import parse_urls
 from pydantic import Json, SecretStr
 from pydantic_settings import NoDecode
@@ -40,7 +41,23 @@ class Channel:
 
     async def send(self, message: Message) -> bool:
         """Whether the service took it."""
-        return await asyncio.get_running_loop().run_in_executor(self._threads, notify, self._service, message)
+        return await send_in(self._threads, lambda: notify(self._service, message))
+
+
+def service_at(url: str) -> NotifyBase | None:
+    """None for an address that apprise cannot use."""
+    # Given a deadline of its own, apprise would put every send through one pool of about six threads.
+    service = Apprise.instantiate(url, asset=AppriseAsset(service_timeout=0))
+    return service if isinstance(service, NotifyBase) and service.enabled else None
+
+
+async def send_in(threads: ThreadPoolExecutor, send: Callable[[], bool]) -> bool:
+    """Whether the message was taken in time."""
+    try:
+        async with asyncio.timeout(TIMEOUT_SECONDS):
+            return await asyncio.get_running_loop().run_in_executor(threads, send)
+    except TimeoutError:
+        return False
 
 
 def notify(service: NotifyBase, message: Message) -> bool:
@@ -54,7 +71,6 @@ def notify(service: NotifyBase, message: Message) -> bool:
         message.title,
         _TYPES[message.tone],
         body_format=NotifyFormat.TEXT,
-        timeout=TIMEOUT_SECONDS,
     )
     return bool(result)
 
@@ -84,8 +100,7 @@ def _channels_of(listed: SecretStr, setting: str, territory: str | None) -> tupl
     by_place: dict[str, str] = {}
     kinds, problems = Counter[str](), []
     for position, url in enumerate(urls, 1):
-        service = Apprise.instantiate(url)
-        if not isinstance(service, NotifyBase) or not service.enabled:
+        if (service := service_at(url)) is None:
             problems.append(
                 f"{setting}: address {position} of {len(urls)} is of no use to apprise. "
                 "Check its scheme and its parts; for Teams, paste the workflow's whole URL."
