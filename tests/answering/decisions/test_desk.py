@@ -1,0 +1,139 @@
+"""What each step does to a call, and who is sent what."""
+
+from dataclasses import replace
+
+import pytest
+
+from tests.answering.decisions.given import NOTICE, OVERRIDDEN, VERDICT, call, heard, minute, stopped_by
+from tests.answering.decisions.office import ALDER, BIRCH, EMAIL, PHONE, SETTINGS, SUPERVISOR
+from tests.support.harness import NOW
+from weatherwyze.answering.desk import Desk
+from weatherwyze.answering.steps import Step
+from weatherwyze.domain.rulings import Rulings
+from weatherwyze.notifying.rules import Hazard, Present
+
+WIND, STORM = heard(("wind", 1)), heard(("storm", 2))
+LEAD = Present(Hazard("stop", "storm", NOW), None, 2)
+NEWER = replace(NOTICE, until=minute(90))
+TO_SUPERVISOR = ("supervisor", SUPERVISOR)
+
+
+def take(office, what, old=None, notice=NEWER, crew=ALDER, lead=LEAD):
+    desk = Desk(SETTINGS, NOW)
+    desk.take(Step(what, STORM, lead), old, notice, crew, 4)
+    desk.save(office.connection)
+    return office.calls
+
+
+def unsent(office, **fields):
+    """A call whose messages to the crew and the supervisor are still waiting."""
+    old = office.add(call(WIND, **{"phone": PHONE, "escalations": 1, "escalate_at": minute(2)} | fields))
+    desk = Desk(SETTINGS, NOW)
+    desk.send(old, "remind", NOTICE)
+    desk.tell_supervisor(old, NOTICE, ALDER)
+    desk.save(office.connection)
+    return old
+
+
+def test_a_stop_goes_to_each_of_the_crews_addresses_and_waits_five_minutes(office):
+    (new,) = take(office, "ask", crew=ALDER._replace(email=EMAIL))
+    assert (office.messages, office.facts_sent) == ([("ask", PHONE), ("ask", EMAIL)], [NEWER, NEWER])
+    assert office.acts == [("asked", "Alder", 1)]
+    expected = call(STORM, NEWER, id=1, made=NOW, entry_id=4, phone=PHONE, email=EMAIL, escalate_at=minute(5))
+    assert (replace(new, token="token"), len(new.token)) == (expected, 32)
+
+
+@pytest.mark.parametrize(
+    ("crew", "wait"),
+    [
+        (ALDER._replace(phone=None), 0),
+        (BIRCH._replace(phone=None, supervisor_email=EMAIL), 0),
+        (ALDER._replace(phone=None, email=EMAIL), 5),
+        (None, 5),
+    ],
+)
+def test_the_supervisor_of_a_crew_with_no_address_is_told_at_once(office, crew, wait):
+    assert take(office, "ask", crew=crew)[0].escalate_at == minute(wait)
+
+
+@pytest.mark.parametrize(
+    ("state", "escalations", "wait", "kept"),
+    [
+        ({}, 1, 2, [TO_SUPERVISOR]),
+        ({"crew": "Birch"}, 0, 5, [TO_SUPERVISOR]),
+        ({"answered": NOW, "escalate_at": None}, 0, 5, []),
+    ],
+)
+def test_a_new_stop_gives_the_same_silent_crew_no_more_time(office, state, escalations, wait, kept):
+    old, new = take(office, "ask", unsent(office, **state))
+    assert (old.closed, old.escalate_at, new.escalations, new.escalate_at) == (
+        NOW,
+        None,
+        escalations,
+        minute(wait),
+    )
+    assert office.messages == [*kept, ("ask", PHONE)]
+
+
+@pytest.mark.parametrize(("what", "sent"), [("release", [("release", PHONE)]), ("close", [])])
+def test_a_call_ends_with_or_without_a_word(office, what, sent):
+    assert take(office, what) == []
+    (old,) = take(office, what, unsent(office))
+    assert (old.closed, office.messages) == (NOW, [TO_SUPERVISOR, *sent])
+
+
+@pytest.mark.parametrize(
+    ("what", "is_stop", "closed"), [("note", True, None), ("ease", True, NOW), ("warn", False, NOW)]
+)
+def test_another_crews_stop_stays_open_to_be_passed_on(office, what, is_stop, closed):
+    (old,) = take(office, what, office.add(call(WIND, crew="Birch", is_stop=is_stop)))
+    assert (old.closed, old.has_heard, office.messages) == (closed, WIND, [])
+
+
+def test_a_warning_needs_no_answer(office):
+    (new,) = take(office, "warn")
+    assert (new.is_stop, new.escalate_at, new.entry_id, new.facts) == (False, None, 4, NEWER)
+    assert office.messages == [("warn", PHONE)]
+    assert take(office, "warn", new, NOTICE)[0].facts == NOTICE
+
+
+def test_a_warning_leaves_a_stop_as_it_was(office):
+    (old,) = take(
+        office, "warn", unsent(office), replace(NEWER, verdict=replace(VERDICT, rulings=OVERRIDDEN))
+    )
+    assert (old.facts, old.has_heard, old.escalate_at) == (NOTICE, STORM, minute(2))
+    assert office.messages == [("remind", PHONE), TO_SUPERVISOR, ("warn", PHONE)]
+
+
+def test_a_note_changes_only_the_facts(office):
+    (old,) = take(office, "note", unsent(office))
+    assert (old.facts, old.has_heard, old.escalate_at) == (NEWER, STORM, minute(2))
+    assert office.messages == [("remind", PHONE), TO_SUPERVISOR]
+
+
+@pytest.mark.parametrize(
+    ("out", "escalations", "still_open"), [(True, 0, True), (False, 1, True), (False, 0, False)]
+)
+def test_an_easing_still_needs_an_answer_from_a_crew_that_was_out(office, out, escalations, still_open):
+    old = unsent(office, escalations=escalations)
+    (old,) = take(office, "ease", old, replace(NEWER, out=out), ALDER._replace(phone=BIRCH.phone), lead=None)
+    assert (old.eased, old.facts) == (NOW, NOTICE)
+    assert (old.is_stop, old.escalate_at) == (still_open, minute(2) if still_open else None)
+    assert office.messages == [TO_SUPERVISOR, ("ease", BIRCH.phone)]
+
+
+def test_a_crews_own_stop_is_its_answer(office):
+    stops = Rulings(tuple(stopped_by("call 1", number) for number in (1, 2, 3)))
+    old = unsent(office, is_stop=False, eased=NOW, confirmed=NOW)
+    (old,) = take(office, "adopt", old, replace(NEWER, verdict=replace(VERDICT, rulings=stops)))
+    assert (old.is_stopping, old.confirmed, old.answered, old.answered_by) == (True, None, NOW, "Person 3")
+    assert office.messages == []
+
+
+@pytest.mark.parametrize(("is_stop", "closed"), [(True, [None]), (False, [NOW, None])])
+def test_an_override_answers_for_the_crew_and_is_told_to_it(office, is_stop, closed):
+    old = office.add(call(WIND, is_stop=is_stop))
+    calls = take(office, "override", old, replace(NEWER, verdict=replace(VERDICT, rulings=OVERRIDDEN)))
+    assert [each.closed for each in calls] == closed
+    assert (calls[-1].is_stopping, calls[-1].answered, calls[-1].answered_by) == (True, NOW, "Safety")
+    assert office.messages == [("override", PHONE)]

@@ -1,0 +1,255 @@
+"""What a verdict means for a crew, given what it has heard."""
+
+from dataclasses import replace
+
+import pytest
+
+from tests.answering.decisions.given import (
+    NOTICE,
+    OVERRIDDEN,
+    OVERRIDE,
+    VERDICT,
+    call,
+    heard,
+    minute,
+    stopped_by,
+)
+from tests.support.harness import NOW
+from tests.support.judging import SITE
+from weatherwyze.answering.calls import Heard
+from weatherwyze.answering.steps import Situation, Step, next_step, reviews_of
+from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.findings import Breach, Gap, Sighting
+from weatherwyze.domain.measures import Measure
+from weatherwyze.domain.question import Position
+from weatherwyze.domain.rulings import Rulings
+from weatherwyze.domain.spans import Span
+from weatherwyze.notifying.rules import NEVER, Hazard, Present, called_stop_name
+
+WIND, RAIN, STORM, LIGHTNING = ("wind", 1), ("rain", 1), ("storm", 2), ("lightning", 3)
+PAST = (Gap("wind_gust", Cause.PAST, VERDICT.window),)
+OUTAGE = (Gap("wind_gust", Cause.UNAVAILABLE, VERDICT.window),)
+OWN = stopped_by("call 7")
+CALLED = (called_stop_name(OWN), 2)
+
+
+def stop(hazard, start=0, end=None):
+    name, gravity = hazard
+    return Present(Hazard("stop", name, minute(start), end=minute(end)), None, gravity)
+
+
+def warning(name, start=0, status="caution", finding=None):
+    return Present(Hazard(status, name, minute(start)), finding, 2)
+
+
+def at(*near, out=True, job_start=-60, lately=(), **verdict):
+    return Situation(replace(VERDICT, **verdict), near, out, minute(job_start), frozenset(lately))
+
+
+def what(*given):
+    step = next_step(*given)
+    return step and step.what
+
+
+def test_only_some_steps_send_a_message():
+    steps = ("ask", "adopt", "override", "ease", "release", "warn", "note", "close")
+    assert [each for each in steps if Step(each).sends] == ["ask", "override", "ease", "release", "warn"]
+
+
+def test_the_first_run_joins_the_stops_that_touch():
+    assert at(stop(WIND, 5, 30), stop(RAIN, 30, 50), stop(STORM, 90)).first_run == Span(minute(5), minute(50))
+    assert at(stop(WIND, 5)).first_run == Span(minute(5), NEVER)
+
+
+def test_fair_weather_is_no_news():
+    assert next_step(None, at()) is None
+
+
+def test_a_crew_that_is_out_is_asked_about_the_stops_within_15_minutes_gravest_first():
+    wind, storm = stop(WIND), stop(STORM, 15)
+    assert next_step(None, at(wind, storm, stop(LIGHTNING, 16))) == Step("ask", heard(WIND, STORM), storm)
+
+
+@pytest.mark.parametrize(("out", "start"), [(True, 16), (False, 0)])
+def test_until_a_stop_applies_a_crew_is_asked_about_the_first_to_come(out, start):
+    wind = stop(WIND, start)
+    found = next_step(None, at(stop(RAIN, start + 15), wind, stop(STORM, start + 16), out=out))
+    assert found == Step("ask", heard(WIND, RAIN, begun=False, start=start), wind)
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "told"), [(WIND, RAIN, "ask"), (WIND, STORM, "ask"), (STORM, WIND, "note")]
+)
+def test_a_new_stop_is_told_unless_a_graver_one_holds(before, now, told):
+    old, new = stop(before), stop(now, 5)
+    found = next_step(call(heard(before)), at(old, new))
+    assert found == Step(told, heard(before, now), new if told == "ask" else old)
+
+
+def test_a_stop_that_had_gone_can_lead_the_next_message():
+    wind = stop(WIND)
+    assert next_step(call(heard((*WIND, -1))), at(stop(RAIN, 5), wind)).lead == wind
+
+
+def test_the_same_stop_is_not_told_twice():
+    assert next_step(call(heard(WIND)), at(stop(WIND))) is None
+
+
+def test_a_stop_eases_after_15_minutes_away():
+    assert next_step(call(heard(WIND)), at()) == Step("note", heard((*WIND, 0)))
+    assert next_step(call(heard((*WIND, -14))), at()) is None
+    warned = heard((*WIND, -15), warnings=frozenset({"watch"}))
+    assert next_step(call(warned), at(stop(RAIN, 60))) == Step("ease", Heard(warnings=warned.warnings))
+
+
+def test_an_outage_eases_nothing():
+    assert next_step(call(heard((*WIND, -60))), at(gaps=OUTAGE)) is None
+
+
+def test_lightning_has_had_its_wait():
+    assert what(call(heard(LIGHTNING)), at()) == "ease"
+
+
+@pytest.mark.parametrize(
+    ("hazard", "gone", "told"), [(LIGHTNING, -1, "note"), (LIGHTNING, -2, "ask"), (STORM, -14, "note")]
+)
+def test_a_threat_to_life_that_returns_after_two_minutes_is_told_again(hazard, gone, told):
+    assert next_step(call(heard((*hazard, gone))), at(stop(hazard))) == Step(
+        told, heard(hazard), stop(hazard)
+    )
+
+
+@pytest.mark.parametrize(("start", "told"), [(10, "ask"), (-60, "note"), (None, "note")])
+def test_a_crew_that_was_working_is_told_again_when_the_stop_arrives(start, told):
+    found = next_step(call(heard(WIND, begun=False, start=start)), at(stop(WIND)))
+    assert found == Step(told, heard(WIND), stop(WIND))
+
+
+@pytest.mark.parametrize(
+    ("was", "is_now", "told"),
+    [
+        (60, 45, None),
+        (60, 44, "ask"),
+        (16, 120, None),
+        (15, 31, "ask"),
+        (15, 30, None),
+        (-30, 15, None),
+        (-30, 16, "ask"),
+    ],
+)
+def test_an_earlier_start_is_told_at_once_and_a_later_one_when_the_old_is_due(was, is_now, told):
+    assert what(call(heard(WIND, begun=False, start=was)), at(stop(WIND, is_now), out=False)) == told
+
+
+def test_the_start_of_a_stop_that_has_begun_is_no_news():
+    assert what(call(heard(WIND, start=-60)), at(stop(WIND, 30))) == "note"
+
+
+@pytest.mark.parametrize(
+    ("position", "told"), [(Position(43, -83.07), "ask"), (Position(42.361, -83.07), None), (None, None)]
+)
+def test_a_stop_at_another_place_is_told_again(position, told):
+    assert what(call(heard(WIND)), at(stop(WIND), site=SITE._replace(position=position))) == told
+
+
+def test_an_override_is_told_once_and_its_end_asks_again():
+    wind, warnings = stop(WIND), frozenset({"watch"})
+    overridden = heard(WIND, override_made=OVERRIDE.made, warnings=warnings)
+    found = next_step(call(heard(WIND, warnings=warnings)), at(wind, rulings=OVERRIDDEN))
+    assert found == Step("override", overridden, wind)
+    assert next_step(call(overridden), at(wind, rulings=OVERRIDDEN, lately={"watch"})) is None
+    assert next_step(call(overridden), at(wind)) == Step("ask", heard(WIND, warnings=warnings), wind)
+    assert next_step(None, at(rulings=OVERRIDDEN)) is None
+
+
+def test_a_crew_is_not_asked_about_its_own_stop():
+    own, warned = Rulings((OWN,)), call(Heard(), is_stop=False)
+    assert next_step(warned, at(stop(CALLED), rulings=own)) == Step("adopt", heard(CALLED), stop(CALLED))
+    assert what(call(heard(WIND)), at(stop(WIND), stop(CALLED), rulings=own)) == "note"
+    assert what(warned, at(stop(CALLED), stop(WIND), rulings=own)) == "ask"
+    assert what(warned, at(stop(CALLED), rulings=Rulings((stopped_by("dispatcher"),)))) == "ask"
+    assert what(warned, at(stop(WIND, 60))) == "ask"
+
+
+@pytest.mark.parametrize(
+    ("confirmed", "out", "start", "told"),
+    [(None, True, 60, None), (NOW, True, 60, "ask"), (None, False, 60, "ask"), (None, True, 0, "ask")],
+)
+def test_a_later_stop_waits_only_for_a_crew_that_is_confirming_conditions(confirmed, out, start, told):
+    assert what(call(Heard(), eased=NOW, confirmed=confirmed), at(stop(WIND, start), out=out)) == told
+
+
+@pytest.mark.parametrize(
+    ("open_call", "start", "told"),
+    [
+        (call(heard(WIND)), 1441, "release"),
+        (call(heard(WIND), eased=NOW), 1441, "close"),
+        (call(heard(WIND, begun=False)), 1441, "close"),
+        (call(heard(WIND)), 1440, None),
+    ],
+)
+def test_a_job_that_is_put_off_for_over_a_day_ends_its_call(open_call, start, told):
+    assert what(open_call, at(stop(WIND), window=Span(minute(start), minute(2000)))) == told
+
+
+@pytest.mark.parametrize(
+    ("hazard", "until", "escalate_at", "job_start", "told"),
+    [
+        (WIND, 5, None, -60, "release"),
+        (STORM, 5, None, -60, None),
+        (STORM, 0, None, -60, "release"),
+        (STORM, None, None, -60, "release"),
+        (WIND, None, 5, 0, None),
+        (WIND, None, 5, 1, "release"),
+    ],
+)
+def test_a_crew_is_not_released_while_it_is_silent_or_sheltering(hazard, until, escalate_at, job_start, told):
+    open_call = call(heard(hazard), replace(NOTICE, until=minute(until)), escalate_at=minute(escalate_at))
+    assert what(open_call, at(out=False, job_start=job_start)) == told
+
+
+def test_past_the_jobs_end_a_forecasts_stop_is_released_and_never_eased():
+    assert what(call(heard(WIND)), at(gaps=PAST)) == "release"
+    assert what(call(heard(WIND)), at(stop(STORM), gaps=PAST)) == "ask"
+    assert what(call(heard(LIGHTNING)), at(gaps=PAST)) == "ease"
+
+
+def test_a_warning_is_told_once_with_an_outage_first_and_then_the_soonest():
+    late, soon, outage = warning("late", 30), warning("soon", 5), warning("outage", 60, "unknown")
+    assert next_step(None, at(late, soon)) == Step("warn", Heard(warnings={"late", "soon"}), soon)
+    warned = call(Heard(warnings=frozenset({"late"})), is_stop=False)
+    assert next_step(warned, at(late, soon, outage)) == Step(
+        "warn", Heard(warnings={"late", "soon", "outage"}), outage
+    )
+    assert next_step(warned, at(late)) is None
+    assert next_step(warned, at(lately={"late"})) is None
+    assert next_step(warned, at()) == Step("note", Heard())
+
+
+@pytest.mark.parametrize(("sighting", "told"), [(Sighting(NOW, 20), "warn"), (None, None)])
+def test_a_caution_is_a_warning_only_when_it_was_seen(sighting, told):
+    breach = Breach(Measure.WIND_GUST, "caution", None, 45, VERDICT.window, sighting=sighting)
+    assert what(None, at(warning("wind", finding=breach))) == told
+
+
+def test_only_a_crew_that_may_be_working_is_warned():
+    watch = warning("watch")
+    assert what(None, at(watch, out=False)) is None
+    assert what(call(heard(WIND)), at(stop(WIND), watch)) is None
+    assert what(call(heard(WIND), eased=NOW), at(watch)) == "warn"
+    assert what(call(heard(WIND, begun=False, start=60)), at(stop(WIND, 60), watch)) == "warn"
+    overridden = call(heard(WIND, override_made=OVERRIDE.made))
+    assert what(overridden, at(stop(WIND), watch, rulings=OVERRIDDEN)) == "warn"
+
+
+@pytest.mark.parametrize(
+    ("told", "out", "reviews"),
+    [
+        (heard((*WIND, -5), (*RAIN, -15), STORM), True, [10]),
+        (heard(WIND), False, [1]),
+        (heard(WIND, begun=False, start=60), False, [45]),
+        (Heard(), True, []),
+    ],
+)
+def test_the_clock_alone_calls_for_another_look(told, out, reviews):
+    assert reviews_of(told, at(out=out)) == [minute(each) for each in reviews]
