@@ -27,14 +27,18 @@ ON_SITE = Booking(JOB, minute(-60), minute(240), crew="Alder", progress="on_site
 
 class Office:
     def __init__(self, connection):
-        self.connection, self._turns = connection, 0
+        self.connection = connection
+        self.batches = []  # the ids of the calls that each write attended to
+        self.meanwhile = lambda: None  # what another replica does just before each
 
     async def read(self, work, *arguments):
-        self._turns += 1
-        assert self._turns < 20, "the same calls keep coming back"
         return work(self.connection, *arguments)
 
-    write = read
+    async def write(self, work, ids, *arguments):
+        self.batches.append(ids)
+        assert len(self.batches) < 10, "the same calls keep coming back"
+        self.meanwhile()
+        return work(self.connection, ids, *arguments)
 
     def attend(self, after=0):
         asyncio.run(attend_to_calls(self, lambda: minute(after), SETTINGS))
@@ -53,6 +57,7 @@ class Office:
 
     @property
     def messages(self):
+        assert all(facts.booking_id == JOB for facts in self.facts_sent)
         return [(row.purpose, row.address) for row in self._rows(call_messages)]
 
     @property

@@ -253,3 +253,7 @@ def test_only_a_crew_that_may_be_working_is_warned():
 )
 def test_the_clock_alone_calls_for_another_look(told, out, reviews):
     assert reviews_of(told, at(out=out)) == [minute(each) for each in reviews]
+
+
+def test_past_the_jobs_end_a_stop_is_looked_at_each_minute():
+    assert reviews_of(heard(WIND), at(gaps=PAST)) == [minute(1)]
