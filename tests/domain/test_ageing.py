@@ -193,6 +193,12 @@ def test_the_worse_of_two_verdicts_stands_when_its_data_is_newer(milder, worse, 
     assert standing.relaxes_on_older_data(milder, worse, NOW) is worse_stands
 
 
+def test_a_forecasts_age_goes_by_its_last_confirmation_and_not_by_its_issue():
+    origins = (CALM.origin, CALM.origin._replace(issued=minute(-5), confirmed=minute(-2)))
+    stop = replace(STOP, sources=tuple(Contribution(origin, STOP.window) for origin in origins))
+    assert standing.relaxes_on_older_data(on(GO, forecasts=[-1]), stop, NOW)
+
+
 @pytest.mark.parametrize(
     ("alerts", "last"),
     [

@@ -128,3 +128,16 @@ def test_a_bound_in_one_block_makes_the_total_a_bound():
     rain = forecast(rain=Series.of([(hours(-2, 1), 6, inf), (hours(1, 9), 6, 6)]))
     (breach,) = breaches([rain], [RAIN], WINDOW)
     assert (breach.value, breach.or_worse, breach.span) == (12, True, WINDOW)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_threshold_that_is_not_passed_hides_no_other(order):
+    limit = Limit(Measure.TEMPERATURE, (edge(35), edge(-20, "stop", "below"))[::order])
+    assert found(forecast(temperature=[-25]), limits=[limit]) == [("stop", -25, hours(0, 1), hours(0, 1))]
+
+
+@pytest.mark.parametrize(("gust", "passed"), [(35, False), (36, True)])
+def test_a_step_is_held_against_the_wind_at_the_height_of_the_work(gust, passed):
+    high = replace(GUST, height=100, steps=(Step(edge(45)),))
+    (breach,) = breaches([forecast(wind_gust=[gust])], [high], WINDOW)
+    assert (breach.level, breach.step is not None) == ("caution", passed)

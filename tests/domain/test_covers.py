@@ -64,7 +64,8 @@ def test_of_two_forecasts_the_deeper_ice_and_the_colder_hour_count(order):
 
 def test_a_second_forecast_is_not_hidden_by_what_was_worked_out_for_the_first():
     dry = forecast(temperature=THAW)
-    assert (covered(dry), covered(dry, forecast("model", ice=[1]))) == ([], [(0, 17, 100)])
+    assert covered(dry) == covered(dry, forecast("model")) == []
+    assert covered(dry, forecast("model", ice=[1])) == [(0, 17, 100)]
 
 
 @pytest.mark.parametrize(
@@ -162,3 +163,8 @@ def test_a_cover_names_the_forecast_that_gave_its_fall():
     wet = wet._replace(origin=wet.origin._replace(name="Another"))
     (cover,) = covers([fog, dry, wet], ICY, 14)
     assert (origin_of(cover.falls[0], [fog, dry, wet]), cover.falls[0].or_worse) == (wet.origin, True)
+
+
+def test_the_latest_fall_is_named_whatever_its_kind():
+    (cover,) = covers([forecast(sleet=[80], freezing_rain=[0, 80])], ICY, 14)
+    assert cover.reading_before(SOON + 3 * HOUR).measure is Measure.FREEZING_RAIN
