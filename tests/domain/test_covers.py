@@ -168,3 +168,7 @@ def test_a_cover_names_the_forecast_that_gave_its_fall():
 def test_the_latest_fall_is_named_whatever_its_kind():
     (cover,) = covers([forecast(sleet=[80], freezing_rain=[0, 80])], ICY, 14)
     assert cover.reading_before(SOON + 3 * HOUR).measure is Measure.FREEZING_RAIN
+
+
+def test_rain_freezes_in_the_frost_after_it_and_not_in_one_before():
+    assert covered(forecast(temperature=[-1, 5, -1], precipitation=[0, 80], rain=[0, 3])) == [(2, 3, 80)]

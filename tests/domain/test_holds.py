@@ -98,17 +98,17 @@ def test_a_forecast_that_confirms_a_gust_is_remembered_by_its_low_end():
 
 def test_a_stop_made_of_small_amounts_outlasts_its_forecast():
     limits = GUST_LIMIT + '\nrain = { stop_above = "3 mm", optional = true }'
-    earlier = verdict(CALM, forecast(rain=[1] * 4), limits=limits)
+    earlier = verdict(CALM, forecast(rain=[1, 1, 1, 2]), limits=limits)
     assert verdict(CALM, earlier=earlier, limits=limits).status == "stop"
 
 
-def test_ice_does_not_keep_another_stop_from_being_remembered():
-    limits = GUST_LIMIT + '\nicy_surface = { stop_above = "54 %", optional = true }'
-    earlier = verdict(forecast(first=-1, ice=[2]), forecast(first=2, wind_gust=[90]), limits=limits)
-    assert [each.measure for each in verdict(earlier=earlier, limits=limits).breaches] == [
-        "icy_surface",
-        "wind_gust",
-    ]
+def test_ice_and_snow_are_both_remembered():
+    surfaces = ["icy_surface", "snowy_surface"]
+    limits = GUST_LIMIT + "".join(
+        f'\n{each} = {{ stop_above = "54 %", optional = true }}' for each in surfaces
+    )
+    earlier = verdict(forecast(first=-1, ice=[2], snow=[30]), limits=limits)
+    assert [each.measure for each in verdict(earlier=earlier, limits=limits).breaches] == surfaces
 
 
 @pytest.mark.parametrize("order", [1, -1])

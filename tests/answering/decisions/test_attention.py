@@ -68,3 +68,12 @@ def test_a_reminder_leaves_the_first_message_waiting(office):
     desk.save(office.connection)
     office.attend()
     assert [purpose for purpose, _ in office.messages] == ["ask", "remind", "supervisor"]
+
+
+def test_a_call_that_stays_due_holds_up_no_other(office, monkeypatch):
+    monkeypatch.setattr("weatherwyze.answering.escalation._AT_ONCE", 1)
+    monkeypatch.setattr("weatherwyze.answering.escalation._attend", lambda *_: None)
+    for token in ("one", "two"):
+        office.add(asked(token=token))
+    office.attend()
+    assert office.batches == [[1], [2]]
