@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from tests.support.dispatch import SECOND
-from tests.support.harness import HOUR, MINUTE, NOW, SOON, running
+from tests.support.harness import DETROIT, HOUR, MINUTE, NOW, SOON, running
 from tests.support.loopback import loopback
 from tests.support.pages import signed_in, submit, text_of
 from tests.support.phones import CREW, PUBLIC, SUPERVISOR, in_the_field, link_in, switchboard_of
@@ -15,7 +15,8 @@ from weatherwyze.answering.answers import told_by_phone, unanswered
 from weatherwyze.answering.desk import Desk
 from weatherwyze.answering.direct import DirectToCrews
 from weatherwyze.answering.escalation import attend_to_calls
-from weatherwyze.demo.weather import Conditions
+from weatherwyze.board.not_answered import not_answered
+from weatherwyze.demo.weather import Conditions, InventedFlash
 
 pytestmark = pytest.mark.anyio
 
@@ -204,6 +205,58 @@ async def test_a_finished_job_is_escalated_to_nobody(field):
     field.edit(booking, progress="completed")
     assert await field.texts(10 * MINUTE) + await field.silent() == []
     assert (await field.phone("GET", link_in(text))).status_code == 404
+
+
+async def call_off(field, booking, how):
+    if how == "cancelled":
+        field.edit(booking, progress="cancelled")
+    else:
+        async with field.harness.client() as api:
+            (await api.delete(f"/api/data/v9.2/bookableresourcebookings({booking.id})")).raise_for_status()
+
+
+@pytest.mark.parametrize("how", ["cancelled", "removed"])
+async def test_calling_off_the_job_of_a_silent_crew_tells_everyone_at_once(field_on_each_database, how):
+    field = field_on_each_database
+    booking, _ = await warned(field)
+    await field.deliver()
+    await call_off(field, booking, how)
+    arrived = dict(await field.texts())
+    assert "We no longer check" in arrived[CREW]
+    assert arrived[SUPERVISOR].startswith(f"Call Alder {CREW} now: no answer to a Stop. Tornado Warning.")
+    assert [title for title, _ in await field.deliver()] == ["Not answered: 1 booking"]
+    assert await field.texts(HOUR) + await field.deliver() == []
+
+
+@pytest.mark.parametrize("how", ["cancelled", "removed"])
+async def test_a_crew_that_answered_is_not_left_waiting_when_its_job_is_called_off(field, how):
+    booking, ((_, text),) = await warned(field)
+    await field.phone("POST", link_in(text))
+    await call_off(field, booking, how)
+    ((number, text),) = await field.texts()
+    assert number == CREW and "We no longer check" in text
+
+
+@pytest.mark.parametrize("later", [5 * HOUR, 48 * HOUR])
+async def test_putting_off_the_job_of_a_silent_crew_does_not_end_the_escalation(field, later):
+    booking, _ = await warned(field, booking={"progress": "scheduled"})
+    await field.deliver()
+    field.edit(booking, start=NOW + later, end=NOW + later + HOUR)
+    assert await field.weather() == []
+    on_top, folded_away = await field.service.database.read(not_answered, field.clock())
+    assert ([each.call.crew for each in on_top], folded_away) == (["Alder"], [])
+    assert SUPERVISOR in dict(await field.texts(5 * MINUTE))
+    await field.texts(5 * MINUTE)
+    assert "Not answered: 1 booking" in [title for title, _ in await field.deliver()]
+
+
+async def test_the_unanswered_list_gives_the_time_of_the_latest_flash(field):
+    field.on_site()
+    for wait in (MINUTE, 3 * MINUTE):
+        field.world.flashes.append(InventedFlash(flashed := field.clock() + wait - 40 * SECOND, *DETROIT))
+        await field.weather(wait)
+    (silent,) = await field.service.database.read(unanswered, field.clock())
+    assert abs(silent.facts.verdict.breaches[0].sighting.at - flashed) < SECOND
 
 
 async def test_a_stop_passes_cautions_that_hang(receiver):

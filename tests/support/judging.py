@@ -1,5 +1,7 @@
 """Verdicts straight from the domain, with no source."""
 
+from functools import lru_cache
+
 from tests.support.harness import HOUR, NOW, SOON
 from weatherwyze.domain.alerts import Alert, AlertAnswer
 from weatherwyze.domain.forecast import Forecast, Forecasts, Origin, Series, Values
@@ -9,6 +11,8 @@ from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.question import Position, Question, Site
 from weatherwyze.domain.spans import Span
 from weatherwyze.policy.load import parse_policy
+
+_parsed = lru_cache(parse_policy)  # reading a policy takes longer than most tests that judge by it
 
 SITE = Site(Position(42.36, -83.07), "US", "America/Detroit", "coordinates")
 GUST_LIMIT = 'wind_gust = { caution_above = "40 km/h", stop_above = "50 km/h" }'
@@ -42,7 +46,7 @@ def alert(event, start=NOW, end=SOON + 12 * HOUR, **fields):
 
 
 def question(limits=GUST_LIMIT, window=None, exposure="aloft", more="", site=SITE, **fields):
-    policy = parse_policy(f'[work.roofing]\nexposure = "{exposure}"\n[work.roofing.limits]\n{limits}\n{more}')
+    policy = _parsed(f'[work.roofing]\nexposure = "{exposure}"\n[work.roofing.limits]\n{limits}\n{more}')
     return Question(site, window or hours(0, 4), policy.work_for("roofing"), policy, **fields)
 
 

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, and_, bindparam, delete, insert, select, update
 
 from weatherwyze.answering.tables import calls
+from weatherwyze.bookings.tables import bookings
 from weatherwyze.domain.question import Position
 from weatherwyze.domain.spans import DAY
 from weatherwyze.text.notices import BOOKING_NOTICE_JSON, BookingNotice
@@ -19,6 +20,8 @@ CALL_LIFE = 2 * DAY
 
 IS_OPEN = calls.c.closed.is_(None)
 IS_UNANSWERED = and_(IS_OPEN, calls.c.is_stop, calls.c.answered.is_(None))
+# A crew that was out under a Stop is still there when its job is moved to a later hour.
+JOB_WAS_EDITED = bookings.c.modified >= calls.c.made
 
 
 class HeardStop(NamedTuple):

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, and_, func, or_, select
 
-from weatherwyze.answering.calls import CALL_LIFE, IS_OPEN, IS_UNANSWERED, Call, calls_where
+from weatherwyze.answering.calls import CALL_LIFE, IS_OPEN, IS_UNANSWERED, JOB_WAS_EDITED, Call, calls_where
 from weatherwyze.answering.desk import Desk
 from weatherwyze.answering.gateways import media_in_use
 from weatherwyze.answering.tables import calls
@@ -23,6 +23,7 @@ from weatherwyze.notifying.announced import review_soon
 from weatherwyze.notifying.outbox import NewNotice, add_notices
 from weatherwyze.people.crews import Crew, crews, crews_named
 from weatherwyze.settings import Settings
+from weatherwyze.text.notices import BookingNotice
 
 _AT_ONCE = 500
 
@@ -45,7 +46,7 @@ def _needing_attention(connection: Connection, settings: Settings, now: datetime
         queries.is_over(now),
         calls.c.made <= now - CALL_LIFE,
         func.coalesce(calls.c.crew, "") != func.coalesce(bookings.c.crew, ""),
-        and_(calls.c.escalate_at <= now, queries.is_out(now)),
+        and_(calls.c.escalate_at <= now, queries.is_out(now) | JOB_WAS_EDITED),
         *(and_(IS_UNANSWERED, calls.c.eased.is_(None), each) for each in readdressed),
     )
     joined = calls.outerjoin(bookings, bookings.c.id == calls.c.booking_id).outerjoin(
@@ -60,10 +61,14 @@ def _attend(connection: Connection, ids: list[int], settings: Settings, clock: C
     found = calls_where(connection, IS_OPEN, calls.c.id.in_(ids))  # another replica may have been first
     stored = queries.bookings_by_id(connection, [call.booking_id for call in found])
     known = crews_named(connection, [each.booking.crew for each in stored.values()])
+    known |= crews_named(connection, [call.crew for call in found if call.booking_id not in stored])
     for_dispatch: list[NewNotice] = []
     for call in found:
         booking = stored[call.booking_id].booking if call.booking_id in stored else None
-        if booking is None or is_over(booking, desk.now):
+        if booking is None or booking.progress == "cancelled":
+            for_dispatch += _call_off(call, known.get(call.crew or ""), desk)
+            continue
+        if is_over(booking, desk.now):
             desk.close(call)
             continue
         crew, out = known.get(booking.crew or ""), is_out(booking, desk.now, zone_named(call.facts.time_zone))
@@ -77,11 +82,27 @@ def _attend(connection: Connection, ids: list[int], settings: Settings, clock: C
         elif call.escalate_at and call.escalate_at <= desk.now:
             if out or call.has_heard.begun:
                 for_dispatch += _escalate(call, booking, crew, desk)
-            else:  # the query cannot tell that it is outside the job's daily hours
+            else:  # the query cannot tell that this crew is still at home
                 call.escalate_at = desk.now + MINUTE
                 desk.keep(call)
     desk.save(connection)
     add_notices(connection, for_dispatch, desk.now)
+
+
+def _call_off(call: Call, crew: Crew | None, desk: Desk) -> list[NewNotice]:
+    """A job is often cancelled for the storm that is over its crew, and that brings nobody indoors."""
+    if not (call.is_stopping and call.has_heard.begun):
+        desk.close(call)
+        return []
+    is_silent = call.escalate_at is not None
+    desk.release(call)
+    if not is_silent:
+        return []
+    # Their link ends with the job, so waiting any longer could bring no answer.
+    notice = replace(call.facts, out=True, phone=crew.phone if crew else None)
+    if call.escalations == 0:
+        _tell_supervisor(call, notice, crew, desk)
+    return _tell_dispatch(call, notice, crew, desk)
 
 
 def _is_outdated(call: Call, booking: Booking, crew: Crew | None, desk: Desk) -> bool:
@@ -101,10 +122,19 @@ def _escalate(call: Call, booking: Booking, crew: Crew | None, desk: Desk) -> li
     if call.escalations == 0:
         if not (call.failed or call.eased):
             desk.send(call, "remind", notice)
-        if desk.tell_supervisor(call, notice, crew):
+        if _tell_supervisor(call, notice, crew, desk):
             call.escalations, call.escalate_at = 1, desk.now + desk.patience
-            desk.record(call, "escalated_to_supervisor", to=(crew and crew.supervisor_name) or "")
             return []
+    return _tell_dispatch(call, notice, crew, desk)
+
+
+def _tell_supervisor(call: Call, notice: BookingNotice, crew: Crew | None, desk: Desk) -> bool:
+    if is_told := desk.tell_supervisor(call, notice, crew):
+        desk.record(call, "escalated_to_supervisor", to=(crew and crew.supervisor_name) or "")
+    return is_told
+
+
+def _tell_dispatch(call: Call, notice: BookingNotice, crew: Crew | None, desk: Desk) -> list[NewNotice]:
     call.escalations, call.escalate_at = 2, None
     desk.record(call, "escalated_to_dispatch")
     return [NewNotice(replace(notice, unanswered_since=call.made), call.entry_id, crew and crew.territory)]

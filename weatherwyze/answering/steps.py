@@ -69,7 +69,9 @@ class Situation(NamedTuple):
 def next_step(call: Call | None, at: Situation) -> Step | None:
     heard = call.has_heard if call else Heard()
     if call and at.verdict.window.start > at.now + NEAR["stop"]:  # the job has been put off
-        return Step("release" if call.is_stopping and heard.begun else "close")
+        if not (call.is_stopping and heard.begun):
+            return Step("close")
+        return None if call.escalate_at else Step("release")
     step = _about_stops(call, heard, at)
     if step and step.what != "note":
         return step
@@ -80,7 +82,10 @@ def next_step(call: Call | None, at: Situation) -> Step | None:
     if new := [each for each in warnings if each.hazard.name not in after.warnings]:
         lead = min(new, key=lambda each: (each.hazard.status != "unknown", each.hazard.start))
         return Step("warn", after._replace(warnings=after.warnings | _names(new)), lead)
-    return Step("note", after, step.lead if step else None) if call and after != heard else None
+    latest = step.lead if step else None
+    # The board and the crew's page give the time of the last flash, and people count their wait from it.
+    is_observed = latest and isinstance(latest.finding, Breach) and latest.finding.observed
+    return Step("note", after, latest) if call and (after != heard or is_observed) else None
 
 
 def reviews_of(heard: Heard, at: Situation) -> list[datetime]:
@@ -145,7 +150,7 @@ def _is_out_of_sight(heard: Heard, at: Situation) -> bool:
 def _may_be_released(call: Call, heard: Heard, at: Situation) -> bool:
     """Not while its silence is being escalated, nor while the crew should still be sheltering."""
     until = call.facts.until if any(stop.gravity > 1 for stop in heard.stops) else None
-    return not (call.escalate_at and at.job_start <= at.now) and not (until and at.now < until)
+    return not call.escalate_at and not (until and at.now < until)
 
 
 def _telling(what: Literal["ask", "adopt", "override", "note"], heard: Heard, at: Situation) -> Step:

@@ -104,7 +104,9 @@ def _tellings(connection: Connection, saved: Sequence[Saved], now: datetime) -> 
             continue
         was_stopped_there = call and call.is_stopping and call.has_heard.begun
         if is_over(booking, now) or (crews.has_moved_on(booking, now) and not was_stopped_there):
-            decision, telling = Decision([]), _Telling(None, Step("close") if call else None, call)
+            # If a crew was stopped there, `escalation` decides who must hear that the job is gone.
+            closing = Step("close") if call and not was_stopped_there else None
+            decision, telling = Decision([]), _Telling(None, closing, call)
         else:
             decision, telling = _telling(
                 each, HAZARDS_JSON.validate_json(state.hazards) if state else [], call, crews

@@ -26,6 +26,7 @@ def asked(**fields):
         ({"escalate_at": NOW}, {}, True),
         ({"escalate_at": NOW, "closed": NOW}, {}, False),
         ({"escalate_at": NOW}, {"progress": "scheduled", "start": minute(60)}, False),
+        ({"escalate_at": NOW}, {"progress": "scheduled", "start": minute(60), "edited": 0}, True),
         ({"phone": None}, {}, True),
         ({"phone": None, "answered": NOW}, {}, False),
         ({"phone": None, "eased": NOW}, {}, False),

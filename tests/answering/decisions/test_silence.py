@@ -65,7 +65,7 @@ def test_every_silent_crew_is_escalated(office, monkeypatch, at_once):
         office.book(id=UUID(int=number))
         office.add(asked(booking_id=UUID(int=number), token=str(number), phone=None))
     office.attend()
-    assert len(office.for_dispatch) == 3
+    assert len(office.for_dispatch) == 4
 
 
 @pytest.mark.parametrize(

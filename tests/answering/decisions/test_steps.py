@@ -200,7 +200,7 @@ def test_a_job_that_is_put_off_for_over_a_day_ends_its_call(open_call, start, to
         (STORM, 0, None, -60, "release"),
         (STORM, None, None, -60, "release"),
         (WIND, None, 5, 0, None),
-        (WIND, None, 5, 1, "release"),
+        (WIND, None, 5, 1, None),
     ],
 )
 def test_a_crew_is_not_released_while_it_is_silent_or_sheltering(hazard, until, escalate_at, job_start, told):
