@@ -209,20 +209,23 @@ async def test_a_finished_job_is_escalated_to_nobody(field):
 
 async def call_off(field, booking, how):
     if how == "cancelled":
-        field.edit(booking, progress="cancelled")
+        field.edit(booking, progress="cancelled", crew=None)
+    elif how == "given away":
+        field.edit(booking, progress="scheduled", crew="Birch", start=NOW + 30 * HOUR, end=NOW + 31 * HOUR)
     else:
         async with field.harness.client() as api:
             (await api.delete(f"/api/data/v9.2/bookableresourcebookings({booking.id})")).raise_for_status()
 
 
-@pytest.mark.parametrize("how", ["cancelled", "removed"])
+@pytest.mark.parametrize("how", ["cancelled", "removed", "given away"])
 async def test_calling_off_the_job_of_a_silent_crew_tells_everyone_at_once(field_on_each_database, how):
     field = field_on_each_database
     booking, _ = await warned(field)
     await field.deliver()
     await call_off(field, booking, how)
     arrived = dict(await field.texts())
-    assert "We no longer check" in arrived[CREW]
+    assert arrived[CREW].startswith("Shelter") and "Tornado Warning" in arrived[CREW]
+    assert arrived[CREW].endswith("We no longer check the weather for you at this site. Call dispatch.")
     assert arrived[SUPERVISOR].startswith(f"Call Alder {CREW} now: no answer to a Stop. Tornado Warning.")
     assert [title for title, _ in await field.deliver()] == ["Not answered: 1 booking"]
     assert await field.texts(HOUR) + await field.deliver() == []
@@ -248,6 +251,14 @@ async def test_putting_off_the_job_of_a_silent_crew_does_not_end_the_escalation(
     assert SUPERVISOR in dict(await field.texts(5 * MINUTE))
     await field.texts(5 * MINUTE)
     assert "Not answered: 1 booking" in [title for title, _ in await field.deliver()]
+
+
+async def test_a_number_that_is_corrected_after_the_job_was_moved_still_gets_the_stop(field):
+    booking, _ = await warned(field, booking={"progress": "scheduled"})
+    field.edit(booking, start=NOW + 5 * HOUR, end=NOW + 6 * HOUR)
+    field.crew(phone="+13135550109")
+    assert "Tornado Warning" in dict(await field.texts())["+13135550109"]
+    assert SUPERVISOR in dict(await field.texts(5 * MINUTE))
 
 
 async def test_the_unanswered_list_gives_the_time_of_the_latest_flash(field):

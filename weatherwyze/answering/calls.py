@@ -10,7 +10,6 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, and_, bindparam, delete, insert, select, update
 
 from weatherwyze.answering.tables import calls
-from weatherwyze.bookings.tables import bookings
 from weatherwyze.domain.question import Position
 from weatherwyze.domain.spans import DAY
 from weatherwyze.text.notices import BOOKING_NOTICE_JSON, BookingNotice
@@ -20,8 +19,6 @@ CALL_LIFE = 2 * DAY
 
 IS_OPEN = calls.c.closed.is_(None)
 IS_UNANSWERED = and_(IS_OPEN, calls.c.is_stop, calls.c.answered.is_(None))
-# A crew that was out under a Stop is still there when its job is moved to a later hour.
-JOB_WAS_EDITED = bookings.c.modified >= calls.c.made
 
 
 class HeardStop(NamedTuple):
@@ -66,6 +63,7 @@ class Call:
     eased: datetime | None = None
     confirmed: datetime | None = None  # when the crew confirmed conditions, after the easing
     closed: datetime | None = None
+    begun: bool = False  # as in `heard`, for queries: the crew stays on site though its job is moved
 
     @property
     def facts(self) -> BookingNotice:
@@ -81,6 +79,7 @@ class Call:
 
     def tell(self, heard: Heard, notice: BookingNotice | None = None) -> None:
         self.heard = _HEARD_JSON.dump_json(heard).decode()
+        self.begun = heard.begun
         if notice:
             self.notice = BOOKING_NOTICE_JSON.dump_json(notice).decode()
 

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, and_, func, or_, select
 
-from weatherwyze.answering.calls import CALL_LIFE, IS_OPEN, IS_UNANSWERED, JOB_WAS_EDITED, Call, calls_where
+from weatherwyze.answering.calls import CALL_LIFE, IS_OPEN, IS_UNANSWERED, Call, calls_where
 from weatherwyze.answering.desk import Desk
 from weatherwyze.answering.gateways import media_in_use
 from weatherwyze.answering.tables import calls
@@ -46,7 +46,7 @@ def _needing_attention(connection: Connection, settings: Settings, now: datetime
         queries.is_over(now),
         calls.c.made <= now - CALL_LIFE,
         func.coalesce(calls.c.crew, "") != func.coalesce(bookings.c.crew, ""),
-        and_(calls.c.escalate_at <= now, queries.is_out(now) | JOB_WAS_EDITED),
+        and_(calls.c.escalate_at <= now, queries.is_out(now) | calls.c.begun),
         *(and_(IS_UNANSWERED, calls.c.eased.is_(None), each) for each in readdressed),
     )
     joined = calls.outerjoin(bookings, bookings.c.id == calls.c.booking_id).outerjoin(
@@ -61,7 +61,7 @@ def _attend(connection: Connection, ids: list[int], settings: Settings, clock: C
     found = calls_where(connection, IS_OPEN, calls.c.id.in_(ids))  # another replica may have been first
     stored = queries.bookings_by_id(connection, [call.booking_id for call in found])
     known = crews_named(connection, [each.booking.crew for each in stored.values()])
-    known |= crews_named(connection, [call.crew for call in found if call.booking_id not in stored])
+    known |= crews_named(connection, [call.crew for call in found])
     for_dispatch: list[NewNotice] = []
     for call in found:
         booking = stored[call.booking_id].booking if call.booking_id in stored else None
@@ -74,15 +74,20 @@ def _attend(connection: Connection, ids: list[int], settings: Settings, clock: C
         crew, out = known.get(booking.crew or ""), is_out(booking, desk.now, zone_named(call.facts.time_zone))
         if _is_outdated(call, booking, crew, desk):
             # Otherwise the next verdict asks afresh, at an hour that suits a crew which is not out.
-            if call.is_stopping and out and not call.has_heard.override_made:
+            is_same_crew = (call.crew or "") == (booking.crew or "")
+            is_there = out or (is_same_crew and call.begun and call.escalate_at is not None)
+            if call.is_stopping and is_there and not call.has_heard.override_made:
                 desk.ask_again(call, booking.crew, crew)
             else:
-                desk.close(call)
+                if is_same_crew:
+                    desk.close(call)
+                else:
+                    for_dispatch += _call_off(call, known.get(call.crew or ""), desk)
                 review_soon(connection, booking.id, desk.now)
         elif call.escalate_at and call.escalate_at <= desk.now:
-            if out or call.has_heard.begun:
+            if out or call.begun:
                 for_dispatch += _escalate(call, booking, crew, desk)
-            else:  # the query cannot tell that this crew is still at home
+            else:  # the query cannot tell that it is outside the job's daily hours
                 call.escalate_at = desk.now + MINUTE
                 desk.keep(call)
     desk.save(connection)
@@ -90,12 +95,13 @@ def _attend(connection: Connection, ids: list[int], settings: Settings, clock: C
 
 
 def _call_off(call: Call, crew: Crew | None, desk: Desk) -> list[NewNotice]:
-    """A job is often cancelled for the storm that is over its crew, and that brings nobody indoors."""
-    if not (call.is_stopping and call.has_heard.begun):
+    """A job is often taken from a crew for the storm that is over it, and that brings nobody indoors."""
+    if not (call.is_stopping and call.begun) or call.has_heard.override_made:
         desk.close(call)
         return []
     is_silent = call.escalate_at is not None
-    desk.release(call)
+    desk.close(call)
+    desk.send(call, "last_stop", call.facts)
     if not is_silent:
         return []
     # Their link ends with the job, so waiting any longer could bring no answer.

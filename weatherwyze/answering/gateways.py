@@ -7,7 +7,7 @@ from urllib.parse import quote
 from apprise import NotifyBase
 from apprise.common import OverflowMode
 
-from weatherwyze.notifying.channels import notify, send_in, service_at
+from weatherwyze.notifying.channels import THREADS_PER_SEND, notify, send_in, service_at
 from weatherwyze.settings import Settings, SettingsError
 from weatherwyze.text.messages import Message
 
@@ -29,7 +29,7 @@ class Gateway:
     def __init__(self, medium: Medium, url: str) -> None:
         self.medium, self.width, self._url = medium, _WIDTH[medium], url
         # Its own, so that a mail server that hangs takes no thread from the SMS.
-        self._threads = ThreadPoolExecutor(self.width, f"gateway-{medium}")
+        self._threads = ThreadPoolExecutor(self.width * THREADS_PER_SEND, f"gateway-{medium}")
 
     async def send(self, address: str, message: Message) -> bool:
         """Whether the gateway took it."""

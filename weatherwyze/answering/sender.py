@@ -100,7 +100,7 @@ class Sender:
                     call, "sent" if taken else "not_sent", to=name or "", address=message.address, text=text
                 )
                 _note_outcome(call, message, taken, desk)
-                if taken and call.closed and message.purpose in ("ease", "override", "warn"):
+                if taken and call.closed and message.purpose not in ("ask", "remind", "supervisor"):
                     _have_the_last_word(connection, call, desk)
         queue.remove(connection, done)
         desk.save(connection)
@@ -118,7 +118,7 @@ class Sender:
         speaker = speaker_to(crew, facts, settings)
         # The supervisor's link needs a sign-in. With the crew's, they could answer in the crew's name.
         path = f"/bookings/{call.booking_id}" if queued.purpose == "supervisor" else CREW_PAGE + call.token
-        link = "" if queued.purpose == "release" else settings.link(path)
+        link = "" if queued.purpose in ("release", "last_stop") else settings.link(path)
         worded = crew_message(speaker, facts, queued.purpose)
         message = with_link(worded, link, as_sms=self.gateway.medium == "sms")
         taken = await self.gateway.send(queued.address, message)
@@ -141,7 +141,9 @@ def _calls_by_id(connection: Connection, messages: Sequence[queue.Queued]) -> di
 def _have_the_last_word(connection: Connection, replaced: Call, desk: Desk) -> None:
     """A milder message that was slow may have arrived after the Stop that replaced it."""
     newer = open_calls(connection, [replaced.booking_id]).get(replaced.booking_id)
-    if newer and newer.is_stopping and not (newer.answered or queue.is_waiting(connection, newer.id)):
+    if not (newer and newer.is_stopping and newer.crew == replaced.crew):
+        return
+    if not (newer.answered or queue.is_waiting(connection, newer.id)):
         desk.send(newer, "remind", newer.facts)
 
 

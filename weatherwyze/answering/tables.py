@@ -28,6 +28,7 @@ calls = Table(
     Column("eased", Utc),
     Column("confirmed", Utc),
     Column("closed", Utc),
+    Column("begun", Boolean, nullable=False),
     Index(None, "closed", "booking_id"),
     sqlite_autoincrement=True,
 )

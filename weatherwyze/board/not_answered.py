@@ -7,7 +7,7 @@ from uuid import UUID
 from sqlalchemy import Connection, exists, or_, select
 
 from weatherwyze.answering.answers import Unanswered, unanswered
-from weatherwyze.answering.calls import IS_UNANSWERED, JOB_WAS_EDITED
+from weatherwyze.answering.calls import IS_UNANSWERED
 from weatherwyze.answering.tables import calls
 from weatherwyze.board.queries import NAME
 from weatherwyze.bookings import queries
@@ -22,16 +22,10 @@ class Waiting(NamedTuple):
 
 def not_answered(connection: Connection, now: datetime) -> tuple[list[Unanswered], list[Waiting]]:
     """Those who are out or were not reached, in the order to call them. Then the rest, the soonest first."""
-    its_job = exists().where(bookings.c.id == calls.c.booking_id).correlate(calls)
-    read = unanswered(
-        connection, now, or_(calls.c.failed, its_job.where(queries.is_out(now) | JOB_WAS_EDITED))
-    )
-    # SQL cannot tell which of those are at home.
-    urgent = {
-        each.call.booking_id: each
-        for each in read
-        if each.out or each.call.failed or each.call.has_heard.begun
-    }
+    is_out = exists().where(bookings.c.id == calls.c.booking_id, queries.is_out(now)).correlate(calls)
+    read = unanswered(connection, now, or_(calls.c.failed, calls.c.begun, is_out))
+    # SQL knows nothing of daily hours, so some of those are at home.
+    urgent = {each.call.booking_id: each for each in read if each.out or each.call.failed or each.call.begun}
     joined = calls.join(bookings, bookings.c.id == calls.c.booking_id).outerjoin(work_orders)
     query = select(bookings.c.id, bookings.c.crew, NAME).select_from(joined)
     query = query.where(IS_UNANSWERED, ~queries.is_over(now)).order_by(bookings.c.start, bookings.c.id)

@@ -18,6 +18,8 @@ from weatherwyze.settings import FromEnvironment, SettingsError
 from weatherwyze.text.messages import Message
 
 TIMEOUT_SECONDS = 30
+# A send that was given up keeps its thread until it ends, and a Stop must still find one.
+THREADS_PER_SEND = 4
 _TYPES = {"stop": NotifyType.FAILURE, "warning": NotifyType.WARNING, "news": NotifyType.INFO}
 
 
@@ -36,8 +38,8 @@ class Channel:
         self.room: int = service.body_maxlen  # in characters, for the title and the body together
         self._service = service
         # Its own, so that a channel that hangs takes no thread from the database or another channel.
-        # The second is for a Stop, which does not wait for a slow Caution.
-        self._threads = ThreadPoolExecutor(2, f"notify-{label}")
+        # It sends two at once: a Stop does not wait for a slow Caution.
+        self._threads = ThreadPoolExecutor(2 * THREADS_PER_SEND, f"notify-{label}")
 
     async def send(self, message: Message) -> bool:
         """Whether the service took it."""

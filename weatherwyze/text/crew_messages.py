@@ -11,7 +11,8 @@ from weatherwyze.text.messages import Message, cut, hazard_of, inert
 from weatherwyze.text.notices import BookingNotice
 from weatherwyze.text.speaker import Speaker, sentence
 
-Purpose = Literal["ask", "remind", "release", "override", "ease", "warn", "supervisor"]
+# "last_stop" repeats a Stop that still applies, and adds that nothing will follow it.
+Purpose = Literal["ask", "remind", "release", "last_stop", "override", "ease", "warn", "supervisor"]
 
 LONGEST_SMS = 320
 _LONGEST_NAME, _LONGEST_HAZARD = 45, 110
@@ -68,6 +69,8 @@ def crew_message(speaker: Speaker, notice: BookingNotice, purpose: Purpose) -> C
         action = speaker.say(_CALL_THEM, crew=crew)
     elif purpose == "release":
         action, hazard, until = speaker.say(_RELEASED), "", ""
+    elif purpose == "last_stop":
+        until = speaker.say(_RELEASED)
     elif purpose == "ease":
         action, hazard, until = speaker.say(_EASED), "", ""
         if later := [

@@ -6,6 +6,7 @@ from dataclasses import replace
 from sqlalchemy import select
 
 from tests.answering.decisions.given import JOB, minute
+from tests.support.harness import NOW
 from weatherwyze.answering.calls import add_calls, calls_where
 from weatherwyze.answering.escalation import attend_to_calls
 from weatherwyze.answering.tables import call_messages
@@ -42,9 +43,9 @@ class Office:
     def attend(self, after=0):
         asyncio.run(attend_to_calls(self, lambda: minute(after), SETTINGS))
 
-    def book(self, *crews, edited=-60, **changes):
+    def book(self, *crews, **changes):
         put_crews(self.connection, crews)
-        put_bookings(self.connection, [replace(ON_SITE, **changes)], minute(edited))
+        put_bookings(self.connection, [replace(ON_SITE, **changes)], NOW)
 
     def add(self, call):
         add_calls(self.connection, [call])

@@ -141,7 +141,7 @@ def test_a_stop_that_outlasts_its_link_is_asked_again(office, age, messages):
     [
         (asked(is_stop=False), {}),
         (asked(WIND._replace(override_made=NOW)), {}),
-        (asked(), {"progress": "scheduled", "start": minute(60)}),
+        (asked(WIND._replace(begun=False)), {"progress": "scheduled", "start": minute(60)}),
     ],
 )
 def test_otherwise_a_new_crew_is_left_to_the_next_verdict_which_is_due_at_once(office, old, booking):

@@ -37,7 +37,7 @@ def upgrade() -> None:
         sa.Column("token", sa.String(32), nullable=False),
         sa.Column("made", sa.DateTime, nullable=False),
         *(sa.Column(name, sa.Text, nullable=False) for name in ("notice", "heard")),
-        *(sa.Column(name, sa.Boolean, nullable=False) for name in ("is_stop", "failed")),
+        *(sa.Column(name, sa.Boolean, nullable=False) for name in ("is_stop", "failed", "begun")),
         sa.Column("entry_id", _SERIAL),
         *(sa.Column(name, sa.Text) for name in ("crew", "crew_key", "phone", "email", "answered_by")),
         sa.Column("escalations", sa.Integer, nullable=False),
