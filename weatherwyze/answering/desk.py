@@ -78,7 +78,7 @@ class Desk:
         notice = replace(call.facts, crew=crew_name, phone=crew.phone if crew else None)
         call.escalate_at = None  # they have had no chance to answer
         self._ask(call, notice, call.has_heard, crew, call.entry_id)
-        if call.crew != crew_name and call.has_heard.begun:
+        if call.crew != crew_name and call.begun:
             self.release(call)
 
     def release(self, call: Call) -> None:

@@ -102,7 +102,7 @@ def _tellings(connection: Connection, saved: Sequence[Saved], now: datetime) -> 
         booking, state, call = each.stored.booking, states.get(each.id), calls.get(each.id)
         if each.renewed and not (state and state.review_at and state.review_at <= now):
             continue
-        was_stopped_there = call and call.is_stopping and call.has_heard.begun
+        was_stopped_there = call and call.is_stopping and call.begun
         if is_over(booking, now) or (crews.has_moved_on(booking, now) and not was_stopped_there):
             # If a crew was stopped there, `escalation` decides who must hear that the job is gone.
             closing = Step("close") if call and not was_stopped_there else None

@@ -87,7 +87,7 @@ def _stage(linked: Linked, verdict: Verdict | None, now: datetime) -> Stage:
     if verdict and stops_work_now(verdict, now):
         return "stop"
     if call.is_stopping:
-        return "stop" if verdict and verdict.status == "stop" and not call.has_heard.begun else "wait"
+        return "stop" if verdict and verdict.status == "stop" and not call.begun else "wait"
     if call.eased and verdict and not any(gap.blocking and gap.span.start <= now for gap in verdict.gaps):
         return "confirmed" if call.confirmed else "confirm"
     return "stop" if verdict and verdict.status == "stop" else "warning"
