@@ -10,9 +10,9 @@ from live_checks.schemas import mismatches
 from live_checks.survey import json_of
 from weatherwyze.domain.forecast import LIFE_AFTER_ISSUE
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import folded
 from weatherwyze.domain.question import HORIZON
 from weatherwyze.domain.spans import HOUR, Span, merged
+from weatherwyze.domain.words import folded
 from weatherwyze.feeds.geomet.layers import MODELS
 from weatherwyze.feeds.nws.hazards import wordings
 

@@ -5,7 +5,7 @@ import pytest
 from tests.support.harness import DETROIT, HOUR, MONTREAL, NOW, SOON
 from weatherwyze.bookings.queries import fetch_bookings, select_bookings
 from weatherwyze.demo.weather import Conditions
-from weatherwyze.domain.policy import Phrase
+from weatherwyze.domain.words import Phrase
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.text.tile import tile
 

@@ -8,8 +8,8 @@ from tests.support.judging import CALM, alert, hours, question, verdict
 from weatherwyze.domain.alerts import AlertAnswer, level_of
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import AlertFinding
-from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.spans import Span
+from weatherwyze.domain.words import Phrase
 
 
 def status(*alerts, **asking):

@@ -8,9 +8,10 @@ import pytest
 from tests.support.harness import HOUR, MINUTE
 from tests.support.judging import forecast, hours
 from weatherwyze.domain.forecast import Series
+from weatherwyze.domain.limits import Limit, Step, Threshold
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import Limit, Phrase, Step, Threshold
 from weatherwyze.domain.rules import are_quiet, breaches
+from weatherwyze.domain.words import Phrase
 
 WINDOW = hours(0, 4)
 

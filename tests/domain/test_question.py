@@ -7,10 +7,10 @@ import pytest
 from tests.support.harness import HOUR, MINUTE, NOW, SOON
 from tests.support.judging import SITE, hours, question
 from weatherwyze.domain.booking import Booking
-from weatherwyze.domain.policy import Phrase, folded
 from weatherwyze.domain.question import Position, window_of
 from weatherwyze.domain.spans import Span, merged, system_clock
 from weatherwyze.domain.units import convert
+from weatherwyze.domain.words import Phrase, folded
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,8 @@ from weatherwyze.demo.glm import FILE_SPAN, key_of
 from weatherwyze.demo.services import classify
 from weatherwyze.demo.weather import InventedFlash
 from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.limits import LightningRule
 from weatherwyze.domain.observations import Observations
-from weatherwyze.domain.policy import LightningRule
 from weatherwyze.domain.question import Position
 from weatherwyze.domain.spans import Span
 from weatherwyze.feeds.deadline import Deadline, Progress

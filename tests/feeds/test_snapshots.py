@@ -20,8 +20,8 @@ from weatherwyze.bootstrap import open_checker
 from weatherwyze.db.database import Database
 from weatherwyze.domain.alerts import Alert, AlertAnswer
 from weatherwyze.domain.body import Body
-from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.question import Position
+from weatherwyze.domain.words import Phrase
 from weatherwyze.feeds import registry
 from weatherwyze.feeds.cache import GRACE
 from weatherwyze.feeds.deadline import Deadline

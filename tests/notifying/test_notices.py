@@ -8,8 +8,8 @@ from sqlalchemy import select
 
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import Breach, Gap
+from weatherwyze.domain.limits import Threshold
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import Threshold
 from weatherwyze.notifying.tables import notices
 from weatherwyze.text.messages import Reader
 from weatherwyze.text.notices import NOTICE_JSON

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from weatherwyze.domain.policy import Phrase, Threshold
+from weatherwyze.domain.limits import Threshold
+from weatherwyze.domain.words import Phrase
 from weatherwyze.policy.export import export_policy
 from weatherwyze.policy.load import load_policy, parse_policy, validate_policy
 from weatherwyze.policy.problems import quoted

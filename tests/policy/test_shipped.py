@@ -12,9 +12,9 @@ from weatherwyze.domain.alerts import Alert, AlertAnswer, level_of
 from weatherwyze.domain.forecast import Forecast, Forecasts, Origin, Series, Values
 from weatherwyze.domain.judge import Weather, judge
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import Phrase, folded
 from weatherwyze.domain.question import Position, Question, Site
 from weatherwyze.domain.spans import DAY, HOUR, Span
+from weatherwyze.domain.words import Phrase, folded
 from weatherwyze.policy.load import load_policy, parse_policy
 
 ROOT = Path(__file__).parents[2]

@@ -7,9 +7,9 @@ from weatherwyze.domain.alerts import Alert, AlertAnswer
 from weatherwyze.domain.forecast import Forecast, Forecasts, Origin, Series, Values
 from weatherwyze.domain.judge import Weather, judge
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.question import Position, Question, Site
 from weatherwyze.domain.spans import Span
+from weatherwyze.domain.words import Phrase
 from weatherwyze.policy.load import parse_policy
 
 _parsed = lru_cache(parse_policy)  # reading a policy takes longer than most tests that judge by it

@@ -13,7 +13,7 @@ from weatherwyze.domain import memory
 from weatherwyze.domain.alerts import Alert, AlertAnswer, Beginning
 from weatherwyze.domain.hazards import SeenAlert
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import Phrase
+from weatherwyze.domain.words import Phrase
 from weatherwyze.feeds import tables
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.watching import Watcher

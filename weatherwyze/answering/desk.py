@@ -14,7 +14,7 @@ from weatherwyze.answering.gateways import Medium, media_in_use
 from weatherwyze.answering.steps import Step
 from weatherwyze.bookings.acts import add_acts
 from weatherwyze.domain.acts import Act, Kind
-from weatherwyze.domain.policy import folded
+from weatherwyze.domain.words import folded
 from weatherwyze.people.crews import Crew
 from weatherwyze.settings import Settings
 from weatherwyze.text.crew_messages import Purpose

@@ -16,8 +16,8 @@ from weatherwyze.api.errors import problems
 from weatherwyze.api.serving import Serving
 from weatherwyze.bookings.queries import StoredBooking
 from weatherwyze.checking.booking_checks import MOST_AT_ONCE
-from weatherwyze.domain.policy import Language
 from weatherwyze.domain.verdict import Verdict
+from weatherwyze.domain.words import Language
 from weatherwyze.service import Service
 from weatherwyze.text.quantities import Units
 from weatherwyze.text.report import VerdictReport, report

@@ -11,8 +11,8 @@ from weatherwyze.api.errors import problems
 from weatherwyze.api.serving import service_of
 from weatherwyze.api.tailoring import TailoredRequest
 from weatherwyze.checking.checker import Checker
-from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import Question
+from weatherwyze.domain.words import Language
 from weatherwyze.geo.sites import find_site
 from weatherwyze.text.quantities import Units
 from weatherwyze.text.report import VerdictReport, report

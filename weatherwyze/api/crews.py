@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from weatherwyze.api.errors import problems
 from weatherwyze.api.guard import needs
 from weatherwyze.api.serving import Serving
-from weatherwyze.domain.policy import folded
+from weatherwyze.domain.words import folded
 from weatherwyze.people.crew_details import BadDetail, crew_from
 from weatherwyze.people.crews import Crew, all_crews, crews_named, delete_crew, put_crews
 

@@ -16,9 +16,9 @@ from weatherwyze.checking.previews import preview
 from weatherwyze.dataverse.order_details import Named, as_if_synced
 from weatherwyze.dataverse.webhook import Event, take_event
 from weatherwyze.domain.booking import WorkOrder
-from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import window_of
 from weatherwyze.domain.verdict import Verdict
+from weatherwyze.domain.words import Language
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.service import Service
 from weatherwyze.text.quantities import Units

@@ -12,8 +12,8 @@ from weatherwyze.api.serving import Serving
 from weatherwyze.bookings.acts import acts_of
 from weatherwyze.bookings.queries import bookings_by_id
 from weatherwyze.domain.acts import Act
-from weatherwyze.domain.policy import Language
 from weatherwyze.domain.verdict import Status
+from weatherwyze.domain.words import Language
 from weatherwyze.evidence.entries import LARGEST_ID, MOST_ENTRIES
 from weatherwyze.text.quantities import Units
 from weatherwyze.text.report import VerdictReport, report

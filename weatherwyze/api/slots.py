@@ -15,8 +15,8 @@ from weatherwyze.api.serving import Serving
 from weatherwyze.api.tailoring import TailoredRequest
 from weatherwyze.checking.slots import USUAL_HOURS, SlotSearch, find_slots, slots_for_booking
 from weatherwyze.checking.working_hours import Weekday, WorkingHours
-from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import BadQuestion
+from weatherwyze.domain.words import Language
 from weatherwyze.geo.sites import find_site
 from weatherwyze.service import Service
 from weatherwyze.text.quantities import Units

@@ -7,7 +7,9 @@ import orjson
 import shapely
 
 from weatherwyze.domain.alerts import Alert, level_of
-from weatherwyze.domain.policy import RANK, Language, Phrase, Policy, Work, folded
+from weatherwyze.domain.limits import RANK, Work
+from weatherwyze.domain.policy import Policy
+from weatherwyze.domain.words import Language, Phrase, folded
 from weatherwyze.service import Service
 
 _TOLERANCE_DEGREES = 0.005  # about 500 m

@@ -19,11 +19,13 @@ from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
 from weatherwyze.bookings.verdict_marks import early_until
 from weatherwyze.checking.booking_checks import question_of
 from weatherwyze.domain.booking import CLOSED, UNDER_WAY
-from weatherwyze.domain.policy import Language, Policy, Work, folded
+from weatherwyze.domain.limits import Work
+from weatherwyze.domain.policy import Policy
 from weatherwyze.domain.presence import is_out
 from weatherwyze.domain.question import HORIZON, Site
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.verdict import Verdict
+from weatherwyze.domain.words import Language, folded
 from weatherwyze.people.crews import all_crews
 from weatherwyze.service import Service
 

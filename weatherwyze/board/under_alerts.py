@@ -8,8 +8,10 @@ from sqlalchemy import Connection
 from weatherwyze.board.queries import Alerted, Selection, alerted
 from weatherwyze.bookings.descriptions import work_named
 from weatherwyze.bookings.verdict_marks import alerts_named
-from weatherwyze.domain.policy import RANK, Language, Policy, Work
+from weatherwyze.domain.limits import RANK, Work
+from weatherwyze.domain.policy import Policy
 from weatherwyze.domain.rulings import names_a_threat_to_life
+from weatherwyze.domain.words import Language
 
 MOST_NOT_OUT = 10  # under one alert; every crew that is out is listed
 

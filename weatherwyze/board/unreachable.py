@@ -10,7 +10,7 @@ from sqlalchemy import Connection, func, select
 from weatherwyze.answering.gateways import Medium
 from weatherwyze.bookings.queries import is_open
 from weatherwyze.bookings.tables import bookings
-from weatherwyze.domain.policy import folded
+from weatherwyze.domain.words import folded
 from weatherwyze.people.crews import Crew, crews_named
 
 

@@ -11,7 +11,8 @@ from weatherwyze.bookings.verdict_marks import marks_of
 from weatherwyze.db.batches import batches
 from weatherwyze.db.database import Database
 from weatherwyze.domain.booking import WorkOrder
-from weatherwyze.domain.policy import Policy, Work
+from weatherwyze.domain.limits import Work
+from weatherwyze.domain.policy import Policy
 from weatherwyze.geo.sites import site_of_booking
 from weatherwyze.geo.towns import town_near
 from weatherwyze.text.folding import fold

@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 import orjson
 
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.question import HORIZON, OUTLOOK_AFTER, Site
 from weatherwyze.domain.rulings import has_an_alert_that_threatens_life, threats_to_life
 from weatherwyze.domain.spans import HOUR
 from weatherwyze.domain.verdict import Verdict
+from weatherwyze.domain.words import Phrase
 
 # Canada's thunder and freezing rain are modelled for 144 hours from a run that is up to a day old.
 MODELS_REACH = 120 * HOUR

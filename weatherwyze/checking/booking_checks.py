@@ -21,11 +21,12 @@ from weatherwyze.domain.booking import UNDER_WAY, Booking, WorkOrder
 from weatherwyze.domain.checked import Checked
 from weatherwyze.domain.daily_hours import daily_hours_of
 from weatherwyze.domain.judge import Weather
-from weatherwyze.domain.policy import Language, Policy
+from weatherwyze.domain.policy import Policy
 from weatherwyze.domain.question import Question
 from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import DAY, Span
 from weatherwyze.domain.verdict import Verdict
+from weatherwyze.domain.words import Language
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.geo.sites import site_of_booking
 from weatherwyze.geo.time_zones import zone_named

@@ -14,7 +14,8 @@ from weatherwyze.domain.body import Body
 from weatherwyze.domain.checked import Checked
 from weatherwyze.domain.daily_hours import DailyHours
 from weatherwyze.domain.judge import Weather, judge
-from weatherwyze.domain.policy import Policy, Work
+from weatherwyze.domain.limits import Work
+from weatherwyze.domain.policy import Policy
 from weatherwyze.domain.question import HORIZON, BadQuestion, Country, Question, Site, window_of
 from weatherwyze.domain.spans import Clock, Span
 from weatherwyze.domain.verdict import Verdict

@@ -11,11 +11,11 @@ from weatherwyze.checking.daylight import daylight
 from weatherwyze.checking.openings import Opening, openings_for
 from weatherwyze.checking.slot_walk import Walked, Walker, Wanted, hazards_against, next_step
 from weatherwyze.checking.working_hours import WorkingHours
-from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import HORIZON, YEARS, BadQuestion, Position, Question, window_of
 from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import MINUTE, Span
 from weatherwyze.domain.verdict import Verdict
+from weatherwyze.domain.words import Language
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.text.quantities import Units

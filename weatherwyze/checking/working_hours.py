@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, tzinfo
 from typing import Literal, get_args
 
 from weatherwyze.domain.daily_hours import DailyHours
-from weatherwyze.domain.policy import ALOFT_FROM
+from weatherwyze.domain.limits import ALOFT_FROM
 from weatherwyze.domain.question import BadQuestion, Question
 from weatherwyze.domain.spans import DAY, Span, merged
 

@@ -13,7 +13,7 @@ from weatherwyze.cli.terminal import EXIT_CODE, fail, refusing
 
 if TYPE_CHECKING:
     from weatherwyze.checking.checker import Checker
-    from weatherwyze.domain.policy import Language
+    from weatherwyze.domain.words import Language
     from weatherwyze.settings import Settings
     from weatherwyze.sheets import SheetRow
     from weatherwyze.sheets.bookings import Sheet

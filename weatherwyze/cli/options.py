@@ -8,7 +8,7 @@ import typer
 if TYPE_CHECKING:
     from weatherwyze.checking.checker import Checker
     from weatherwyze.checking.tailoring import Tailoring
-    from weatherwyze.domain import policy
+    from weatherwyze.domain import words
     from weatherwyze.domain.question import Question, Site
     from weatherwyze.settings import Settings
     from weatherwyze.text import quantities
@@ -79,5 +79,5 @@ def question_from(
 
 def reader(
     settings: "Settings", language: LanguageChoice | None, units: UnitsChoice | None
-) -> tuple["policy.Language", "quantities.Units | None"]:
+) -> tuple["words.Language", "quantities.Units | None"]:
     return language.value if language else settings.language, units.value if units else settings.units

@@ -14,7 +14,7 @@ from rich.text import Text
 
 from weatherwyze.cli.terminal import console, plain
 from weatherwyze.cli.verdict_view import LOOK
-from weatherwyze.domain.policy import Language
+from weatherwyze.domain.words import Language
 from weatherwyze.sheets.checks import CheckedRow
 from weatherwyze.sheets.layout import Layout
 from weatherwyze.text import sheet_rows

@@ -10,7 +10,7 @@ from uuid import UUID
 from weatherwyze.dataverse.client import Dataverse, Json
 from weatherwyze.dataverse.errors import DataverseError
 from weatherwyze.dataverse.queries import IDS_PER_QUERY, zulu
-from weatherwyze.domain.policy import folded
+from weatherwyze.domain.words import folded
 from weatherwyze.people.crew_details import BadDetail, read_detail
 
 SUPERVISOR = ("supervisor_name", "supervisor_phone", "supervisor_email")

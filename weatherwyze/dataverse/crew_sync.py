@@ -10,8 +10,8 @@ from weatherwyze.dataverse.client import Dataverse
 from weatherwyze.dataverse.crew_reading import CONTACT, REACHED_THROUGH, SUPERVISOR, CrewDetails, read_crews
 from weatherwyze.db.columns import metadata
 from weatherwyze.db.database import Database
-from weatherwyze.domain.policy import folded
 from weatherwyze.domain.spans import Clock
+from weatherwyze.domain.words import folded
 from weatherwyze.people.crews import Crew, crews_named, put_crews
 
 # What the sync last put on a crew. Any other value there was typed, and is never replaced.

@@ -24,8 +24,9 @@ from weatherwyze.dataverse.sync import require_privilege
 from weatherwyze.dataverse.tiles import LIVE
 from weatherwyze.db.database import Database
 from weatherwyze.domain.booking import CLOSED
-from weatherwyze.domain.policy import Language, Policy
+from weatherwyze.domain.policy import Policy
 from weatherwyze.domain.spans import MINUTE, Clock
+from weatherwyze.domain.words import Language
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.text.tile import expiry_line
 

@@ -13,9 +13,9 @@ from weatherwyze.dataverse.queries import BOOKINGS
 from weatherwyze.dataverse.synced import update_rows
 from weatherwyze.dataverse.tiles import LIVE, OUTLOOKS, DueTile
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.policy import Language
 from weatherwyze.domain.spans import MINUTE
 from weatherwyze.domain.verdict import Verdict
+from weatherwyze.domain.words import Language
 from weatherwyze.evidence.substance import differs
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.text.quantities import Units

@@ -16,8 +16,9 @@ from weatherwyze.dataverse.tile_heartbeat import TileHeartbeat
 from weatherwyze.dataverse.tile_writes import Tile
 from weatherwyze.dataverse.tiles import LIVE, DueTile
 from weatherwyze.db.database import Database
-from weatherwyze.domain.policy import Language, Policy
+from weatherwyze.domain.policy import Policy
 from weatherwyze.domain.spans import DAY, MINUTE, Clock
+from weatherwyze.domain.words import Language
 from weatherwyze.text.quantities import Units
 
 # With a pause of 5 s, at most 4,800 updates in five minutes, of the 6,000 requests that Dataverse allows.

@@ -12,8 +12,8 @@ from weatherwyze.doctor.environment import invalid, variable
 from weatherwyze.doctor.examination import Examination, Finding, Outcome
 from weatherwyze.domain import coverage
 from weatherwyze.domain.causes import Cause
+from weatherwyze.domain.limits import LightningRule, Limit, Threshold
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import LightningRule, Limit, Threshold
 from weatherwyze.domain.question import Country, Position
 from weatherwyze.domain.spans import HOUR, MINUTE, Span, system_clock
 from weatherwyze.feeds.connect import Connections

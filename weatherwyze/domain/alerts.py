@@ -9,10 +9,12 @@ from typing import Literal, NamedTuple
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import AlertFinding, Gap
 from weatherwyze.domain.forecast import Agency
+from weatherwyze.domain.limits import RANK, AlertLevel, ShownLevel, Work
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import RANK, AlertLevel, Phrase, Policy, ShownLevel, Work, folded
+from weatherwyze.domain.policy import Policy
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Span, merged
 from weatherwyze.domain.units import DECIMALS
+from weatherwyze.domain.words import Phrase, folded
 
 AlertKind = Literal["warning", "watch", "other"]
 

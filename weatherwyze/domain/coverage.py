@@ -8,8 +8,8 @@ from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.derived import INGREDIENTS
 from weatherwyze.domain.findings import Gap
 from weatherwyze.domain.forecast import Forecast, Forecasts, Origin
+from weatherwyze.domain.limits import Limit
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import Limit
 from weatherwyze.domain.rules import scan
 from weatherwyze.domain.spans import HOUR, Span, merged
 from weatherwyze.domain.surface import DEPOSITS, SURFACE_LOOKBACK

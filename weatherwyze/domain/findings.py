@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.forecast import Agency, Origin
+from weatherwyze.domain.limits import Level, ShownLevel, Step, Threshold
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import Level, Phrase, ShownLevel, Step, Threshold
 from weatherwyze.domain.spans import Span
+from weatherwyze.domain.words import Phrase
 
 
 class Fall(NamedTuple):

@@ -10,9 +10,9 @@ from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import AlertFinding, Breach, Gap
 from weatherwyze.domain.forecast import Forecast, Forecasts
 from weatherwyze.domain.hazards import Hazards, SeenAlert
+from weatherwyze.domain.limits import RANK, Limit
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.observations import Observations
-from weatherwyze.domain.policy import RANK, Limit
 from weatherwyze.domain.question import BOOKING_LIFE, HORIZON, OUTLOOK_AFTER, Position, Question, Site
 from weatherwyze.domain.shifts import off_hours, worked_alerts, worked_gaps
 from weatherwyze.domain.sky import watch

@@ -19,12 +19,13 @@ from weatherwyze.domain.derived import UNLIKELY, Row, readings
 from weatherwyze.domain.findings import AlertFinding, Breach
 from weatherwyze.domain.forecast import MEMORY, Forecast, Origin, Series, Values
 from weatherwyze.domain.hazards import Hazards, SeenAlert, SeenReading
+from weatherwyze.domain.limits import LONGEST_WAIT, Limit
 from weatherwyze.domain.measures import LOW_IS_WORSE, SURFACES, TOTALS, Measure
-from weatherwyze.domain.policy import LONGEST_WAIT, Limit, folded
 from weatherwyze.domain.question import Position
 from weatherwyze.domain.spans import Span, merged
 from weatherwyze.domain.surface import DEPOSITS, origin_of
 from weatherwyze.domain.verdict import Verdict
+from weatherwyze.domain.words import folded
 
 # Correcting a site's coordinates by less than this is no move: it has the same weather.
 SAME_PLACE_KM = 5.0

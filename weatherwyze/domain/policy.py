@@ -1,155 +1,25 @@
-"""A policy: the limits of each kind of work, and what each alert means for it."""
+"""A policy, and how it works out the limits of one job."""
 
-import hashlib
-import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 from functools import cached_property, lru_cache
-from itertools import groupby
-from typing import Literal, NamedTuple, TypeVar
-from unicodedata import category, normalize
+from typing import NamedTuple, TypeVar
 
+from weatherwyze.domain.limits import (
+    ALOFT_FROM,
+    FORECAST_HEIGHT,
+    AlertRule,
+    Direction,
+    Exposure,
+    LightningRule,
+    Limit,
+    Work,
+    digest_of,
+)
 from weatherwyze.domain.measures import LIMITABLE, WINDS, Measure
+from weatherwyze.domain.words import Phrase, bare, folded
 
-Level = Literal["stop", "caution"]
-ShownLevel = Literal["stop", "caution", "note"]
-AlertLevel = Literal["stop", "caution", "note", "hide"]
-Direction = Literal["above", "below"]
-Exposure = Literal["aloft", "ground", "driving", "indoor"]
-Basis = Literal["law", "standard", "manufacturer", "practice", "default"]
-Language = Literal["en", "fr"]
-
-RANK: Mapping[str, int] = {"hide": 0, "note": 1, "caution": 2, "stop": 3}
-
-
-FORECAST_HEIGHT = 10.0  # metres above open ground
-ALOFT_FROM = 3.0  # metres; a crew this high has to climb down before it can shelter
-NARROWEST_RING_KM, WIDEST_RING_KM = 9.656064, 48.28032  # 6 and 30 miles
-SHORTEST_WAIT, LONGEST_WAIT = timedelta(minutes=30), timedelta(hours=2)
 _MOST_WORKS = 2048  # that a policy keeps ready
-
-
-def wind_growth(height: float) -> float:
-    """ASCE 7's gust profile for open terrain. Wind is never reduced for work below the forecast's height."""
-    growth: float = (max(height, FORECAST_HEIGHT) / FORECAST_HEIGHT) ** (1 / 9.5)
-    return growth
-
-
-class Phrase(NamedTuple):
-    en: str = ""
-    fr: str = ""
-
-    def say(self, language: Language) -> str:
-        return self.fr if language == "fr" and self.fr else self.en
-
-
-class Threshold(NamedTuple):
-    level: Level
-    direction: Direction
-    value: float  # in the measure's base unit
-    written: float  # as the policy wrote it, in `unit`
-    unit: str
-
-    @property
-    def signed(self) -> float:
-        """Higher is further into danger."""
-        return self.value if self.direction == "above" else -self.value
-
-
-class Step(NamedTuple):
-    """What a caution asks of a crew once the value is past `threshold`."""
-
-    threshold: Threshold
-    advice: Phrase = Phrase()
-    rest: timedelta = timedelta()  # in each hour
-    basis: Basis | None = None
-    source: str = ""
-    source_fr: str = ""
-
-    def source_in(self, language: Language) -> str:
-        return Phrase(self.source, self.source_fr).say(language)
-
-
-class LightningRule(NamedTuple):
-    """Rings around the site. A flash in one counts until `wait` after it."""
-
-    stop: Threshold = Threshold("stop", "below", 16093.44, 10.0, "mi")
-    # For work aloft, which is slow to leave. Other work has None.
-    caution: Threshold | None = Threshold("caution", "below", 32186.88, 20.0, "mi")
-    wait: timedelta = timedelta(minutes=30)
-
-    @property
-    def reach_km(self) -> float:
-        return (self.caution or self.stop).value / 1000
-
-
-@dataclass(frozen=True)
-class Limit:
-    measure: Measure
-    thresholds: tuple[Threshold, ...]
-    optional: bool = False
-    lookback: timedelta = timedelta()
-    basis: Basis | None = None
-    source: str = ""
-    advice: Phrase = Phrase()  # what to do at a caution
-    country: Literal["US", "CA"] | None = None  # None: it applies in both
-    # `Policy.work_for` sets these two from the kind of work that the limit belongs to.
-    owner: Phrase = Phrase()
-    height: float = 0.0  # in metres; 0 unless it limits the wind above the forecast's own height
-    steps: tuple[Step, ...] = ()  # the mildest first
-    source_fr: str = ""
-
-    def source_in(self, language: Language) -> str:
-        return Phrase(self.source, self.source_fr).say(language)
-
-    @property
-    def growth(self) -> float:
-        """What a forecast value is multiplied by before it is compared with this limit."""
-        return wind_growth(self.height)
-
-    @cached_property
-    def edges(self) -> str:
-        """Equal for limits that the same values breach. As text it is quick to look up."""
-        return _digest(self.measure.value, self.thresholds, self.height)
-
-    @cached_property
-    def in_effect(self) -> str:
-        """All of it that reaches a verdict."""
-        return _digest(self.edges, self.optional, self.lookback, self.advice, self.owner, self.steps)
-
-    def covers(self, other: "Limit") -> bool:
-        """Whether this limit is as strict in every way, so that the other would add nothing."""
-        return (
-            self.measure is other.measure
-            and self.country in (None, other.country)
-            and self.optional <= other.optional
-            and self.lookback >= other.lookback
-            and other.steps in ((), self.steps)
-            and all(self._is_as_strict_as(theirs, other.growth) for theirs in other.thresholds)
-        )
-
-    def _is_as_strict_as(self, theirs: Threshold, their_growth: float) -> bool:
-        sign = 1 if theirs.direction == "above" else -1
-        return any(
-            ours.direction == theirs.direction
-            and RANK[ours.level] >= RANK[theirs.level]
-            and sign * ours.value / self.growth <= sign * theirs.value / their_growth
-            for ours in self.thresholds
-        )
-
-
-@dataclass(frozen=True, slots=True)
-class AlertRule:
-    levels: Mapping[Exposure, AlertLevel]
-    french_name: str = ""  # for alerts that are issued in English only
-    advice: Phrase = Phrase()  # what to do at a caution
-    stop_advice: Phrase = Phrase()
-
-    def level_for(self, name: str, kinds: Iterable["Work"]) -> AlertLevel:
-        """`name` is this rule's own. Every booking includes the drive there."""
-        levels = [kind.alerts.get(name) or self.levels[kind.exposure] for kind in kinds]
-        return max([*levels, self.levels["driving"]], key=RANK.__getitem__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,77 +29,6 @@ class OwnLimits:
     name: str
     limits: tuple[Limit, ...] = ()
     aliases: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Work:
-    name: str
-    label: Phrase  # as it reads in "the 35 mph roofing limit"
-    exposure: Exposure = "aloft"
-    limits: tuple[Limit, ...] = ()
-    aliases: tuple[str, ...] = ()
-    alerts: Mapping[str, AlertLevel] = field(default_factory=dict)  # by `folded` name; replaces its column
-    mapped: bool = True
-    height: float = 0.0  # in metres; 0 when the policy gives none
-    # For a booking that names several kinds, each of them. Its `limits` are then theirs together.
-    kinds: tuple["Work", ...] = ()
-
-    unknown_name: str = ""  # a kind of work that the policy lacks, named beside one that it has
-    # `Policy.work_for` sets the rest.
-    equipment: str = ""
-    unknown_equipment: str = ""  # a machine that the policy lacks
-    customer: str = ""  # only one that the policy has, as with the next two
-    asset: str = ""
-    account: str = ""
-    lightning: LightningRule | None = None  # None for work under a roof or in a vehicle
-    alerts_digest: str = ""  # of the alert table, as far as it applies to this work
-
-    @property
-    def asked_as(self) -> tuple[str, ...]:
-        """The names from which `Policy.work_for` gives this again. Empty when its own name is enough."""
-        names = tuple(dict.fromkeys(filter(None, (self.unknown_name, *self.names))))
-        return names if len(names) > 1 else ()
-
-    @property
-    def names(self) -> list[str]:
-        return [kind.name for kind in self.kinds or [self]]
-
-    def limits_in(self, country: str) -> tuple[Limit, ...]:
-        return self._limits_by_country[country]
-
-    def limits_by_measure(self, country: str) -> tuple[tuple[Limit, ...], ...]:
-        return self._groups_by_country[country]
-
-    def digest_in(self, country: str) -> str:
-        """It changes with all that a policy can change in a verdict on this work, and with nothing else."""
-        return self.digests[country]
-
-    @cached_property
-    def digests(self) -> Mapping[str, str]:
-        kinds = [(kind.name, kind.exposure) for kind in self.kinds or [self]]
-        shared = (kinds, self.label, self.mapped, self.unknown_name, self.unknown_equipment, self.lightning)
-        return {
-            country: _digest(shared, self.alerts_digest, [limit.in_effect for limit in limits])
-            for country, limits in self._limits_by_country.items()
-        }
-
-    @cached_property
-    def _groups_by_country(self) -> Mapping[str, tuple[tuple[Limit, ...], ...]]:
-        return {
-            country: tuple(tuple(own) for _, own in groupby(limits, key=lambda limit: limit.measure))
-            for country, limits in self._limits_by_country.items()
-        }
-
-    @cached_property
-    def _limits_by_country(self) -> Mapping[str, tuple[Limit, ...]]:
-        return {
-            country: tuple(limit for limit in self.limits if limit.country in (None, country))
-            for country in ("US", "CA", "")
-        }
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.blake2b(ascii(parts).encode(), digest_size=12).hexdigest()
 
 
 class _Owners(NamedTuple):
@@ -246,23 +45,6 @@ def _name_of(own: OwnLimits | None) -> str:
 
 
 _Named = TypeVar("_Named", bound=Work | OwnLimits)
-
-
-@lru_cache(maxsize=1000)
-def folded(name: str) -> str:
-    """A name without its case, its spacing, or the way that its accents were typed."""
-    return " ".join(normalize("NFKC", name).casefold().split())
-
-
-@lru_cache(maxsize=1000)
-def bare(name: str) -> str:
-    """A machine's or a customer's name without accents or punctuation either: a miss would drop its limits.
-
-    Numbers stay apart, since a "1.5 t" hoist is no "15 t" one.
-    """
-    letters = "".join(each for each in normalize("NFKD", folded(name)) if category(each) not in ("Mn", "Cf"))
-    words = "".join(" " if category(each).startswith("P") else each for each in letters).split()
-    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words)) or folded(name)
 
 
 @dataclass(frozen=True)
@@ -376,7 +158,7 @@ class Policy:
 
     def _digest_alerts(self, names: tuple[str, ...]) -> str:
         kinds = [self.works[name] for name in names] or [Work("", Phrase())]
-        return _digest(
+        return digest_of(
             [
                 (name, rule.level_for(name, kinds), rule.french_name, *rule.advice, *rule.stop_advice)
                 for name, rule in sorted(self.alerts.items())

@@ -7,7 +7,8 @@ from math import asin, cos, radians, sin, sqrt
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.policy import Limit, Policy, Work
+from weatherwyze.domain.limits import Limit, Work
+from weatherwyze.domain.policy import Policy
 from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Span
 

@@ -9,8 +9,8 @@ from weatherwyze.domain import surface
 from weatherwyze.domain.derived import readings
 from weatherwyze.domain.findings import Breach
 from weatherwyze.domain.forecast import Forecast, Origin, Values
+from weatherwyze.domain.limits import Limit, Threshold, wind_growth
 from weatherwyze.domain.measures import SURFACES, TOTALS
-from weatherwyze.domain.policy import Limit, Threshold, wind_growth
 from weatherwyze.domain.spans import Span, merged
 from weatherwyze.domain.units import RESOLUTION
 

@@ -8,8 +8,8 @@ from uuid import UUID
 from weatherwyze.domain.alerts import Alert
 from weatherwyze.domain.findings import AlertFinding, Breach
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import Phrase, folded
 from weatherwyze.domain.spans import HOUR
+from weatherwyze.domain.words import Phrase, folded
 
 if TYPE_CHECKING:
     from weatherwyze.domain.verdict import Verdict

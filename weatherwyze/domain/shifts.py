@@ -6,8 +6,8 @@ from itertools import pairwise
 from weatherwyze.domain import rules
 from weatherwyze.domain.findings import AlertFinding, Breach, Gap
 from weatherwyze.domain.forecast import Forecast
+from weatherwyze.domain.limits import Limit
 from weatherwyze.domain.measures import WINDS, Measure
-from weatherwyze.domain.policy import Limit
 from weatherwyze.domain.spans import Span
 
 # Heat, cold, fog and thunder harm only the people who are there.

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from weatherwyze.domain import stations
 from weatherwyze.domain.findings import Breach, Gap, Sighting
 from weatherwyze.domain.hazards import Hazards
+from weatherwyze.domain.limits import LightningRule
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.observations import COMING_HOUR, Flash, Observations, StationReport, telling
-from weatherwyze.domain.policy import LightningRule
 from weatherwyze.domain.question import Question
 from weatherwyze.domain.spans import Span
 

@@ -18,9 +18,9 @@ from weatherwyze.domain.alerts import (
 )
 from weatherwyze.domain.findings import AlertFinding, Breach
 from weatherwyze.domain.forecast import MEMORY, Forecast
+from weatherwyze.domain.limits import SHORTEST_WAIT
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.observations import COMING_HOUR, REPORT_HOLD
-from weatherwyze.domain.policy import SHORTEST_WAIT
 from weatherwyze.domain.question import BOOKING_LIFE, OUTLOOK_AFTER, Question
 from weatherwyze.domain.verdict import WORST_FIRST, Contribution, Status, Verdict
 

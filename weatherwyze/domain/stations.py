@@ -10,6 +10,7 @@ from math import inf
 from weatherwyze.domain import rules
 from weatherwyze.domain.findings import Breach, Sighting
 from weatherwyze.domain.forecast import MEMORY, Forecast, Origin, Series, Values
+from weatherwyze.domain.limits import LONGEST_WAIT, SHORTEST_WAIT, Level, Limit, Threshold, Work
 from weatherwyze.domain.measures import CHANCES, SURFACES, TOTALS, Measure
 from weatherwyze.domain.observations import (
     LEAVES_A_DEPOSIT,
@@ -20,7 +21,6 @@ from weatherwyze.domain.observations import (
     Observed,
     StationReport,
 )
-from weatherwyze.domain.policy import LONGEST_WAIT, SHORTEST_WAIT, Level, Limit, Threshold, Work
 from weatherwyze.domain.spans import MINUTE, Span
 from weatherwyze.domain.surface import DEPOSITS
 

@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple
 from weatherwyze.domain.findings import AlertFinding, Breach, Gap
 from weatherwyze.domain.forecast import Origin
 from weatherwyze.domain.hazards import Hazards
-from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.question import Site
 from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import DAY, HOUR, Span
+from weatherwyze.domain.words import Phrase
 
 Status = Literal["stop", "unknown", "caution", "go"]
 

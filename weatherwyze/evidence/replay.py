@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from pydantic_core import to_json
 
-from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.verdict import Verdict
+from weatherwyze.domain.words import Phrase
 from weatherwyze.evidence.archive import EvidenceError, ExportedEntry, Manifest, read_archive
 from weatherwyze.evidence.record import Record
 

@@ -13,9 +13,9 @@ from shapely.affinity import scale
 from weatherwyze.domain.alerts import VANISHED_HOLD, Alert, Beginning, is_ahead
 from weatherwyze.domain.body import Body
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.policy import folded
 from weatherwyze.domain.question import Position
 from weatherwyze.domain.spans import DAY
+from weatherwyze.domain.words import folded
 
 Bounds = Sequence[float]  # west, south, east, north
 

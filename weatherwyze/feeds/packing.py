@@ -22,6 +22,7 @@ import shapely
 
 from weatherwyze.domain.forecast import Series, column
 from weatherwyze.domain.spans import Span
+from weatherwyze.domain.words import Phrase
 
 _PACKAGES = ("weatherwyze.domain.", "weatherwyze.feeds.")
 _SCALARS = frozenset({type(None), str, int, float, bool})
@@ -135,6 +136,7 @@ _TAGGERS: dict[type, Any] = {
 _BUILDERS: dict[str, Any] = {
     "columns": _series_of_columns,
     "series": _series,  # as 0.2.0 stored them
+    "weatherwyze.domain.policy:Phrase": lambda parts: Phrase(**dict(parts)),  # the same
     "time": datetime.fromisoformat,
     "seconds": lambda seconds: timedelta(seconds=seconds),
     "area": _area,

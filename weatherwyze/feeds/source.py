@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 from weatherwyze.domain.alerts import AlertAnswer
 from weatherwyze.domain.body import Body
 from weatherwyze.domain.forecast import Forecasts
+from weatherwyze.domain.limits import LightningRule, Limit
 from weatherwyze.domain.observations import Observations
-from weatherwyze.domain.policy import LightningRule, Limit
 from weatherwyze.domain.question import Country, Position
 from weatherwyze.domain.spans import HOUR, Span
 from weatherwyze.feeds.alert_list import AlertList

@@ -13,7 +13,7 @@ from apprise.utils.parse import parse_urls
 from pydantic import Json, SecretStr
 from pydantic_settings import NoDecode
 
-from weatherwyze.domain.policy import folded
+from weatherwyze.domain.words import folded
 from weatherwyze.settings import FromEnvironment, SettingsError
 from weatherwyze.text.messages import Message
 

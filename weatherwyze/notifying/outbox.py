@@ -24,7 +24,7 @@ from sqlalchemy import (
 )
 
 from weatherwyze.db.batches import batches
-from weatherwyze.domain.policy import folded
+from weatherwyze.domain.words import folded
 from weatherwyze.notifying.tables import deliveries, notices
 from weatherwyze.text.messages import Message
 from weatherwyze.text.notices import NOTICE_JSON, Notice, OutageNotice, is_a_stop

@@ -10,10 +10,10 @@ from weatherwyze.domain.causes import SOURCE_FAILURES, Cause
 from weatherwyze.domain.checked import Checked
 from weatherwyze.domain.findings import AlertFinding, Breach, Gap
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import folded
 from weatherwyze.domain.rulings import WorkStop, threats_to_life
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Span, merged
 from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
+from weatherwyze.domain.words import folded
 
 Finding = Breach | AlertFinding | Gap
 

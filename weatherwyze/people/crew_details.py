@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from weatherwyze.domain.policy import Language, folded
+from weatherwyze.domain.words import Language, folded
 from weatherwyze.people.crews import Crew
 from weatherwyze.text.catalogue import Translatable
 from weatherwyze.text.folding import fold

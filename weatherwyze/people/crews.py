@@ -7,7 +7,7 @@ from sqlalchemy import Column, Connection, String, Table, Text, delete, insert, 
 
 from weatherwyze.db.batches import batches
 from weatherwyze.db.columns import metadata
-from weatherwyze.domain.policy import Language, folded
+from weatherwyze.domain.words import Language, folded
 from weatherwyze.text.quantities import Units
 
 crews = Table(

@@ -9,7 +9,8 @@ from importlib.resources import files
 from string import capwords
 from typing import get_args
 
-from weatherwyze.domain.policy import AlertLevel, AlertRule, Exposure, Phrase, folded
+from weatherwyze.domain.limits import AlertLevel, AlertRule, Exposure
+from weatherwyze.domain.words import Phrase, folded
 from weatherwyze.policy.problems import KeyPath, Problems, dotted
 from weatherwyze.policy.schema import AlertTable
 from weatherwyze.policy.values import is_name

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from math import inf
 from typing import Any, Literal, NamedTuple
 
+from weatherwyze.domain.limits import ALOFT_FROM, FORECAST_HEIGHT, RANK
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import ALOFT_FROM, FORECAST_HEIGHT, RANK, folded
+from weatherwyze.domain.words import folded
 from weatherwyze.policy.alert_table import EXPOSURES
 from weatherwyze.policy.documents import Document, value_at
 from weatherwyze.policy.problems import KeyPath

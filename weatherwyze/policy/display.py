@@ -8,17 +8,9 @@ from rich.table import Table
 from rich.text import Text
 
 from weatherwyze.domain.alerts import Alert, level_of
-from weatherwyze.domain.policy import (
-    FORECAST_HEIGHT,
-    RANK,
-    AlertLevel,
-    Level,
-    Limit,
-    Phrase,
-    Policy,
-    Step,
-    Work,
-)
+from weatherwyze.domain.limits import FORECAST_HEIGHT, RANK, AlertLevel, Level, Limit, Step, Work
+from weatherwyze.domain.policy import Policy
+from weatherwyze.domain.words import Phrase
 from weatherwyze.policy.alert_table import EXPOSURES, titled
 from weatherwyze.policy.values import write_height, write_lookback, written
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from weatherwyze.domain.policy import AlertRule, Limit, OwnLimits, Policy, Step, Work
+from weatherwyze.domain.limits import AlertRule, Limit, Step, Work
+from weatherwyze.domain.policy import OwnLimits, Policy
 from weatherwyze.policy.alert_table import EXPOSURES, titled
 from weatherwyze.policy.problems import dotted, quoted
 from weatherwyze.policy.values import key_of, write_height, write_lookback, written

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from difflib import get_close_matches
 
-from weatherwyze.domain.policy import folded
+from weatherwyze.domain.words import folded
 
 KeyPath = tuple[str, ...]
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from weatherwyze.domain.limits import Limit, Work
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import Limit, Policy, Work
+from weatherwyze.domain.policy import Policy
 from weatherwyze.domain.units import RESOLUTION
 from weatherwyze.policy.load import load_policy
 

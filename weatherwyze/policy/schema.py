@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import BaseModel, BeforeValidator, Field, PlainValidator, ValidationError, create_model
 from pydantic_core import ErrorDetails
 
+from weatherwyze.domain.limits import AlertLevel, Basis, Exposure
 from weatherwyze.domain.measures import LIMITABLE, Measure
-from weatherwyze.domain.policy import AlertLevel, Basis, Exposure, folded
+from weatherwyze.domain.words import folded
 from weatherwyze.policy.problems import KeyPath, Problems, dotted, quoted
 from weatherwyze.policy.values import (
     DIRECTIONS,

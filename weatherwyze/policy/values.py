@@ -4,8 +4,7 @@ import re
 from datetime import timedelta
 from decimal import Decimal
 
-from weatherwyze.domain.measures import BASE_UNIT, LOW_IS_WORSE, POSSIBLE, Measure
-from weatherwyze.domain.policy import (
+from weatherwyze.domain.limits import (
     LONGEST_WAIT,
     NARROWEST_RING_KM,
     SHORTEST_WAIT,
@@ -14,6 +13,7 @@ from weatherwyze.domain.policy import (
     Level,
     Threshold,
 )
+from weatherwyze.domain.measures import BASE_UNIT, LOW_IS_WORSE, POSSIBLE, Measure
 from weatherwyze.domain.question import BadQuestion
 from weatherwyze.domain.spans import MINUTE
 from weatherwyze.domain.units import convert, units_for

@@ -4,18 +4,10 @@ from collections.abc import Iterator
 from itertools import permutations
 from typing import Any
 
+from weatherwyze.domain.limits import LightningRule, Limit, Step, Threshold, Work
 from weatherwyze.domain.measures import LIMITABLE, Measure
-from weatherwyze.domain.policy import (
-    LightningRule,
-    Limit,
-    OwnLimits,
-    Phrase,
-    Step,
-    Threshold,
-    Work,
-    bare,
-    folded,
-)
+from weatherwyze.domain.policy import OwnLimits
+from weatherwyze.domain.words import Phrase, bare, folded
 from weatherwyze.policy.alert_table import Rules, read_own_levels
 from weatherwyze.policy.problems import KeyPath, Problems, dotted, quoted
 from weatherwyze.policy.schema import LightningTable, LimitTable, OwnLimitsTable, WorkTable

@@ -9,8 +9,8 @@ from weatherwyze.domain.booking import CLOSED
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import AlertFinding, Breach
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.spans import Span, merged
+from weatherwyze.domain.words import Phrase
 from weatherwyze.reports.entries import Entry
 
 Key = TypeVar("Key", bound=Hashable)

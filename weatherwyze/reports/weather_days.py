@@ -13,8 +13,8 @@ from openpyxl.utils import get_column_letter
 
 from weatherwyze.bookings.heartbeat import lapses_in
 from weatherwyze.db.database import Database
-from weatherwyze.domain.policy import Language, Phrase, folded
 from weatherwyze.domain.spans import Span, merged
+from weatherwyze.domain.words import Language, Phrase, folded
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.reports import sheet_words as words
 from weatherwyze.reports.entries import Entry, entries_standing

@@ -8,7 +8,8 @@ from sqlalchemy import Connection, func, select
 
 from weatherwyze.bookings.queries import is_open
 from weatherwyze.bookings.tables import bookings, work_orders
-from weatherwyze.domain.policy import Policy, folded
+from weatherwyze.domain.policy import Policy
+from weatherwyze.domain.words import folded
 
 Section = Literal["work", "equipment"]
 

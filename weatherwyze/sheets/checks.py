@@ -13,12 +13,12 @@ from weatherwyze.checking.checker import Checker
 from weatherwyze.checking.previews import question_of_edit
 from weatherwyze.checking.tailoring import Tailoring
 from weatherwyze.domain.alerts import LIST_REFRESH
-from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import Country, Question
 from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.standing import status_at
 from weatherwyze.domain.verdict import Status, Verdict
+from weatherwyze.domain.words import Language
 from weatherwyze.feeds.connect import POLITE_RATE
 from weatherwyze.feeds.deadline import Deadline
 from weatherwyze.geo.time_zones import zone_named

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from weatherwyze.domain.policy import folded
+from weatherwyze.domain.words import folded
 from weatherwyze.people.crew_details import BadDetail, read_detail
 from weatherwyze.people.crews import Crew, crews_named, put_crews
 from weatherwyze.sheets import delimited, limits, messages

@@ -8,9 +8,9 @@ from uuid import UUID, uuid5
 from weatherwyze.bookings.local_edits import keeping_tailoring
 from weatherwyze.bookings.queries import StoredBooking
 from weatherwyze.domain.booking import UNDER_WAY, Booking, Progress, WorkOrder
-from weatherwyze.domain.policy import folded
 from weatherwyze.domain.question import Site
 from weatherwyze.domain.spans import Span
+from weatherwyze.domain.words import folded
 from weatherwyze.geo.sites import site_of_booking
 from weatherwyze.sheets import SheetRow
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from weatherwyze.domain.policy import Language
+from weatherwyze.domain.words import Language
 from weatherwyze.sheets import messages
 from weatherwyze.sheets.columns import Field
 from weatherwyze.sheets.messages import Message

@@ -11,9 +11,9 @@ from sqlalchemy import Connection, select
 
 from weatherwyze.bookings.local_edits import ORDER_TAILORING
 from weatherwyze.bookings.tables import bookings
-from weatherwyze.domain.policy import folded
 from weatherwyze.domain.presence import is_out, is_over
 from weatherwyze.domain.spans import DAY
+from weatherwyze.domain.words import folded
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.sheets import SheetRow
 from weatherwyze.sheets.jobs import Job, booking_of, job_of, key_of, own_order_id, zone_of

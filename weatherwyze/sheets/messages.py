@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from weatherwyze.domain.policy import Language
+from weatherwyze.domain.words import Language
 from weatherwyze.sheets import limits
 from weatherwyze.text.catalogue import Translatable
 

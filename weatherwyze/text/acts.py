@@ -4,7 +4,7 @@ from datetime import datetime
 
 from weatherwyze.domain.acts import Act, Edit, EditedField, Kind
 from weatherwyze.domain.booking import Progress
-from weatherwyze.domain.policy import Language
+from weatherwyze.domain.words import Language
 from weatherwyze.text.catalogue import Translatable
 from weatherwyze.text.speaker import sentence
 from weatherwyze.text.times import Times

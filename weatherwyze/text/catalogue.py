@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from babel.messages.pofile import read_po
 
-from weatherwyze.domain.policy import Language
+from weatherwyze.domain.words import Language
 
 # Babel's names for the two languages, for dates and numbers.
 LOCALES: dict[Language, str] = {"en": "en_US", "fr": "fr_CA"}

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from weatherwyze.domain.findings import AlertFinding, Breach, Gap
-from weatherwyze.domain.policy import Language
+from weatherwyze.domain.words import Language
 from weatherwyze.text import phrases
 from weatherwyze.text.catalogue import Translatable
 from weatherwyze.text.notices import (

@@ -11,10 +11,10 @@ from pydantic import TypeAdapter
 from weatherwyze.domain.booking import UNDER_WAY, Booking, Progress, WorkOrder
 from weatherwyze.domain.checked import Checked
 from weatherwyze.domain.findings import AlertFinding, Breach, Gap
-from weatherwyze.domain.policy import Phrase
 from weatherwyze.domain.presence import is_out
 from weatherwyze.domain.rulings import has_an_alert_that_threatens_life, threats_to_life
 from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
+from weatherwyze.domain.words import Phrase
 
 Finding = Breach | AlertFinding | Gap
 

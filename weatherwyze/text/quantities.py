@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple
 
 from babel.numbers import get_decimal_symbol
 
+from weatherwyze.domain.limits import Threshold
 from weatherwyze.domain.measures import BASE_UNIT, Measure
-from weatherwyze.domain.policy import Language, Threshold
 from weatherwyze.domain.units import DECIMALS, convert
+from weatherwyze.domain.words import Language
 from weatherwyze.text.catalogue import LOCALES, Translatable
 
 Units = Literal["us", "metric"]

@@ -9,11 +9,12 @@ from typing_extensions import TypedDict
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import AlertFinding, Breach
 from weatherwyze.domain.forecast import Agency, Kind
+from weatherwyze.domain.limits import Direction, Level, ShownLevel
 from weatherwyze.domain.measures import BASE_UNIT
-from weatherwyze.domain.policy import Direction, Language, Level, ShownLevel
 from weatherwyze.domain.question import Country, LocatedBy
 from weatherwyze.domain.units import convert
 from weatherwyze.domain.verdict import Day, Status
+from weatherwyze.domain.words import Language
 from weatherwyze.text import phrases
 from weatherwyze.text.quantities import apart
 from weatherwyze.text.speaker import Speaker

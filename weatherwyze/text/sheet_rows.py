@@ -6,9 +6,9 @@ from datetime import datetime, tzinfo
 
 from weatherwyze.domain.booking import Progress
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.policy import Language
 from weatherwyze.domain.spans import MINUTE, Span
 from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
+from weatherwyze.domain.words import Language
 from weatherwyze.text import phrases
 from weatherwyze.text.catalogue import Translatable
 from weatherwyze.text.report import DayReport, GapReport, VerdictReport

@@ -7,8 +7,8 @@ from typing import Literal
 from pydantic import ConfigDict, with_config
 from typing_extensions import TypedDict
 
-from weatherwyze.domain.policy import Language
 from weatherwyze.domain.verdict import Verdict
+from weatherwyze.domain.words import Language
 from weatherwyze.text import phrases
 from weatherwyze.text.catalogue import Translatable
 from weatherwyze.text.quantities import Units

@@ -6,10 +6,11 @@ from math import ceil
 
 from weatherwyze.domain.findings import AlertFinding, Breach, Fall, Gap, Sighting
 from weatherwyze.domain.forecast import ELSEWHERE_IN_PERIOD, Origin
+from weatherwyze.domain.limits import wind_growth
 from weatherwyze.domain.measures import CHANCES, Measure
-from weatherwyze.domain.policy import Language, wind_growth
 from weatherwyze.domain.spans import MINUTE, Span
 from weatherwyze.domain.verdict import Contribution, Verdict
+from weatherwyze.domain.words import Language
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.text import phrases
 from weatherwyze.text.catalogue import Translatable

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import AlertFinding, Breach, Gap
+from weatherwyze.domain.limits import Level
 from weatherwyze.domain.measures import BASE_UNIT, Measure
-from weatherwyze.domain.policy import Level
 from weatherwyze.domain.rulings import gravest_first, threats_to_life
 from weatherwyze.domain.spans import Span, merged
 from weatherwyze.domain.verdict import Day

@@ -7,8 +7,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 
-from weatherwyze.domain.policy import Language
 from weatherwyze.domain.verdict import Verdict
+from weatherwyze.domain.words import Language
 from weatherwyze.text import phrases
 from weatherwyze.text.catalogue import Translatable
 from weatherwyze.text.quantities import Units

@@ -5,8 +5,8 @@ from functools import cache, lru_cache, partial
 
 from babel.dates import format_time, get_day_names, get_month_names
 
-from weatherwyze.domain.policy import Language
 from weatherwyze.domain.spans import Span
+from weatherwyze.domain.words import Language
 from weatherwyze.text.catalogue import LOCALES, Translatable
 
 _WEEKDAYS = {language: dict(get_day_names("abbreviated", locale=name)) for language, name in LOCALES.items()}

@@ -14,9 +14,9 @@ from sqlalchemy.exc import OperationalError
 from weatherwyze.answering.direct import DirectToCrews
 from weatherwyze.bookings.heartbeat import heartbeat_until
 from weatherwyze.db.lock import ReplicaLock
-from weatherwyze.domain.policy import folded
 from weatherwyze.domain.spans import MINUTE
 from weatherwyze.domain.standing import HEARTBEAT_LIFE
+from weatherwyze.domain.words import folded
 from weatherwyze.loops import repeat
 from weatherwyze.notifying.channels import Channel
 from weatherwyze.notifying.delivery import reader_of

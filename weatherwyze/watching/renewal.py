@@ -18,9 +18,9 @@ from weatherwyze.checking.inputs import inputs_of, places_of
 from weatherwyze.domain import standing
 from weatherwyze.domain.alerts import Alert, AlertAnswer, level_of
 from weatherwyze.domain.judge import Weather
-from weatherwyze.domain.policy import folded
 from weatherwyze.domain.question import Country, Question
 from weatherwyze.domain.verdict import Verdict
+from weatherwyze.domain.words import folded
 from weatherwyze.feeds.registry import Sources
 from weatherwyze.feeds.source import Need
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from weatherwyze.domain.derived import Row
 from weatherwyze.domain.findings import Breach
+from weatherwyze.domain.limits import Limit, Threshold, wind_growth
 from weatherwyze.domain.measures import BASE_UNIT, CHANCES, TOTALS, Measure
-from weatherwyze.domain.policy import Limit, Threshold, wind_growth
 from weatherwyze.domain.units import DECIMALS, RESOLUTION, convert
 from weatherwyze.text import phrases
 from weatherwyze.text.catalogue import Translatable

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from weatherwyze.domain.derived import Row, readings
 from weatherwyze.domain.forecast import Forecast
+from weatherwyze.domain.limits import Level, Limit
 from weatherwyze.domain.measures import BASE_UNIT, TOTALS, Measure
-from weatherwyze.domain.policy import Level, Limit
 from weatherwyze.domain.spans import HOUR, Span, merged
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.text.speaker import Speaker

@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from weatherwyze.domain.forecast import Forecast
+from weatherwyze.domain.limits import Limit, Work
 from weatherwyze.domain.measures import KINDS_OF_PRECIPITATION, SURFACES, Measure
-from weatherwyze.domain.policy import Limit, Work
 from weatherwyze.domain.spans import Span
 from weatherwyze.domain.standing import shown_until
 from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict

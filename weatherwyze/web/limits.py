@@ -3,8 +3,8 @@
 from math import ceil
 from typing import NamedTuple
 
+from weatherwyze.domain.limits import Limit, Step, Threshold, Work
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import Limit, Step, Threshold, Work
 from weatherwyze.domain.spans import MINUTE
 from weatherwyze.text import phrases
 from weatherwyze.text.quantities import height

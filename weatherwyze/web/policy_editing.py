@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import TypeAdapter, ValidationError
 
-from weatherwyze.domain.policy import folded
+from weatherwyze.domain.words import folded
 from weatherwyze.policy.alert_table import shipped_alerts
 from weatherwyze.policy.documents import Document, value_at, with_value
 from weatherwyze.policy.drafts import Draft

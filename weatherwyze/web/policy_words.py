@@ -6,8 +6,9 @@ from typing import Any
 
 from babel.numbers import get_decimal_symbol
 
+from weatherwyze.domain.limits import RANK
 from weatherwyze.domain.measures import LIMITABLE
-from weatherwyze.domain.policy import RANK, folded
+from weatherwyze.domain.words import folded
 from weatherwyze.policy.alert_table import EXPOSURES
 from weatherwyze.policy.documents import Document, value_at
 from weatherwyze.policy.problems import KeyPath

@@ -10,10 +10,10 @@ from weatherwyze.bookings.descriptions import written_town
 from weatherwyze.bookings.verdict_marks import reach_at
 from weatherwyze.checking.booking_checks import unshown_summary
 from weatherwyze.domain.booking import Booking, WorkOrder
-from weatherwyze.domain.policy import Language
 from weatherwyze.domain.question import HORIZON, LONGEST_WINDOW, Site
 from weatherwyze.domain.spans import DAY, MINUTE, Span, merged
 from weatherwyze.domain.verdict import Status, Verdict
+from weatherwyze.domain.words import Language
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.geo.towns import town_near
 from weatherwyze.text.summary import summary

@@ -5,8 +5,8 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
-from weatherwyze.domain.policy import Language
 from weatherwyze.domain.spans import MINUTE
+from weatherwyze.domain.words import Language
 from weatherwyze.people.sessions import SESSION_LIFE, WRONG_KEYS_WINDOW, TooManyAttempts
 from weatherwyze.web.settings import LOOPBACK
 from weatherwyze.web.visit import (

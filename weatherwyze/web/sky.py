@@ -4,8 +4,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from weatherwyze.domain.findings import Breach
+from weatherwyze.domain.limits import Level
 from weatherwyze.domain.measures import Measure
-from weatherwyze.domain.policy import Level
 from weatherwyze.domain.spans import MINUTE
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.text.quantities import distance

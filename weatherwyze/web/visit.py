@@ -12,10 +12,10 @@ from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from weatherwyze.domain.policy import Language
 from weatherwyze.domain.presence import presence
 from weatherwyze.domain.standing import shown_until
 from weatherwyze.domain.verdict import Verdict
+from weatherwyze.domain.words import Language
 from weatherwyze.feeds.registry import SOURCES
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.people.callers import Caller

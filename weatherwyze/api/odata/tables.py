@@ -16,7 +16,7 @@ from weatherwyze.bookings import local_edits
 from weatherwyze.bookings.local_edits import Expected
 from weatherwyze.bookings.tables import bookings, work_orders
 from weatherwyze.bookings.verdicts import is_shown, shown_status
-from weatherwyze.domain.policy import Language
+from weatherwyze.domain.words import Language
 from weatherwyze.policy.values import write_height
 from weatherwyze.text import phrases
 

@@ -18,7 +18,7 @@ from weatherwyze.dataverse.setup.installer import (
 )
 from weatherwyze.dataverse.setup.role import ROLE, install_role, needed_privileges
 from weatherwyze.dataverse.setup.steps import CUSTOM_API, Callback, install_plugin, install_webhook
-from weatherwyze.domain.policy import Language
+from weatherwyze.domain.words import Language
 
 SHIPPED = files("weatherwyze.dataverse") / "shipped"
 

@@ -12,7 +12,7 @@ from weatherwyze.dataverse.client import Json
 from weatherwyze.dataverse.columns import BOOKING_TABLE, DECISIVE, ORDER_TABLE
 from weatherwyze.dataverse.setup.assembly import NAME, Assembly
 from weatherwyze.dataverse.setup.installer import PLANNED, Component, Installer, Table, bind, quoted
-from weatherwyze.domain.policy import Language
+from weatherwyze.domain.words import Language
 
 CUSTOM_API = "wwz_CheckWeather"
 

@@ -10,8 +10,8 @@ from pydantic import BaseModel
 
 from weatherwyze.domain.alerts import Alert, AlertKind
 from weatherwyze.domain.body import Body
-from weatherwyze.domain.policy import Phrase, folded
 from weatherwyze.domain.spans import DAY
+from weatherwyze.domain.words import Phrase, folded
 from weatherwyze.feeds import alert_text
 from weatherwyze.feeds.alert_list import Message, area_of
 from weatherwyze.feeds.eccc.leaves import Words, english

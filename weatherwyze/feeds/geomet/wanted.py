@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 from weatherwyze.domain import comfort, coverage
 from weatherwyze.domain.derived import INGREDIENTS, UNLIKELY
 from weatherwyze.domain.forecast import MEMORY, Forecast, Reading
+from weatherwyze.domain.limits import Limit
 from weatherwyze.domain.measures import KINDS_OF_PRECIPITATION, SURFACES, Measure
-from weatherwyze.domain.policy import Limit
 from weatherwyze.domain.spans import DAY, HOUR, Span, merged
 from weatherwyze.domain.surface import DEPOSITS, HOURS_TO_DRY, SURFACE_LOOKBACK
 from weatherwyze.feeds.source import Need

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.policy import LONGEST_WAIT
+from weatherwyze.domain.limits import LONGEST_WAIT
 from weatherwyze.domain.question import Position
 from weatherwyze.domain.spans import MINUTE, Span
 from weatherwyze.feeds.deadline import Deadline, Progress

@@ -6,9 +6,9 @@ from datetime import datetime
 from operator import attrgetter
 
 from weatherwyze.domain.forecast import MEMORY
+from weatherwyze.domain.limits import LONGEST_WAIT
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.observations import LEAVES_A_DEPOSIT
-from weatherwyze.domain.policy import LONGEST_WAIT
 from weatherwyze.domain.surface import DEPOSITS
 from weatherwyze.feeds.metar.reports import Report
 from weatherwyze.feeds.snapshots import Snapshots

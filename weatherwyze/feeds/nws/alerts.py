@@ -10,7 +10,7 @@ from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from weatherwyze.domain.alerts import Alert, AlertKind
 from weatherwyze.domain.body import Body
-from weatherwyze.domain.policy import Phrase
+from weatherwyze.domain.words import Phrase
 from weatherwyze.feeds import alert_text
 from weatherwyze.feeds.alert_list import Message, area_of
 from weatherwyze.feeds.errors import reading
