@@ -19,7 +19,9 @@ from weatherwyze.demo.weather import (
     top_of_hour,
 )
 
-STORY_HOURS = 24  # storms, ice and cold last this long
+# Storms, ice and cold last this long: a morning job may start 24 hours after the demo, and take 6.
+STORY_HOURS = 30
+LONG_STORY_HOURS = 48
 WINDY_HOURS_A_DAY = 6
 ICE_STORM_HOURS = (-10, -3)  # it ends within the six past hours that a grid holds
 # These come after the demo's start, so that a visitor sees a Go become a Stop.
@@ -128,8 +130,8 @@ STORIES: tuple[tuple[Box, float, Callable[[Moment], Conditions]], ...] = (
     (FARGO.area, STORY_HOURS, _wind_and_cold),
     (DENVER.area, math.inf, _no_gusts),
     (PHOENIX.area, math.inf, _heat),
-    (CHICAGO.area, 2 * STORY_HOURS, _windy_spell),
-    (BOSTON.area, 2 * STORY_HOURS, _after_an_ice_storm),
+    (CHICAGO.area, LONG_STORY_HOURS, _windy_spell),
+    (BOSTON.area, LONG_STORY_HOURS, _after_an_ice_storm),
 )
 
 
