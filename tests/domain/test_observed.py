@@ -59,8 +59,9 @@ def test_the_sentence_gives_the_nearest_flash_the_last_and_the_end_of_the_wait()
     assert breach.span == Span(NOW, NOW + 26 * MINUTE)
     moment = speaker_for(found).times.moment
     assert reply["summary"] == (
-        f"Stop, until {moment(NOW + 26 * MINUTE)}: lightning 2.1 mi to the northeast, last flash at "
-        f"{moment(NOW - 5 * MINUTE)}, within the 10 mi limit for work outdoors. Stop work and take shelter."
+        f"Stop, until {moment(NOW + 26 * MINUTE)} or later: lightning 2.1 mi to the northeast, "
+        f"last flash at {moment(NOW - 5 * MINUTE)}, within the 10 mi limit for work outdoors. "
+        "Stop work and take shelter."
     )
     assert reply["breaches"][0]["observed"] and "GOES" in reply["credit"] and reply["notice"]
 
@@ -221,3 +222,17 @@ def test_a_funnel_cloud_leads_and_keeps_its_advice_under_a_lesser_warning():
     text = said(found)["summary"]
     assert "funnel cloud" in text.split(". ")[0]
     assert "Take shelter now, on the lowest floor of a sturdy building. Come down, lower booms" in text
+
+
+@pytest.mark.parametrize(
+    ("seen", "first"),
+    [
+        (flashes((5, 3)), "stop"),
+        (flashes((5, 25)), "caution"),
+        (reports(station(ago=5, ended=10, thunder=100)), "stop"),
+    ],
+)
+def test_the_strip_does_not_clear_the_two_hours_after_a_storms_wait(seen, first):
+    found = judged(seen, job(hours=4))  # from 8:10, and the wait ends at about 8:30
+    assert [status for _, status in found.hours()] == [first, "caution", "caution", "go", "go"]
+    assert (found.status, judged(seen, job(30)).status) == (first, "go")

@@ -92,3 +92,25 @@ def test_a_warning_that_is_not_in_the_list_is_said_to_be_held():
     assert "Held" not in said(listed)["summary"]
     assert held in said(verdict(CALM, answer=AlertAnswer(), earlier=listed))["summary"]
     assert held in said(verdict(CALM, alerts=[warning._replace(vanished=NOW)]))["summary"]
+
+
+@pytest.mark.parametrize(
+    ("seen", "limits", "minutes"),
+    [
+        (reports(station(freezing_rain=100)), 'freezing_rain = { stop_above = "30 %" }', 80),
+        (reports(station(wind_gust=70)), ICE_LIMIT, 80),
+        (flashes((5, 3)), ICE_LIMIT, 25),
+    ],
+)
+def test_the_expiry_of_what_was_seen_is_not_given_as_its_end(seen, limits, minutes):
+    found = judged(seen, job(limits=limits))
+    assert said(found)["summary"].startswith(f"Stop, until {clock(found, NOW + minutes * MINUTE)} or later: ")
+
+
+def test_a_towns_report_of_freezing_rain_is_no_forecast_of_its_end():
+    falling = forecast("outlook", freezing_rain=[(100, inf)])
+    falling = falling._replace(origin=falling.origin._replace(reported=True))
+    limits = ICE_LIMIT + '\nfreezing_rain = { stop_above = "30 %" }'
+    text = said(verdict(steady(), falling, limits=limits))["summary"]
+    assert "10-11 am or later: freezing rain reported by the town’s station" in text
+    assert "(freezing rain reported by the town’s station)" in text

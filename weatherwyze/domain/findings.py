@@ -59,6 +59,11 @@ class Breach(NamedTuple):
         return self.sighting is not None
 
     @property
+    def reported(self) -> bool:
+        """By a station, a Canadian town's own included."""
+        return self.source is not None and self.source.shown_kind == "station"
+
+    @property
     def hazard(self) -> Span:
         return self.whole or self.span
 

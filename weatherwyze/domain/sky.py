@@ -11,7 +11,11 @@ from weatherwyze.domain.limits import LightningRule
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.observations import COMING_HOUR, Flash, Observations, StationReport, telling
 from weatherwyze.domain.question import Question
-from weatherwyze.domain.spans import Span
+from weatherwyze.domain.spans import HOUR, Span
+
+# Each flash starts the wait again, so the hour strip shows a Caution for this long after it. Our own figure.
+# To the job's end would be simpler, and would hide the forecast for the evening and the next days.
+STORM_MAY_LAST = 2 * HOUR
 
 
 class Sky(NamedTuple):
@@ -57,7 +61,13 @@ def watch(
     ]
     behind = stations.speaking([*stations.behind([*found, *reported], reports), *seen.reports], ())
     kept = flashes if struck or seen.flashes else ()
-    return Sky([*struck, *reported], gaps, clear_km, kept, stations.unended(behind, found, now))
+    breaches = [_with_the_storms_hours(breach) for breach in (*struck, *reported)]
+    return Sky(breaches, gaps, clear_km, kept, stations.unended(behind, found, now))
+
+
+def _with_the_storms_hours(breach: Breach) -> Breach:
+    is_storm = breach.measure in (Measure.LIGHTNING, Measure.THUNDER)
+    return breach._replace(lookback=STORM_MAY_LAST) if is_storm else breach
 
 
 def _gaps(observations: Observations, rule: LightningRule | None, shift: Span) -> Iterator[Gap]:

@@ -45,7 +45,9 @@ class Speaker:
     def when(self, finding: Breach | AlertFinding) -> str:
         """To the hazard's own end: the job's end would read as the time at which it is over."""
         span = Span(finding.span.start, max(finding.span.end, finding.hazard.end))
-        if not finding.open_ended:
+        # What was seen counts until its report or its wait runs out. Nobody knows that it ends then.
+        was_seen = isinstance(finding, Breach) and (finding.observed or finding.reported)
+        if not (finding.open_ended or was_seen):
             return self.times.span(span)
         if isinstance(finding, Breach):
             return self.say(phrases.OR_LATER, span=self.times.span(span))
@@ -93,8 +95,7 @@ class Speaker:
         return reading
 
     def _against(self, breach: Breach, limit: str) -> str:
-        is_reported = breach.source and breach.source.shown_kind == "station"
-        if is_reported and not breach.fall and breach.measure in CHANCES:
+        if breach.reported and not breach.fall and breach.measure in CHANCES:
             return self.say(phrases.HAPPENING[breach.level], work=self.owner(breach))
         kind = (breach.threshold.level, breach.threshold.direction)
         against = self.say(phrases.AGAINST[kind], limit=limit, work=self.owner(breach))
@@ -134,11 +135,14 @@ class Speaker:
     def _fall(self, breach: Breach, fall: Fall) -> str:
         """What a surface's state rests on."""
         now, subject = self.verdict.checked_at, self.say(phrases.SUBJECT[fall.measure])
-        tense = phrases.FALL_ENDED if fall.end <= now else phrases.FALL_ENDS
-        said = self.say(tense, subject=subject, time=self.times.moment(fall.end))
         if breach.sighting:
             is_inferred = fall.measure is Measure.ICE
             said = self._reported(breach.sighting, self.say(phrases.COLD_RAIN) if is_inferred else subject)
+        elif breach.reported:  # `fall.end` is only the report's expiry
+            said = self.say(phrases.AT_THE_STATION, subject=subject)
+        else:
+            tense = phrases.FALL_ENDED if fall.end <= now else phrases.FALL_ENDS
+            said = self.say(tense, subject=subject, time=self.times.moment(fall.end))
         if breach.measure is Measure.WET_SURFACE or fall.end > breach.span.start:
             return said
         if breach.measure is Measure.ICY_SURFACE and fall.measure is Measure.PRECIPITATION:
