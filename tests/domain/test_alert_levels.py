@@ -269,3 +269,34 @@ def test_a_damaged_alert_is_named_in_a_gap_from_its_onset(start, span):
 def test_a_caveat_is_named_and_does_not_block():
     found = verdict(CALM, answer=AlertAnswer((), NOW, caveats=(Cause.TOWN_PAGE_MISSING,)))
     assert found.gaps == (("alerts", Cause.TOWN_PAGE_MISSING, hours(0, 4), False, ""),)
+
+
+@pytest.mark.parametrize(
+    ("agency", "country", "level"),
+    [("NWS", "US", "stop"), ("NWS", "CA", "caution"), ("ECCC", "CA", "stop"), ("ECCC", "US", "caution")],
+)
+def test_a_stated_gust_meets_the_limits_of_its_own_country(agency, country, level):
+    asked = question(
+        f'wind_gust = {{ stop_above = "50 km/h", country = "{country}" }}\n'
+        'wind_speed = { stop_above = "30 km/h" }'
+    )
+    advisory = alert("Ash Devil Advisory", gust=50.1)._replace(agency=agency)
+    assert level_of(advisory, asked.work, asked.policy) == level
+
+
+@pytest.mark.parametrize(
+    ("kind", "gust", "level"),
+    [
+        ("other", None, "note"),
+        ("other", 40, "note"),
+        ("other", 40.1, "caution"),
+        ("other", 50, "caution"),
+        ("other", 50.1, "stop"),
+        ("watch", 50.1, "caution"),
+    ],
+)
+def test_a_stated_gust_raises_a_note_just_past_each_limit(kind, gust, level):
+    asked = question(
+        more='[alerts."Ash Note"]\naloft = "note"\nground = "note"\ndriving = "note"\nindoor = "note"'
+    )
+    assert level_of(alert("Ash Note", gust=gust)._replace(kind=kind), asked.work, asked.policy) == level
