@@ -282,7 +282,8 @@ async def test_a_new_crew_is_asked_and_the_old_link_dies(field):
     field.edit(booking, crew="Birch")
     assert (await field.phone("GET", link)).status_code == 404
     arrived = dict(await field.texts())
-    assert (arrived[CREW], arrived["+13135550102"].startswith(SHELTER)) == (RELEASED, True)
+    assert [text.startswith(SHELTER) for text in arrived.values()] == [True, True]
+    assert arrived[CREW].endswith("We no longer check the weather for you at this site. Call dispatch.")
     assert await field.silent() == ["Birch"]
 
 

@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from tests.support.dispatch import SECOND
-from tests.support.harness import DETROIT, HOUR, MINUTE, NOW, SOON, running
+from tests.support.harness import CHICAGO, DETROIT, HOUR, MINUTE, NOW, SOON, running
 from tests.support.loopback import loopback
 from tests.support.pages import signed_in, submit, text_of
 from tests.support.phones import CREW, PUBLIC, SUPERVISOR, in_the_field, link_in, switchboard_of
@@ -15,6 +15,7 @@ from weatherwyze.answering.answers import told_by_phone, unanswered
 from weatherwyze.answering.desk import Desk
 from weatherwyze.answering.direct import DirectToCrews
 from weatherwyze.answering.escalation import attend_to_calls
+from weatherwyze.answering.gateways import Gateway
 from weatherwyze.board.not_answered import not_answered
 from weatherwyze.demo.weather import Conditions, InventedFlash
 
@@ -210,6 +211,8 @@ async def test_a_finished_job_is_escalated_to_nobody(field):
 async def call_off(field, booking, how):
     if how == "cancelled":
         field.edit(booking, progress="cancelled", crew=None)
+    elif how == "reassigned":
+        field.edit(booking, crew="Birch")
     elif how == "given away":
         field.edit(booking, progress="scheduled", crew="Birch", start=NOW + 30 * HOUR, end=NOW + 31 * HOUR)
     else:
@@ -217,8 +220,11 @@ async def call_off(field, booking, how):
             (await api.delete(f"/api/data/v9.2/bookableresourcebookings({booking.id})")).raise_for_status()
 
 
-@pytest.mark.parametrize("how", ["cancelled", "removed", "given away"])
-async def test_calling_off_the_job_of_a_silent_crew_tells_everyone_at_once(field_on_each_database, how):
+@pytest.mark.parametrize(
+    ("how", "said"),
+    [("cancelled", "cancelled"), ("removed", "removed"), ("given away", "reassigned"), ("reassigned",) * 2],
+)
+async def test_calling_off_the_job_of_a_silent_crew_tells_everyone_at_once(field_on_each_database, how, said):
     field = field_on_each_database
     booking, _ = await warned(field)
     await field.deliver()
@@ -226,9 +232,84 @@ async def test_calling_off_the_job_of_a_silent_crew_tells_everyone_at_once(field
     arrived = dict(await field.texts())
     assert arrived[CREW].startswith("Shelter") and "Tornado Warning" in arrived[CREW]
     assert arrived[CREW].endswith("We no longer check the weather for you at this site. Call dispatch.")
-    assert arrived[SUPERVISOR].startswith(f"Call Alder {CREW} now: no answer to a Stop. Tornado Warning.")
-    assert [title for title, _ in await field.deliver()] == ["Not answered: 1 booking"]
-    assert await field.texts(HOUR) + await field.deliver() == []
+    assert arrived[SUPERVISOR] == (
+        f"Call Alder {CREW} now: no answer to a Stop. Tornado Warning. Roof 17. "
+        f"Job {said}. We no longer check their weather. Details: {PUBLIC}/"
+    )
+    ((title, text),) = await field.deliver()
+    assert title == "Not answered: 1 booking"
+    assert text.startswith(
+        f"Alder, Roof 17 (job {said}, {CREW}): Call them: no answer since 8:11 am. "
+        "We no longer check their weather. Stop,"
+    )
+    assert await field.texts(HOUR) == []
+
+
+async def test_dispatch_hears_of_both_silent_crews_of_a_job_that_changes_hands(field):
+    booking, _ = await warned(field)
+    await field.deliver()
+    field.crew("Birch", phone="+13135550102", supervisor_phone=None)
+    field.phones.bad.add("+13135550102")
+    await call_off(field, booking, "reassigned")
+    await field.texts()
+    ((_, text),) = await field.deliver()
+    assert "Alder, Roof 17 (job reassigned" in text and "Birch, Roof 17 (on site" in text
+
+
+async def test_a_stop_that_was_lifted_unanswered_is_escalated_as_eased(field):
+    booking = field.on_site()
+    async with field.harness.client() as api:
+        stops = f"/api/v1/bookings/{booking.id}/stops"
+        stop = (await api.post(stops, json={"reason": "Loose boards"})).json()
+        await field.weather()
+        await api.delete(f"{stops}/{stop['id']}")
+    await field.weather()
+    await field.deliver()
+    eased = "That Stop has since eased, which is no all-clear."
+    assert dict(await field.texts(5 * MINUTE))[SUPERVISOR].startswith(
+        f"Call Alder {CREW} now: no answer to a Stop. Loose boards (environment). Roof 17. {eased} Details: "
+    )
+    await field.texts(5 * MINUTE)
+    ((_, text),) = await field.deliver()
+    assert text.splitlines()[0].endswith(f"8:10 am. {eased} It was for: Loose boards (environment)")
+
+
+@pytest.mark.parametrize(("place", "is_told"), [(None, False), (CHICAGO, True)])
+async def test_a_late_farewell_is_dropped_once_the_job_is_made_again_at_its_site(field, place, is_told):
+    booking, ((_, text),) = await warned(field)
+    await field.phone("POST", link_in(text))
+    field.phones.bad.add(CREW)
+    await call_off(field, booking, "removed")
+    await field.texts()
+    field.phones.bad.clear()
+    field.on_site(place=place)
+    field.world.alerts.append(field.alert("b", "Tornado Warning", CHICAGO))
+    arrived = [text for _, text in await field.weather() + await field.texts(MINUTE)]
+    assert sorted("no longer check" in text for text in arrived) == [False, True][: 1 + is_told]
+
+
+async def test_a_farewell_that_was_on_its_way_is_followed_by_the_new_stop(field, monkeypatch):
+    booking, ((_, text),) = await warned(field)
+    await field.phone("POST", link_in(text))
+    await call_off(field, booking, "removed")
+    send, on_its_way, let_through = Gateway.send, asyncio.Event(), asyncio.Event()
+
+    async def slowly(gateway, address, message):
+        if "no longer check" in message.lines[0]:
+            on_its_way.set()
+            await let_through.wait()
+        return await send(gateway, address, message)
+
+    monkeypatch.setattr(Gateway, "send", slowly)
+    other_replica = asyncio.create_task(switchboard_of(field.service).tick())
+    await on_its_way.wait()
+    field.on_site()
+    ((_, text),) = await field.weather(30 * SECOND)
+    await field.phone("POST", link_in(text))
+    let_through.set()
+    await other_replica
+    farewell, last = (text for _, text in await field.texts())
+    assert "no longer check" in farewell and "wait for our message" in last
 
 
 @pytest.mark.parametrize("how", ["cancelled", "removed"])

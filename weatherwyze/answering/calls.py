@@ -17,6 +17,9 @@ from weatherwyze.text.notices import BOOKING_NOTICE_JSON, BookingNotice
 # Of a link. A Stop that lasts longer is put to the crew again.
 CALL_LIFE = 2 * DAY
 
+# In `Call.escalations`: the call was closed with no answer, since its job was taken from the crew.
+CALLED_OFF = 3
+
 IS_OPEN = calls.c.closed.is_(None)
 IS_UNANSWERED = and_(IS_OPEN, calls.c.is_stop, calls.c.answered.is_(None))
 
@@ -56,7 +59,7 @@ class Call:
     phone: str | None = None  # where its messages go
     email: str | None = None
     failed: bool = False  # the gateway would not take the crew's message
-    escalations: int = 0  # 1: the supervisor has been told; 2: dispatch has
+    escalations: int = 0  # 1: the supervisor has been told; 2: dispatch has; or CALLED_OFF
     escalate_at: datetime | None = None
     answered: datetime | None = None
     answered_by: str | None = None

@@ -9,16 +9,17 @@ from uuid import UUID
 from sqlalchemy import Connection
 
 from weatherwyze.answering import queue
-from weatherwyze.answering.calls import Call, Heard, add_calls, save_calls
+from weatherwyze.answering.calls import CALLED_OFF, Call, Heard, add_calls, save_calls
 from weatherwyze.answering.gateways import Medium, media_in_use
 from weatherwyze.answering.steps import Step
 from weatherwyze.bookings.acts import add_acts
 from weatherwyze.domain.acts import Act, Kind
 from weatherwyze.domain.words import folded
-from weatherwyze.people.crews import Crew
+from weatherwyze.notifying.outbox import NewNotice, add_notices
+from weatherwyze.people.crews import Crew, crews_named
 from weatherwyze.settings import Settings
 from weatherwyze.text.crew_messages import Purpose
-from weatherwyze.text.notices import BookingNotice
+from weatherwyze.text.notices import BookingNotice, CallOff
 
 
 @dataclass
@@ -29,7 +30,9 @@ class Desk:
     now: datetime
     _changed: dict[str, Call] = field(default_factory=dict)  # by token
     _superseded: set[int] = field(default_factory=set)
-    _answered: set[int] = field(default_factory=set)
+    _superseded_for_supervisors: set[int] = field(default_factory=set)
+    _left_silent: list[tuple[Call, CallOff]] = field(default_factory=list)
+    _for_dispatch: list[NewNotice] = field(default_factory=list)
     _messages: list[tuple[Call, queue.New]] = field(default_factory=list)
     _acts: list[tuple[Call, Act]] = field(default_factory=list)
 
@@ -44,11 +47,11 @@ class Desk:
             self._ask(call, notice, step.heard, crew, entry_id)
             return
         if call and step.what == "release":
-            self.release(call)
+            self._release(call, is_put_off=self.now < notice.start)
             return
         if step.what in ("close", "release") or (call and call.crew != notice.crew):
             if call and (not call.is_stopping or step.what in ("close", "ease")):
-                self.close(call)
+                self.hand_over(call, notice.crew)
             return  # `escalation` puts a Stop to the new crew
         if call is None or (step.what == "override" and not call.is_stopping):
             call = self._open(call, notice, step.heard, crew, entry_id, is_stop=step.what == "override")
@@ -78,13 +81,21 @@ class Desk:
         notice = replace(call.facts, crew=crew_name, phone=crew.phone if crew else None)
         call.escalate_at = None  # they have had no chance to answer
         self._ask(call, notice, call.has_heard, crew, call.entry_id)
-        if call.crew != crew_name and call.begun:
-            self.release(call)
 
-    def release(self, call: Call) -> None:
-        """The crew was told to wait for our word, and none will come."""
+    def hand_over(self, call: Call, crew_name: str | None) -> None:
+        """Ends a call. If its job is now another crew's, the first may still be on site."""
+        if call.crew_key and call.crew_key != folded(crew_name or ""):
+            self.call_off(call, "reassigned")
+        else:
+            self.close(call)
+
+    def call_off(self, call: Call, how: CallOff) -> None:
+        """A job is often taken from a crew for the storm that is over it, and that brings nobody indoors."""
         self.close(call)
-        self.send(call, "release", call.facts)
+        if call.is_stopping and call.begun:
+            self.send(call, "last_stop", call.facts)
+            if not call.answered:
+                self._left_silent.append((call, how))
 
     def close(self, call: Call) -> None:
         call.closed, call.escalate_at = self.now, None
@@ -94,7 +105,7 @@ class Desk:
         self.keep(call)
         self._superseded.add(call.id)
         if call.answered:
-            self._answered.add(call.id)
+            self._superseded_for_supervisors.add(call.id)
 
     def send(self, call: Call, purpose: Purpose, notice: BookingNotice) -> None:
         if purpose not in ("remind", "warn"):
@@ -105,7 +116,14 @@ class Desk:
         """False when there is none who can be reached."""
         addresses = self._supervisor_at(crew)
         self._queue(call, "supervisor", notice, addresses)
+        if addresses:
+            self.record(call, "escalated_to_supervisor", to=(crew and crew.supervisor_name) or "")
         return bool(addresses)
+
+    def tell_dispatch(self, call: Call, notice: BookingNotice, crew: Crew | None) -> None:
+        self.record(call, "escalated_to_dispatch")
+        silence = replace(notice, unanswered_since=call.made)
+        self._for_dispatch.append(NewNotice(silence, call.entry_id, crew and crew.territory))
 
     def record(self, call: Call, kind: Kind, **details: str) -> None:
         self.keep(call)
@@ -115,12 +133,35 @@ class Desk:
         self._changed[call.token] = call
 
     def save(self, connection: Connection) -> None:
+        self._escalate_call_offs(connection)
         save_calls(connection, [call for call in self._changed.values() if call.id])
         add_calls(connection, [call for call in self._changed.values() if not call.id])
         queue.withdraw(connection, self._superseded, of_supervisors=False)
-        queue.withdraw(connection, self._answered, of_supervisors=True)
+        queue.withdraw(connection, self._superseded_for_supervisors, of_supervisors=True)
         queue.add(connection, [(call.id, message) for call, message in self._messages], self.now)
         add_acts(connection, list(self._numbered_acts()))
+        add_notices(connection, self._for_dispatch, self.now)
+
+    def _escalate_call_offs(self, connection: Connection) -> None:
+        """The link ends with the job, so no answer can come. Whoever was told before expects our word."""
+        crews = crews_named(connection, [call.crew for call, _ in self._left_silent])
+        for call, how in self._left_silent:
+            crew = crews.get(call.crew or "")
+            notice = replace(call.facts, out=True, phone=crew.phone if crew else None, since_asked=how)
+            call.tell(call.has_heard, notice)
+            call.escalations = CALLED_OFF
+            self._superseded_for_supervisors.add(call.id)
+            self.tell_supervisor(call, notice, crew)
+            self.tell_dispatch(call, notice, crew)
+
+    def _release(self, call: Call, *, is_put_off: bool) -> None:
+        """The crew was told to wait for our word, and none will come."""
+        until = call.facts.until
+        if is_put_off and (until is None or self.now < until):
+            self.call_off(call, "put_off")
+        else:
+            self.close(call)
+            self.send(call, "release", call.facts)
 
     def _numbered_acts(self) -> Iterator[tuple[UUID, Act]]:
         return ((call.booking_id, act.model_copy(update={"call": call.id})) for call, act in self._acts)
@@ -136,7 +177,7 @@ class Desk:
         is_stop: bool,
     ) -> Call:
         if old:
-            self.close(old)
+            self.hand_over(old, notice.crew)
         call = Call(
             0, notice.booking_id, secrets.token_hex(16), self.now, "", "", is_stop, entry_id, notice.crew
         )

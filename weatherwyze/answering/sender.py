@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import structlog
-from sqlalchemy import Connection
+from sqlalchemy import Connection, or_
 
 from weatherwyze.answering import queue
-from weatherwyze.answering.calls import Call, calls_where, open_calls
+from weatherwyze.answering.calls import CALLED_OFF, IS_OPEN, Call, calls_where
 from weatherwyze.answering.desk import Desk
 from weatherwyze.answering.gateways import Gateway
 from weatherwyze.answering.tables import calls
 from weatherwyze.db.database import Database
+from weatherwyze.domain.memory import SAME_PLACE_KM
 from weatherwyze.domain.spans import Clock
 from weatherwyze.notifying.delivery import LEASE, backoff
 from weatherwyze.people.crews import Crew, crews_named
@@ -24,6 +25,7 @@ from weatherwyze.text.speaker import Speaker, speaker_for
 
 CREW_PAGE = "/c/"
 MOST_ATTEMPTS = 12  # about nine minutes, by when the Stop has been escalated twice
+_FAREWELLS = ("release", "last_stop")  # these say that we no longer check
 _PAUSE_SECONDS = 0.05  # lets several sends end, to be recorded in one transaction
 
 log = structlog.get_logger(__name__)
@@ -80,8 +82,11 @@ class Sender:
     ) -> list[_Claimed]:
         self._record(connection, results)
         messages = self._next(connection, busy)
-        queue.lease(connection, [each.id for each in messages], self.clock() + LEASE)
         found = _calls_by_id(connection, messages)
+        if untrue := [each.id for each in messages if _is_untrue(connection, each, found[each.call_id])]:
+            queue.remove(connection, untrue)
+            messages = [each for each in messages if each.id not in untrue]
+        queue.lease(connection, [each.id for each in messages], self.clock() + LEASE)
         crews = crews_named(connection, [call.crew for call in found.values()])
         return [_Claimed(each, call := found[each.call_id], crews.get(call.crew or "")) for each in messages]
 
@@ -101,7 +106,7 @@ class Sender:
                 )
                 _note_outcome(call, message, taken, desk)
                 if taken and call.closed and message.purpose not in ("ask", "remind", "supervisor"):
-                    _have_the_last_word(connection, call, desk)
+                    _have_the_last_word(connection, message, call, desk)
         queue.remove(connection, done)
         desk.save(connection)
 
@@ -117,8 +122,10 @@ class Sender:
         facts = BOOKING_NOTICE_JSON.validate_json(queued.notice)
         speaker = speaker_to(crew, facts, settings)
         # The supervisor's link needs a sign-in. With the crew's, they could answer in the crew's name.
-        path = f"/bookings/{call.booking_id}" if queued.purpose == "supervisor" else CREW_PAGE + call.token
-        link = "" if queued.purpose in ("release", "last_stop") else settings.link(path)
+        # A job that was called off may have no page, or another crew's, so that link is to the board.
+        signed_in = "/" if call.escalations == CALLED_OFF else f"/bookings/{call.booking_id}"
+        path = signed_in if queued.purpose == "supervisor" else CREW_PAGE + call.token
+        link = "" if queued.purpose in _FAREWELLS else settings.link(path)
         worded = crew_message(speaker, facts, queued.purpose)
         message = with_link(worded, link, as_sms=self.gateway.medium == "sms")
         taken = await self.gateway.send(queued.address, message)
@@ -138,13 +145,34 @@ def _calls_by_id(connection: Connection, messages: Sequence[queue.Queued]) -> di
     return {call.id: call for call in calls_where(connection, calls.c.id.in_({m.call_id for m in messages}))}
 
 
-def _have_the_last_word(connection: Connection, replaced: Call, desk: Desk) -> None:
+def _stops_in_place_of(connection: Connection, ended: Call, address: str) -> list[Call]:
+    """The open Stops to that address for the same job, or the same site: a job made again has a new id."""
+    was = ended.has_heard.position
+    return [
+        call
+        for call in calls_where(connection, IS_OPEN, or_(calls.c.phone == address, calls.c.email == address))
+        if call.is_stopping
+        and (
+            call.booking_id == ended.booking_id
+            or (was and (here := call.has_heard.position) and here.km_to(was) <= SAME_PLACE_KM)
+        )
+    ]
+
+
+def _is_untrue(connection: Connection, message: queue.Queued, call: Call) -> bool:
+    """We do still check. A Stop that is yet to begin does not count: it tells nobody to take cover now."""
+    return message.purpose in _FAREWELLS and any(
+        newer.begun for newer in _stops_in_place_of(connection, call, message.address)
+    )
+
+
+def _have_the_last_word(connection: Connection, message: queue.Queued, replaced: Call, desk: Desk) -> None:
     """A milder message that was slow may have arrived after the Stop that replaced it."""
-    newer = open_calls(connection, [replaced.booking_id]).get(replaced.booking_id)
-    if not (newer and newer.is_stopping and newer.crew == replaced.crew):
-        return
-    if not (newer.answered or queue.is_waiting(connection, newer.id)):
-        desk.send(newer, "remind", newer.facts)
+    for newer in _stops_in_place_of(connection, replaced, message.address):
+        # A crew that has answered must still learn that our word will come after all.
+        is_misled = message.purpose in _FAREWELLS and newer.begun and not newer.has_heard.override_made
+        if (is_misled or not newer.answered) and not queue.is_waiting(connection, newer.id):
+            desk.send(newer, "remind", newer.facts)
 
 
 def _note_outcome(call: Call, message: queue.Queued, taken: bool, desk: Desk) -> None:

@@ -7,7 +7,7 @@ from weatherwyze.domain.findings import Breach, Gap
 from weatherwyze.domain.presence import STOP_LEAD, stops_work_now
 from weatherwyze.domain.spans import HOUR
 from weatherwyze.text.catalogue import Translatable
-from weatherwyze.text.messages import Message, cut, hazard_of, inert
+from weatherwyze.text.messages import Message, cut, hazard_of, inert, since_asked
 from weatherwyze.text.notices import BookingNotice
 from weatherwyze.text.speaker import Speaker, sentence
 
@@ -59,14 +59,14 @@ class CrewMessage(NamedTuple):
 def crew_message(speaker: Speaker, notice: BookingNotice, purpose: Purpose) -> CrewMessage:
     action, until = what_to_do(speaker, notice), stop_until(speaker, notice)
     hazard = cut(hazard_of(speaker, notice), _LONGEST_HAZARD)
-    if purpose != "override" and (own_end := _earlier_end(notice)):
+    if purpose != "override" and notice.since_asked != "eased" and (own_end := _earlier_end(notice)):
         hazard = speaker.say(_HAZARD_UNTIL, hazard=hazard, time=speaker.times.moment(own_end))
     hazard = sentence(hazard)
     if purpose == "remind":
         action = f"{action} {speaker.say(_REMINDER)}"
     elif purpose == "supervisor":
         crew = " ".join(filter(None, (cut(notice.crew or "", _LONGEST_NAME), notice.phone)))
-        action = speaker.say(_CALL_THEM, crew=crew)
+        action, until = speaker.say(_CALL_THEM, crew=crew), since_asked(speaker, notice) or until
     elif purpose == "release":
         action, hazard, until = speaker.say(_RELEASED), "", ""
     elif purpose == "last_stop":

@@ -20,7 +20,7 @@ from weatherwyze.text.notices import (
 )
 from weatherwyze.text.quantities import Units
 from weatherwyze.text.rulings import OVERRIDDEN
-from weatherwyze.text.speaker import Speaker, speaker_for
+from weatherwyze.text.speaker import Speaker, sentence, speaker_for
 from weatherwyze.text.summary import summary
 from weatherwyze.text.times import calendar_day, clock_time
 
@@ -46,6 +46,15 @@ _WATCH_BACK_TITLE = Translatable("WeatherWyze: the board is back")
 _WATCH_BACK = Translatable("Verdicts are current again since {time}. A Stop sent meanwhile may come twice.")
 _UNANSWERED = Translatable("Not answered")
 _NO_ANSWER = Translatable("Call them: no answer since {time}.")
+_SINCE_EASED = Translatable("That Stop has since eased, which is no all-clear.")
+_CALLED_OFF = {
+    "cancelled": Translatable("job cancelled"),
+    "removed": Translatable("job removed"),
+    "reassigned": Translatable("job reassigned"),
+    "put_off": Translatable("job put off"),
+}
+_NOT_FOLLOWED = Translatable("We no longer check their weather.")
+_WAS_FOR = Translatable("It was for: {hazard}")
 _DIGEST = Translatable("{event}: {count} bookings, {out} with a crew out.")
 _TRIAL = Translatable("This is a test. Weather changes will arrive here.")
 
@@ -113,15 +122,31 @@ def _line(notice: BookingNotice | WordedNotice, reader: Reader) -> _Line:
             advice = speaker.advice(first) if isinstance(first, Breach | AlertFinding) else ""
     if since := notice.unanswered_since:
         silence = speaker.say(_NO_ANSWER, time=speaker.times.moment(since))
+        if notice.since_asked == "eased":
+            brief = full = (
+                f"{speaker.say(_SINCE_EASED)} {speaker.say(_WAS_FOR, hazard=hazard_of(speaker, notice))}"
+            )
+            advice = ""
+        elif notice.since_asked:
+            silence = f"{silence} {speaker.say(_NOT_FOLLOWED)}"
         heading, brief, full = _UNANSWERED, f"{silence} {brief}", f"{silence} {full}"
     return _Line(heading, inert(who + brief), inert(who + full), inert(advice))
 
 
 def _who(speaker: Speaker, notice: BookingNotice) -> str:
     name = ", ".join(cut(part, _LONGEST_NAME) for part in (notice.crew, notice.name) if part)
-    progress = _PROGRESS.get(notice.progress)
+    progress = _CALLED_OFF.get(notice.since_asked or "") or _PROGRESS.get(notice.progress)
     when = speaker.say(progress) if progress else speaker.times.moment(notice.start)
     return f"{name or notice.booking_id} ({', '.join(filter(None, (when, notice.phone)))}){speaker.colon}"
+
+
+def since_asked(speaker: Speaker, notice: BookingNotice) -> str:
+    """Empty while the Stop and the job are as they were."""
+    if notice.since_asked is None:
+        return ""
+    if notice.since_asked == "eased":
+        return speaker.say(_SINCE_EASED)
+    return f"{sentence(speaker.say(_CALLED_OFF[notice.since_asked]))} {speaker.say(_NOT_FOLLOWED)}"
 
 
 def hazard_of(speaker: Speaker, notice: BookingNotice) -> str:

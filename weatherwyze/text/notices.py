@@ -17,6 +17,8 @@ from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
 from weatherwyze.domain.words import Phrase
 
 Finding = Breach | AlertFinding | Gap
+# How a job was taken from a crew that was out under its Stop.
+CallOff = Literal["cancelled", "removed", "reassigned", "put_off"]
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ class BookingNotice(_AboutBooking):
     until: datetime | None = None  # the end of the unbroken Stop, when it has one
     unanswered_since: datetime | None = None  # set when it tells dispatch of the crew's silence
     threat_is_an_alert: bool = False  # as a tornado warning is, which ranks above lightning
+    # What has happened since a silent crew was asked. The other facts are still those of its Stop.
+    since_asked: CallOff | Literal["eased"] | None = None
 
 
 @dataclass(frozen=True)
@@ -124,7 +128,9 @@ def exposure_order(notice: BookingNotice | WordedNotice) -> tuple[bool, ...]:
 def _subject(notice: Notice) -> object:
     if isinstance(notice, OutageNotice):
         return notice.source
-    return notice.booking_id, isinstance(notice, BookingNotice) and bool(notice.unanswered_since)
+    if isinstance(notice, BookingNotice) and notice.unanswered_since:
+        return notice.booking_id, notice.crew  # a job that changes hands can have two silent crews
+    return notice.booking_id
 
 
 def _urgency(notice: Notice) -> tuple[float, ...]:

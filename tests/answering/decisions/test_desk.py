@@ -90,6 +90,29 @@ def test_another_crews_stop_stays_open_to_be_passed_on(office, what, is_stop, cl
     assert (old.closed, old.has_heard, office.messages) == (closed, WIND, [])
 
 
+@pytest.mark.parametrize("what", ["ask", "ease"])
+def test_a_verdict_that_is_first_to_see_a_new_crew_does_not_drop_the_old_one(office, what):
+    office.book(ALDER)
+    take(office, what, unsent(office), replace(NEWER, crew="Birch"), BIRCH._replace(phone=None))
+    assert office.messages == [("last_stop", PHONE), TO_SUPERVISOR]
+    assert (office.facts_sent[1].since_asked, office.for_dispatch[0][0].crew) == ("reassigned", "Alder")
+
+
+@pytest.mark.parametrize(
+    ("start", "until", "sent", "how"),
+    [
+        (1, 1, "last_stop", "put_off"),
+        (1, None, "last_stop", "put_off"),
+        (1, 0, "release", None),
+        (0, 1, "release", None),
+    ],
+)
+def test_a_job_that_is_put_off_repeats_a_stop_that_has_not_ended(office, start, until, sent, how):
+    old = office.add(call(WIND, replace(NOTICE, until=minute(until)), phone=PHONE))
+    (old,) = take(office, "release", old, replace(NEWER, start=minute(start)))
+    assert (office.messages, old.closed, old.facts.since_asked) == ([(sent, PHONE)], NOW, how)
+
+
 def test_a_warning_needs_no_answer(office):
     (new,) = take(office, "warn")
     assert (new.is_stop, new.escalate_at, new.entry_id, new.facts) == (False, None, 4, NEWER)

@@ -8,6 +8,7 @@ import pytest
 from tests.answering.decisions.given import JOB, NOTICE, call, heard, minute
 from tests.answering.decisions.office import ALDER, BIRCH, EMAIL, PHONE, SUPERVISOR
 from tests.support.harness import NOW
+from weatherwyze.answering.calls import CALLED_OFF
 from weatherwyze.notifying.announced import Announced, announced_for, put_announced
 
 WIND = heard(("wind", 1))
@@ -83,6 +84,60 @@ def test_outside_the_daily_hours_only_a_stop_that_began_is_escalated(
     ]
 
 
+@pytest.mark.parametrize(("eased", "since_asked"), [(None, None), (NOW, "eased")])
+def test_supervisor_and_dispatch_are_told_whether_the_stop_has_eased(office, eased, since_asked):
+    office.book(ALDER)
+    office.add(asked(eased=eased))
+    office.attend()
+    office.attend(5)
+    assert (office.facts_sent[-1].since_asked, office.for_dispatch[0][0].since_asked) == (since_asked,) * 2
+
+
+@pytest.mark.parametrize(("escalations", "escalate_at"), [(0, minute(3)), (1, minute(3)), (2, None)])
+@pytest.mark.parametrize(
+    ("booking", "how"),
+    [
+        ({"progress": "cancelled"}, "cancelled"),
+        ({"id": UUID(int=2)}, "removed"),
+        ({"crew": None}, "reassigned"),
+        ({"crew": "Birch", "progress": "scheduled", "start": minute(60)}, "reassigned"),
+    ],
+)
+def test_everyone_hears_when_a_silent_crews_job_is_taken(office, booking, how, escalations, escalate_at):
+    office.book(ALDER, **booking)
+    office.add(asked(notice=replace(NOTICE, out=False), escalations=escalations, escalate_at=escalate_at))
+    office.attend()
+    facts, old = replace(NOTICE, phone=PHONE, since_asked=how), office.calls[0]
+    assert office.messages == [("last_stop", PHONE), ("supervisor", SUPERVISOR)]
+    assert (office.facts_sent[1], old.facts, old.has_heard) == (facts, facts, WIND)
+    assert (old.closed, old.escalations) == (NOW, CALLED_OFF)
+    silent = replace(facts, unanswered_since=minute(-5))
+    assert office.for_dispatch == [(silent, 3, None), (silent, 3, "north")]
+
+
+@pytest.mark.parametrize(("was", "is_now"), [(None, "Alder"), ("Alder", "ALDER")])
+def test_naming_the_crew_takes_the_job_from_nobody(office, was, is_now):
+    office.book(ALDER, crew=is_now)
+    office.add(asked(crew=was, crew_key=was and "alder"))
+    office.attend()
+    assert (office.messages, office.for_dispatch) == ([("ask", PHONE)], [])
+
+
+@pytest.mark.parametrize(
+    ("state", "messages"),
+    [
+        ({}, [("ask", BIRCH.phone)]),
+        ({"begun": False}, []),
+        ({"answered": NOW, "made": minute(-TWO_DAYS)}, []),
+    ],
+)
+def test_a_silent_crew_is_asked_at_a_corrected_number_though_its_job_has_moved(office, state, messages):
+    office.book(ALDER._replace(phone=BIRCH.phone), progress="scheduled", start=minute(60))
+    office.add(asked(escalations=2, escalate_at=None, **state))
+    office.attend()
+    assert (office.messages, office.calls[0].closed) == (messages, NOW)
+
+
 @pytest.mark.parametrize("booking", [None, {"progress": "completed"}])
 def test_a_job_that_is_gone_or_over_closes_its_call(office, booking):
     if booking:
@@ -96,7 +151,7 @@ def test_a_job_that_is_gone_or_over_closes_its_call(office, booking):
 @pytest.mark.parametrize(
     ("crew", "told", "messages"),
     [
-        (BIRCH, WIND, [("ask", BIRCH.phone), ("release", PHONE)]),
+        (BIRCH, WIND, [("last_stop", PHONE), ("ask", BIRCH.phone), ("supervisor", SUPERVISOR)]),
         (BIRCH, AHEAD, [("ask", BIRCH.phone)]),
         (BIRCH._replace(phone=PHONE), AHEAD, [("ask", PHONE)]),
         (ALDER._replace(phone=BIRCH.phone), WIND, [("ask", BIRCH.phone)]),
@@ -113,11 +168,11 @@ def test_another_crew_or_address_is_asked_afresh(office, crew, told, messages):
     assert (new.has_heard, new.facts) == (told, replace(NOTICE, crew=crew.name, phone=crew.phone))
 
 
-def test_a_crew_that_is_taken_off_the_job_is_released(office):
+def test_a_crew_that_is_taken_off_the_job_hears_its_stop_once_more(office):
     office.book(ALDER, crew=None)
     office.add(asked(answered=NOW, escalate_at=None))
     office.attend()
-    assert (office.messages, office.acts) == ([("release", PHONE)], [("asked", "", 2)])
+    assert (office.messages, office.acts) == ([("last_stop", PHONE)], [("asked", "", 2)])
 
 
 @pytest.mark.parametrize("state", [{"answered": NOW}, {"eased": NOW}])
@@ -137,17 +192,19 @@ def test_a_stop_that_outlasts_its_link_is_asked_again(office, age, messages):
 
 
 @pytest.mark.parametrize(
-    ("old", "booking"),
+    ("old", "booking", "messages"),
     [
-        (asked(is_stop=False), {}),
-        (asked(WIND._replace(override_made=NOW)), {}),
-        (asked(WIND._replace(begun=False)), {"progress": "scheduled", "start": minute(60)}),
+        (asked(is_stop=False), {}, []),
+        (asked(WIND._replace(override_made=NOW), answered=NOW), {}, [("last_stop", PHONE)]),
+        (asked(WIND._replace(begun=False)), {"progress": "scheduled", "start": minute(60)}, []),
     ],
 )
-def test_otherwise_a_new_crew_is_left_to_the_next_verdict_which_is_due_at_once(office, old, booking):
+def test_otherwise_a_new_crew_is_left_to_the_next_verdict_which_is_due_at_once(
+    office, old, booking, messages
+):
     office.book(ALDER, BIRCH, crew="Birch", **booking)
     put_announced(office.connection, {JOB: Announced("[]", None)})
     office.add(old)
     office.attend()
-    assert (office.messages, [each.closed for each in office.calls]) == ([], [NOW])
+    assert (office.messages, [each.closed for each in office.calls]) == (messages, [NOW])
     assert announced_for(office.connection, [JOB])[JOB].review_at == NOW
