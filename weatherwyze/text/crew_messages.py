@@ -1,5 +1,6 @@
 """Words a message to one crew or its supervisor: what to do first, then the hazard, the site and the end."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
@@ -16,8 +17,17 @@ Purpose = Literal["ask", "remind", "release", "last_stop", "override", "ease", "
 
 LONGEST_SMS = 320
 _LONGEST_NAME, _LONGEST_HAZARD = 45, 110
-# Which part is cut next, and to how few characters: the site, the action, the hazard, and at last the end.
-_GIVING_WAY = ((2, 20), (0, 60), (1, 40), (0, 20), (2, 0), (1, 20), (3, 0))
+_ACTION, _HAZARD, _SITE, _UNTIL = range(4)
+# Which part is cut next, and to how few characters; 0 drops it whole. All the shipped advice is under 130.
+_GIVING_WAY = (
+    (_SITE, 20),
+    (_HAZARD, 70),
+    (_ACTION, 130),
+    (_SITE, 0),
+    (_HAZARD, 20),
+    (_UNTIL, 0),
+    (_ACTION, 20),
+)
 # Any other character would more than halve the room in each part of an SMS.
 _PLAIN = str.maketrans({"\u00a0": " ", "\u202f": " ", "’": "'", "–": "-"})
 
@@ -32,6 +42,9 @@ _UNTIL_TOLD = Translatable("Stop until further notice.")
 _REMINDER = Translatable("Reminder.")
 _OVERRIDDEN = Translatable(
     "Stop, overridden by {name} until {time}. Work only with these controls: {controls}"
+)
+_OVERRIDDEN_IN_SHORT = Translatable(
+    "Stop, overridden by {name} until {time}. Read all its controls before you work."
 )
 _EASED = Translatable("Not an all-clear. The Stop has eased: confirm conditions before you work.")
 _STOPS_AGAIN = Translatable("Work stops again at {time}.")
@@ -54,6 +67,7 @@ class CrewMessage(NamedTuple):
     prompt: str  # before the link
     without_link: str
     is_stop: bool
+    short_action: str = ""  # in place of an action that would mislead if it were cut
 
 
 def crew_message(speaker: Speaker, notice: BookingNotice, purpose: Purpose) -> CrewMessage:
@@ -61,12 +75,12 @@ def crew_message(speaker: Speaker, notice: BookingNotice, purpose: Purpose) -> C
     hazard = cut(hazard_of(speaker, notice), _LONGEST_HAZARD)
     if purpose != "override" and notice.since_asked != "eased" and (own_end := _earlier_end(notice)):
         hazard = speaker.say(_HAZARD_UNTIL, hazard=hazard, time=speaker.times.moment(own_end))
-    hazard = sentence(hazard)
+    hazard, short_action = sentence(hazard), ""
     if purpose == "remind":
         action = f"{action} {speaker.say(_REMINDER)}"
     elif purpose == "supervisor":
         crew = " ".join(filter(None, (cut(notice.crew or "", _LONGEST_NAME), notice.phone)))
-        action, until = speaker.say(_CALL_THEM, crew=crew), since_asked(speaker, notice) or until
+        action, until = speaker.say(_CALL_THEM, crew=crew), since_asked(notice, speaker.language) or until
     elif purpose == "release":
         action, hazard, until = speaker.say(_RELEASED), "", ""
     elif purpose == "last_stop":
@@ -83,6 +97,7 @@ def crew_message(speaker: Speaker, notice: BookingNotice, purpose: Purpose) -> C
     elif purpose == "override" and (override := notice.verdict.rulings.override):
         end = speaker.times.moment(override.until)
         action = sentence(speaker.say(_OVERRIDDEN, name=override.by, time=end, controls=override.controls))
+        short_action = speaker.say(_OVERRIDDEN_IN_SHORT, name=cut(override.by, _LONGEST_NAME), time=end)
         until = ""
     site = ", ".join(cut(part, _LONGEST_NAME) for part in (notice.name, notice.place) if part)
     return CrewMessage(
@@ -93,6 +108,7 @@ def crew_message(speaker: Speaker, notice: BookingNotice, purpose: Purpose) -> C
         speaker.say(_PROMPTS.get(purpose, _DETAILS)),
         speaker.say(_CALL_DISPATCH),
         purpose not in ("warn", "ease", "release"),
+        inert(short_action),
     )
 
 
@@ -143,17 +159,24 @@ def _earlier_end(notice: BookingNotice) -> datetime | None:
 
 
 def with_link(message: CrewMessage, link: str, *, as_sms: bool) -> Message:
-    """In an SMS the site gives way first, then the end of what to do, and the link never."""
+    """In an SMS the site gives way first, then the hazard, what to do last, and the link never."""
     parts = [message.action, message.hazard, message.site, message.until]
     last = f"{message.prompt} {link}" if link else message.without_link
     tone: Literal["stop", "warning"] = "stop" if message.is_stop else "warning"
     if not as_sms:
         return Message(cut(f"{message.action} {message.hazard}", 150), [*filter(None, parts), last], tone)
+    fitted = _fitted(parts, last)
+    if message.short_action and fitted[_ACTION] != message.action:
+        fitted = _fitted([message.short_action, *parts[_HAZARD:]], last)
+    return Message("", [" ".join([*filter(None, fitted), last]).translate(_PLAIN)], tone)
+
+
+def _fitted(whole: Sequence[str], last: str) -> list[str]:
+    parts = list(whole)
     for index, shortest in _GIVING_WAY:
         if (excess := _length(" ".join([*filter(None, parts), last])) - LONGEST_SMS) > 0:
-            room = max(shortest, len(parts[index]) - excess)
-            parts[index] = cut(parts[index], room) if room > len("...") else ""
-    return Message("", [" ".join([*filter(None, parts), last]).translate(_PLAIN)], tone)
+            parts[index] = cut(parts[index], max(shortest, len(parts[index]) - excess)) if shortest else ""
+    return parts
 
 
 def _length(text: str) -> int:

@@ -1,6 +1,7 @@
 """Words the messages that go to Teams, Slack, e-mail, SMS and webhooks."""
 
 import re
+import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -140,13 +141,13 @@ def _who(speaker: Speaker, notice: BookingNotice) -> str:
     return f"{name or notice.booking_id} ({', '.join(filter(None, (when, notice.phone)))}){speaker.colon}"
 
 
-def since_asked(speaker: Speaker, notice: BookingNotice) -> str:
+def since_asked(notice: BookingNotice, language: Language) -> str:
     """Empty while the Stop and the job are as they were."""
     if notice.since_asked is None:
         return ""
     if notice.since_asked == "eased":
-        return speaker.say(_SINCE_EASED)
-    return f"{sentence(speaker.say(_CALLED_OFF[notice.since_asked]))} {speaker.say(_NOT_FOLLOWED)}"
+        return _SINCE_EASED.say(language)
+    return f"{sentence(_CALLED_OFF[notice.since_asked].say(language))} {_NOT_FOLLOWED.say(language)}"
 
 
 def hazard_of(speaker: Speaker, notice: BookingNotice) -> str:
@@ -263,7 +264,11 @@ def _length(lines: Sequence[str]) -> int:
 
 
 def cut(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[: max(longest - 3, 0)] + "..."
+    """Between words, unless one word is longer than the room."""
+    if len(text) <= longest:
+        return text
+    kept = textwrap.wrap(text[:longest], longest - 3) if longest > 3 else []
+    return "".join(kept[:1]).rstrip(" ,;:.-") + "..."
 
 
 def inert(text: str) -> str:
