@@ -245,6 +245,46 @@ async def test_calling_off_the_job_of_a_silent_crew_tells_everyone_at_once(field
     assert await field.texts(HOUR) == []
 
 
+@pytest.mark.parametrize("how", ["cancelled", "removed", "reassigned"])
+async def test_a_silent_crew_stays_on_the_board_after_its_job_until_it_is_phoned(field_on_each_database, how):
+    field = field_on_each_database
+    booking, _ = await warned(field)
+    await call_off(field, booking, how)
+    await field.texts()
+    row = f"Job {how}. We no longer check their weather. Passed to dispatch. {CREW} Told by phone"
+    async with signed_in(field.harness) as client:
+        assert row in text_of(await client.get("/")) and row in text_of(await client.get("/reports"))
+        assert (await submit(client, f"/bookings/{booking.id}/told-by-phone", call=1)).status_code == 200
+    assert await field.silent() == (["Birch"] if how == "reassigned" else [])
+
+
+@pytest.mark.parametrize("answers_another", [False, True])
+async def test_it_leaves_the_board_after_four_hours_or_on_answering_another_stop(field, answers_another):
+    booking, _ = await warned(field)
+    await call_off(field, booking, "cancelled")
+    await field.texts()
+    if answers_another:
+        field.on_site()
+        await field.phone("POST", link_in((await field.weather())[0][1]))
+    else:
+        field.clock.advance(4 * HOUR - SECOND)
+        assert await field.silent() == ["Alder"]
+        field.clock.advance(SECOND)
+    assert await field.silent() == []
+
+
+async def test_the_crews_under_an_alert_have_numbers_but_not_for_a_reader(field):
+    field.on_site("Birch", phone=None)
+    await warned(field)
+    async with signed_in(field.harness) as client:
+        listed = text_of(await client.get("/")).partition("Crews under an alert")[2]
+    assert f"Alder · roofing On site {CREW}" in listed
+    assert f"Birch · roofing On site Supervisor {SUPERVISOR}" in listed
+    async with signed_in(field.harness, field.service.keys.add("Wall screen", "reader")) as client:
+        page = (await client.get("/")).text
+    assert "Crews under an alert" in page and "3135550" not in page
+
+
 async def test_dispatch_hears_of_both_silent_crews_of_a_job_that_changes_hands(field):
     booking, _ = await warned(field)
     await field.deliver()
@@ -328,7 +368,7 @@ async def test_putting_off_the_job_of_a_silent_crew_does_not_end_the_escalation(
     field.edit(booking, start=NOW + later, end=NOW + later + HOUR)
     assert await field.weather() == []
     on_top, folded_away = await field.service.database.read(not_answered, field.clock())
-    assert ([each.call.crew for each in on_top], folded_away) == (["Alder"], [])
+    assert ([(each.call.crew, each.out) for each in on_top], folded_away) == ([("Alder", True)], [])
     assert SUPERVISOR in dict(await field.texts(5 * MINUTE))
     await field.texts(5 * MINUTE)
     assert "Not answered: 1 booking" in [title for title, _ in await field.deliver()]

@@ -68,8 +68,8 @@ class Phones(_Route):
                 continue
             with self._database.writing() as connection:
                 for each in answers.unanswered(connection, moment(now())):
-                    job = jobs[each.call.booking_id]
-                    if each.out and job.crew.habit == "phoned":
+                    job = None if each.call.closed else jobs[each.call.booking_id]
+                    if job and each.out and job.crew.habit == "phoned":
                         answers.told_by_phone(connection, job.id, each.call.id, "Dispatcher", self._desk())
                         self._audit.roll_call.phoned(job)
 

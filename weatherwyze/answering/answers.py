@@ -5,16 +5,21 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection
+from sqlalchemy import ColumnElement, Connection, and_, exists
 
-from weatherwyze.answering.calls import CALL_LIFE, IS_UNANSWERED, Call, calls_where, open_calls
+from weatherwyze.answering.calls import CALL_LIFE, CALLED_OFF, IS_UNANSWERED, Call, calls_where, open_calls
 from weatherwyze.answering.desk import Desk
 from weatherwyze.answering.tables import calls
 from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
+from weatherwyze.bookings.verdicts import StoredVerdict
 from weatherwyze.db.batches import batches
+from weatherwyze.domain.booking import Booking
 from weatherwyze.domain.presence import is_out, is_over
+from weatherwyze.domain.question import UNREPORTED_OVERRUN
+from weatherwyze.domain.words import Language
 from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.people.crews import Crew, crews_named
+from weatherwyze.text.messages import since_asked
 from weatherwyze.text.notices import BookingNotice, exposure_order
 
 
@@ -34,7 +39,10 @@ class Unanswered(NamedTuple):
     facts: BookingNotice
     stored: StoredBooking
     crew: Crew | None
-    out: bool
+    out: bool  # or was under the Stop when its job was moved or taken from it
+
+    def since_asked(self, language: Language) -> str:
+        return since_asked(self.facts, language)
 
 
 def by_link(connection: Connection, token: str, now: datetime) -> Linked | None:
@@ -65,8 +73,9 @@ def confirm_conditions(connection: Connection, token: str, desk: Desk) -> None:
 
 def told_by_phone(connection: Connection, booking_id: UUID, call_id: int, by: str, desk: Desk) -> bool:
     """False when the booking has no Stop to answer, or a newer one than `call_id`."""
-    call = open_calls(connection, [booking_id]).get(booking_id)
-    if not (call and call.is_stop and call.id == call_id):
+    its_own = (calls.c.id == call_id, calls.c.booking_id == booking_id, calls.c.is_stop.is_(True))
+    call = next(iter(calls_where(connection, *its_own)), None)
+    if call is None or (call.closed and call.escalations != CALLED_OFF):
         return False
     if not call.answered:
         _answer(call, by, desk)
@@ -77,7 +86,7 @@ def told_by_phone(connection: Connection, booking_id: UUID, call_id: int, by: st
 
 def _answer(call: Call, by: str, desk: Desk) -> None:
     call.answer(by, desk.now)
-    if not call.eased:  # the word of an easing must still go
+    if not (call.eased or call.closed):  # word of an easing, or that we no longer check, must still go
         desk.withdraw_messages(call)
 
 
@@ -95,7 +104,7 @@ def present_stops(connection: Connection, found: Collection[StoredBooking]) -> d
 
 
 def unanswered(connection: Connection, now: datetime, *conditions: ColumnElement[bool]) -> list[Unanswered]:
-    """In the order in which to call them."""
+    """In the order in which to call them. Crews whose job was called off are listed under any conditions."""
     found = []
     for batch in batches(calls_where(connection, IS_UNANSWERED, *conditions)):
         stored = bookings_by_id(connection, [call.booking_id for call in batch])
@@ -103,9 +112,30 @@ def unanswered(connection: Connection, now: datetime, *conditions: ColumnElement
         for call in batch:
             if (each := stored.get(call.booking_id)) and not is_over(each.booking, now):
                 facts, crew = call.facts, crews.get(each.booking.crew or "")
-                found.append(
-                    Unanswered(
-                        call, facts, each, crew, is_out(each.booking, now, zone_named(facts.time_zone))
-                    )
-                )
+                out = call.begun or is_out(each.booking, now, zone_named(facts.time_zone))
+                found.append(Unanswered(call, facts, each, crew, out))
+    called_off = calls_where(connection, _is_called_off_unanswered(now))
+    crews = crews_named(connection, [call.crew for call in called_off])
+    for call in called_off:
+        facts = call.facts
+        found.append(Unanswered(call, facts, _as_it_was(call, facts), crews.get(call.crew or ""), True))
     return sorted(found, key=lambda each: (not each.out, exposure_order(each.facts), each.call.made))
+
+
+def _is_called_off_unanswered(now: datetime) -> ColumnElement[bool]:
+    """For as long as a crew counts as out after a job's end, unless it answers another Stop."""
+    other = calls.alias()
+    return and_(
+        calls.c.closed > now - UNREPORTED_OVERRUN,
+        calls.c.escalations == CALLED_OFF,
+        calls.c.answered.is_(None),
+        ~exists().where(other.c.crew_key == calls.c.crew_key, other.c.answered >= calls.c.closed),
+    )
+
+
+def _as_it_was(call: Call, facts: BookingNotice) -> StoredBooking:
+    """The booking itself may be gone, or another crew's."""
+    booking = Booking(call.booking_id, facts.start, facts.verdict.window.end, facts.name, crew=call.crew)
+    return StoredBooking(
+        booking, 0, call.made, 0, StoredVerdict._make(None for _ in StoredVerdict._fields), None
+    )

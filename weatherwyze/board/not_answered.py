@@ -25,9 +25,10 @@ def not_answered(connection: Connection, now: datetime) -> tuple[list[Unanswered
     is_out = exists().where(bookings.c.id == calls.c.booking_id, queries.is_out(now)).correlate(calls)
     read = unanswered(connection, now, or_(calls.c.failed, calls.c.begun, is_out))
     # SQL knows nothing of daily hours, so some of those are at home.
-    urgent = {each.call.booking_id: each for each in read if each.out or each.call.failed or each.call.begun}
+    urgent = [each for each in read if each.out or each.call.failed]
+    listed = {each.call.id for each in urgent}
     joined = calls.join(bookings, bookings.c.id == calls.c.booking_id).outerjoin(work_orders)
-    query = select(bookings.c.id, bookings.c.crew, NAME).select_from(joined)
+    query = select(calls.c.id, bookings.c.id, bookings.c.crew, NAME).select_from(joined)
     query = query.where(IS_UNANSWERED, ~queries.is_over(now)).order_by(bookings.c.start, bookings.c.id)
-    others = [Waiting._make(row) for row in connection.execute(query) if row.id not in urgent]
-    return list(urgent.values()), others
+    others = [Waiting._make(row) for call_id, *row in connection.execute(query) if call_id not in listed]
+    return urgent, others

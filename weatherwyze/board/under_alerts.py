@@ -1,6 +1,7 @@
 """The crews under each alert, from every page of the board."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -12,6 +13,7 @@ from weatherwyze.domain.limits import RANK, Work
 from weatherwyze.domain.policy import Policy
 from weatherwyze.domain.rulings import names_a_threat_to_life
 from weatherwyze.domain.words import Language
+from weatherwyze.people.crews import Crew, crews_named
 
 MOST_NOT_OUT = 10  # under one alert; every crew that is out is listed
 
@@ -22,6 +24,7 @@ class UnderAlert(NamedTuple):
     out: list[tuple[Alerted, Work]]  # those aloft first
     not_out: list[tuple[Alerted, Work]]  # the soonest
     not_out_count: int
+    crews: Mapping[str, Crew]  # by the names in the bookings
 
 
 def under_alerts(
@@ -38,11 +41,14 @@ def under_alerts(
         threats.update(event.say(language) for _, event in named if names_a_threat_to_life(event))
         for name in {(level, event.say(language)) for level, event in named}:
             groups[name].append(group)
-    alerts = (_under(*name, under, policy) for name, under in groups.items())
+    crews = crews_named(connection, {each.crew for group in alike.values() for each in group})
+    alerts = (_under(*name, under, policy, crews) for name, under in groups.items())
     return sorted(alerts, key=lambda alert: _urgency(alert, threats))
 
 
-def _under(level: str, event: str, groups: list[list[Alerted]], policy: Policy) -> UnderAlert:
+def _under(
+    level: str, event: str, groups: list[list[Alerted]], policy: Policy, crews: Mapping[str, Crew]
+) -> UnderAlert:
     soonest = sorted((each for group in groups for each in group), key=lambda each: (each.start, each.id))
     out = [(each, work_named(each.work_names, policy)) for each in soonest if each.out]
     not_out = [each for each in soonest if not each.out][:MOST_NOT_OUT]
@@ -52,6 +58,7 @@ def _under(level: str, event: str, groups: list[list[Alerted]], policy: Policy) 
         sorted(out, key=lambda pair: pair[1].exposure != "aloft"),
         [(each, work_named(each.work_names, policy)) for each in not_out],
         sum(group[0].alike for group in groups) - len(out),
+        crews,
     )
 
 
