@@ -276,3 +276,8 @@ def test_a_lookback_from_before_the_job_runs_past_midnight():
     asked = question('freezing_rain = { stop_above = "30 %", lookback = "6 h" }', at(23, 60))
     days = tailored(with_spell(Measure.FREEZING_RAIN, at(20, 22), 90), asked).days(DETROIT)
     assert [day.status for day in days] == ["caution", "caution", "go"]
+
+
+def test_a_night_beyond_the_horizon_neither_adds_a_gap_nor_hides_one():
+    asked = three_days("07:00-08:00", at(127, 160))  # the horizon is at 152, just after the last shift
+    assert [tailored(sky, asked).status for sky in (steady(), None)] == ["go", "unknown"]
