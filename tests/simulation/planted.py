@@ -85,7 +85,7 @@ def a_lost_feed_blocks_a_go(monkeypatch):
 
 
 def silence_never_reaches_dispatch(monkeypatch):
-    monkeypatch.setattr("weatherwyze.answering.escalation.add_notices", lambda *_: None)
+    monkeypatch.setattr("weatherwyze.answering.desk.add_notices", lambda *_: None)
 
 
 def a_new_crew_inherits_the_call(monkeypatch):

@@ -58,6 +58,23 @@ def test_a_call_that_failed_or_has_eased_is_escalated_with_no_reminder(office, s
     )
 
 
+def test_a_finished_job_holds_up_no_other(office):
+    office.book(ALDER, progress="completed")
+    office.add(asked())
+    office.book(id=UUID(int=2))
+    office.add(asked(booking_id=UUID(int=2), token="2"))
+    office.attend()
+    assert [(each.closed, each.escalations) for each in office.calls] == [(NOW, 0), (None, 1)]
+
+
+@pytest.mark.parametrize(("age", "escalations"), [(5, [2]), (TWO_DAYS, [0, 0])])
+def test_a_moved_job_with_no_crew_named_keeps_its_stop_open(office, age, escalations):
+    office.book(crew=None, progress="scheduled", start=minute(60))
+    office.add(asked(crew=None, crew_key=None, phone=None, made=minute(-age)))
+    office.attend()
+    assert ([each.escalations for each in office.calls], office.calls[-1].closed) == (escalations, None)
+
+
 @pytest.mark.parametrize("at_once", [1, 500])
 def test_every_silent_crew_is_escalated(office, monkeypatch, at_once):
     monkeypatch.setattr("weatherwyze.answering.escalation._AT_ONCE", at_once)

@@ -186,6 +186,7 @@ def test_a_later_stop_waits_only_for_a_crew_that_is_confirming_conditions(confir
         (call(heard(WIND), eased=NOW), 1441, "close"),
         (call(heard(WIND, begun=False)), 1441, "close"),
         (call(heard(WIND)), 1440, None),
+        (call(heard(WIND), escalate_at=minute(5)), 1441, None),
     ],
 )
 def test_a_job_that_is_put_off_for_over_a_day_ends_its_call(open_call, start, told):
@@ -230,6 +231,12 @@ def test_a_warning_is_told_once_with_an_outage_first_and_then_the_soonest():
 def test_a_caution_is_a_warning_only_when_it_was_seen(sighting, told):
     breach = Breach(Measure.WIND_GUST, "caution", None, 45, VERDICT.window, sighting=sighting)
     assert what(None, at(warning("wind", finding=breach))) == told
+
+
+def test_a_new_sighting_brings_the_facts_up_to_date():
+    breach = Breach(Measure.WIND_GUST, "stop", None, 70, VERDICT.window, sighting=Sighting(NOW, 20))
+    seen = stop(WIND)._replace(finding=breach)
+    assert next_step(call(heard(WIND)), at(seen)) == Step("note", heard(WIND), seen)
 
 
 def test_only_a_crew_that_may_be_working_is_warned():
