@@ -64,10 +64,13 @@ class StoredVerdict(NamedTuple):
 
     def last_verdict(self) -> Verdict | None:
         """Even if it is void or has expired."""
-        if not self.verdict:
-            return None
-        stamps = {name: getattr(self, name) for name in _STAMPS}
-        return VERDICT_JSON.validate_python(orjson.loads(self.verdict)["verdict"] | stamps)
+        return self.opened()[0] if self.verdict else None
+
+    def opened(self) -> tuple[Verdict, str | None, str | None]:
+        """The verdict, `wording` and `inputs` that `verdict_text` was given. Older formats lack the last."""
+        content, stamps = orjson.loads(self.verdict or ""), {name: getattr(self, name) for name in _STAMPS}
+        verdict = VERDICT_JSON.validate_python(content["verdict"] | stamps)
+        return verdict, content.get("wording"), content.get("inputs")
 
 
 _OWN_FIELDS = StoredVerdict._fields[:-2]

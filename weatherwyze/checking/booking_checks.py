@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from weatherwyze import __version__
 from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
-from weatherwyze.bookings.verdicts import Result, save_verdicts, verdict_text
+from weatherwyze.bookings.verdicts import Result, StoredVerdict, save_verdicts, verdict_text
 from weatherwyze.checking.changes import Saved, note_changes
 from weatherwyze.checking.checker import Checker
 from weatherwyze.checking.inputs import inputs_digest
@@ -142,13 +142,15 @@ class BookingChecks:
 
     def _outcome(self, stored: StoredBooking, checked: Checked) -> Outcome:
         verdict, last, policy = checked.verdict, stored.stored_verdict, checked.question.policy
-        text = self.stored_text(verdict, checked.weather)
+        text = verdict_text(verdict, self._wording(verdict), inputs_digest(checked.weather))
         words = last.summary if last.summary and text == last.verdict else self.summary(verdict)
         result = Result(stored.booking.id, stored.question_version, policy.digest, verdict, words, text)
         return Outcome(stored, checked, result)
 
-    def stored_text(self, verdict: Verdict, weather: Weather) -> str:
-        return verdict_text(verdict, self._wording(verdict), inputs_digest(weather))
+    def judged_from(self, weather: Weather, stored: StoredVerdict) -> Verdict | None:
+        """The stored verdict, if it rests on this weather (alerts aside) and would be worded the same."""
+        verdict, wording, inputs = stored.opened()
+        return verdict if (wording, inputs) == (self._wording(verdict), inputs_digest(weather)) else None
 
     def _wording(self, verdict: Verdict) -> str:
         """Everything besides the verdict that decides the words of its summary."""

@@ -126,8 +126,8 @@ class Checker:
         return [(place.country, need) for place in places if place and (need := self._need(question, place))]
 
     def _judged(self, question: Question, gathered: Gathered, earlier: Verdict | None) -> Checked:
-        weather, bodies = gathered.weather, gathered.bodies
-        return Checked(judge(question, weather, self.clock(), earlier), question, weather, earlier, bodies)
+        verdict = judge(question, gathered.weather, self.clock(), earlier)
+        return Checked(verdict, question, gathered.weather, earlier, gathered.bodies, gathered.due)
 
     async def _read_at(self, question: Question, place: Site) -> Gathered:
         if not (need := self._need(question, place)):

@@ -10,9 +10,9 @@ from typing import Any
 import orjson
 
 from weatherwyze.domain.alerts import AlertAnswer
-from weatherwyze.domain.forecast import Series, Values
+from weatherwyze.domain.forecast import Values
 from weatherwyze.domain.judge import Weather
-from weatherwyze.feeds.packing import column_bytes
+from weatherwyze.feeds.packed_series import series_texts
 
 
 @cache
@@ -22,6 +22,7 @@ def _fields_of(kind: Any, *left_out: str) -> Callable[[object], object]:
 
 # Every field is compared but those named here, so one that is added later counts without a change here.
 _of_weather = _fields_of(Weather, "alerts", "second_place")
+_of_values = _fields_of(Values, "series")
 _of_answer = _fields_of(AlertAnswer, "alerts", "confirmed", "beginning")
 
 
@@ -46,11 +47,9 @@ def _digest_of(value: object) -> str:
 def _plain(value: object) -> object:
     if isinstance(value, tuple):
         return list(value)
-    if isinstance(value, Series):
-        return [len(value.spans), hashlib.sha256(b"".join(column_bytes(value))).hexdigest()]
     if isinstance(value, Values):
         if "digest" not in value.memo:
-            value.memo["digest"] = _digest_of(_fields_of(Values)(value))
+            value.memo["digest"] = _digest_of([series_texts(value), _of_values(value)])
         return value.memo["digest"]
     kind: type = type(value)
     return _fields_of(kind)(value) if is_dataclass(value) else repr(value)

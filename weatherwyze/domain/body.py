@@ -1,8 +1,9 @@
 """A source's reply, kept so that a verdict can show what it was made from."""
 
 import hashlib
-import zlib
 from typing import NamedTuple
+
+from isal import isal_zlib
 
 
 class Body(NamedTuple):
@@ -12,4 +13,5 @@ class Body(NamedTuple):
 
     @classmethod
     def of(cls, url: str, content: bytes) -> "Body":
-        return cls(url, hashlib.sha256(content).hexdigest(), zlib.compress(content, 1))
+        # The same format as Python's zlib, which took a sixth of the time from a grid to its verdict.
+        return cls(url, hashlib.sha256(content).hexdigest(), isal_zlib.compress(content))

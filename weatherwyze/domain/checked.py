@@ -16,3 +16,4 @@ class Checked(NamedTuple):
     weather: Weather
     earlier: Verdict | None
     bodies: tuple[Body, ...]
+    due: bool = False  # a fetch could bring something newer, alert lists aside

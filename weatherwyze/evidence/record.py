@@ -145,7 +145,7 @@ class Record(StoredWeather):
 
 
 def new_entry(booking: Booking, checked: Checked, summary: str) -> NewEntry:
-    verdict, question, weather, earlier, bodies = checked
+    verdict, question, weather, earlier, bodies, _ = checked
     lookback = max([SURFACE_LOOKBACK, *(limit.lookback for limit in question.work.limits)])
     hours, whole = Span(verdict.window.start - lookback, verdict.window.end), _needed_whole(checked)
 
@@ -193,7 +193,7 @@ def new_entry(booking: Booking, checked: Checked, summary: str) -> NewEntry:
 
 def _needed_whole(checked: Checked) -> set[Measure]:
     """A hazard's end, and what left a surface icy, lie outside the window."""
-    verdict, _, weather, earlier, _ = checked
+    verdict, weather, earlier = checked.verdict, checked.weather, checked.earlier
     measures = {breach.measure for breach in (*verdict.breaches, *verdict.off_hours)}
     has_reports = any(place.observations.reports for place in (weather, weather.second_place) if place)
     measures |= {reading.measure for hazards in hazards_of(earlier) for reading in hazards.readings}

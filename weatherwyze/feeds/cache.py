@@ -171,8 +171,9 @@ class Cache(Memory[Key, Value]):
             return
         self._probed = now
         answered = [(key, snapshot) for key, snapshot in self._by_key.items() if snapshot.value is not None]
+        # One that is due comes first, since it was to be fetched anyway.
         for key, snapshot in nlargest(
-            PROBED_KEYS, answered, lambda item: (not item[1].error, item[1].attempted)
+            PROBED_KEYS, answered, lambda item: (not item[1].error, self._is_due(item[1]), item[1].attempted)
         ):
             snapshot.due = now
             error = (await self.get(key, Deadline(BACKGROUND_SECONDS + 1))).error

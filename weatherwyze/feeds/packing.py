@@ -6,38 +6,35 @@ every span, which costs hundreds of megabytes.
 """
 
 import json
-import struct
 import sys
-import zlib
-from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from dataclasses import fields, is_dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from enum import Enum
 from functools import lru_cache, partial
-from itertools import starmap
 from typing import Any
 
 import shapely
+from isal import isal_zlib
 
-from weatherwyze.domain.forecast import Series, column
-from weatherwyze.domain.spans import Span
+from weatherwyze.domain.forecast import Values
+from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.words import Phrase
+from weatherwyze.feeds.packed_series import PackedSeries, series_of, series_texts
 
 _PACKAGES = ("weatherwyze.domain.", "weatherwyze.feeds.")
 _SCALARS = frozenset({type(None), str, int, float, bool})
-_SPAN = struct.Struct("<2d")
 
 
 def pack(value: object) -> tuple[bytes, bytes]:
     """The readings, and apart from them the bytes of the replies, which change less often."""
     replies = bytearray()
     text = json.dumps(_plain(value, replies), check_circular=False, separators=(",", ":"))
-    return zlib.compress(text.encode(), 1), bytes(replies)
+    return isal_zlib.compress(text.encode()), bytes(replies)
 
 
 def unpack(readings: bytes, replies: bytes) -> Any:
-    return json.loads(zlib.decompress(readings), object_hook=partial(_rebuilt, replies))
+    return json.loads(isal_zlib.decompress(readings), object_hook=partial(_rebuilt, replies))
 
 
 def _plain(value: Any, replies: bytearray) -> object:
@@ -96,30 +93,9 @@ def _record_named(tag: str) -> Any:
     raise ValueError(f"{tag} is not a record")
 
 
-@lru_cache(maxsize=20_000)  # layers and cells share a few thousand spans
-def _span_bytes(span: Span) -> bytes:
-    return _SPAN.pack(span.start.timestamp(), span.end.timestamp())
-
-
-@lru_cache(maxsize=20_000)
-def _span(start: float, end: float) -> Span:
-    return Span(datetime.fromtimestamp(start, UTC), datetime.fromtimestamp(end, UTC))
-
-
-def column_bytes(series: Series) -> tuple[bytes, ...]:
-    """Its spans, lows and highs. As text, a grid's thousands of numbers were most of a restart's reading."""
-    numbers = (series.lows, () if series.highs == series.lows else series.highs)
-    return b"".join(map(_span_bytes, series.spans)), *(struct.pack(f"<{len(n)}d", *n) for n in numbers)
-
-
-def _series_of_columns(columns: list[str]) -> Series:
-    spans, *numbers = map(b64decode, columns)
-    return _series([_SPAN.iter_unpack(spans), *(struct.unpack(f"<{len(n) // 8}d", n) for n in numbers)])
-
-
-def _series(columns: list[Any]) -> Series:
-    lows, highs = map(column, columns[1:])
-    return Series(tuple(starmap(_span, columns[0])), lows, highs or lows)
+def _values(parts: list[Any]) -> Values:
+    texts, damaged, elevation = parts
+    return Values(PackedSeries(texts), frozenset(map(Measure, damaged)), elevation)
 
 
 def _area(wkb: str) -> shapely.Geometry:
@@ -129,13 +105,13 @@ def _area(wkb: str) -> shapely.Geometry:
 
 
 _TAGGERS: dict[type, Any] = {
-    Series: lambda series: {"columns": [b64encode(each).decode() for each in column_bytes(series)]},
+    Values: lambda values: {"values": [series_texts(values), sorted(values.damaged), values.elevation]},
     datetime: lambda time: {"time": time.isoformat()},
     timedelta: lambda length: {"seconds": length.total_seconds()},
 }
 _BUILDERS: dict[str, Any] = {
-    "columns": _series_of_columns,
-    "series": _series,  # as 0.2.0 stored them
+    "values": _values,
+    "series": lambda columns: series_of(*columns),  # as 0.2.0 stored them
     "weatherwyze.domain.policy:Phrase": lambda parts: Phrase(**dict(parts)),  # the same
     "time": datetime.fromisoformat,
     "seconds": lambda seconds: timedelta(seconds=seconds),

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from weatherwyze.bookings.verdicts import StoredVerdict
 from weatherwyze.checking.booking_checks import BookingChecks, worded_until
-from weatherwyze.checking.checker import Checker
+from weatherwyze.checking.checker import Gathered
 from weatherwyze.checking.inputs import inputs_of, places_of
 from weatherwyze.domain import standing
 from weatherwyze.domain.alerts import Alert, AlertAnswer, level_of
@@ -62,10 +62,8 @@ class Renewable:
 
         Its stored text vouches for all of the weather but the alerts, so no alert may bear on it.
         """
-        verdict = stored.last_verdict()
+        verdict = checks.judged_from(weather, stored)
         if not verdict or verdict.fingerprint != question.fingerprint:
-            return None
-        if checks.stored_text(verdict, weather) != stored.verdict:
             return None
         found = cls(verdict, question, weather)
         return None if found._events or any(found._alerts) else found
@@ -86,23 +84,23 @@ class Renewable:
         return self._stamp([_no_alerts(glance.alerts_confirmed)], confirmed, now)
 
     def renew(
-        self, checker: Checker, weather: Weather, confirmed: datetime | None, now: datetime
+        self, sources: Sources, gathered: Gathered, confirmed: datetime | None, now: datetime
     ) -> standing.Stamps | None:
-        """None when it must be judged again. Nothing may have waited since `weather` was read."""
-        places = places_of(weather)
+        """None when it must be judged again. Nothing may have waited since the weather was gathered."""
+        places = places_of(weather := gathered.weather)
         if not self.is_steady_at(now) or inputs_of(weather) != self._inputs:
             return None
         if self._alerts_that_count(places) != self._alerts:
             return None
-        self._glanced = self._glance(checker)
+        self._glanced = self._glance(sources, gathered)
         return self._stamp([place.alerts for place in places], confirmed, now)
 
-    def _glance(self, checker: Checker) -> _Glanced | None:
+    def _glance(self, sources: Sources, gathered: Gathered) -> _Glanced | None:
         """Not with a second place, or with daily hours, whose needs move with the clock."""
         if self._events or any(self._alerts) or self.question.site.second_place or self.question.schedule:
             return None
-        for country, need in checker.needs(self.question):
-            if need.window == self.verdict.window and (glance := checker.sources.glance(country, need)):
+        for country, need in gathered.needs:
+            if need.window == self.verdict.window and (glance := sources.glance(country, need)):
                 return _Glanced(country, need, glance.inputs)
         return None
 

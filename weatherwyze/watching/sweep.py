@@ -13,6 +13,7 @@ import structlog
 from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
 from weatherwyze.bookings.verdicts import Renewal, renew_verdicts
 from weatherwyze.checking.booking_checks import question_of
+from weatherwyze.domain.booking import Booking
 from weatherwyze.domain.question import Country
 from weatherwyze.domain.standing import Stamps
 from weatherwyze.geo.sites import site_of_booking
@@ -56,7 +57,7 @@ class Sweeper:
     def __init__(self, service: Service, lanes: Mapping[Country, FetchLane]) -> None:
         self._service, self._lanes = service, lanes
         self._known: dict[UUID, _Known] = {}
-        self._refreshes: list[tuple[Country, WatchedRow]] = []
+        self._refreshes: list[tuple[Country, Booking | WatchedRow]] = []
         self.booked: set[Country] = set()  # where the watched bookings are
         self.gaps: Gaps = {}
 
@@ -88,6 +89,14 @@ class Sweeper:
         }
         swept = sorted(self.booked.intersection(countries))
         log.info("swept", countries=swept, judged=judged, seconds=round(monotonic() - began, 3))
+
+    async def look_ahead(self) -> None:
+        """Finds the countries of the soonest bookings, so that their alert lists need wait for no sweep."""
+        async for page in self._pages():
+            for stored in (await self._load([row.id for row in page])).values():
+                self._locate(stored)
+            if len(self._known) >= PAGE:
+                return
 
     async def judge(self, ids: Sequence[UUID]) -> None:
         """At once, whether or not a sweep is running."""
@@ -131,7 +140,7 @@ class Sweeper:
         self, row: WatchedRow, known: _Known, stored: StoredBooking | None, now: datetime
     ) -> Renewal | None:
         """`stored` is given for a verdict that this sweeper has not seen."""
-        service, last = self._service, known.renewable_for(row)
+        service, sources, last = self._service, self._service.checker.sources, known.renewable_for(row)
         try:
             if stored:
                 question = question_of(stored.booking, stored.order, service.policy, stored.rulings)
@@ -141,13 +150,13 @@ class Sweeper:
                 )
                 known = self._known[row.id] = known._replace(renewable=resumed)
                 last = known.renewable_for(row)
-            elif last and (stamps := last.renew_at_a_glance(service.checker.sources, row.confirmed, now)):
+            elif last and (stamps := last.renew_at_a_glance(sources, row.confirmed, now)):
                 return _renewal_of(row, stamps)
             elif last and last.is_steady_at(now):
                 gathered = await service.checker.read(last.question)
             else:
                 return None
-            if not (last and (stamps := last.renew(service.checker, gathered.weather, row.confirmed, now))):
+            if not (last and (stamps := last.renew(sources, gathered, row.confirmed, now))):
                 return None
         except Exception:  # its check fails in the same way, and logs why
             return None
@@ -162,7 +171,10 @@ class Sweeper:
             if not (outcome := await try_to_check(checks, stored, deadline=None)):
                 continue
             verdict = outcome.checked.verdict
-            if (await checks.checker.read(outcome.checked.question)).due:
+            blocking = {gap.cause for gap in verdict.gaps if gap.blocking}
+            if outcome.checked.due and not blocking:
+                self._refreshes.append((country, stored.booking))
+            elif outcome.checked.due:
                 self._lanes[country].add(stored.booking)
                 # It already reads Not checked. Saving that would keep a request for it from fetching first.
                 if verdict.status == "unknown" and not stored.stored_verdict.is_shown(
@@ -171,7 +183,7 @@ class Sweeper:
                     continue
             outcomes.append(outcome)
             if country in gaps:
-                gaps[country].update({gap.cause for gap in verdict.gaps if gap.blocking})
+                gaps[country].update(blocking)
         saved = await try_to_keep(checks, outcomes)
         async for stored, checked, _ in _politely(outcomes):
             if (key := stored.booking.id) in saved:

@@ -99,6 +99,8 @@ class Watcher:
         await self._service.heartbeat.during(self._sweep_what_is_due, lambda: self._has_swept)
 
     async def _sweep_what_is_due(self) -> None:
+        if not self._swept:
+            await self._read_first_lists()
         if self._policy_digest != (digest := self._service.policy.digest):
             self._policy_digest = digest
             self._due |= self._sweeper.booked
@@ -110,6 +112,12 @@ class Watcher:
                 self._due |= due
                 raise
             await self._report()
+
+    async def _read_first_lists(self) -> None:
+        """Otherwise the first sweep would load every booking, only to learn which lists it needs."""
+        await self._sweeper.look_ahead()
+        await self._sources.catch_up()
+        await asyncio.gather(*map(self._poll_alerts, self._sweeper.booked - self._marked.keys()))
 
     async def _notice_edits(self) -> None:
         now = self._service.clock()
