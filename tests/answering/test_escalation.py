@@ -17,7 +17,9 @@ from weatherwyze.answering.direct import DirectToCrews
 from weatherwyze.answering.escalation import attend_to_calls
 from weatherwyze.answering.gateways import Gateway
 from weatherwyze.board.not_answered import not_answered
+from weatherwyze.checking.rulings import override_stop
 from weatherwyze.demo.weather import Conditions, InventedFlash
+from weatherwyze.people.callers import Caller
 
 pytestmark = pytest.mark.anyio
 
@@ -416,3 +418,30 @@ async def test_a_stop_passes_cautions_that_hang(receiver):
             release.set()
             await sending
     assert arrived
+
+
+async def test_a_silent_crew_is_not_forgotten_when_its_stop_eases_and_its_job_is_cancelled(field):
+    booking = field.on_site()
+    async with field.harness.client() as api:
+        stops = f"/api/v1/bookings/{booking.id}/stops"
+        stop = (await api.post(stops, json={"reason": "Loose boards"})).json()
+        await field.weather()
+        await api.delete(f"{stops}/{stop['id']}")
+    await field.weather()
+    await call_off(field, booking, "cancelled")
+    assert SUPERVISOR in dict(await field.texts())
+    assert await field.silent() == ["Alder"]
+
+
+async def test_a_managers_override_of_another_job_does_not_answer_for_a_silent_crew(field):
+    field.world.alerts = [field.alert("a", "High Wind Warning")]
+    booking = field.on_site()
+    await field.weather()
+    await call_off(field, booking, "cancelled")
+    await field.texts()
+    other = field.on_site()
+    await field.weather()
+    manager, until = Caller("Manager", "admin", "invented"), field.clock() + HOUR
+    await override_stop(field.service.bookings, other.id, manager, "A repair", "Two lines", until)
+    await field.weather()
+    assert await field.silent() == ["Alder"]

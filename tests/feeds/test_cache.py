@@ -96,3 +96,25 @@ async def test_a_fetch_that_never_ends_is_cut_off(scene, monkeypatch):
 
 async def test_with_no_time_to_wait_nothing_is_fetched(scene):
     assert ((await scene.get(seconds=0)).value, scene.loads) == (None, [])
+
+
+async def test_a_probe_takes_a_key_that_is_due(scene):
+    scene.cache.refresh = 10 * MINUTE
+    await scene.get("due")
+    scene.clock.advance(6 * MINUTE)
+    await scene.get("fresh")
+    scene.clock.advance(5 * MINUTE)
+    await scene.health.probes[0]()
+    assert scene.loads == ["due", "fresh", "due"]
+
+
+async def test_a_fetch_that_hangs_is_no_answer_to_a_probe(scene):
+    await scene.get("other")
+    scene.clock.advance(MINUTE)
+    await scene.get("hanging")
+    scene.clock.advance(5 * MINUTE)
+    scene.gate.clear()
+    await scene.get("hanging", seconds=0.01)
+    asyncio.get_running_loop().call_soon(scene.gate.set)
+    await scene.health.probes[0]()
+    assert scene.loads == ["other", "hanging", "hanging", "other"]

@@ -1,13 +1,14 @@
 """Restarts, replicas and wrong clocks must not turn a Stop into a Go."""
 
 from datetime import timedelta
+from unittest.mock import AsyncMock
 
 import pytest
 from sqlalchemy.exc import OperationalError
 
 from tests.support.faults import always
 from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, MINUTE, MONTREAL, NOW, SOON
-from tests.watching.support import another_process, fail, shown, warning
+from tests.watching.support import another_process, fail, held, shown, warning
 from weatherwyze.bookings.queries import bookings_by_id
 from weatherwyze.domain import memory
 from weatherwyze.domain.alerts import Alert, AlertAnswer, Beginning
@@ -184,7 +185,19 @@ async def test_a_snapshot_from_a_clock_that_ran_fast_is_stale(harness, lost):
     assert verdict.status == "unknown"
 
 
-async def test_a_term_vouches_only_once_it_has_swept_every_booking(harness):
+async def test_a_terms_first_sweep_takes_in_the_countries_of_its_soonest_bookings(harness):
+    booking = harness.book()
+    await harness.service.heartbeat.during(Watcher(harness.service).cycle)
+    harness.clock.advance(45 * SECOND)
+    assert shown(harness, booking) == "unknown"
+    await Watcher(harness.service)._sweep_and_beat()
+    assert shown(harness, booking) == "go"
+    assert held(harness, booking).alerts_confirmed == harness.clock()
+
+
+async def test_a_term_vouches_only_once_it_has_swept_every_booking(harness, monkeypatch):
+    # As when a country's first booking lies beyond the soonest.
+    monkeypatch.setattr("weatherwyze.watching.sweep.Sweeper.look_ahead", AsyncMock())
     booking = harness.book()
     await harness.service.heartbeat.during(Watcher(harness.service).cycle)
     for _ in range(3):

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, and_, exists
 from weatherwyze.answering.calls import CALL_LIFE, CALLED_OFF, IS_UNANSWERED, Call, calls_where, open_calls
 from weatherwyze.answering.desk import Desk
 from weatherwyze.answering.tables import calls
+from weatherwyze.bookings.acts import acts
 from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
 from weatherwyze.bookings.verdicts import StoredVerdict
 from weatherwyze.db.batches import batches
@@ -129,7 +130,14 @@ def _is_called_off_unanswered(now: datetime) -> ColumnElement[bool]:
         calls.c.closed > now - UNREPORTED_OVERRUN,
         calls.c.escalations == CALLED_OFF,
         calls.c.answered.is_(None),
-        ~exists().where(other.c.crew_key == calls.c.crew_key, other.c.answered >= calls.c.closed),
+        ~exists().where(
+            other.c.crew_key == calls.c.crew_key,
+            other.c.answered >= calls.c.closed,
+            # An override also counts as an answer, but says nothing of the crew.
+            acts.c.booking_id == other.c.booking_id,
+            acts.c.time == other.c.answered,
+            acts.c.kind.in_(("acknowledged", "conditions_confirmed", "told_by_phone")),
+        ),
     )
 
 

@@ -92,10 +92,11 @@ class Desk:
     def call_off(self, call: Call, how: CallOff) -> None:
         """A job is often taken from a crew for the storm that is over it, and that brings nobody indoors."""
         self.close(call)
-        if call.is_stopping and call.begun:
+        if is_under_it := call.is_stopping and call.begun:
             self.send(call, "last_stop", call.facts)
-            if not call.answered:
-                self._left_silent.append((call, how))
+        # A Stop that has eased is still `is_stop` only if the crew was out under it.
+        if (is_under_it or (call.is_stop and call.eased)) and not call.answered:
+            self._left_silent.append((call, how))
 
     def close(self, call: Call) -> None:
         call.closed, call.escalate_at = self.now, None

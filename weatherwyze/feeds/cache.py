@@ -171,16 +171,17 @@ class Cache(Memory[Key, Value]):
             return
         self._probed = now
         answered = [(key, snapshot) for key, snapshot in self._by_key.items() if snapshot.value is not None]
-        # One that is due comes first, since it was to be fetched anyway.
-        for key, snapshot in nlargest(
-            PROBED_KEYS, answered, lambda item: (not item[1].error, self._is_due(item[1]), item[1].attempted)
-        ):
+        for key, snapshot in nlargest(PROBED_KEYS, answered, lambda item: self._worth_probing(item[1])):
             snapshot.due = now
             error = (await self.get(key, Deadline(BACKGROUND_SECONDS + 1))).error
             if error is None or error.cause in _NOT_DOWN:
                 return
         if self._in_doubt:  # another key may have answered meanwhile
             self._health.found_down(self, now)
+
+    def _worth_probing(self, snapshot: Snapshot[Value]) -> tuple[bool, bool, bool, datetime | None]:
+        """An overdue fetch is not awaited, and would pass for an answer. A due one costs no more."""
+        return not snapshot.overdue, not snapshot.error, self._is_due(snapshot), snapshot.attempted
 
     def _needs_a_probe(self, now: datetime) -> bool:
         # With one key there is nothing to tell apart.
