@@ -268,6 +268,8 @@ def cut(text: str, longest: int) -> str:
     if len(text) <= longest:
         return text
     kept = textwrap.wrap(text[:longest], longest - 3) if longest > 3 else []
+    if kept and text.startswith((", ", "; ", ": ", ". "), longest - 3):
+        kept = [text[: longest - 3]]  # the last word fits without its punctuation
     return "".join(kept[:1]).rstrip(" ,;:.-") + "..."
 
 
