@@ -298,7 +298,7 @@ async def test_dispatch_hears_of_both_silent_crews_of_a_job_that_changes_hands(f
     assert "Alder, Roof 17 (job reassigned" in text and "Birch, Roof 17 (on site" in text
 
 
-async def test_a_stop_that_was_lifted_unanswered_is_escalated_as_eased(field):
+async def stopped_and_lifted(field):
     booking = field.on_site()
     async with field.harness.client() as api:
         stops = f"/api/v1/bookings/{booking.id}/stops"
@@ -306,6 +306,11 @@ async def test_a_stop_that_was_lifted_unanswered_is_escalated_as_eased(field):
         await field.weather()
         await api.delete(f"{stops}/{stop['id']}")
     await field.weather()
+    return booking
+
+
+async def test_a_stop_that_was_lifted_unanswered_is_escalated_as_eased(field):
+    await stopped_and_lifted(field)
     await field.deliver()
     eased = "That Stop has since eased, which is no all-clear."
     assert dict(await field.texts(5 * MINUTE))[SUPERVISOR].startswith(
@@ -421,13 +426,7 @@ async def test_a_stop_passes_cautions_that_hang(receiver):
 
 
 async def test_a_silent_crew_is_not_forgotten_when_its_stop_eases_and_its_job_is_cancelled(field):
-    booking = field.on_site()
-    async with field.harness.client() as api:
-        stops = f"/api/v1/bookings/{booking.id}/stops"
-        stop = (await api.post(stops, json={"reason": "Loose boards"})).json()
-        await field.weather()
-        await api.delete(f"{stops}/{stop['id']}")
-    await field.weather()
+    booking = await stopped_and_lifted(field)
     await call_off(field, booking, "cancelled")
     assert SUPERVISOR in dict(await field.texts())
     assert await field.silent() == ["Alder"]
