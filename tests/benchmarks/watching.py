@@ -21,7 +21,7 @@ from tests.support.harness import MINUTE, SettableClock, running
 from weatherwyze.bookings.edits import put_bookings, put_work_orders
 from weatherwyze.bookings.queries import is_watched
 from weatherwyze.bookings.tables import bookings
-from weatherwyze.bookings.verdicts import shown_status
+from weatherwyze.bookings.verdicts import TEXT, shown_status
 from weatherwyze.cli.logs import configure_logs
 from weatherwyze.demo import nws
 from weatherwyze.demo.nws_grid import grid_properties
@@ -89,9 +89,7 @@ class Watching:
         now, seen = self.clock(), Counter()
         status = shown_status(self._service.policy.digest, now)
         with self._service.database.reading() as connection:
-            rows = connection.execute(
-                select(bookings.c.id, status, bookings.c.verdict).where(is_watched(now))
-            )
+            rows = connection.execute(select(bookings.c.id, status, TEXT).where(is_watched(now)))
             for key, shown, text in rows:
                 booking, _, country, zone = self._jobs[key]
                 days = (booking.start.astimezone(zone).date() - now.astimezone(zone).date()).days

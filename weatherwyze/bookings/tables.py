@@ -77,7 +77,6 @@ bookings = Table(
     Column("shown_until", Utc),
     Column("work", Text),  # the kind that it was judged as
     Column("summary", Text),
-    Column("verdict", Text),  # JSON; kept through an edit, so that changes can be told
     # From `verdict_marks`. They mean nothing unless the verdict is shown.
     Column("alert_names", Text),
     Column("danger", Integer, nullable=False, server_default="0"),
@@ -89,13 +88,21 @@ bookings = Table(
     Index(None, "start", "id"),
     Index(None, "end"),
     Index(None, "work_order_id"),
-    # All that the board counts and sorts by, or SQLite would read through every verdict's text.
+    # All that the board counts and sorts by, or SQLite would read every booking's whole row.
     # PostgreSQL gains less from it, and would pay for it at every renewal.
     Index(
         "ix_bookings_board",
         *("progress", "end", "id", "start", "status", "policy_digest", "checked_at", "shown_until"),
         *("danger", "early_until", "alert_names", "position", "crew", "work_names", "words"),
     ).ddl_if(dialect="sqlite"),
+)
+
+# A table apart, so that renewing a verdict does not write its text again.
+verdict_texts = Table(
+    "verdict_texts",
+    metadata,
+    Column("booking_id", Uuid, ForeignKey(bookings.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("verdict", Text, nullable=False),  # JSON; kept through an edit, so that changes can be told
 )
 
 # People's Stops on bookings that have been deleted, for if they come back.

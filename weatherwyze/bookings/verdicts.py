@@ -11,9 +11,10 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, and_, bindparam, case, or_, select, update
 
 from weatherwyze.bookings import heartbeat
-from weatherwyze.bookings.tables import bookings
+from weatherwyze.bookings.tables import bookings, verdict_texts
 from weatherwyze.bookings.verdict_marks import marks_of
 from weatherwyze.db.batches import batches
+from weatherwyze.db.upsert import upsert
 from weatherwyze.domain import standing
 from weatherwyze.domain.standing import Stamps
 from weatherwyze.domain.verdict import Status, Verdict
@@ -27,7 +28,7 @@ _STAMPS = {"checked_at", "valid_until", "alerts_confirmed"}
 
 
 def verdict_text(verdict: Verdict, wording: str = "", inputs: str = "") -> str:
-    """The `verdict` column.
+    """What `verdict_texts` holds.
 
     `wording` names all else that the summary depends on, such as its language. So while this text stays
     the same, the stored summary need not be written again. `inputs` is a digest of the weather, by which
@@ -73,8 +74,9 @@ class StoredVerdict(NamedTuple):
         return verdict, content.get("wording"), content.get("inputs")
 
 
-_OWN_FIELDS = StoredVerdict._fields[:-2]
-VERDICT_COLUMNS = (*(bookings.c[name] for name in _OWN_FIELDS), heartbeat.SINCE, heartbeat.UNTIL)
+_OWN_FIELDS = StoredVerdict._fields[:-3]  # those in the booking's own row
+TEXT = select(verdict_texts.c.verdict).where(verdict_texts.c.booking_id == bookings.c.id).scalar_subquery()
+VERDICT_COLUMNS = (*(bookings.c[name] for name in _OWN_FIELDS), TEXT, heartbeat.SINCE, heartbeat.UNTIL)
 
 
 def is_shown(policy_digest: str, now: datetime) -> ColumnElement[bool]:
@@ -128,10 +130,15 @@ def save_verdicts(
     ]
     # A renewal is written every time. Skipping most would be cheaper, but a slow older check could
     # then pass for the newer.
-    replaced = [_whole(result) for result, stored in accepted if not result.renews(stored)]
+    new = [result for result, stored in accepted if not result.renews(stored)]
     renewed = [_stamps(result) for result, stored in accepted if result.renews(stored)]
-    for changes in filter(None, (renewed, replaced)):
+    for changes in filter(None, (renewed, list(map(_whole, new)))):
         connection.execute(update(bookings).where(bookings.c.id == bindparam("key")), changes)
+    upsert(
+        connection,
+        verdict_texts,
+        [{"booking_id": r.booking_id, "verdict": as_stored(r).verdict} for r in new],
+    )
     return {result.booking_id: stored for result, stored in accepted}
 
 

@@ -92,7 +92,7 @@ def _nearest_booking(connection: Connection, order_id: UUID, window: Span) -> St
     """A booking rule is not told which booking is being moved, so the order's bookings speak for it."""
     query = (
         select_bookings()
-        .where(bookings.c.work_order_id == order_id, bookings.c.verdict.is_not(None))
+        .where(bookings.c.work_order_id == order_id, bookings.c.checked_at.is_not(None))
         .order_by(bookings.c.checked_at.desc())
         .limit(MOST_BOOKINGS_COMPARED)
     )

@@ -23,9 +23,9 @@ from sqlalchemy import (
     select,
     tuple_,
 )
-from sqlalchemy.dialects import postgresql, sqlite
 
 from weatherwyze.db.columns import Utc, metadata
+from weatherwyze.db.upsert import upsert
 from weatherwyze.feeds.packing import pack, unpack
 
 PAGE = 300  # rows in one read, and the rest of the last one's version: about a second of unpacking
@@ -124,8 +124,8 @@ def save_snapshots(
         rows.append(name | stamps | {"digest": digest, "readings": readings})
         if digest != stored_digest:
             changed_replies.append(name | {"replies": replies})
-    _upsert(connection, snapshots, rows)
-    _upsert(connection, snapshot_replies, changed_replies)
+    upsert(connection, snapshots, rows)
+    upsert(connection, snapshot_replies, changed_replies)
 
 
 def prune_snapshots(connection: Connection, kept_for: Mapping[str, timedelta], now: datetime) -> None:
@@ -140,10 +140,3 @@ def prune_snapshots(connection: Connection, kept_for: Mapping[str, timedelta], n
 
 def _newest_version(connection: Connection) -> int:
     return connection.scalar(select(func.max(snapshots.c.version))) or 0
-
-
-def _upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
-    if rows:
-        insert = (sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert)(table)
-        changes = {column.name: insert.excluded[column.name] for column in table.c if not column.primary_key}
-        connection.execute(insert.on_conflict_do_update(index_elements=["kind", "key"], set_=changes), rows)
