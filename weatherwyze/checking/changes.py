@@ -155,7 +155,9 @@ def _record(
     ids = {key: entry.id for key, entry in newest.items()}
     if worth:
         policies = {each.checked.question.policy.digest: each.checked.question.policy for each in worth}
-        packed = {digest: packed_policy(policy) for digest, policy in policies.items()}
+        packed = {
+            key: packed_policy(policies[key]) for key in history.policies_not_stored(connection, policies)
+        }
         ids |= history.append(connection, [_entry(each) for each in worth], packed)
     return ids
 

@@ -60,9 +60,17 @@ def append(
     return ids
 
 
+def policies_not_stored(connection: Connection, digests: Collection[str]) -> set[str]:
+    return set(digests) - _stored(connection, policies, digests)
+
+
+def _stored(connection: Connection, table: Table, digests: Collection[str]) -> set[str]:
+    return set(connection.scalars(select(table.c.digest).where(table.c.digest.in_(list(digests)))))
+
+
 def _store_once(connection: Connection, table: Table, packed: Mapping[str, bytes]) -> None:
     for batch in batches(list(packed)):
-        present = set(connection.scalars(select(table.c.digest).where(table.c.digest.in_(batch))))
+        present = _stored(connection, table, batch)
         if new := [{"digest": digest, "packed": packed[digest]} for digest in batch if digest not in present]:
             connection.execute(insert(table), new)
 

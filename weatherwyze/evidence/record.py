@@ -8,10 +8,11 @@ reader for the old.
 import zlib
 from collections.abc import Collection
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Literal, NamedTuple
 from uuid import UUID
 
+from isal import isal_zlib
 from pydantic import BaseModel, ConfigDict, TypeAdapter
 
 from weatherwyze import __version__
@@ -55,11 +56,16 @@ class StoredForecast(_Stored):
 
     @classmethod
     def of(cls, forecast: Forecast, hours: Span, whole: Collection[Measure]) -> "StoredForecast":
-        """The readings in `hours`, and all of those of the measures in `whole`."""
+        """The readings in `hours`, what fell in the day before, and all of the measures in `whole`."""
+        with_the_day_before = Span(hours.start - SURFACE_LOOKBACK, hours.end)
         readings = {
             measure: [
                 (*span, low, high)
-                for span, low, high in (series.rows() if measure in whole else series.touching(hours))
+                for span, low, high in (
+                    series.rows()
+                    if measure in whole
+                    else series.touching(with_the_day_before if measure in SURFACE_INPUTS else hours)
+                )
             ]
             for measure, series in forecast.values.series.items()
         }
@@ -146,7 +152,7 @@ class Record(StoredWeather):
 
 def new_entry(booking: Booking, checked: Checked, summary: str) -> NewEntry:
     verdict, question, weather, earlier, bodies, _ = checked
-    lookback = max([SURFACE_LOOKBACK, *(limit.lookback for limit in question.work.limits)])
+    lookback = max((limit.lookback for limit in question.work.limits), default=timedelta())
     hours, whole = Span(verdict.window.start - lookback, verdict.window.end), _needed_whole(checked)
 
     def stored(at_place: Weather) -> dict[str, Any]:
@@ -185,8 +191,8 @@ def new_entry(booking: Booking, checked: Checked, summary: str) -> NewEntry:
         rulings=question.rulings,
         sources=[Source(body.url, body.digest) for body in bodies],
     )
-    # The default level would save an eighth of the space, and take twice as long while crews wait.
-    packed = zlib.compress(record.model_dump_json().encode(), 3)
+    # Python's own zlib would save a fifth of the space, and take fifteen times as long while crews wait.
+    packed = isal_zlib.compress(record.model_dump_json().encode())
     by_digest = {body.digest: body.packed for body in bodies}
     return NewEntry(booking.id, verdict.checked_at, question.policy.digest, packed, by_digest)
 
