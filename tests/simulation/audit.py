@@ -75,7 +75,9 @@ class Audit:
         self._counts["verdicts"][status] += 1
         self._counts["verdicts by country"][job.place.country] += 1
         self._counts["verdicts by replica"]["the leader" if leads else "another"] += 1
-        if leads and status != "stop" and (standing := self._standing(job)):
+        # A sweep may still judge a job that has just been closed. Past its end, nobody is left to stop.
+        is_done = job.id not in self._jobs and now() >= job.end
+        if leads and status != "stop" and not is_done and (standing := self._standing(job)):
             self.violated("stop lifted", job.name, f"{_described(job)}: {status} despite {sorted(standing)}")
         if level := DENIES.get(status):
             case = case_of(job, at := now())
