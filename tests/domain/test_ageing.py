@@ -12,6 +12,7 @@ from weatherwyze.domain import standing
 from weatherwyze.domain.alerts import AlertAnswer
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import Fall, Gap, Sighting
+from weatherwyze.domain.forecast import Forecast, Series, Values
 from weatherwyze.domain.hazards import Hazards, SeenAlert, SeenReading
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.observations import Flash, StationReport
@@ -96,14 +97,16 @@ def test_a_persons_stop_does_not_lapse():
 )
 def test_a_renewal_lasts_as_long_as_its_oldest_input(found, lists, booking, valid, shown):
     answers = [AlertAnswer((), minute(each)) for each in lists]
-    stamps = standing.renewed(found, question(confirmed=minute(booking)), answers, minute(5))
+    stamps = standing.renewed(
+        standing.Ends.of(found), question(confirmed=minute(booking)), answers, minute(5)
+    )
     assert stamps == (minute(5), minute(4), minute(valid), minute(shown))
 
 
 @pytest.mark.parametrize(("lists", "booking"), [([-10], None), ([0, -10], None), ([None], None), ([0], -10)])
 def test_nothing_is_renewed_on_an_input_that_is_ten_minutes_old(lists, booking):
     answers = [AlertAnswer((), minute(each)) for each in lists]
-    assert standing.renewed(GO, question(confirmed=minute(booking)), answers, NOW) is None
+    assert standing.renewed(standing.Ends.of(GO), question(confirmed=minute(booking)), answers, NOW) is None
 
 
 WARNING = alert("Tornado Warning")
@@ -123,7 +126,13 @@ def reading_until(end):
     ("change", "until"),
     [
         ({}, 2940),
-        ({"window": span(0, 240)}, 0),
+        ({"window": span(0, 240)}, 5),
+        ({"window": span(-3, 240)}, 2),
+        ({"window": span(0, 62)}, 2),
+        ({"window": span(0, 60)}, 0),
+        ({"window": span(0, 240), "status": "caution"}, 0),
+        ({"window": span(0, 240), "shifts": (span(0, 100),)}, 0),
+        ({"window": span(0, 240)} | reading_until(-30), 0),
         ({"window": span(30, 240)}, 30),
         ({"window": span(6000, 6240)}, 6240 - 72 * 60),
         ({"shifts": (span(3100, 3240),)}, 3000),
@@ -159,6 +168,13 @@ def test_a_verdict_is_steady_until_the_clock_could_change_it(change, until):
 def test_a_verdict_is_steady_no_longer_than_its_inputs(forecasts, alerts, until):
     held = remembering(alerts=tuple(SeenAlert(each, minute(500), each.vanished) for each in alerts))
     assert standing.steady_until(replace(GO, window=LATER, **held), forecasts, alerts) == minute(until)
+
+
+@pytest.mark.parametrize(("begins", "mm", "until"), [(-60, 2, 5), (0, 2, 0), (3, 2, 3), (3, 0, 5)])
+def test_a_begun_job_is_steady_until_more_rain_begins(begins, mm, until):
+    """The rain before a job is a total of its own, which grows as the job's start moves on."""
+    rain = Forecast(CALM.origin, Values({Measure.RAIN: Series.of([(span(begins, 60), mm, mm)])}))
+    assert standing.steady_until(replace(GO, window=span(0, 240)), [rain], []) == minute(until)
 
 
 @pytest.mark.parametrize(("last", "loses"), [(-1, False), (0, False), (1, True), (2, False)])

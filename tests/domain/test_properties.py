@@ -1,5 +1,7 @@
 """For every shipped kind of work: no Go without its data, and no milder verdict for worse weather."""
 
+from dataclasses import replace
+from datetime import timedelta
 from itertools import pairwise
 from unittest.mock import patch
 
@@ -7,9 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.harness import MINUTE, SOON
+from tests.support.harness import HOUR, MINUTE, SOON
 from tests.support.judging import SITE, alert, forecast, hours, verdict
+from weatherwyze.domain import standing
 from weatherwyze.domain.alerts import AlertAnswer
+from weatherwyze.domain.limits import Limit, Threshold
+from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.question import Question
 from weatherwyze.domain.spans import Span, merged
 from weatherwyze.domain.verdict import WORST_FIRST
@@ -31,6 +36,7 @@ FAIR = {
     "snow": (0, 0),
     "visibility": (5000, 16000),
 }
+SHOWERY = FAIR | {"rain": (0, 3)}
 ANY = FAIR | {
     "wind_speed": (0, 60),
     "wind_gust": (0, 90),
@@ -109,6 +115,18 @@ def test_an_alert_never_gives_a_milder_verdict(asked, values, event):
 def test_the_worst_hour_of_the_strip_is_the_verdict(asked, values):
     found = verdict(forecast(**values), asked=asked)
     assert min((status for _, status in found.hours()), key=WORST_FIRST.index) == found.status
+
+
+@given(questions(), weather(SHOWERY), st.integers(0, 3), st.booleans())
+def test_a_begun_job_stays_a_go_for_as_long_as_it_is_steady(asked, values, lookback, under_way):
+    limit = Limit(Measure.RAIN, (Threshold("stop", "above", 5.0, 5.0, "mm"),), lookback=lookback * HOUR)
+    work = replace(asked.work, limits=(*asked.work.limits, limit))
+    asked, now = replace(asked, work=work, under_way=under_way), asked.window.start
+    showers = forecast(confirmed=now, **values)
+    first = verdict(showers, asked=asked, answer=AlertAnswer((), now), now=now)
+    if (last := standing.steady_until(first, [showers], []) - timedelta(seconds=1)) > now:
+        later = verdict(showers, asked=asked, answer=AlertAnswer((), now), now=last)
+        assert (later.status, later.window.end) == ("go", first.window.end)
 
 
 @given(questions(), weather(FAIR) | weather(ANY), st.sampled_from(sorted(FAIR)), st.integers(0, HOURS))

@@ -1,5 +1,7 @@
 """A sweep does not read the weather of a quiet site, and a glance hides no change from it."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.support.faults import always, answering, editing, us_alert
@@ -45,6 +47,20 @@ async def test_only_the_bookings_that_a_new_alert_touches_are_read(harness, read
     await watcher.cycle()
     assert (read, shown(harness, touched)) == ({(DETROIT, SOON), (MONTREAL, SOON)}, "stop")
     assert {(shown(harness, b), held(harness, b).valid_until) for b in spared} == {("go", NOW + 11 * MINUTE)}
+
+
+async def test_a_stop_is_renewed_at_a_glance_until_its_alert_changes(harness, read):
+    booking = harness.book()
+    harness.world.alerts.append(warning := us_alert("High Wind Warning"))
+    watcher = await glancing(harness)
+    read.clear()
+    harness.clock.advance(MINUTE)
+    await watcher.cycle()
+    assert (read, held(harness, booking).valid_until) == (set(), NOW + 11 * MINUTE)
+    harness.world.alerts[:] = [replace(warning, event="Wind Advisory")]
+    harness.clock.advance(MINUTE)
+    await watcher.cycle()
+    assert "Wind Advisory" in held(harness, booking).summary
 
 
 async def test_a_forecast_that_another_check_fetched_is_judged(harness):

@@ -33,7 +33,7 @@ async def settled(harness):
     return watcher
 
 
-async def test_a_new_list_judges_the_crews_that_are_out_then_what_it_touches(
+async def test_a_new_list_judges_what_it_touches_with_crews_that_are_out_first(
     harness_on_each_database, judged
 ):
     h = harness_on_each_database
@@ -41,7 +41,8 @@ async def test_a_new_list_judges_the_crews_that_are_out_then_what_it_touches(
         h.book(name="touched"),
         [h.book(CHICAGO), h.book(MONTREAL), h.book(start=SOON + 2 * DAY)],
     )
-    h.book(CHICAGO, start=SOON + HOUR, name="out", progress="travelling")
+    h.book(start=SOON + HOUR, name="out", progress="travelling")
+    spared.append(h.book(CHICAGO, start=SOON + HOUR, name="out, and spared", progress="travelling"))
     watcher = await settled(h)
     judged.clear()
     h.world.alerts.append(warning())
@@ -84,6 +85,22 @@ async def test_a_stop_that_comes_near_is_told_though_nothing_else_changes(harnes
         await watcher.cycle()
         told.append(len(await harness.service.database.read(lambda c: c.execute(notices.select()).all())))
     assert told == [0, 1]
+
+
+async def test_a_clear_job_under_way_is_judged_every_five_minutes_and_at_each_list_of_its_last_hour(
+    harness, judged, monkeypatch
+):
+    monkeypatch.setattr(
+        "weatherwyze.feeds.cache.PROBE_AFTER", HOUR
+    )  # a probe would confirm its forecast anew
+    harness.book(start=NOW - 52 * MINUTE, hours=2, progress="on_site")
+    watcher, minutes = await settled(harness), []
+    for minute in range(1, 11):
+        judged.clear()
+        harness.clock.advance(MINUTE)
+        await watcher.cycle()
+        minutes += [minute] * len(judged)
+    assert minutes == [5, 8, 9, 10]
 
 
 async def test_a_summary_is_worded_again_at_the_sites_midnight(harness):
@@ -156,7 +173,7 @@ class Happenings:
         leads = LEADS[:3] if site is SITES[2] else LEADS  # later Canadian hours take hundreds of requests
         start = now + pick(leads) + self.chance.randrange(30) * MINUTE
         order = WorkOrder(key, work=pick(["roofing", "outdoor", "indoor"]), **site)
-        progress, confirmed = pick(["scheduled"] * 7 + ["on_site"]), pick([None, None, now])
+        progress, confirmed = pick(["scheduled"] * 4 + ["on_site"]), pick([None, None, now])
         self.bookings[key] = Booking(
             key, start, start + 4 * HOUR, "Job", key, progress=progress, confirmed=confirmed
         )
@@ -204,6 +221,13 @@ class Happenings:
         self.chance.choice([*often, *often, self.reforecast, self.trouble])()
 
 
+def _without_its_start(verdict):
+    """A job that has begun is renewed with the start that it was last judged from."""
+    notes = {(gap.subject, gap.cause, gap.blocking) for gap in verdict.gaps}
+    sources = [source.origin for source in verdict.sources]
+    return replace(verdict, window=verdict.window.end, gaps=notes, sources=sources)
+
+
 @pytest.mark.parametrize("seed", range(1, 4))
 @pytest.mark.slow
 async def test_every_renewal_is_what_judging_afresh_gives(harness, monkeypatch, seed):
@@ -217,9 +241,14 @@ async def test_every_renewal_is_what_judging_afresh_gives(harness, monkeypatch, 
                 await database.read(bookings_by_id, [each.booking_id for each in args[0]])
             ).values():
                 afresh = (await harness.service.bookings.judge(stored)).result
-                assert stored.stored_verdict.last_verdict() == afresh.verdict
-                assert stored.stored_verdict == as_stored(afresh)
-                renewed.append(afresh.verdict.status)
+                kept = stored.stored_verdict.last_verdict()
+                if kept.window.start < kept.checked_at:
+                    assert kept.checked_at < kept.window.start + 5 * MINUTE
+                    assert _without_its_start(kept) == _without_its_start(afresh.verdict)
+                else:
+                    assert kept == afresh.verdict
+                    assert stored.stored_verdict == as_stored(afresh)
+                renewed.append((kept.status, kept.window.start < kept.checked_at))
         return result
 
     monkeypatch.setattr(database, "write", compared)
@@ -232,4 +261,4 @@ async def test_every_renewal_is_what_judging_afresh_gives(harness, monkeypatch, 
         else:
             await watcher.cycle()
     assert len(renewed) > 20
-    assert "go" in renewed
+    assert {("go", False), ("go", True)} <= set(renewed)

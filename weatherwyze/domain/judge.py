@@ -71,6 +71,7 @@ def judge(question: Question, weather: Weather, now: datetime, earlier: Verdict 
     status = "stop" if question.rulings.stops else _status(breaches, alerts, gaps)
     behind = [seen.alert for hazards in found.hazards for seen in hazards.alerts]
     ruled = rulings.in_force(question.rulings, status, [*breaches, *alerts], behind, now)
+    expiries = [source.origin.expires for source in found.sources]
     return Verdict(
         status=status,
         fingerprint=question.fingerprint,
@@ -79,7 +80,7 @@ def judge(question: Question, weather: Weather, now: datetime, earlier: Verdict 
         work_label=question.work.label,
         window=window,
         checked_at=now,
-        valid_until=min([standing.valid_until(question, answers, found.sources, now), *ruled.ends]),
+        valid_until=min([standing.valid_until(question, answers, expiries, now), *ruled.ends]),
         alerts_confirmed=weather.alerts.confirmed,
         breaches=tuple(sorted(breaches, key=lambda b: (-RANK[b.level], b.before_window, b.span.start))),
         alerts=tuple(sorted(alerts, key=lambda a: (-RANK[a.level], a.span.start, a.event.en))),

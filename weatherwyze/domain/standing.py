@@ -19,13 +19,15 @@ from weatherwyze.domain.alerts import (
 from weatherwyze.domain.findings import AlertFinding, Breach
 from weatherwyze.domain.forecast import MEMORY, Forecast
 from weatherwyze.domain.limits import SHORTEST_WAIT
-from weatherwyze.domain.measures import Measure
+from weatherwyze.domain.measures import TOTALS, Measure
 from weatherwyze.domain.observations import COMING_HOUR, REPORT_HOLD
-from weatherwyze.domain.question import BOOKING_LIFE, OUTLOOK_AFTER, Question
-from weatherwyze.domain.verdict import WORST_FIRST, Contribution, Status, Verdict
+from weatherwyze.domain.question import BOOKING_LIFE, OUTLOOK_AFTER, OVERRUN, Question
+from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
 
 # Longer than a hand-over between leaders, and short enough for an open board to say so within 30 seconds.
 HEARTBEAT_LIFE = timedelta(seconds=25)
+# A begun job that is clear is judged again this often, so that the start and the notes that it shows keep up.
+CLEAR_JOB_REFRESH = timedelta(minutes=5)
 _UNTIL_LIFTED = datetime(2200, 1, 1, tzinfo=UTC)
 
 
@@ -33,10 +35,10 @@ _UNTIL_LIFTED = datetime(2200, 1, 1, tzinfo=UTC)
 
 
 def valid_until(
-    question: Question, answers: Sequence[AlertAnswer], sources: Sequence[Contribution], now: datetime
+    question: Question, answers: Sequence[AlertAnswer], forecasts_expire: Iterable[datetime], now: datetime
 ) -> datetime:
     """The earliest expiry among the inputs still in date. With none, it is worth asking again soon."""
-    expiries = [source.origin.expires for source in sources]
+    expiries = list(forecasts_expire)
     if question.confirmed:
         expiries.append(question.confirmed + BOOKING_LIFE)
     for answer in answers:
@@ -100,11 +102,11 @@ def is_valid(stored: Stored, policy_digest: str, now: datetime) -> bool:
     )
 
 
-def steady_until(verdict: Verdict, forecasts: Iterable[Forecast], alerts: Sequence[Alert]) -> datetime:
+def steady_until(verdict: Verdict, forecasts: Sequence[Forecast], alerts: Sequence[Alert]) -> datetime:
     """Until then, the same inputs give the same verdict. They are all that it was judged from."""
     now, window = verdict.checked_at, verdict.window
-    # A window that has begun, an alert with no start or end, and the horizon's gap all move with the clock.
-    rolls = window.start <= now or not all(alert.start and alert.end for alert in alerts)
+    # An alert with no start or end, and the horizon's gap, move with the clock.
+    rolls = not all(alert.start and alert.end for alert in alerts)
     if rolls or verdict.rulings.ends or any(gap.blocking for gap in verdict.gaps):
         return now
     if any(
@@ -129,7 +131,22 @@ def steady_until(verdict: Verdict, forecasts: Iterable[Forecast], alerts: Sequen
         changes += [end for each in hazards.readings for end in (each.span.end, each.span.end + MEMORY)]
         changes += [each.until for each in hazards.alerts]
         changes += [at for report in hazards.reports for at in stations.forgotten_at(report)]
-    return min(change for change in changes if change > now)
+    until = min(change for change in [*changes, window.end] if change > now)
+    return min(until, _stays_clear_until(verdict, forecasts)) if window.start <= now else until
+
+
+def _stays_clear_until(verdict: Verdict, forecasts: Sequence[Forecast]) -> datetime:
+    """For a job that has begun. Its window shrinks, and every part of a clear window is clear.
+
+    Judging each such job after every list would be simpler, and would keep those with a new warning waiting.
+    """
+    now, (start, end) = verdict.checked_at, verdict.window
+    if verdict.status != "go" or verdict.alerts or verdict.hazards or verdict.shifts:
+        return now
+    # Two things do grow: the rain that has fallen before the window, and the window in its last hour.
+    falls = (row for _, values in forecasts for total in TOTALS for row in values[total].rows())
+    next_falls = (span.start for span, low, _ in falls if low > 0 and span.start >= start)
+    return max(now, min(start + CLEAR_JOB_REFRESH, end - OVERRUN, *next_falls))
 
 
 class Stamps(NamedTuple):
@@ -141,18 +158,27 @@ class Stamps(NamedTuple):
     shown_until: datetime
 
 
-def renewed(
-    verdict: Verdict, question: Question, answers: Sequence[AlertAnswer], now: datetime
-) -> Stamps | None:
+class Ends(NamedTuple):
+    """The times in a verdict that no renewal moves."""
+
+    forecasts: tuple[datetime, ...]  # when each expires
+    stop: datetime | None
+
+    @classmethod
+    def of(cls, verdict: Verdict) -> "Ends":
+        forecasts = tuple(source.origin.expires for source in verdict.sources)
+        return cls(forecasts, shown_until(verdict) if verdict.status == "stop" else None)
+
+
+def renewed(ends: Ends, question: Question, answers: Sequence[AlertAnswer], now: datetime) -> Stamps | None:
     """For a steady verdict whose alert lists and booking are confirmed again. None if one is too old."""
     if question.confirmed and now >= question.confirmed + BOOKING_LIFE:
         return None
     for answer in answers:
         if answer.expires(now) <= now:
             return None
-    until = valid_until(question, answers, verdict.sources, now)
-    shown = max(until, shown_until(verdict)) if verdict.status == "stop" else until
-    return Stamps(now, answers[0].confirmed, until, shown)
+    until = valid_until(question, answers, ends.forecasts, now)
+    return Stamps(now, answers[0].confirmed, until, max(until, ends.stop or until))
 
 
 # ---- Which of two verdicts on one question stands ----

@@ -60,7 +60,8 @@ class Sources:
         sources = self._covering[country]
         if len(sources) != 1 or not (glance := sources[0].glance(need)):
             return None
-        return Glance((glance.inputs, self._observed(country, need, NOTHING_SEEN)), glance.alerts_confirmed)
+        inputs, alerts, confirmed = glance
+        return Glance((inputs, self._observed(country, need, NOTHING_SEEN)), alerts, confirmed)
 
     async def fetch(self, country: Country, need: Need, deadline: Deadline) -> None:
         fetches = (each.fetch(need, deadline) for each in (*self.covering(country), *self.observing(country)))

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, ClassVar, NamedTuple
 from zoneinfo import ZoneInfo
 
-from weatherwyze.domain.alerts import AlertAnswer
+from weatherwyze.domain.alerts import Alert, AlertAnswer
 from weatherwyze.domain.body import Body
 from weatherwyze.domain.forecast import Forecasts
 from weatherwyze.domain.limits import LightningRule, Limit
@@ -52,9 +52,10 @@ class SiteWeather(NamedTuple):
 
 
 class Glance(NamedTuple):
-    """A quick look at a site that is due no fetch, and has no alert for the hours asked about."""
+    """A quick look at a site that is due no fetch."""
 
     inputs: object  # while these stay equal, so does all that `read` gives apart from the alerts
+    alerts: list[Alert]  # those that `read` would give
     alerts_confirmed: datetime  # when the complete list was read
 
 

@@ -1,6 +1,6 @@
 """Renews a verdict without judging it again, when nothing that it was judged from has changed.
 
-Most bookings have no alert for their hours, and a glance shows that their snapshots are the same. For the
+For most bookings, a glance shows that their snapshots and the alerts for their hours are the same. For the
 rest, the inputs are read afresh and compared. An index from each alert and forecast to its bookings would
 be quicker still, but each way in which one can reach a site would need a rule of its own here.
 """
@@ -39,16 +39,21 @@ class Renewable:
     Its question outlives a change of policy only where the signature found the job's limits to be the same.
     """
 
-    __slots__ = ("_alerts", "_events", "_glanced", "_inputs", "_until", "checked_at", "question", "verdict")
+    __slots__ = (
+        *("checked_at", "question", "status"),
+        *("_alerts", "_ends", "_events", "_glanced", "_inputs", "_until", "_window"),
+    )
 
     def __init__(self, verdict: Verdict, question: Question, weather: Weather) -> None:
-        self.verdict, self.question = verdict, question
+        self.status, self.question = verdict.status, question
         self.checked_at = verdict.checked_at  # or when it was last renewed
+        self._window, self._ends = verdict.window, standing.Ends.of(verdict)
         events = [each.event for each in verdict.alerts]
         events += [each.alert.event for hazards in verdict.hazards for each in hazards.alerts]
         self._events = tuple({folded(event.en) for event in events})
         places = places_of(weather)
-        self._inputs, self._alerts = inputs_of(weather), self._alerts_that_count(places)
+        self._inputs = inputs_of(weather)
+        self._alerts = [self._that_count(place.alerts.alerts) for place in places]
         forecasts = [part for place in places for part in place.forecasts.parts]
         alerts = [alert for at_place in self._alerts for alert in at_place]
         self._until = min(standing.steady_until(verdict, forecasts, alerts), worded_until(verdict))
@@ -81,7 +86,9 @@ class Renewable:
         country, need, inputs = self._glanced
         if not (glance := sources.glance(country, need)) or glance.inputs != inputs:
             return None
-        return self._stamp([_no_alerts(glance.alerts_confirmed)], confirmed, now)
+        if self._that_count(glance.alerts) != self._alerts[0]:
+            return None
+        return self._stamp([_confirmed_at(glance.alerts_confirmed)], confirmed, now)
 
     def renew(
         self, sources: Sources, gathered: Gathered, confirmed: datetime | None, now: datetime
@@ -90,17 +97,17 @@ class Renewable:
         places = places_of(weather := gathered.weather)
         if not self.is_steady_at(now) or inputs_of(weather) != self._inputs:
             return None
-        if self._alerts_that_count(places) != self._alerts:
+        if [self._that_count(place.alerts.alerts) for place in places] != self._alerts:
             return None
         self._glanced = self._glance(sources, gathered)
         return self._stamp([place.alerts for place in places], confirmed, now)
 
     def _glance(self, sources: Sources, gathered: Gathered) -> _Glanced | None:
         """Not with a second place, or with daily hours, whose needs move with the clock."""
-        if self._events or any(self._alerts) or self.question.site.second_place or self.question.schedule:
+        if self.question.site.second_place or self.question.schedule:
             return None
         for country, need in gathered.needs:
-            if need.window == self.verdict.window and (glance := sources.glance(country, need)):
+            if glance := sources.glance(country, need):
                 return _Glanced(country, need, glance.inputs)
         return None
 
@@ -109,29 +116,25 @@ class Renewable:
     ) -> standing.Stamps | None:
         if confirmed != self.question.confirmed:
             self.question = replace(self.question, confirmed=confirmed)
-        stamps = standing.renewed(self.verdict, self.question, answers, now)
+        stamps = standing.renewed(self._ends, self.question, answers, now)
         if stamps:
             self.checked_at = stamps.checked_at
         return stamps
 
-    def _alerts_that_count(self, places: Sequence[Weather]) -> list[tuple[Alert, ...]]:
-        """Most of the alerts over a site are for other hours, or are hidden.
+    def _that_count(self, alerts: Sequence[Alert]) -> tuple[Alert, ...]:
+        """Most of the alerts over a place are for other hours, or are hidden.
 
         Those of one name count together, since one for other hours can lengthen the hazard.
         """
-        window, work, policy = self.verdict.window, self.question.work, self.question.policy
-        found = []
-        for place in places:
-            alerts, events = place.alerts.alerts, self._events
-            for alert in alerts:
-                if alert.is_apart_from(window) or (event := folded(alert.event.en)) in events:
-                    continue
-                if level_of(alert, work, policy) != "hide":
-                    events += (event,)
-            found.append(tuple(a for a in alerts if folded(a.event.en) in events) if events else ())
-        return found
+        events = self._events
+        for alert in alerts:
+            if alert.is_apart_from(self._window) or (event := folded(alert.event.en)) in events:
+                continue
+            if level_of(alert, self.question.work, self.question.policy) != "hide":
+                events += (event,)
+        return tuple([alert for alert in alerts if folded(alert.event.en) in events]) if events else ()
 
 
 @lru_cache(maxsize=1)
-def _no_alerts(confirmed: datetime) -> AlertAnswer:
+def _confirmed_at(confirmed: datetime) -> AlertAnswer:
     return AlertAnswer((), confirmed)

@@ -47,7 +47,7 @@ class _Known(NamedTuple):
     def renewable_for(self, row: WatchedRow) -> Renewable | None:
         """None if another verdict has been saved since, or the last renewal was not."""
         last = self.renewable
-        is_stored = last and last.checked_at == row.checked_at and last.verdict.status == row.status
+        is_stored = last and last.checked_at == row.checked_at and last.status == row.status
         return last if is_stored and self.question_version == row.question_version else None
 
 

@@ -82,10 +82,9 @@ class NwsSource(Source):
         listed = snapshot.value
         if not (listed and listed.confirmed) or snapshot.error or listed.failure or listed.has_vague:
             return None
-        for message in _concerning(listed, need, point.zones):
-            if not message.alert.is_apart_from(need.window):
-                return None
-        return Glance((point, grid, listed.placeless), listed.confirmed)
+        concerning = _concerning(listed, need, point.zones)
+        alerts = [message.alert for message in standing(concerning)] if concerning else []
+        return Glance((point, grid, listed.placeless), alerts, listed.confirmed)
 
     def _knows_zones(self, point: Point) -> bool:
         return point.has_all_zones and self._clock() < point.fetched + POINT_LIFE
