@@ -13,6 +13,8 @@ from weatherwyze.geo.postal_codes import find_postal_code
         pytest.param("48226", 42.33, -83.05, "US", True, id="Detroit"),
         pytest.param("00901", 18.47, -66.11, "US", True, id="San Juan"),
         pytest.param("96910", 13.47, 144.75, "US", True, id="Hagatna"),
+        pytest.param("84532", 38.57, -109.53, "US", True, id="Moab, with three other codes near"),
+        pytest.param("82301", 41.79, -107.23, "US", False, id="Rawlins, with two"),
         pytest.param("M5V 3L9", 43.64, -79.39, "CA", True, id="Toronto"),
         pytest.param("H2Y 1C6", 45.51, -73.55, "CA", True, id="Montreal"),
         pytest.param("T2P 2M5", 51.05, -114.06, "CA", True, id="Calgary, far from its published centre"),

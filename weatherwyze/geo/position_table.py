@@ -15,6 +15,7 @@ Position = tuple[float, float]
 
 STEPS_PER_DEGREE = 100
 _BYTES_PER_ROW = 8
+_KM_PER_DEGREE = 111.2
 
 
 class PositionTable:
@@ -33,6 +34,12 @@ class PositionTable:
             return None
         latitude, longitude = self._positions[row].tolist()
         return latitude / STEPS_PER_DEGREE, longitude / STEPS_PER_DEGREE
+
+    def places_within(self, km: float, position: Position) -> int:
+        """Codes that share a position count once."""
+        north, east = (self._positions / STEPS_PER_DEGREE - position).T
+        is_near = _KM_PER_DEGREE * np.hypot(north, east * np.cos(np.radians(position[0]))) <= km
+        return len(np.unique(self._positions[is_near], axis=0))
 
 
 def write_position_table(path: Path, positions: Mapping[str, Position]) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from weatherwyze.geo.data_folder import DATA_FOLDER
-from weatherwyze.geo.position_table import PositionTable
+from weatherwyze.geo.position_table import Position, PositionTable
 
 US_FILE = DATA_FOLDER / "zip_codes_us.xz"
 CANADA_FILE = DATA_FOLDER / "postal_codes_ca.xz"
@@ -44,8 +44,18 @@ def is_rural(canadian_code: str) -> bool:
 
 
 def _find_zip_code(code: str) -> PostalPlace | None:
-    position = _table(US_FILE).get(code)
-    return PostalPlace(code, *position, "US", precise=True) if position else None
+    if not (position := _table(US_FILE).get(code)):
+        return None
+    return PostalPlace(code, *position, "US", precise=_is_among_others(position))
+
+
+@cache
+def _is_among_others(position: Position) -> bool:
+    """Where fewer than four codes share a circle of 50 km, each reaches over 25 km from its own position.
+
+    A small island's code is caught too. Telling it apart would take every code's outline.
+    """
+    return _table(US_FILE).places_within(50, position) >= 4
 
 
 def _find_canadian_code(prefix: str, unit: str | None) -> PostalPlace | None:
