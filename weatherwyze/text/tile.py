@@ -4,7 +4,6 @@ A tile runs no script and may be read days after it was written, so every time i
 """
 
 from collections.abc import Collection
-from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 
 from weatherwyze.domain.verdict import Verdict
@@ -75,9 +74,7 @@ def _noted(verdict: Verdict, zone: tzinfo, language: Language, units: Units | No
 
 
 def _dated_summary(verdict: Verdict, zone: tzinfo, language: Language, units: Units | None) -> str:
-    # Another flash or report moves the end of its Stop, and the tile is not written again for that.
-    breaches = tuple(each._replace(open_ended=True) if each.observed else each for each in verdict.breaches)
-    speaker = Speaker(replace(verdict, breaches=breaches), zone, language, units)
+    speaker = Speaker(verdict, zone, language, units)
     speaker.times = Times(zone, _LONG_AGO, language)
     speaker.is_read_later = True
     return summary(speaker)
