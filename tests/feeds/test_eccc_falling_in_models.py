@@ -109,6 +109,13 @@ async def test_a_remote_roof_is_stopped_nine_hours_after_an_ice_storm_unless_it_
     assert breached(verdict) == ({("icy_surface", "stop", 90)} if status == "stop" else set())
 
 
+@pytest.mark.parametrize("hours_before", [6, 7, 8])
+async def test_one_hour_of_freezing_rain_is_found_whichever_it_is(harness, hours_before):
+    burst = {SOON + DAY - hours_before * HOUR: {"freezing_rain_percent": 90, **FROST}}
+    harness.world.weather = at_hours(burst, **FROST)
+    assert breached(await harness.verdict(REMOTE, SOON + DAY)) == {("icy_surface", "stop", 90)}
+
+
 async def test_last_nights_snow_lies_on_a_remote_roof(harness):
     harness.world.weather = at_hours({SOON - h * HOUR: {"snow_mm": 30} for h in range(9, 17)}, **FROST)
     assert breached(await harness.verdict(REMOTE, SOON)) == {("snowy_surface", "caution", 70)}
@@ -138,8 +145,8 @@ async def test_the_models_show_the_thaw_after_ice_in_the_pages_words(harness):
         (TORONTO, {}, 39, 50),
         (TORONTO, FROST, 46, 56),
         (REMOTE, {}, 43, 50),
-        (REMOTE, FROST, 64, 78),
-        (REMOTE, {"snow_mm": 10, **FROST}, 103, 127),
+        (REMOTE, FROST, 77, 91),
+        (REMOTE, {"snow_mm": 10, **FROST}, 116, 140),
     ],
 )
 async def test_the_values_that_a_four_hour_roof_costs(place, weather, tomorrow, day_four):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
+from math import inf
 from typing import Literal, NamedTuple
 
 from weatherwyze.domain import comfort, coverage
@@ -15,6 +16,9 @@ from weatherwyze.feeds.source import Need
 
 # A job at least this warm (°C) throughout is not worth the requests that look for last night's ice.
 MILD = 15.0
+# Below this, a burst of freezing rain between two sparse samples could still lie, so every hour is read.
+# Doing so up to MILD would cost a third more requests from spring to autumn.
+CHILLY = 8.0
 LONGEST_THAW = 3 * DAY  # how far before a job temperatures are asked for, and in frost freezing rain
 _IN_SATURATED_AIR: dict[Measure, Callable[[float], float]] = {
     Measure.HEAT_INDEX: lambda temperature: comfort.heat_index(temperature, 100),
@@ -45,7 +49,7 @@ class Wanted(NamedTuple):
     unseen_earlier: Spans = ()  # the same, for the coming hours before that day
     past: Spans = ()  # the same, for all the hours before the job that may be remembered
     may_thaw: Spans = ()  # before the job, where the page gives no hourly temperature and no frost
-    page_is_cold: bool = False
+    page_low: float = inf  # during the job
     page_fall: datetime | None = None  # the start of the page's first ice or snow
 
     def rounds(self, read: Callable[[Measure], Sequence[Reading]]) -> Iterator[Round]:
@@ -61,8 +65,12 @@ class Wanted(NamedTuple):
         yield "full", following
         if not (job := self.job):
             return
-        cold = any(r.low < MILD and r.span.overlaps(job) for r in read(Measure.TEMPERATURE))
-        unseen = self.unseen if cold or self.page_is_cold else ()
+        coldest = min([self.page_low, *(r.low for r in read(Measure.TEMPERATURE) if r.span.overlaps(job))])
+        unseen = self.unseen if coldest < MILD else ()
+        yield "full", [(Measure.FREEZING_RAIN, unseen if coldest < CHILLY else ())]
+        # Spread over three hours, the burst's own precipitation would pass for snow.
+        bursts = [r.span for r in read(Measure.FREEZING_RAIN) if r.low > _WORTH_A_THAW]
+        yield "full", [(Measure.PRECIPITATION, _inside(unseen, bursts))]
         yield "sparse", [(Measure.FREEZING_RAIN, unseen), (Measure.PRECIPITATION, unseen)]
         if any(r.low <= 0 and r.span.overlaps(job) for r in read(Measure.TEMPERATURE)):
             yield "sparse", [(Measure.FREEZING_RAIN, self.unseen_earlier)]
@@ -108,7 +116,7 @@ def open_hours(need: Need, page: Sequence[Forecast], withheld: Sequence[Span], n
         ),
         past=_outside([Span(hour - MEMORY, max(hour, job.start - SURFACE_LOOKBACK))], seen),
         may_thaw=_outside([Span(job.start - LONGEST_THAW, job.start)], [*withheld, *settled]),
-        page_is_cold=any(low < MILD and span.overlaps(job) for _, span, low, _ in temperatures),
+        page_low=min((low for _, span, low, _ in temperatures if span.overlaps(job)), default=inf),
         page_fall=min((span.start for span, low, _ in frozen if low > _WORTH_A_THAW), default=None),
     )
 
