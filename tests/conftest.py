@@ -1,4 +1,7 @@
+import gc
 import os
+from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 import sqlalchemy
@@ -13,6 +16,16 @@ settings.load_profile("seeded")
 
 SLOW = ("dynamics/", "live/", "pygeoapi/", "robustness/", "simulation/", "web/browser/")
 SLOW += ("db/test_pgbouncer.py", "watching/test_replicas.py")
+
+
+gc.set_threshold(50_000)  # as the server does
+
+
+def pytest_ignore_collect(collection_path, config):
+    """The quick tests need not wait for the slow ones to be imported."""
+    if config.option.markexpr == "not slow":
+        return any(collection_path == Path(__file__).parent / name for name in SLOW) or None
+    return None
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` chooses
@@ -34,6 +47,23 @@ def isolated_settings(monkeypatch, tmp_path):
         if name.startswith("WEATHERWYZE_") and not name.startswith("WEATHERWYZE_TEST_"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("WEATHERWYZE_DATABASE_URL", f"sqlite:///{tmp_path}/weatherwyze.db")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_statements():
+    """Each test has its own SQLite file, whose engine would otherwise compile every statement again."""
+    with sqlalchemy.create_engine("sqlite://", poolclass=sqlalchemy.NullPool).connect() as connection:
+        dialect, compiled = connection.dialect, {}
+
+    def create_engine(url, **options):
+        engine = sqlalchemy.create_engine(url, **options)
+        if engine.name == "sqlite":
+            engine.dialect = dialect
+            engine.update_execution_options(compiled_cache=compiled)
+        return engine
+
+    with patch("weatherwyze.db.database.create_engine", create_engine):
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -2,12 +2,13 @@
 
 import os
 from collections import defaultdict
-from contextlib import ExitStack, aclosing, asynccontextmanager, contextmanager
+from contextlib import ExitStack, aclosing, asynccontextmanager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import cache, cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 from uuid import uuid4
 
 import httpx
@@ -111,17 +112,20 @@ async def running(clock=None, world=None, **settings):
     world = world or World(clock, towns=list(TOWNS), us_places=list(US_PLACES))
     upstream = InventedServices(world)
     settings = Settings(**{"api_key": KEY, "requests_per_second": 1e6, **settings})
-    _start_from_a_migrated_file(settings)
-    async with aclosing(open_service(settings, open_checker(settings, clock, upstream.transport))) as service:
+    with _from_a_migrated_file(settings):
+        service = open_service(settings, open_checker(settings, clock, upstream.transport))
+    async with aclosing(service):
         with ExitStack() as ending:
             yield Harness(service, clock, world, upstream, ending)
 
 
-def _start_from_a_migrated_file(settings):
+def _from_a_migrated_file(settings):
     """Running the migrations would be a good part of most tests' time."""
     url = sqlalchemy.make_url(settings.database_url.get_secret_value())
     if url.get_backend_name() == "sqlite" and not Path(url.database).exists():
         Path(url.database).write_bytes(_migrated_file())
+        return patch.object(Database, "_migrate")
+    return nullcontext()
 
 
 @cache
