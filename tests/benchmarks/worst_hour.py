@@ -77,7 +77,7 @@ def watch_a_board(deployment, delay, over):
     """The seconds that each refresh took, which are infinite for one that failed."""
     taken = []
     with deployment.browser() as browser:
-        browser.post("/sign-in", data={"key": KEY})
+        assert browser.post("/sign-in", data={"key": KEY}).is_redirect
         while not over.wait(REFRESH_SECONDS if taken else delay):
             began = time.monotonic()
             reply = browser.get("/", headers={"HX-Request": "true"})

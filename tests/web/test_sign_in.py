@@ -1,4 +1,6 @@
+import asyncio
 import re
+from collections import Counter
 from uuid import uuid4
 
 import httpx
@@ -156,3 +158,10 @@ async def test_a_large_form_is_refused(harness):
         assert (await client.post("/sign-in", data={"key": "x" * 20_000})).status_code == 413
         form = {"Content-Type": "application/x-www-form-urlencoded"}
         assert (await client.post("/sign-in", content=endless(), headers=form)).status_code == 413
+
+
+@pytest.mark.parametrize(("key", "statuses"), [(KEY, {303: 20}), ("wrong", {401: 10, 429: 10})])
+async def test_of_twenty_keys_sent_together_from_one_office_only_wrong_ones_count(harness, key, statuses):
+    async with stranger(harness) as client:
+        replies = await asyncio.gather(*(client.post("/sign-in", data={"key": key}) for _ in range(20)))
+    assert Counter(reply.status_code for reply in replies) == statuses

@@ -1,8 +1,8 @@
-"""Sessions of the board, and attempts to open one. Only a session's hash is stored."""
+"""Sessions of the board, and failed attempts to open one. Only a session's hash is stored."""
 
 from datetime import datetime
 from typing import NamedTuple
-from uuid import UUID
+from uuid import uuid4
 
 from sqlalchemy import Column, Connection, Index, String, Table, Text, Uuid, delete, func, insert, select
 
@@ -67,10 +67,6 @@ def count_attempts(connection: Connection, address: str, since: datetime) -> int
     return connection.execute(select(func.count()).where(recent)).scalar_one()
 
 
-def add_attempt(connection: Connection, attempt: UUID, address: str, now: datetime, since: datetime) -> None:
+def add_attempt(connection: Connection, address: str, now: datetime, since: datetime) -> None:
     connection.execute(delete(attempts).where(attempts.c.made <= since))
-    connection.execute(insert(attempts).values(id=attempt, address=address, made=now))
-
-
-def delete_attempt(connection: Connection, attempt: UUID) -> None:
-    connection.execute(delete(attempts).where(attempts.c.id == attempt))
+    connection.execute(insert(attempts).values(id=uuid4(), address=address, made=now))

@@ -2,7 +2,6 @@
 
 import secrets
 from dataclasses import dataclass
-from uuid import UUID, uuid4
 
 from sqlalchemy import Connection
 
@@ -33,14 +32,7 @@ class Sessions:
 
     async def sign_in(self, key: str, address: str) -> str | None:
         """The new session's token, or None for a wrong key."""
-        database, token = self.database, secrets.token_urlsafe(32)
-        # Counted before the key is looked at, so that guesses sent together cannot pass the limit.
-        attempt = await database.write(self._admit, address)
-        caller = await self.keys.identify(key)
-        if caller is None:
-            return None
-        await database.write(self._open, attempt, token, caller)
-        return token
+        return await self.database.write(self._open, await self.keys.identify(key), address)
 
     async def sign_in_person(self, person: Person) -> str | None:
         """The new session's token, or None for a person with no role."""
@@ -58,18 +50,17 @@ class Sessions:
     async def sign_out(self, token: str) -> None:
         await self.database.write(sessions.delete_session, digest_of(token))
 
-    def _admit(self, connection: Connection, address: str) -> UUID:
-        now, attempt = self.clock(), uuid4()
+    def _open(self, connection: Connection, caller: Caller | None, address: str) -> str | None:
+        """One transaction, so that guesses sent together cannot pass the limit, and no right key counts."""
+        now, token = self.clock(), secrets.token_urlsafe(32)
         if sessions.count_attempts(connection, address, now - WRONG_KEYS_WINDOW) >= MOST_WRONG_KEYS:
             raise TooManyAttempts
-        sessions.add_attempt(connection, attempt, address, now, now - WRONG_KEYS_WINDOW)
-        return attempt
-
-    def _open(self, connection: Connection, attempt: UUID, token: str, caller: Caller) -> None:
-        now = self.clock()
-        sessions.delete_attempt(connection, attempt)
+        if caller is None:
+            sessions.add_attempt(connection, address, now, now - WRONG_KEYS_WINDOW)
+            return None
         session = sessions.Session(caller.digest)
         sessions.add_session(connection, digest_of(token), session, now, now + SESSION_LIFE)
+        return token
 
     def _open_for_person(self, connection: Connection, person: Person) -> str | None:
         sessions.end_sessions_in_other_roles(connection, person.digest, person.role)
