@@ -115,12 +115,18 @@ def unanswered(connection: Connection, now: datetime, *conditions: ColumnElement
                 facts, crew = call.facts, crews.get(each.booking.crew or "")
                 out = call.begun or is_out(each.booking, now, zone_named(facts.time_zone))
                 found.append(Unanswered(call, facts, each, crew, out))
-    called_off = calls_where(connection, _is_called_off_unanswered(now))
-    crews = crews_named(connection, [call.crew for call in called_off])
-    for call in called_off:
-        facts = call.facts
-        found.append(Unanswered(call, facts, _as_it_was(call, facts), crews.get(call.crew or ""), True))
+    found += called_off(connection, now)
     return sorted(found, key=lambda each: (not each.out, exposure_order(each.facts), each.call.made))
+
+
+def called_off(connection: Connection, now: datetime, booking_id: UUID | None = None) -> list[Unanswered]:
+    """The crews whose job was taken from them under a Stop that they have not answered."""
+    its_own = [calls.c.booking_id == booking_id] if booking_id else []
+    found = calls_where(connection, _is_called_off_unanswered(now), *its_own)
+    crews = crews_named(connection, [call.crew for call in found])
+    return [
+        Unanswered(call, call.facts, _as_it_was(call), crews.get(call.crew or ""), True) for call in found
+    ]
 
 
 def _is_called_off_unanswered(now: datetime) -> ColumnElement[bool]:
@@ -141,8 +147,9 @@ def _is_called_off_unanswered(now: datetime) -> ColumnElement[bool]:
     )
 
 
-def _as_it_was(call: Call, facts: BookingNotice) -> StoredBooking:
+def _as_it_was(call: Call) -> StoredBooking:
     """The booking itself may be gone, or another crew's."""
+    facts = call.facts
     booking = Booking(call.booking_id, facts.start, facts.verdict.window.end, facts.name, crew=call.crew)
     return StoredBooking(
         booking, 0, call.made, 0, StoredVerdict._make(None for _ in StoredVerdict._fields), None

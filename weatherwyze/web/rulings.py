@@ -6,7 +6,7 @@ from uuid import UUID
 from fastapi import APIRouter, Form, Response
 from sqlalchemy import Connection
 
-from weatherwyze.answering.answers import told_by_phone
+from weatherwyze.answering.answers import Unanswered, called_off, told_by_phone
 from weatherwyze.answering.calls import Call, open_calls
 from weatherwyze.answering.desk import Desk
 from weatherwyze.board.listing import BoardRow
@@ -20,6 +20,7 @@ from weatherwyze.geo.time_zones import zone_named
 from weatherwyze.people.crews import Crew, crews_named
 from weatherwyze.text.acts import act_sentence
 from weatherwyze.text.catalogue import Translatable
+from weatherwyze.text.messages import hazard_of
 from weatherwyze.text.times import Times
 from weatherwyze.web.visit import Visit, Visiting, see
 
@@ -36,6 +37,7 @@ class People(NamedTuple):
 
     call: Call | None
     crew: Crew | None
+    called_off: list[tuple[Unanswered, str]]  # each with its hazard
     stops: list[tuple[WorkStop, bool]]  # each with whether the reader may lift it
     override_of: str | None  # the mark of the hazards, when the reader may override them
     acts: list[tuple[str, str]]
@@ -53,11 +55,13 @@ async def people_of(visit: Visit, entry: BoardRow) -> People:
         return call, crew, acts_of(connection, booking.id, MOST_ACTS)
 
     call, crew, acts = await visit.service.database.read(read)
+    silent = await visit.service.database.read(called_off, visit.service.clock(), booking.id)
     times = Times(zone_named(entry.site.time_zone), visit.service.clock(), visit.language)
     supervises = caller.may_act_as("supervisor")
     return People(
         call,
         crew,
+        [(each, hazard_of(visit.speaker(each.facts.verdict), each.facts)) for each in silent],
         [
             (stop, supervises or (visit.may_change and stop.by_id == caller.digest))
             for stop in entry.stored.rulings.stops

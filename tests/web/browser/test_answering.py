@@ -1,5 +1,7 @@
 """From a message on a phone, to its answer, to the board."""
 
+import re
+
 import pytest
 from playwright.async_api import expect
 
@@ -53,6 +55,21 @@ async def test_a_crew_answers_on_a_phone_with_no_script_and_the_board_shows_it(b
     await expect(silent).to_have_count(1)
     await silent.get_by_role("button", name="Told by phone").click()
     await expect(desk.page.locator("#unanswered")).to_have_count(0)
+
+
+async def test_a_cancelled_jobs_page_shows_its_silent_crew_until_it_is_told(desk, field):
+    booking, other = field.on_site(), field.on_site("Birch", phone="+13135550102")
+    field.world.alerts = [field.alert("a", "Tornado Warning")]
+    await field.weather()
+    for each in (booking, other):
+        field.edit(each, progress="cancelled")
+    await field.weather()
+    await desk.open(f"/bookings/{booking.id}")
+    silent = desk.page.locator("#unanswered li")
+    await expect(silent).to_have_text([re.compile("Alder.*Tornado Warning.*cancelled", re.DOTALL)])
+    await silent.get_by_role("button", name="Told by phone").click()
+    await expect(desk.page.locator("#acts li").first).to_contain_text("by phone")
+    await expect(silent).to_have_count(0)
 
 
 async def test_a_supervisor_overrides_and_a_dispatcher_stops_and_lifts(desk, field):
