@@ -432,6 +432,15 @@ async def test_a_silent_crew_is_not_forgotten_when_its_stop_eases_and_its_job_is
     assert await field.silent() == ["Alder"]
 
 
+@pytest.mark.parametrize("hours", [3, 30])
+async def test_a_silent_crew_is_not_forgotten_when_its_stop_eases_and_its_job_is_moved(field, hours):
+    booking, start = await stopped_and_lifted(field), field.clock() + hours * HOUR
+    field.edit(booking, progress="scheduled", start=start, end=start + HOUR)
+    texts = [*await field.weather(), *await field.weather(5 * MINUTE)]
+    assert [to for to, _ in texts] == [SUPERVISOR]
+    assert await field.silent() == ["Alder"]
+
+
 async def test_a_managers_override_of_another_job_does_not_answer_for_a_silent_crew(field):
     field.world.alerts = [field.alert("a", "High Wind Warning")]
     booking = field.on_site()

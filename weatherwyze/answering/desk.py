@@ -158,7 +158,7 @@ class Desk:
     def _release(self, call: Call, *, is_put_off: bool) -> None:
         """The crew was told to wait for our word, and none will come."""
         until = call.facts.until
-        if is_put_off and (until is None or self.now < until):
+        if is_put_off and (call.eased or until is None or self.now < until):
             self.call_off(call, "put_off")
         else:
             self.close(call)

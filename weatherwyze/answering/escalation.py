@@ -44,7 +44,7 @@ def _needing_attention(connection: Connection, settings: Settings, now: datetime
         queries.is_over(now),
         calls.c.made <= now - CALL_LIFE,
         func.coalesce(calls.c.crew, "") != func.coalesce(bookings.c.crew, ""),
-        and_(calls.c.escalate_at <= now, queries.is_out(now) | calls.c.begun),
+        and_(calls.c.escalate_at <= now, queries.is_out(now) | calls.c.begun | calls.c.eased.is_not(None)),
         *(and_(IS_UNANSWERED, calls.c.eased.is_(None), each) for each in readdressed),
     )
     joined = calls.outerjoin(bookings, bookings.c.id == calls.c.booking_id).outerjoin(
@@ -78,7 +78,7 @@ def _attend(connection: Connection, ids: list[int], settings: Settings, clock: C
                 desk.hand_over(call, booking.crew)
                 review_soon(connection, booking.id, desk.now)
         elif call.escalate_at and call.escalate_at <= desk.now:
-            if out or call.begun:
+            if out or call.begun or call.eased:  # an eased call waits only if its crew was out
                 _escalate(call, booking, crew, desk)
             else:  # the query cannot tell that it is outside the job's daily hours
                 call.escalate_at = desk.now + MINUTE

@@ -69,6 +69,8 @@ class Situation(NamedTuple):
 def next_step(call: Call | None, at: Situation) -> Step | None:
     heard = call.has_heard if call else Heard()
     if call and at.verdict.window.start > at.now + NEAR["stop"]:  # the job has been put off
+        if call.is_stop and call.eased and not call.answered:
+            return Step("release")  # nobody knows that this crew came through the hazard
         if not (call.is_stopping and heard.begun):
             return Step("close")
         return None if call.escalate_at else Step("release")

@@ -183,7 +183,8 @@ def test_a_later_stop_waits_only_for_a_crew_that_is_confirming_conditions(confir
     ("open_call", "start", "told"),
     [
         (call(heard(WIND)), 1441, "release"),
-        (call(heard(WIND), eased=NOW), 1441, "close"),
+        (call(heard(WIND), eased=NOW), 1441, "release"),
+        (call(heard(WIND), eased=NOW, answered=NOW), 1441, "close"),
         (call(heard(WIND, begun=False)), 1441, "close"),
         (call(heard(WIND)), 1440, None),
         (call(heard(WIND), escalate_at=minute(5)), 1441, None),
