@@ -149,6 +149,11 @@ def test_a_code_that_is_near_or_cannot_be_placed_is_no_second_place(code, countr
     assert find_site(*DETROIT, code, country) == find_site(*DETROIT)
 
 
+def test_a_wide_zip_code_gives_no_go_alone_and_counts_in_full_as_a_second_place():
+    assert find_site(None, None, "82301").doubt is Cause.VAGUE_POSTAL_CODE
+    assert find_site(39.74, -104.99, "82301").second_place.doubt is None
+
+
 def test_a_vague_code_is_a_doubtful_second_place_and_leaves_the_coordinates_trusted():
     site = site_of(TORONTO, postal_code="X0A 0H0")
     assert (site.doubt, site.second_place.doubt) == (None, Cause.VAGUE_POSTAL_CODE)

@@ -66,7 +66,9 @@ def _left_behind(site: Site, order: WorkOrder) -> bool:
 def _with_second_place(site: Site, coded: Site | None) -> Site:
     # Doubting the site would be simpler, and would grey good coordinates in a large rural ZIP code.
     if coded and coded.position and _apart(site, coded):
-        return site._replace(postal_code=coded.postal_code, second_place=coded)
+        # A wide ZIP code clears nothing alone, yet may be the true site, so its gaps count.
+        second_place = coded._replace(doubt=None) if coded.country == "US" else coded
+        return site._replace(postal_code=coded.postal_code, second_place=second_place)
     return site
 
 
