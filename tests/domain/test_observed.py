@@ -211,6 +211,13 @@ def test_a_job_that_may_have_overrun_is_stopped_by_present_danger_alone():
     assert judged(flashes((5, 3)), job(-360, may_overrun=True)).status == "unknown"
 
 
+def test_an_overrun_jobs_evidence_holds_the_whole_of_a_gale_that_it_remembers():
+    hourly = Series.of((Span(NOW + n * HOUR, NOW + (n + 1) * HOUR), 90, 90) for n in range(-3, 4))
+    gale = FAIR._replace(values=replace(FAIR.values, series=FAIR.values.series | {Measure.WIND_GUST: hourly}))
+    found = judged(flashes((5, 3)), job(-180, may_overrun=True), sky=gale)  # which also replays it
+    assert (found.status, len(found.hazards[0].readings)) == ("stop", 7)
+
+
 def test_a_stop_gives_way_when_the_job_ends_before_the_wait():
     ending = job(-115)
     stop, over = (judged(flashes((5, 3)), ending, later) for later in (0, 5))

@@ -202,7 +202,8 @@ def _needed_whole(checked: Checked) -> set[Measure]:
     verdict, weather, earlier = checked.verdict, checked.weather, checked.earlier
     measures = {breach.measure for breach in (*verdict.breaches, *verdict.off_hours)}
     has_reports = any(place.observations.reports for place in (weather, weather.second_place) if place)
-    measures |= {reading.measure for hazards in hazards_of(earlier) for reading in hazards.readings}
+    remembered = (*hazards_of(earlier), *verdict.hazards)
+    measures |= {reading.measure for hazards in remembered for reading in hazards.readings}
     if measures.intersection(SURFACES) or hazards_of(earlier) or has_reports:
         measures.update(SURFACE_INPUTS)
     return {source for measure in measures for source in sources_of(measure)}
