@@ -98,7 +98,7 @@ def test_a_persons_stop_does_not_lapse():
 def test_a_renewal_lasts_as_long_as_its_oldest_input(found, lists, booking, valid, shown):
     answers = [AlertAnswer((), minute(each)) for each in lists]
     stamps = standing.renewed(
-        standing.Ends.of(found), question(confirmed=minute(booking)), answers, minute(5)
+        standing.FixedTimes.of(found), question(confirmed=minute(booking)), answers, minute(5)
     )
     assert stamps == (minute(5), minute(4), minute(valid), minute(shown))
 
@@ -106,7 +106,10 @@ def test_a_renewal_lasts_as_long_as_its_oldest_input(found, lists, booking, vali
 @pytest.mark.parametrize(("lists", "booking"), [([-10], None), ([0, -10], None), ([None], None), ([0], -10)])
 def test_nothing_is_renewed_on_an_input_that_is_ten_minutes_old(lists, booking):
     answers = [AlertAnswer((), minute(each)) for each in lists]
-    assert standing.renewed(standing.Ends.of(GO), question(confirmed=minute(booking)), answers, NOW) is None
+    assert (
+        standing.renewed(standing.FixedTimes.of(GO), question(confirmed=minute(booking)), answers, NOW)
+        is None
+    )
 
 
 WARNING = alert("Tornado Warning")

@@ -138,12 +138,13 @@ def steady_until(verdict: Verdict, forecasts: Sequence[Forecast], alerts: Sequen
 def _stays_clear_until(verdict: Verdict, forecasts: Sequence[Forecast]) -> datetime:
     """For a job that has begun. Its window shrinks, and every part of a clear window is clear.
 
-    Judging each such job after every list would be simpler, and would keep those with a new warning waiting.
+    Judging them all after every list would be simpler, and would delay the jobs that have a new warning.
     """
     now, (start, end) = verdict.checked_at, verdict.window
     if verdict.status != "go" or verdict.alerts or verdict.hazards or verdict.shifts:
         return now
-    # Two things do grow: the rain that has fallen before the window, and the window in its last hour.
+    # Two things can still add to it. Rain that falls joins the total from before the window. And in a job's
+    # last hour its end moves, since a crew on site is always judged an hour ahead.
     falls = (row for _, values in forecasts for total in TOTALS for row in values[total].rows())
     next_falls = (span.start for span, low, _ in falls if low > 0 and span.start >= start)
     return max(now, min(start + CLEAR_JOB_REFRESH, end - OVERRUN, *next_falls))
@@ -158,27 +159,29 @@ class Stamps(NamedTuple):
     shown_until: datetime
 
 
-class Ends(NamedTuple):
+class FixedTimes(NamedTuple):
     """The times in a verdict that no renewal moves."""
 
-    forecasts: tuple[datetime, ...]  # when each expires
-    stop: datetime | None
+    forecasts_expire: tuple[datetime, ...]
+    stop_ends: datetime | None
 
     @classmethod
-    def of(cls, verdict: Verdict) -> "Ends":
+    def of(cls, verdict: Verdict) -> "FixedTimes":
         forecasts = tuple(source.origin.expires for source in verdict.sources)
         return cls(forecasts, shown_until(verdict) if verdict.status == "stop" else None)
 
 
-def renewed(ends: Ends, question: Question, answers: Sequence[AlertAnswer], now: datetime) -> Stamps | None:
+def renewed(
+    fixed: FixedTimes, question: Question, answers: Sequence[AlertAnswer], now: datetime
+) -> Stamps | None:
     """For a steady verdict whose alert lists and booking are confirmed again. None if one is too old."""
     if question.confirmed and now >= question.confirmed + BOOKING_LIFE:
         return None
     for answer in answers:
         if answer.expires(now) <= now:
             return None
-    until = valid_until(question, answers, ends.forecasts, now)
-    return Stamps(now, answers[0].confirmed, until, max(until, ends.stop or until))
+    until = valid_until(question, answers, fixed.forecasts_expire, now)
+    return Stamps(now, answers[0].confirmed, until, max(until, fixed.stop_ends or until))
 
 
 # ---- Which of two verdicts on one question stands ----

@@ -180,7 +180,7 @@ class Cache(Memory[Key, Value]):
             self._health.found_down(self, now)
 
     def _worth_probing(self, snapshot: Snapshot[Value]) -> tuple[bool, bool, bool, datetime | None]:
-        """An overdue fetch is not awaited, and would pass for an answer. A due one costs no more."""
+        """Not a key whose fetch hangs: its old value would pass for an answer. A due key adds no request."""
         return not snapshot.overdue, not snapshot.error, self._is_due(snapshot), snapshot.attempted
 
     def _needs_a_probe(self, now: datetime) -> bool:

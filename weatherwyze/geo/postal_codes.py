@@ -46,11 +46,11 @@ def is_rural(canadian_code: str) -> bool:
 def _find_zip_code(code: str) -> PostalPlace | None:
     if not (position := _table(US_FILE).get(code)):
         return None
-    return PostalPlace(code, *position, "US", precise=_is_among_others(position))
+    return PostalPlace(code, *position, "US", precise=_is_narrow(position))
 
 
 @cache
-def _is_among_others(position: Position) -> bool:
+def _is_narrow(position: Position) -> bool:
     """Where fewer than four codes share a circle of 50 km, each reaches over 25 km from its own position.
 
     A small island's code is caught too. Telling it apart would take every code's outline.

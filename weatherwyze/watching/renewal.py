@@ -41,19 +41,19 @@ class Renewable:
 
     __slots__ = (
         *("checked_at", "question", "status"),
-        *("_alerts", "_ends", "_events", "_glanced", "_inputs", "_until", "_window"),
+        *("_alerts", "_fixed", "_events", "_glanced", "_inputs", "_until", "_window"),
     )
 
     def __init__(self, verdict: Verdict, question: Question, weather: Weather) -> None:
         self.status, self.question = verdict.status, question
         self.checked_at = verdict.checked_at  # or when it was last renewed
-        self._window, self._ends = verdict.window, standing.Ends.of(verdict)
+        self._window, self._fixed = verdict.window, standing.FixedTimes.of(verdict)
         events = [each.event for each in verdict.alerts]
         events += [each.alert.event for hazards in verdict.hazards for each in hazards.alerts]
         self._events = tuple({folded(event.en) for event in events})
         places = places_of(weather)
         self._inputs = inputs_of(weather)
-        self._alerts = [self._that_count(place.alerts.alerts) for place in places]
+        self._alerts = [self._alerts_that_count(place.alerts.alerts) for place in places]
         forecasts = [part for place in places for part in place.forecasts.parts]
         alerts = [alert for at_place in self._alerts for alert in at_place]
         self._until = min(standing.steady_until(verdict, forecasts, alerts), worded_until(verdict))
@@ -86,9 +86,9 @@ class Renewable:
         country, need, inputs = self._glanced
         if not (glance := sources.glance(country, need)) or glance.inputs != inputs:
             return None
-        if self._that_count(glance.alerts) != self._alerts[0]:
+        if self._alerts_that_count(glance.alerts) != self._alerts[0]:
             return None
-        return self._stamp([_confirmed_at(glance.alerts_confirmed)], confirmed, now)
+        return self._stamp([_list_confirmed_at(glance.alerts_confirmed)], confirmed, now)
 
     def renew(
         self, sources: Sources, gathered: Gathered, confirmed: datetime | None, now: datetime
@@ -97,7 +97,7 @@ class Renewable:
         places = places_of(weather := gathered.weather)
         if not self.is_steady_at(now) or inputs_of(weather) != self._inputs:
             return None
-        if [self._that_count(place.alerts.alerts) for place in places] != self._alerts:
+        if [self._alerts_that_count(place.alerts.alerts) for place in places] != self._alerts:
             return None
         self._glanced = self._glance(sources, gathered)
         return self._stamp([place.alerts for place in places], confirmed, now)
@@ -116,12 +116,12 @@ class Renewable:
     ) -> standing.Stamps | None:
         if confirmed != self.question.confirmed:
             self.question = replace(self.question, confirmed=confirmed)
-        stamps = standing.renewed(self._ends, self.question, answers, now)
+        stamps = standing.renewed(self._fixed, self.question, answers, now)
         if stamps:
             self.checked_at = stamps.checked_at
         return stamps
 
-    def _that_count(self, alerts: Sequence[Alert]) -> tuple[Alert, ...]:
+    def _alerts_that_count(self, alerts: Sequence[Alert]) -> tuple[Alert, ...]:
         """Most of the alerts over a place are for other hours, or are hidden.
 
         Those of one name count together, since one for other hours can lengthen the hazard.
@@ -136,5 +136,5 @@ class Renewable:
 
 
 @lru_cache(maxsize=1)
-def _confirmed_at(confirmed: datetime) -> AlertAnswer:
+def _list_confirmed_at(confirmed: datetime) -> AlertAnswer:
     return AlertAnswer((), confirmed)

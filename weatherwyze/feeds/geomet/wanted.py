@@ -16,7 +16,7 @@ from weatherwyze.feeds.source import Need
 
 # A job at least this warm (°C) throughout is not worth the requests that look for last night's ice.
 MILD = 15.0
-# Below this, a burst of freezing rain between two sparse samples could still lie, so every hour is read.
+# Below this, one hour of freezing rain can leave ice that lasts until the job, so every hour is read.
 # Doing so up to MILD would cost a third more requests from spring to autumn.
 CHILLY = 8.0
 LONGEST_THAW = 3 * DAY  # how far before a job temperatures are asked for, and in frost freezing rain
@@ -68,9 +68,9 @@ class Wanted(NamedTuple):
         coldest = min([self.page_low, *(r.low for r in read(Measure.TEMPERATURE) if r.span.overlaps(job))])
         unseen = self.unseen if coldest < MILD else ()
         yield "full", [(Measure.FREEZING_RAIN, unseen if coldest < CHILLY else ())]
-        # Spread over three hours, the burst's own precipitation would pass for snow.
-        bursts = [r.span for r in read(Measure.FREEZING_RAIN) if r.low > _WORTH_A_THAW]
-        yield "full", [(Measure.PRECIPITATION, _inside(unseen, bursts))]
+        # Read more sparsely, its precipitation would reach hours with no freezing rain, and count as snow.
+        freezing = [r.span for r in read(Measure.FREEZING_RAIN) if r.low > _WORTH_A_THAW]
+        yield "full", [(Measure.PRECIPITATION, _inside(unseen, freezing))]
         yield "sparse", [(Measure.FREEZING_RAIN, unseen), (Measure.PRECIPITATION, unseen)]
         if any(r.low <= 0 and r.span.overlaps(job) for r in read(Measure.TEMPERATURE)):
             yield "sparse", [(Measure.FREEZING_RAIN, self.unseen_earlier)]
