@@ -173,7 +173,7 @@ def test_a_verdict_is_steady_no_longer_than_its_inputs(forecasts, alerts, until)
     assert standing.steady_until(replace(GO, window=LATER, **held), forecasts, alerts) == minute(until)
 
 
-@pytest.mark.parametrize(("begins", "mm", "until"), [(-60, 2, 5), (0, 2, 0), (3, 2, 3), (3, 0, 5)])
+@pytest.mark.parametrize(("begins", "mm", "until"), [(-60, 2, 5), (0, 2, 0), (3, 0.5, 3), (3, 0, 5)])
 def test_a_begun_job_is_steady_until_more_rain_begins(begins, mm, until):
     """The rain before a job is a total of its own, which grows as the job's start moves on."""
     rain = Forecast(CALM.origin, Values({Measure.RAIN: Series.of([(span(begins, 60), mm, mm)])}))
