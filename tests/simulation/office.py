@@ -43,8 +43,9 @@ class Job(NamedTuple):
 
     @property
     def work(self):
-        """The strictest of its kinds."""
-        kind = next((kind for kind in KINDS if kind in self.kinds), UNMAPPED_WORK)
+        """The strictest of its kinds. A known second kind does not make up for an unmapped first."""
+        known = self.kinds if self.kinds[0] in KINDS else ()
+        kind = next((kind for kind in KINDS if kind in known), UNMAPPED_WORK)
         return TIGHT_GROUND if kind == "ground" and self.is_tight else kind
 
     @property
