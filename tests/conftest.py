@@ -1,7 +1,6 @@
 import gc
 import os
 from pathlib import Path
-from unittest.mock import patch
 
 import pytest
 import sqlalchemy
@@ -47,23 +46,6 @@ def isolated_settings(monkeypatch, tmp_path):
         if name.startswith("WEATHERWYZE_") and not name.startswith("WEATHERWYZE_TEST_"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("WEATHERWYZE_DATABASE_URL", f"sqlite:///{tmp_path}/weatherwyze.db")
-
-
-@pytest.fixture(scope="session", autouse=True)
-def shared_statements():
-    """Each test has its own SQLite file, whose engine would otherwise compile every statement again."""
-    with sqlalchemy.create_engine("sqlite://", poolclass=sqlalchemy.NullPool).connect() as connection:
-        dialect, compiled = connection.dialect, {}
-
-    def create_engine(url, **options):
-        engine = sqlalchemy.create_engine(url, **options)
-        if engine.name == "sqlite":
-            engine.dialect = dialect
-            engine.update_execution_options(compiled_cache=compiled)
-        return engine
-
-    with patch("weatherwyze.db.database.create_engine", create_engine):
-        yield
 
 
 @pytest.fixture(autouse=True)
