@@ -8,6 +8,8 @@ from tests.simulation.roll_call import link_in
 from tests.simulation.virtual_time import MINUTE, moment, now
 from weatherwyze.answering import answers
 from weatherwyze.answering.desk import Desk
+from weatherwyze.text.messages import hazard_of
+from weatherwyze.text.speaker import speaker_for
 
 ROUTES = {"channel": ("channel", "send"), "gateway": ("gateway", "send")}
 _SECONDS_TO_ANSWER = (15, 40, 90, 200, 420)  # the last is after the supervisor has been told
@@ -71,7 +73,8 @@ class Phones(_Route):
                     job = None if each.call.closed else jobs[each.call.booking_id]
                     if job and each.out and job.crew.habit == "phoned":
                         answers.told_by_phone(connection, job.id, each.call.id, "Dispatcher", self._desk())
-                        self._audit.roll_call.phoned(job)
+                        on_the_board = hazard_of(speaker_for(each.facts.verdict), each.facts)
+                        self._audit.roll_call.phoned(job, on_the_board)
 
     def _tap(self, link):
         if self._audit.can_write:

@@ -117,11 +117,11 @@ class RollCall:
             for met in posting.met.values():
                 met |= posting.links.get(link, set())
 
-    def phoned(self, job):
-        """The dispatcher reads out the board."""
+    def phoned(self, job, text):
+        """The dispatcher reads out the board, which may have a warning that only a town's page has given."""
         self._counts["answers"]["by phone"] += 1
         for met in self._posting(job).met.values():
-            met |= self._possible(job)
+            met |= self._possible(job) | hazards_in(text)
 
     def overridden(self, job, until):
         """It answers for what is known now. Once it ends, no earlier answer counts."""
