@@ -102,6 +102,11 @@ class Oracle:
         found |= self._alerts(case, STOP, at, held=False) | self._observed(case, STOP, at)
         return found | self._forecast(case, STOP, at, latest, case.place.remote)
 
+    def on_the_page(self, case, at):
+        """The warnings that a Canadian town's page may be giving, though the list lacks them."""
+        listed = self._truth.listed("CA", at)
+        return {alert.event.lower() for alert in listed if alert.place == home_of(case.place)}
+
     def _observed(self, case, level, at):
         return set(self._ledger.sightings.stopping(case, level, at).values())
 

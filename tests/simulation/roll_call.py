@@ -202,6 +202,7 @@ class RollCall:
             absent = known
         else:
             can_see = self._oracle.is_forecast(case_of(job, now()), now())
-            absent = known - self._possible(job) if can_see else set()
+            present = self._possible(job) | self._oracle.on_the_page(case_of(job, now()), now())
+            absent = known - present if can_see else set()
         posting.absent_since = {hazard: posting.absent_since.get(hazard, now()) for hazard in absent}
         posting.forget({hazard for hazard, at in posting.absent_since.items() if now() >= at + ENDED_AFTER})
