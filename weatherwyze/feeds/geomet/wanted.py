@@ -49,6 +49,7 @@ class Wanted(NamedTuple):
     unseen_earlier: Spans = ()  # the same, for the coming hours before that day
     past: Spans = ()  # the same, for all the hours before the job that may be remembered
     may_thaw: Spans = ()  # before the job, where the page gives no hourly temperature and no frost
+    ice_stops: bool = False  # where it gives only a caution, every hour is not worth the requests
     page_low: float = inf  # during the job
     page_fall: datetime | None = None  # the start of the page's first ice or snow
 
@@ -67,7 +68,7 @@ class Wanted(NamedTuple):
             return
         coldest = min([self.page_low, *(r.low for r in read(Measure.TEMPERATURE) if r.span.overlaps(job))])
         unseen = self.unseen if coldest < MILD else ()
-        yield "full", [(Measure.FREEZING_RAIN, unseen if coldest < CHILLY else ())]
+        yield "full", [(Measure.FREEZING_RAIN, unseen if self.ice_stops and coldest < CHILLY else ())]
         # Read more sparsely, its precipitation would reach hours with no freezing rain, and count as snow.
         freezing = [r.span for r in read(Measure.FREEZING_RAIN) if r.low > _WORTH_A_THAW]
         yield "full", [(Measure.PRECIPITATION, _inside(unseen, freezing))]
@@ -116,6 +117,11 @@ def open_hours(need: Need, page: Sequence[Forecast], withheld: Sequence[Span], n
         ),
         past=_outside([Span(hour - MEMORY, max(hour, job.start - SURFACE_LOOKBACK))], seen),
         may_thaw=_outside([Span(job.start - LONGEST_THAW, job.start)], [*withheld, *settled]),
+        ice_stops=any(
+            limit.measure is Measure.ICY_SURFACE and threshold.level == "stop"
+            for limit in need.limits
+            for threshold in limit.thresholds
+        ),
         page_low=min((low for _, span, low, _ in temperatures if span.overlaps(job)), default=inf),
         page_fall=min((span.start for span, low, _ in frozen if low > _WORTH_A_THAW), default=None),
     )
