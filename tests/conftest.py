@@ -14,7 +14,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 SLOW = ("dynamics/", "live/", "pygeoapi/", "robustness/", "simulation/", "web/browser/")
-SLOW += ("db/test_pgbouncer.py", "watching/test_replicas.py")
+SLOW += ("dataverse/", "doctor/", "db/test_pgbouncer.py", "web/test_demo.py", "web/test_policy.py")
+SLOW += ("watching/test_readiness.py", "watching/test_replicas.py", "watching/test_running.py")
 
 
 gc.set_threshold(50_000)  # as the server does
