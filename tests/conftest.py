@@ -16,6 +16,8 @@ settings.load_profile("seeded")
 SLOW = ("dynamics/", "live/", "pygeoapi/", "robustness/", "simulation/", "web/browser/")
 SLOW += ("dataverse/", "doctor/", "db/test_pgbouncer.py", "web/test_demo.py", "web/test_policy.py")
 SLOW += ("watching/test_readiness.py", "watching/test_replicas.py", "watching/test_running.py")
+SLOW += ("answering/test_calls.py", "answering/test_escalation.py", "watching/test_heartbeat.py")
+SLOW += ("feeds/test_eccc_falling_in_models.py",)
 
 
 gc.set_threshold(50_000)  # as the server does
