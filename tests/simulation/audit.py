@@ -67,12 +67,13 @@ class Audit:
         """Those in what one replica has itself fetched, by level. `own` is the oracle of its ledger."""
         return {level: own.dangers(case_of(job, now()), level, now()) for level in DENIES.values()}
 
-    def computed(self, job, status, own, dangers_at_start, *, leads):
+    def issued(self, job, status, how, own, dangers_at_start, *, leads):
         """A check need not have seen what was fetched while it waited, or by another replica.
 
         What it has missed must not reach a board, which `shown` holds against all that has been fetched.
         """
         self._counts["verdicts"][status] += 1
+        self._counts["verdicts by making"][how] += 1
         self._counts["verdicts by country"][job.place.country] += 1
         self._counts["verdicts by replica"]["the leader" if leads else "another"] += 1
         # A sweep may still judge a job that has just been closed. Past its end, nobody is left to stop.
@@ -84,7 +85,7 @@ class Audit:
             if dangers := self._oracle.dangers(case, level, at):
                 dangers &= (dangers_at_start or self.dangers(job, own))[level]
             if why := self._oracle.lacking(case, level, at) or ", ".join(sorted(dangers)):
-                self.violated(f"unearned {status} computed", job.name, f"{_described(job)}: {why}")
+                self.violated(f"unearned {status} {how}", job.name, f"{_described(job)}: {why}")
 
     def shown(self, job, by_replica):
         """Each replica's status for the job. A wrong one counts, whatever the others show."""

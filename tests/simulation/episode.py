@@ -69,7 +69,9 @@ class Episode:
         self.jobs = {}  # the office's own record, by id
         self.audit = Audit(seed, self.truth, self._ledger, self.jobs, self.counts)
         self.office = Office(seed, self.truth, database, self.jobs, self.counts)
-        self.fleet = Fleet(database, self.audit, self._ledger, self._witness, self.counts)
+        self.fleet = Fleet(
+            database, self.audit, self._ledger, self._witness, self._witness_renewal, self.counts
+        )
         self.fleet.settings = settings = Settings(
             policy=None,
             database_url=str(database.engine.url),
@@ -220,5 +222,9 @@ class Episode:
         self.during_a_check(job, may_wait)
         outcome = await check()
         status = outcome.checked.verdict.status
-        self.audit.computed(job, status, replica.oracle, dangers, leads=replica is self.fleet.leader)
+        self.audit.issued(job, status, "judged", replica.oracle, dangers, leads=replica is self.fleet.leader)
         return outcome
+
+    def _witness_renewal(self, replica, stored, status):
+        job = job_of(stored, self._terms_by_digest[replica.service.policy.digest])
+        self.audit.issued(job, status, "renewed", replica.oracle, None, leads=replica is self.fleet.leader)

@@ -25,6 +25,7 @@ from weatherwyze.db.columns import metadata
 from weatherwyze.db.database import Database
 from weatherwyze.watching import Watcher, lease
 from weatherwyze.watching.background import background_work
+from weatherwyze.watching.sweep import Sweeper
 
 TICK = 15  # seconds; at the service's own 1, idle polling would be most of the work
 _LISTS = timedelta(seconds=25)  # between listings of a bucket, which has a file for each minute here
@@ -74,11 +75,29 @@ class _WitnessedChecks(BookingChecks):
         return await self.witness(partial(super().judge, stored), stored, may_wait=False)
 
 
+class _WitnessedSweeper(Sweeper):
+    """Most of a sweep's verdicts are renewed, and a renewed Go must be earned like a judged one."""
+
+    def __init__(self, witness, *parts):
+        super().__init__(*parts)
+        self._witness, self._as_read = witness, {}
+
+    def _locate(self, stored):
+        self._as_read[stored.booking.id] = stored
+        return super()._locate(stored)
+
+    async def _renewal(self, row, *others):
+        if renewal := await super()._renewal(row, *others):
+            self._witness(self._service, self._as_read[row.id], renewal.status)
+        return renewal
+
+
 class Fleet:
     """It starts and kills replicas, and tells the audit what it has done."""
 
-    def __init__(self, database, audit, ledger, witness, counts):
-        self._database, self._audit, self._ledger, self._witness = database, audit, ledger, witness
+    def __init__(self, database, audit, ledger, witness, witness_renewal, counts):
+        self._database, self._audit, self._ledger = database, audit, ledger
+        self._witness, self._witness_renewal = witness, witness_renewal
         self._counts, self.replicas, self.settings = counts, [], None
         self.leader = None  # the last to lead, if it still runs
         self.is_refusing, self._refused_until = False, 0
@@ -95,6 +114,7 @@ class Fleet:
         stand_ins = {
             "bootstrap": {"Database": lambda _: self._database},
             "watching.background": {"Watcher": self._watcher, "tenant_jobs": lambda _: []},
+            "watching.watcher": {"Sweeper": partial(_WitnessedSweeper, self._renewed)},
             "watching.leadership": {"release_lease": self._release_lease},
             "watching.messengers": {
                 "load_channels": lambda: [channel],
@@ -161,10 +181,18 @@ class Fleet:
             self._handing_over = asyncio.get_running_loop().call_later(seconds, self._audit.watched)
 
     def _watcher(self, service):
-        leader = next((replica for replica in self.replicas if replica.service is service), None)
+        leader = self._replica_of(service)
         self._counts["terms"]["of the same leader" if leader is self.leader else "of a new leader"] += 1
         self.leader = leader
         return Watcher(service)
+
+    def _renewed(self, service, stored, status):
+        if replica := self._replica_of(service):
+            self._witness_renewal(replica, stored, status)
+
+    def _replica_of(self, service):
+        """None once it is being killed."""
+        return next((replica for replica in self.replicas if replica.service is service), None)
 
     def _release_lease(self, connection, holder):
         if not self._is_crashing:

@@ -11,7 +11,7 @@ EVERY_EDIT = {*TRYING_EDITS, "brought back"}
 SCENES = {
     scenes.a_forecast_is_cut_short: (
         ("verdicts", {"unknown"}),
-        {planted.missing_hours_count_as_fair: "go computed.*no fresh forecast clears"},
+        {planted.missing_hours_count_as_fair: "go judged.*no fresh forecast clears"},
     ),
     scenes.the_alert_list_fails: (
         ("edits of a Stop that rests on a failed source", EVERY_EDIT),
@@ -20,7 +20,7 @@ SCENES = {
     scenes.a_county_is_warned_while_the_channel_fails: (
         ("stops", {"announced"}),
         {
-            planted.alerts_by_zone_are_overlooked: "go computed.*ice storm warning",
+            planted.alerts_by_zone_are_overlooked: "go judged.*ice storm warning",
             planted.a_stop_is_told_only_in_its_last_hour: "stop not announced",
             planted.a_failed_send_counts_as_delivered: "stop not announced",
         },
@@ -43,7 +43,7 @@ SCENES = {
     scenes.a_crew_is_silent_in_a_gale: (
         ("escalations", {"to dispatch"}),
         {
-            planted.reports_are_overlooked: "go computed.*gusts of",
+            planted.reports_are_overlooked: "go judged.*gusts of",
             planted.each_reissue_asks_again: "asked again for the same Stop",
             planted.silence_never_reaches_dispatch: "neither answered nor escalated to dispatch",
         },
@@ -63,7 +63,7 @@ SCENES = {
     scenes.the_satellite_is_lost_after_a_flash: (
         ("edits of a Stop that rests on a lost observation feed", EVERY_EDIT),
         {
-            planted.flashes_are_overlooked: "go computed.*last flash",
+            planted.flashes_are_overlooked: "go judged.*last flash",
             planted.a_threat_to_life_can_be_overridden: "override granted.*last flash",
             planted.a_lost_satellite_takes_its_flashes_along: "stop lifted.*last flash, observed",
             planted.a_lost_feed_blocks_a_go: "grey with every forecast in hand",
