@@ -135,7 +135,7 @@ async def test_the_renewals_of_several_pages_are_saved_together(harness, monkeyp
         return await write(work, *args)
 
     monkeypatch.setattr(harness.service.database, "write", counting)
-    for name, value in {"PAGE": 1, "MOST_RENEWALS": most, "_RENEWALS_WAIT": 3600}.items():
+    for name, value in {"PAGE": 1, "MOST_RENEWALS": most, "_LONGEST_WAIT": 3600}.items():
         monkeypatch.setattr(f"weatherwyze.watching.sweep.{name}", value)
     harness.clock.advance(MINUTE)
     await watcher.cycle()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Connection, Select, and_, or_, select
+from sqlalchemy import ColumnElement, Connection, Select, and_, bindparam, or_, select
 
 from weatherwyze.bookings.tables import bookings, work_orders
 from weatherwyze.bookings.verdicts import VERDICT_COLUMNS, StoredVerdict
@@ -55,7 +55,7 @@ def select_orders() -> Select[Any]:
     return select(*_ORDER, *_ORDER_VERSIONS)
 
 
-def fetch_bookings(connection: Connection, query: Select[Any]) -> list[StoredBooking]:
+def fetch_bookings(connection: Connection, query: Select[Any], **parameters: object) -> list[StoredBooking]:
     versions = len(_BOOKING)
     verdict = versions + len(_VERSIONS)
     order = verdict + len(VERDICT_COLUMNS)
@@ -69,7 +69,7 @@ def fetch_bookings(connection: Connection, query: Select[Any]) -> list[StoredBoo
             _order(row[order:]) if row[order] else None,
             RULINGS_JSON.validate_json(row[versions + 3]) if row[versions + 3] else _NO_RULINGS,
         )
-        for row in connection.execute(query).all()
+        for row in connection.execute(query, parameters).all()
     ]
 
 
@@ -81,9 +81,12 @@ def _order(row: Sequence[Any]) -> StoredOrder:
     return StoredOrder(WorkOrder(*row[: len(_ORDER)]), row[len(_ORDER)], row[len(_ORDER) + 1])
 
 
+_BY_ID = select_bookings().where(bookings.c.id.in_(bindparam("ids", expanding=True)))
+
+
 def bookings_by_id(connection: Connection, ids: Collection[UUID]) -> dict[UUID, StoredBooking]:
     """For up to a few thousand ids."""
-    found = fetch_bookings(connection, select_bookings().where(bookings.c.id.in_(ids)))
+    found = fetch_bookings(connection, _BY_ID, ids=list(ids))
     return {stored.booking.id: stored for stored in found}
 
 

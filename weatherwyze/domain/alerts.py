@@ -10,7 +10,6 @@ from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import AlertFinding, Gap
 from weatherwyze.domain.forecast import Agency
 from weatherwyze.domain.limits import RANK, AlertLevel, ShownLevel, Work
-from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.policy import Policy
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Span, merged
 from weatherwyze.domain.units import DECIMALS
@@ -135,8 +134,7 @@ def _gust_level(alert: Alert, work: Work) -> ShownLevel:
         return "note"
     passed = {
         threshold.level
-        for limit in work.limits_in("US" if alert.agency == "NWS" else "CA")
-        if limit.measure == Measure.WIND_GUST
+        for limit in work.gust_limits["US" if alert.agency == "NWS" else "CA"]
         for threshold in limit.thresholds
         if threshold.direction == "above" and round(alert.gust * limit.growth, DECIMALS) > threshold.value
     }

@@ -194,6 +194,14 @@ class Work:
         }
 
     @cached_property
+    def gust_limits(self) -> Mapping[str, tuple[Limit, ...]]:
+        """By country."""
+        return {
+            country: tuple(limit for limit in limits if limit.measure == Measure.WIND_GUST)
+            for country, limits in self._limits_by_country.items()
+        }
+
+    @cached_property
     def _groups_by_country(self) -> Mapping[str, tuple[tuple[Limit, ...], ...]]:
         return {
             country: tuple(tuple(own) for _, own in groupby(limits, key=lambda limit: limit.measure))

@@ -74,7 +74,7 @@ class Renewable:
         return None if found._events or any(found._alerts) else found
 
     def is_steady_at(self, now: datetime) -> bool:
-        """Whether the clock alone has changed nothing."""
+        """Whether the clock has changed nothing, and no glance has shown other alerts."""
         return self.checked_at <= now < self._until
 
     def renew_at_a_glance(
@@ -87,6 +87,7 @@ class Renewable:
         if not (glance := sources.glance(country, need)) or glance.inputs != inputs:
             return None
         if self._alerts_that_count(glance.alerts) != self._alerts[0]:
+            self._until = now  # reading its weather would only show the same change
             return None
         return self._stamp([_list_confirmed_at(glance.alerts_confirmed)], confirmed, now)
 
@@ -126,6 +127,8 @@ class Renewable:
 
         Those of one name count together, since one for other hours can lengthen the hazard.
         """
+        if not alerts:
+            return ()
         events = self._events
         for alert in alerts:
             if alert.is_apart_from(self._window) or (event := folded(alert.event.en)) in events:

@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from time import monotonic
 from typing import NamedTuple, TypeVar
@@ -25,9 +26,9 @@ from weatherwyze.watching.watched import WatchedRow, by_urgency, watched_page
 
 PAGE = 500
 PAGE_OF_CREWS = 50  # a crew's message leaves once its page is saved
-# Renewals are saved together, since each transaction writes most of an index again.
+# Pages are saved together, since each transaction writes most of an index again.
 MOST_RENEWALS = 10_000
-_RENEWALS_WAIT = 3.0  # seconds; after a hand-over, the soonest jobs cannot wait for a slow first sweep
+_LONGEST_WAIT = 3.0  # seconds; after a hand-over, the soonest jobs cannot wait for a slow first sweep
 NOWHERE: Country = ""
 _LONGEST_TURN = 0.001  # seconds for which a sweep keeps the event loop from a dispatcher's check
 
@@ -51,6 +52,20 @@ class _Known(NamedTuple):
         return last if is_stored and self.question_version == row.question_version else None
 
 
+@dataclass
+class _Pending:
+    """What the pages so far have left to do."""
+
+    renewals: list[Renewal] = field(default_factory=list)
+    to_judge: list[UUID] = field(default_factory=list)
+    since: float = field(default_factory=lambda: monotonic())
+
+    @property
+    def is_due(self) -> bool:
+        is_full = len(self.renewals) >= MOST_RENEWALS or len(self.to_judge) >= PAGE
+        return is_full or monotonic() >= self.since + _LONGEST_WAIT
+
+
 class Sweeper:
     """Its memory only saves work: a new one takes up the stored verdicts, or judges them again."""
 
@@ -63,19 +78,18 @@ class Sweeper:
 
     async def sweep(self, countries: Collection[Country]) -> None:
         """Brings the bookings in `countries` up to date with no request, and queues those due a fetch."""
-        began = saved_at = monotonic()
-        judged, renewals = 0, list[Renewal]()
+        began, judged, pending = monotonic(), 0, _Pending()
         watched: set[UUID] = set()
         gaps = {country: Counter[str]() for country in countries}
         try:
-            async for page in self._pages():
+            async for page, are_out in self._pages():
                 watched.update(row.id for row in page)
-                judged += await self._update(page, gaps, renewals)
-                if len(renewals) >= MOST_RENEWALS or monotonic() >= saved_at + _RENEWALS_WAIT:
-                    await self._save(renewals)
-                    renewals, saved_at = [], monotonic()
+                judged += await self._update(page, gaps, pending, at_once=are_out)
+                if pending.is_due:
+                    await self._finish(pending, gaps)
+                    pending = _Pending()
                 await self._service.heartbeat.beat()
-            await self._save(renewals)
+            await self._finish(pending, gaps)
         finally:
             # Their forecasts are still good. Fetched sooner, they would slow the sweep.
             for country, row in self._refreshes:
@@ -92,7 +106,7 @@ class Sweeper:
 
     async def look_ahead(self) -> None:
         """Finds the countries of the soonest bookings, so that their alert lists need wait for no sweep."""
-        async for page in self._pages():
+        async for page, _ in self._pages():
             for stored in (await self._load([row.id for row in page])).values():
                 self._locate(stored)
             if len(self._known) >= PAGE:
@@ -100,19 +114,21 @@ class Sweeper:
 
     async def judge(self, ids: Sequence[UUID]) -> None:
         """At once, whether or not a sweep is running."""
-        for first in range(0, len(ids), PAGE_OF_CREWS):
-            await self._judge((await self._load(ids[first : first + PAGE_OF_CREWS])).values(), {})
+        await self._judge_pages(ids, PAGE_OF_CREWS, {})
 
-    async def _pages(self) -> AsyncIterator[list[WatchedRow]]:
+    async def _pages(self) -> AsyncIterator[tuple[list[WatchedRow], bool]]:
+        """Each with whether its crews are out."""
         read, (out, *others) = self._service.database.read, by_urgency(self._service.clock())
         for which, size in ((out, PAGE_OF_CREWS), *((each, PAGE) for each in others)):
             after = None
             while page := await read(watched_page, which, after=after, size=size):
-                yield page
+                yield page, which is out
                 after = page[-1]
 
-    async def _update(self, page: Sequence[WatchedRow], gaps: Gaps, renewals: list[Renewal]) -> int:
-        """Of the bookings in the countries that `gaps` names. Adds to `renewals`, and counts the judged."""
+    async def _update(
+        self, page: Sequence[WatchedRow], gaps: Gaps, pending: _Pending, *, at_once: bool
+    ) -> int:
+        """Of the bookings in the countries that `gaps` names. It counts those that are to be judged."""
         known = [(row, self._known.get(row.id)) for row in page]
         loaded = await self._load([row.id for row, last in known if _is_news(last, row, gaps)])
         # One time for the page, so that its renewals are written together.
@@ -124,12 +140,27 @@ class Sweeper:
                 continue
             is_settled = row.policy_digest == digest and not (row.review_at and row.review_at <= now)
             if row.status and is_settled and (renewal := await self._renewal(row, last, stored, now)):
-                renewals.append(renewal)
+                pending.renewals.append(renewal)
             else:
                 changed.append(row.id)
-        loaded |= await self._load([key for key in changed if key not in loaded])
+        unread = [key for key in changed if key not in loaded]
+        if at_once:
+            loaded |= await self._load(unread)
+        else:
+            pending.to_judge += unread
         await self._judge([loaded[key] for key in changed if key in loaded], gaps)
         return len(changed)
+
+    async def _finish(self, pending: _Pending, gaps: Gaps) -> None:
+        """The database writes the renewals while the others are judged."""
+        work = self._save(pending.renewals), self._judge_pages(pending.to_judge, PAGE, gaps)
+        for failure in await asyncio.gather(*work, return_exceptions=True):
+            if failure:
+                raise failure
+
+    async def _judge_pages(self, ids: Sequence[UUID], size: int, gaps: Gaps) -> None:
+        for first in range(0, len(ids), size):
+            await self._judge((await self._load(ids[first : first + size])).values(), gaps)
 
     def _locate(self, stored: StoredBooking) -> _Known:
         known = self._known[stored.booking.id] = _Known(stored.question_version, country_of(stored))
