@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tests.simulation.ledger import LIST_LIFE
 from tests.simulation.limits import CALLED, LIMITS, MEASURES, OPTIONAL, STOP, level_of_alert
+from tests.simulation.sightings import TO_READ
 from tests.simulation.truth import Place, home_of, hours_touching, served_as
 from tests.simulation.virtual_time import DAY, HOUR, MINUTE
 
@@ -101,6 +102,10 @@ class Oracle:
         latest = self._ledger.editions[case.place][:1]
         found |= self._alerts(case, STOP, at, held=False) | self._observed(case, STOP, at)
         return found | self._forecast(case, STOP, at, latest, case.place.remote)
+
+    def being_read(self, case, at):
+        """The observed Stops that the service may know of already, though it need not."""
+        return self._observed(case, STOP, at + TO_READ)
 
     def on_the_page(self, case, at):
         """The warnings that a Canadian town's page may be giving, though the list lacks them."""

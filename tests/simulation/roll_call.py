@@ -169,7 +169,8 @@ class RollCall:
         return all(now() >= self.failed_at[route] + TO_DELIVER for route in routes)
 
     def _possible(self, job):
-        return self._oracle.dangers(case_of(job, now()), STOP, now()) | self._remembered(job)
+        case, oracle = case_of(job, now()), self._oracle
+        return oracle.dangers(case, STOP, now()) | oracle.being_read(case, now()) | self._remembered(job)
 
     def _in_force(self, job, ahead):
         case, at = case_of(job, now()), now() + ahead
