@@ -8,6 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from sqlalchemy import bindparam, select
+
 from tests.simulation import virtual_time
 from tests.simulation.audit import Audit, Violation
 from tests.simulation.faults import Faults
@@ -20,9 +22,12 @@ from tests.simulation.storms import Storms
 from tests.simulation.truth import Truth
 from tests.simulation.upstream import Upstream
 from tests.simulation.virtual_time import BEGINS, MINUTE, at_once, moment, now
+from weatherwyze.bookings import heartbeat
 from weatherwyze.bookings.local_edits import NoSuchRow
 from weatherwyze.bookings.queries import bookings_by_id
+from weatherwyze.bookings.tables import bookings
 from weatherwyze.checking import rulings
+from weatherwyze.domain import standing
 from weatherwyze.people.callers import Caller
 from weatherwyze.policy.drafts import Draft
 from weatherwyze.policy.export import policy_values
@@ -33,6 +38,11 @@ from weatherwyze.revising.editing import change_draft
 from weatherwyze.settings import Settings
 
 _ADMIN = Caller("Safety officer", "admin", "invented")
+_SHOWN = select(
+    *bookings.c["id", "status", "policy_digest", "checked_at", "shown_until"],
+    heartbeat.SINCE.label("heartbeat_since"),
+    heartbeat.UNTIL.label("heartbeat_until"),
+).where(bookings.c.id.in_(bindparam("ids", expanding=True)))
 
 
 class Result(NamedTuple):
@@ -117,11 +127,14 @@ class Episode:
 
     def look_at(self, ids):
         with self._database.reading() as connection:
-            found, at = bookings_by_id(connection, ids), moment(now())
+            rows, at = connection.execute(_SHOWN, {"ids": ids}).all(), moment(now())
         policies = [each.service.policy for each in self.fleet.running] or [_policy_of(self.terms)]
-        for key, stored in found.items():
-            if job := self.jobs.get(key):
-                self.audit.shown(job, [stored.stored_verdict.shown_status(p.digest, at) for p in policies])
+        for row in rows:
+            if job := self.jobs.get(row.id):
+                statuses = [
+                    row.status if standing.is_shown(row, p.digest, at) else "unknown" for p in policies
+                ]
+                self.audit.shown(job, statuses)
 
     def edit(self, key, kind, to=None):
         """Whether anything changed."""

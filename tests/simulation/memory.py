@@ -1,5 +1,6 @@
 """Which Stops a booking must keep. Only its end, a newer word, a looser limit or a move lifts one."""
 
+from math import ceil
 from typing import NamedTuple
 
 from tests.simulation.limits import LIMITS, MEASURES, STOP, level_of_alert, level_of_value
@@ -36,8 +37,9 @@ class Memory:
         plain = dict.fromkeys([*alerts, *self._ledger.sightings.stopping(case, STOP, now())])
         for edition in self._ledger.editions[case.place][:1]:
             soon = case._replace(end=min(case.end, now() + DAY))
-            for hour, values in self._truth.forecast(case.place, edition.issued).items():
-                for reading in (Reading(measure, hour, value) for measure, value in values.items()):
+            forecast = self._truth.forecast(case.place, edition.issued)
+            for hour in forecast.keys() & range(int(soon.start // HOUR), ceil(soon.end / HOUR)):
+                for reading in (Reading(measure, hour, value) for measure, value in forecast[hour].items()):
                     if _holds(edition, reading) and _stops(reading, soon):
                         plain[reading] = edition.issued
         self._plain_since = {hazard: self._plain_since.get(hazard, now()) for hazard in plain}
@@ -50,7 +52,7 @@ class Memory:
 
     def standing(self, case):
         """The remembered hazards that stop this case, each with what it now rests on."""
-        if case.place != self._place or case.work not in LIMITS:
+        if case.place != self._place or case.work not in LIMITS or self._is_empty():
             return {}
         self._drop_the_refuted()
         held = self._ledger
@@ -71,6 +73,9 @@ class Memory:
                     LOST_SKY if held.sightings.is_lost(case.place, type(seen)) else None
                 )
         return found
+
+    def _is_empty(self):
+        return not (self._readings or self._alerts or self._sightings)
 
     def _follow(self, case):
         if home_of(case.place) != home_of(self._place):
