@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from weatherwyze.answering.calls import Call, Heard, HeardStop
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import Breach
+from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.memory import SAME_PLACE_KM
 from weatherwyze.domain.presence import STOP_LEAD
 from weatherwyze.domain.spans import MINUTE, Span, merged
@@ -199,8 +200,16 @@ def _own_stops(call: Call, at: Situation) -> set[str]:
 
 
 def _lead(stops: Sequence[Present], known: Collection[str] = ()) -> Present:
-    """The gravest, and of those one that is not `known` to the crew."""
-    return min(stops, key=lambda each: (-each.gravity, each.hazard.name in known, each.hazard.start))
+    """The gravest, and of those one that is not `known` to the crew.
+
+    Thunder comes before other limits, since only its message says to take shelter.
+    """
+
+    def rank(each: Present) -> tuple[int, bool, bool, datetime]:
+        name = each.hazard.name
+        return -each.gravity, name in known, name != Measure.THUNDER, each.hazard.start
+
+    return min(stops, key=rank)
 
 
 def _has_moved(heard: Heard, verdict: Verdict) -> bool:
