@@ -27,6 +27,29 @@ def test_a_name_matches_however_its_accents_and_punctuation_were_typed():
         validate_policy(SHIPPED | {"customer": {"Côté": {}, "Cote": {}}})
 
 
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("Harbor Works", "Harbour Works"),
+        ("Harbour Wroks", "Harbour Works"),
+        ("Harbour Worcs", "Harbour Works"),
+        ("harbour workss", "Harbour Works"),
+        ("Harbour Work's", "Harbour Works"),
+        ("Eastren Tower A", "Eastern Tower A"),
+        ("Harbour Workshop", ""),
+        ("Harbour Works 2", ""),
+        ("Eastern Tower B", ""),
+        ("Acne", ""),
+        ("Harbour Forks", "Harbour Forks"),
+    ],
+)
+def test_a_misspelt_customer_keeps_its_limits(typed, meant):
+    strict = {"limits": {"wind_gust": {"stop_above": "20 mph"}}}
+    customers = dict.fromkeys(("Harbour Works", "Eastern Tower A", "Acme"), strict) | {"Harbour Forks": {}}
+    work = validate_policy(SHIPPED | {"customer": customers}).work_for("roofing", customer=typed)
+    assert work.customer == meant
+
+
 def test_unknown_work_takes_the_default_kind_even_beside_a_mild_type():
     policy = validate_policy(SHIPPED | {"default_work": "tower"})
     assert policy.work_for("Steeple repair", None, "indoor").names == ["tower", "indoor"]

@@ -17,7 +17,7 @@ from weatherwyze.domain.limits import (
     digest_of,
 )
 from weatherwyze.domain.measures import LIMITABLE, WINDS, Measure
-from weatherwyze.domain.words import Phrase, bare, folded
+from weatherwyze.domain.words import Phrase, bare, folded, slips
 
 _MOST_WORKS = 2048  # that a policy keeps ready
 
@@ -65,7 +65,13 @@ class Policy:
         return self._equipment_by_name.get(bare(name))
 
     def find_customer(self, name: str) -> OwnLimits | None:
-        return self._customers_by_name.get(bare(name))
+        """Or the one that it misspells. A wrong guess only tightens, and the verdict names whose limit it is.
+
+        Naming each unknown customer would need no guess, but most customers have no limits of their own.
+        """
+        if known := self._customers_by_name.get(bare(name)):
+            return known
+        return next(filter(None, map(self._customers_by_slip.get, sorted(slips(name)))), None)
 
     def work_for(
         self,
@@ -188,6 +194,11 @@ class Policy:
     @cached_property
     def _customers_by_name(self) -> dict[str, OwnLimits]:
         return _by_every_name(self.customers.values(), bare)
+
+    @cached_property
+    def _customers_by_slip(self) -> dict[tuple[str, ...], OwnLimits]:
+        limited = (each for each in self.customers.values() if each.limits)
+        return {slip: own for own in limited for name in (*own.aliases, own.name) for slip in slips(name)}
 
 
 def _by_every_name(items: Iterable[_Named], key: Callable[[str], str]) -> dict[str, _Named]:

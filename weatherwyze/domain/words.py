@@ -7,6 +7,8 @@ from unicodedata import category, normalize
 
 Language = Literal["en", "fr"]
 
+_SHORTEST_WITH_A_SLIP = 8  # letters; shorter names are often one letter apart
+
 
 class Phrase(NamedTuple):
     en: str = ""
@@ -31,3 +33,14 @@ def bare(name: str) -> str:
     letters = "".join(each for each in normalize("NFKD", folded(name)) if category(each) not in ("Mn", "Cf"))
     words = "".join(" " if category(each).startswith("P") else each for each in letters).split()
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words)) or folded(name)
+
+
+def slips(name: str) -> set[tuple[str, ...]]:
+    """Two names share one of these if a letter was added, lost, changed or swapped.
+
+    Numbers and lone letters must be the same, since "Tower A" is no slip for "Tower B".
+    """
+    letters, labels = bare(name), re.findall(r"\d+|(?<![\w'’])[^\W\d]\b", folded(name))
+    if len(letters) < _SHORTEST_WITH_A_SLIP:
+        return set()
+    return {(letters[:at] + letters[at + 1 :], *labels) for at in range(len(letters) + 1)}

@@ -160,3 +160,18 @@ def test_an_override_answers_for_the_crew_and_is_told_to_it(office, is_stop, clo
     assert [each.closed for each in calls] == closed
     assert (calls[-1].is_stopping, calls[-1].answered, calls[-1].answered_by) == (True, NOW, "Safety")
     assert office.messages == [("override", PHONE)]
+
+
+@pytest.mark.parametrize(
+    ("state", "begun", "facts"),
+    [
+        ({"eased": NOW}, True, NEWER),
+        ({"eased": NOW}, False, NOTICE),
+        ({}, True, NOTICE),
+    ],
+)
+def test_a_supervisor_is_not_told_that_a_stop_has_eased_once_it_is_back(office, state, begun, facts):
+    desk = Desk(SETTINGS, NOW)
+    desk.take(Step("ask", STORM._replace(begun=begun), LEAD), unsent(office, **state), NEWER, ALDER, 4)
+    desk.save(office.connection)
+    assert (office.messages[0], office.facts_sent[0]) == (TO_SUPERVISOR, facts)

@@ -91,6 +91,12 @@ def test_a_stop_that_had_gone_can_lead_the_next_message():
     assert next_step(call(heard((*WIND, -1))), at(stop(RAIN, 5), wind)).lead == wind
 
 
+def test_thunder_leads_other_limits_and_not_an_alert():
+    thunder, storm = stop(("thunder", 1), 5), stop(STORM, 10)
+    assert next_step(None, at(stop(RAIN), thunder)).lead == thunder
+    assert next_step(None, at(thunder, storm)).lead == storm
+
+
 def test_the_same_stop_is_not_told_twice():
     assert next_step(call(heard(WIND)), at(stop(WIND))) is None
 
