@@ -127,7 +127,8 @@ class RollCall:
         """It answers for what is known now. Once it ends, no earlier answer counts."""
         posting = self._posting(job)
         posting.forget(set(GRAVITY))
-        posting.unbroken, posting.overridden = {}, dict.fromkeys(self._possible(job), until)
+        known = self._possible(job) | self._oracle.on_the_page(case_of(job, now()), now())
+        posting.unbroken, posting.overridden = {}, dict.fromkeys(known, until)
 
     def edited(self, old, new):
         """`new` is None for a job that was closed."""
