@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
+from itertools import chain
 from math import cos, floor, radians
+from typing import TypeVar
 
 import orjson
 import shapely
@@ -18,6 +20,7 @@ from weatherwyze.domain.spans import DAY
 from weatherwyze.domain.words import folded
 
 Bounds = Sequence[float]  # west, south, east, north
+Degrees = TypeVar("Degrees", int, float)
 
 KM_PER_DEGREE = 111.2
 # An odd alert that names no place is mentioned everywhere and blocks nowhere; greying a country
@@ -25,6 +28,7 @@ KM_PER_DEGREE = 111.2
 MOST_PLACELESS = 3
 # After a longer break between lists, an alert that is missing left too long ago to be held.
 LONGEST_BREAK = DAY
+_LONG_AGO, _NEVER = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +77,7 @@ class AlertList:
         self._by_square: dict[tuple[int, int], list[tuple[Message, Bounds]]] = {}
         self._by_zone: dict[str, list[Message]] = defaultdict(list)
         self._by_zones: dict[tuple[str, ...], list[Message]] = {}
+        self._last_ends: dict[tuple[int, int, tuple[str, ...]], datetime] = {}
         self._vague: list[Message] = []
         self.placeless = 0
         for message in messages:
@@ -151,6 +156,16 @@ class AlertList:
         near = self._near(position, reach_km) if self._drawn else ()
         return _distinct((*zoned, *near)) if near else list(zoned)
 
+    def ends_by(self, moment: datetime, position: Position, zones: tuple[str, ...]) -> bool:
+        """Whether all that could concern an exact site is for earlier hours. Most jobs are days away."""
+        key = west, south, _ = floor(position.longitude), floor(position.latitude), zones
+        if (last := self._last_ends.get(key)) is None:
+            near = [message for x in _spellings(west) for message, _ in self._in_square(x, south)]
+            alerts = [m.alert for m in chain(near, *(self._by_zone.get(zone, ()) for zone in zones))]
+            ends = (alert.end if alert.start and alert.end else _NEVER for alert in alerts)
+            last = self._last_ends[key] = max(ends, default=_LONG_AGO)
+        return last <= moment
+
     @property
     def has_vague(self) -> bool:
         return bool(self._vague)
@@ -165,8 +180,7 @@ class AlertList:
 
     def _near(self, position: Position, reach_km: float) -> list[Message]:
         latitude, longitude = position
-        # A polygon that crosses the antimeridian is written with longitudes beyond -180.
-        longitudes = (longitude, longitude - 360) if longitude > 170 else (longitude,)
+        longitudes = _spellings(longitude)
         if not reach_km:
             return [
                 message
@@ -192,6 +206,11 @@ class AlertList:
             found = [(self._drawn[index], box) for index, box in zip(indices, bounds, strict=True)]
             self._by_square[west, south] = found
         return found
+
+
+def _spellings(longitude: Degrees) -> tuple[Degrees, ...]:
+    """A polygon that crosses the antimeridian is written with longitudes beyond -180."""
+    return (longitude, longitude - 360) if longitude >= 170 else (longitude,)
 
 
 def _distinct(messages: Iterable[Message]) -> list[Message]:

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from datetime import datetime
 from typing import get_args
 
 from weatherwyze.domain.forecast import Forecasts
@@ -55,10 +56,10 @@ class Sources:
         seen = self._observed(country, need, weather.observations)
         return weather if seen is weather.observations else weather._replace(observations=seen)
 
-    def glance(self, country: Country, need: Need) -> Glance | None:
+    def glance(self, country: Country, need: Need, since: datetime | None) -> Glance | None:
         """Only where one source covers the country. The observers are quick to read, so they are read."""
         sources = self._covering[country]
-        if len(sources) != 1 or not (glance := sources[0].glance(need)):
+        if len(sources) != 1 or not (glance := sources[0].glance(need, since)):
             return None
         inputs, alerts, confirmed = glance
         return Glance((inputs, self._observed(country, need, NOTHING_SEEN)), alerts, confirmed)

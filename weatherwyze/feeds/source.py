@@ -55,7 +55,7 @@ class Glance(NamedTuple):
     """A quick look at a site that is due no fetch."""
 
     inputs: object  # while these stay equal, so does all that `read` gives apart from the alerts
-    alerts: list[Alert]  # those that `read` would give
+    alerts: list[Alert]  # those that `read` would give, or none if they all end by `since`
     alerts_confirmed: datetime  # when the complete list was read
 
 
@@ -85,7 +85,7 @@ class Source(Publisher):
         """What its caches say, with no request and no waiting. A failure is part of the answer."""
         raise NotImplementedError
 
-    def glance(self, need: Need) -> Glance | None:
+    def glance(self, need: Need, since: datetime | None) -> Glance | None:
         """Optional: it spares a sweep the `read` of a site where nothing has changed. None in any doubt."""
         return None
 

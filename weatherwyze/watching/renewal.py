@@ -84,7 +84,8 @@ class Renewable:
         if not (self._glanced and self.is_steady_at(now)):
             return None
         country, need, inputs = self._glanced
-        if not (glance := sources.glance(country, need)) or glance.inputs != inputs:
+        since = None if self._events else self._window.start  # see `_alerts_that_count`
+        if not (glance := sources.glance(country, need, since)) or glance.inputs != inputs:
             return None
         if self._alerts_that_count(glance.alerts) != self._alerts[0]:
             self._until = now  # reading its weather would only show the same change
@@ -108,7 +109,7 @@ class Renewable:
         if self.question.site.second_place or self.question.schedule:
             return None
         for country, need in gathered.needs:
-            if glance := sources.glance(country, need):
+            if glance := sources.glance(country, need, self._window.start):
                 return _Glanced(country, need, glance.inputs)
         return None
 

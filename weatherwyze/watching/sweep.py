@@ -26,6 +26,7 @@ from weatherwyze.watching.watched import WatchedRow, by_urgency, watched_page
 
 PAGE = 500
 PAGE_OF_CREWS = 50  # a crew's message leaves once its page is saved
+_JUDGED_TOGETHER = 200  # of the other bookings, whose verdicts and evidence wait in memory
 # Pages are saved together, since each transaction writes most of an index again.
 MOST_RENEWALS = 10_000
 _LONGEST_WAIT = 3.0  # seconds; after a hand-over, the soonest jobs cannot wait for a slow first sweep
@@ -153,7 +154,7 @@ class Sweeper:
 
     async def _finish(self, pending: _Pending, gaps: Gaps) -> None:
         """The database writes the renewals while the others are judged."""
-        work = self._save(pending.renewals), self._judge_pages(pending.to_judge, PAGE, gaps)
+        work = self._save(pending.renewals), self._judge_pages(pending.to_judge, _JUDGED_TOGETHER, gaps)
         for failure in await asyncio.gather(*work, return_exceptions=True):
             if failure:
                 raise failure

@@ -73,7 +73,7 @@ class NwsSource(Source):
         answer, messages = self._alerts_at(need, point, self.alerts.snapshot(None))
         return SiteWeather(forecasts, answer, (*bodies, *[message.body for message in messages]), due)
 
-    def glance(self, need: Need) -> Glance | None:
+    def glance(self, need: Need, since: datetime | None) -> Glance | None:
         point, snapshot = self._points.current(rounded(need.position)), self.alerts.snapshot(None)
         if not (
             point and point.cell and self._knows_zones(point) and (grid := self._grids.current(point.cell))
@@ -82,8 +82,10 @@ class NwsSource(Source):
         listed = snapshot.value
         if not (listed and listed.confirmed) or snapshot.error or listed.failure or listed.has_vague:
             return None
-        concerning = _concerning(listed, need, point.zones)
-        alerts = [message.alert for message in standing(concerning)] if concerning else []
+        if since and not need.reach_km and listed.ends_by(since, need.position, _with_states(point.zones)):
+            alerts = []
+        else:
+            alerts = [message.alert for message in standing(_concerning(listed, need, point.zones))]
         return Glance((point, grid, listed.placeless), alerts, listed.confirmed)
 
     def _knows_zones(self, point: Point) -> bool:
@@ -150,7 +152,11 @@ class NwsSource(Source):
 
 
 def _concerning(listed: AlertList, need: Need, zones: tuple[str, ...]) -> list[Message]:
-    return listed.at(need.position, need.reach_km, zones + states_of(zones))
+    return listed.at(need.position, need.reach_km, _with_states(zones))
+
+
+def _with_states(zones: tuple[str, ...]) -> tuple[str, ...]:
+    return zones + states_of(zones)
 
 
 def _merged_grids(other: Grid, grid: Grid, now: datetime) -> Grid:
