@@ -17,6 +17,7 @@ from typing import Any
 import shapely
 from isal import isal_zlib
 
+from weatherwyze.domain.alerts import Alert
 from weatherwyze.domain.forecast import Values
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.words import Phrase
@@ -50,16 +51,22 @@ def _plain(value: Any, replies: bytearray) -> object:
         items = [item if type(item) in _SCALARS else _plain(item, replies) for item in value]
         return items if kind is list else {kind.__name__: items}
     if record := _record_of(kind):
-        tag, names = record
-        parts = ((name, getattr(value, name)) for name in names)
-        return {
-            tag: [(name, part if type(part) in _SCALARS else _plain(part, replies)) for name, part in parts]
-        }
+        return _plain_record(value, *record, replies)
     if isinstance(value, shapely.Geometry):
         return {"area": shapely.to_wkb(value).hex()}
     if isinstance(value, datetime):
         return _TAGGERS[datetime](value)
     return {"dict": [[_plain(part, replies) for part in pair] for pair in value.items()]}
+
+
+def _plain_record(value: Any, tag: str, names: Sequence[str], replies: bytearray) -> object:
+    parts = ((name, getattr(value, name)) for name in names)
+    return {tag: [(name, part if type(part) in _SCALARS else _plain(part, replies)) for name, part in parts]}
+
+
+@lru_cache(maxsize=2000)  # nearly all of a list was in the one before it
+def _plain_alert(alert: Alert) -> object:
+    return _plain_record(alert, f"{Alert.__module__}:Alert", Alert._fields, bytearray())
 
 
 @lru_cache
@@ -106,6 +113,7 @@ def _area(wkb: str) -> shapely.Geometry:
 
 _TAGGERS: dict[type, Any] = {
     Values: lambda values: {"values": [series_texts(values), sorted(values.damaged), values.elevation]},
+    Alert: _plain_alert,
     datetime: lambda time: {"time": time.isoformat()},
     timedelta: lambda length: {"seconds": length.total_seconds()},
 }

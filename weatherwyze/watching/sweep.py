@@ -26,7 +26,7 @@ from weatherwyze.watching.watched import WatchedRow, by_urgency, watched_page
 
 PAGE = 500
 PAGE_OF_CREWS = 50  # a crew's message leaves once its page is saved
-_JUDGED_TOGETHER = 200  # of the other bookings, whose verdicts and evidence wait in memory
+_JUDGED_TOGETHER = 300  # of the other bookings, whose verdicts and evidence wait in memory
 # Pages are saved together, since each transaction writes most of an index again.
 MOST_RENEWALS = 10_000
 _LONGEST_WAIT = 3.0  # seconds; after a hand-over, the soonest jobs cannot wait for a slow first sweep
