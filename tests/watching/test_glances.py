@@ -8,6 +8,7 @@ from tests.support.faults import always, answering, editing, us_alert
 from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, MINUTE, MONTREAL, NOW, SOON
 from tests.watching.support import held, shown
 from weatherwyze.bookings.verdicts import renew_verdicts
+from weatherwyze.checking.booking_checks import BookingChecks
 from weatherwyze.checking.checker import Checker
 from weatherwyze.demo.nws import zone_ids
 from weatherwyze.demo.weather import Box, InventedReport
@@ -61,6 +62,20 @@ async def test_a_stop_is_renewed_at_a_glance_until_its_alert_changes(harness, re
     harness.clock.advance(MINUTE)
     await watcher.cycle()
     assert "Wind Advisory" in held(harness, booking).summary
+
+
+@pytest.mark.parametrize("sent_as", ["polygon", "forecast", "county", "fire"])
+@pytest.mark.parametrize(
+    ("end", "status"), [(SOON + DAY, "go"), (SOON + DAY + MINUTE, "stop"), (None, "caution")]
+)
+async def test_a_later_job_is_spared_only_an_alert_that_ends_before_it(harness, read, sent_as, end, status):
+    booking = harness.book(start=SOON + DAY)
+    watcher = await glancing(harness)
+    read.clear()
+    harness.world.alerts.append(replace(us_alert("High Wind Warning"), end=end, sent_as=sent_as))
+    harness.clock.advance(MINUTE)
+    await watcher.cycle()
+    assert (shown(harness, booking), bool(read)) == (status, status != "go")
 
 
 async def test_a_forecast_that_another_check_fetched_is_judged(harness):
@@ -140,3 +155,22 @@ async def test_the_renewals_of_several_pages_are_saved_together(harness, monkeyp
     harness.clock.advance(MINUTE)
     await watcher.cycle()
     assert saved == sizes
+
+
+async def test_the_changes_of_several_pages_are_saved_together_after_the_crews(harness, monkeypatch):
+    harness.book(start=NOW, progress="on_site", name="out")
+    for hours in range(3):
+        harness.book(start=SOON + hours * MINUTE, name="later")
+    watcher, keep, kept = await glancing(harness), BookingChecks.keep, []
+
+    async def noting(self, outcomes):
+        kept.append([each.stored.booking.name for each in outcomes])
+        return await keep(self, outcomes)
+
+    monkeypatch.setattr(BookingChecks, "keep", noting)
+    for name, value in {"PAGE": 1, "_LONGEST_WAIT": 3600}.items():
+        monkeypatch.setattr(f"weatherwyze.watching.sweep.{name}", value)
+    harness.world.alerts.append(us_alert("High Wind Warning"))
+    harness.clock.advance(MINUTE)
+    await watcher.cycle()
+    assert kept == [["out"], ["later"] * 3]

@@ -26,7 +26,7 @@ from weatherwyze.watching.watched import WatchedRow, by_urgency, watched_page
 
 PAGE = 500
 PAGE_OF_CREWS = 50  # a crew's message leaves once its page is saved
-_JUDGED_TOGETHER = 300  # of the other bookings, whose verdicts and evidence wait in memory
+MOST_TO_JUDGE = 300  # at once, of the other bookings; their verdicts and evidence wait in memory
 # Pages are saved together, since each transaction writes most of an index again.
 MOST_RENEWALS = 10_000
 _LONGEST_WAIT = 3.0  # seconds; after a hand-over, the soonest jobs cannot wait for a slow first sweep
@@ -63,8 +63,7 @@ class _Pending:
 
     @property
     def is_due(self) -> bool:
-        is_full = len(self.renewals) >= MOST_RENEWALS or len(self.to_judge) >= PAGE
-        return is_full or monotonic() >= self.since + _LONGEST_WAIT
+        return len(self.renewals) >= MOST_RENEWALS or monotonic() >= self.since + _LONGEST_WAIT
 
 
 class Sweeper:
@@ -154,7 +153,7 @@ class Sweeper:
 
     async def _finish(self, pending: _Pending, gaps: Gaps) -> None:
         """The database writes the renewals while the others are judged."""
-        work = self._save(pending.renewals), self._judge_pages(pending.to_judge, _JUDGED_TOGETHER, gaps)
+        work = self._save(pending.renewals), self._judge_pages(pending.to_judge, MOST_TO_JUDGE, gaps)
         for failure in await asyncio.gather(*work, return_exceptions=True):
             if failure:
                 raise failure
