@@ -113,6 +113,15 @@ async def test_a_stop_that_now_begins_at_once_asks_again_however_slight(field):
     assert await field.silent() == ["Alder"]
 
 
+async def test_the_time_to_stop_is_that_of_the_first_hazard_though_a_graver_one_is_named(field):
+    field.on_site()
+    field.world.alerts = [
+        field.alert("a", "High Wind Warning", start=SOON),
+        field.alert("b", "Tornado Warning", start=SOON + 15 * MINUTE),
+    ]
+    assert (await field.weather())[0][1].startswith("Do not work from 10 am. Tornado Warning")
+
+
 async def test_a_stop_that_was_announced_asks_again_when_it_interrupts_the_work(field):
     field.on_site()
     field.world.alerts = [field.alert("a", "High Wind Warning", start=SOON, end=NOON)]

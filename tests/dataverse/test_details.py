@@ -129,7 +129,7 @@ def policy(link):
     checker = link.harness.service.checker
     own = {
         "equipment": {"Small lift": gusts(20) | {"aliases": ["SL-20"]}, "Crane": gusts(50)},
-        "customer": {"Harbour Works": gusts(22), "Mill": gusts(50)},
+        "customer": {"Harbour Works": gusts(22), "Mill": gusts(50), "Northern Mills": gusts(50)},
     }
     checker.policy = validate_policy(policy_values(checker.policy) | own)
     return checker.policy
@@ -153,6 +153,8 @@ async def test_an_orders_account_and_asset_keep_their_limits_through_a_renaming_
     assert await synced() == ("Harbour Works", "SL-20")
     tenant.put("account", account, name="Harbour Works Ltd")
     tenant.put("msdyn_customerasset", asset, msdyn_name="Lift 7")
+    assert await synced() == ("Harbour Works", "SL-20")
+    tenant.put("account", account, name="Northern Hills")  # which looks like a slip for a laxer customer
     assert await synced() == ("Harbour Works", "SL-20")
     privilege = tenant.privileges.pop("prvReadmsdyn_customerasset")
     tenant.edit(key, name="Renamed")

@@ -40,12 +40,16 @@ def test_a_name_matches_however_its_accents_and_punctuation_were_typed():
         ("Harbour Works 2", ""),
         ("Eastern Tower B", ""),
         ("Acne", ""),
+        ("Enbrige", "Enbridge"),
+        ("Western Tower A", ""),
         ("Harbour Forks", "Harbour Forks"),
     ],
 )
 def test_a_misspelt_customer_keeps_its_limits(typed, meant):
     strict = {"limits": {"wind_gust": {"stop_above": "20 mph"}}}
-    customers = dict.fromkeys(("Harbour Works", "Eastern Tower A", "Acme"), strict) | {"Harbour Forks": {}}
+    customers = dict.fromkeys(("Harbour Works", "Eastern Tower A", "Acme", "Enbridge"), strict) | {
+        "Harbour Forks": {}
+    }
     work = validate_policy(SHIPPED | {"customer": customers}).work_for("roofing", customer=typed)
     assert work.customer == meant
 

@@ -130,10 +130,10 @@ class Audit:
     def remembered(self, job):
         return hazards_in("; ".join(self._standing(job)))
 
-    def overridden(self, job, until):
+    def overridden(self, job, until, summary):
         if barred := self.remembered(job) & THREATS_TO_LIFE | ({CALLED} if job.is_called else set()):
             self.violated("override granted", job.name, f"{_described(job)}: despite {sorted(barred)}")
-        self.roll_call.overridden(job, until)
+        self.roll_call.overridden(job, until, summary)
 
     def _unvouched(self):
         is_silent = self._unwritten_since is not None and now() > self._unwritten_since + HEARTBEAT_LIFE

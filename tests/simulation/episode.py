@@ -185,7 +185,7 @@ class Episode:
             stored = bookings_by_id(connection, [key]).get(key)
         if self.jobs.get(key) == job and stored.rulings.override:  # its own check may have ended it
             self.counts["rulings"]["an override"] += 1
-            self.audit.overridden(job, until)
+            self.audit.overridden(job, until, stored.stored_verdict.summary)
         self.look_at([key])
 
     async def change_policy(self, replica, terms):

@@ -32,6 +32,10 @@ def alerts_by_zone_are_overlooked(monkeypatch):
     monkeypatch.setattr(AlertList, "at", lambda self, position, reach, zones=(): at(self, position, reach))
 
 
+def a_glance_overlooks_alerts(monkeypatch):
+    monkeypatch.setattr(AlertList, "ends_by", lambda *_: True)
+
+
 def a_check_that_began_before_an_edit_is_saved(monkeypatch):
     monkeypatch.setattr("weatherwyze.bookings.edits._new_version", lambda: 1)
 

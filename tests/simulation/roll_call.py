@@ -123,11 +123,12 @@ class RollCall:
         for met in self._posting(job).met.values():
             met |= self._possible(job) | hazards_in(text)
 
-    def overridden(self, job, until):
+    def overridden(self, job, until, summary):
         """It answers for what is known now. Once it ends, no earlier answer counts."""
         posting = self._posting(job)
         posting.forget(set(GRAVITY))
-        known = self._possible(job) | self._oracle.on_the_page(case_of(job, now()), now())
+        on_the_page = self._oracle.on_the_page(case_of(job, now()), now())
+        known = self._possible(job) | (on_the_page & hazards_in(summary))
         posting.unbroken, posting.overridden = {}, dict.fromkeys(known, until)
 
     def edited(self, old, new):
@@ -170,8 +171,7 @@ class RollCall:
         return all(now() >= self.failed_at[route] + TO_DELIVER for route in routes)
 
     def _possible(self, job):
-        case, oracle = case_of(job, now()), self._oracle
-        return oracle.dangers(case, STOP, now()) | oracle.being_read(case, now()) | self._remembered(job)
+        return self._oracle.dangers(case_of(job, now()), STOP, now()) | self._remembered(job)
 
     def _in_force(self, job, ahead):
         case, at = case_of(job, now()), now() + ahead
@@ -184,7 +184,8 @@ class RollCall:
         alerts = self._oracle.alerts(case, STOP, now(), held=True)
         sudden = {LIGHTNING, CALLED, *(each.event.lower() for each in alerts if each.start == each.listed[0])}
         worst = max(map(GRAVITY.get, named), default=0)
-        return named | {h for h in self._possible(job) if GRAVITY[h] <= worst or h not in sudden}
+        possible = self._possible(job) | self._oracle.being_read(case, now())
+        return named | {h for h in possible if GRAVITY[h] <= worst or h not in sudden}
 
     def _note_asking(self, job, posting, text):
         is_again = any(posting.met["dispatch"])

@@ -38,6 +38,14 @@ async def a_county_is_warned_while_the_channel_fails(episode):
     await minutes(6)
 
 
+async def a_warning_comes_for_a_job_that_was_a_go(episode):
+    book(episode, in_hours=3)
+    episode.start(lightning=False)
+    await minutes(2)
+    episode.truth.warn(DETROIT, "Ice Storm Warning", int(now()))
+    await minutes(5)
+
+
 async def fog_is_dropped_from_the_forecast(episode, *, signed=True):
     episode.truth.foretell(DETROIT, "visibility", 100)
     episode.truth.visibility_ends = BEGINS + 2 * MINUTE

@@ -25,6 +25,10 @@ SCENES = {
             planted.a_failed_send_counts_as_delivered: "stop not announced",
         },
     ),
+    scenes.a_warning_comes_for_a_job_that_was_a_go: (
+        ("verdicts by making", {"judged", "renewed"}),
+        {planted.a_glance_overlooks_alerts: "go renewed.*ice storm warning"},
+    ),
     scenes.fog_is_dropped_from_the_forecast: (
         ("edits of a Stop that rests on a dropped layer", EVERY_EDIT),
         {

@@ -157,10 +157,11 @@ async def test_the_renewals_of_several_pages_are_saved_together(harness, monkeyp
     assert saved == sizes
 
 
-async def test_the_changes_of_several_pages_are_saved_together_after_the_crews(harness, monkeypatch):
+async def test_the_changes_of_several_pages_are_saved_together_after_the_urgent(harness, monkeypatch):
     harness.book(start=NOW, progress="on_site", name="out")
-    for hours in range(3):
-        harness.book(start=SOON + hours * MINUTE, name="later")
+    harness.book(start=NOW + HOUR, name="soon")
+    for minutes in range(3):
+        harness.book(start=NOW + 2 * HOUR + minutes * MINUTE, name="later")
     watcher, keep, kept = await glancing(harness), BookingChecks.keep, []
 
     async def noting(self, outcomes):
@@ -173,4 +174,25 @@ async def test_the_changes_of_several_pages_are_saved_together_after_the_crews(h
     harness.world.alerts.append(us_alert("High Wind Warning"))
     harness.clock.advance(MINUTE)
     await watcher.cycle()
-    assert kept == [["out"], ["later"] * 3]
+    assert kept == [["out"], ["soon"], ["later"] * 3]
+
+
+async def test_the_watch_beats_between_batches_of_later_jobs(harness, monkeypatch):
+    for minutes in range(3):
+        harness.book(start=NOW + 2 * HOUR + minutes * MINUTE)
+    watcher, keep, steps = await glancing(harness), BookingChecks.keep, []
+
+    async def keeping(self, outcomes):
+        steps.append("keep")
+        return await keep(self, outcomes)
+
+    async def beating():
+        steps.append("beat")
+
+    monkeypatch.setattr(BookingChecks, "keep", keeping)
+    monkeypatch.setattr(harness.service.heartbeat, "beat", beating)
+    monkeypatch.setattr("weatherwyze.watching.sweep.MOST_TO_JUDGE", 2)
+    harness.world.alerts.append(us_alert("High Wind Warning"))
+    harness.clock.advance(MINUTE)
+    await watcher.cycle()
+    assert steps[steps.index("keep") :] == ["keep", "beat", "keep", "beat"]

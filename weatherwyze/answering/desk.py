@@ -31,7 +31,6 @@ class Desk:
     _changed: dict[str, Call] = field(default_factory=dict)  # by token
     _superseded: set[int] = field(default_factory=set)
     _superseded_for_supervisors: set[int] = field(default_factory=set)
-    _restated: dict[int, BookingNotice] = field(default_factory=dict)  # for supervisors, by call
     _left_silent: list[tuple[Call, CallOff]] = field(default_factory=list)
     _for_dispatch: list[NewNotice] = field(default_factory=list)
     _messages: list[tuple[Call, queue.New]] = field(default_factory=list)
@@ -140,8 +139,6 @@ class Desk:
         add_calls(connection, [call for call in self._changed.values() if not call.id])
         queue.withdraw(connection, self._superseded, of_supervisors=False)
         queue.withdraw(connection, self._superseded_for_supervisors, of_supervisors=True)
-        for call_id, notice in self._restated.items():
-            queue.restate_for_supervisors(connection, call_id, notice)
         queue.add(connection, [(call.id, message) for call, message in self._messages], self.now)
         add_acts(connection, list(self._numbered_acts()))
         add_notices(connection, self._for_dispatch, self.now)
@@ -203,14 +200,17 @@ class Desk:
             if old and old.escalate_at and old.crew == notice.crew
             else None
         )
-        if old and old.eased and old.crew == notice.crew and heard.begun:
-            self._restated[old.id] = notice  # a message that is being retried says that the Stop has eased
         call = self._open(old, notice, heard, crew, entry_id, is_stop=True)
         only_the_supervisor = not (call.phone or call.email) and self._supervisor_at(crew)
         afresh = 0, self.now if only_the_supervisor else self.now + self.patience
         call.escalations, call.escalate_at = silence or afresh
         self.record(call, "asked", to=call.crew or "")
         self.send(call, "ask", notice)
+        was_silent = old and old.crew == notice.crew and old.escalations and not old.answered
+        if old and was_silent and old.eased and heard.begun:
+            # The supervisor's last word, sent or still queued, may be that the Stop has eased.
+            self._superseded_for_supervisors.add(old.id)
+            self.tell_supervisor(call, notice, crew)
 
     def _queue(
         self, call: Call, purpose: Purpose, notice: BookingNotice, addresses: Iterable[tuple[Medium, str]]

@@ -78,7 +78,7 @@ def _attend(connection: Connection, ids: list[int], settings: Settings, clock: C
                 desk.hand_over(call, booking.crew)
                 review_soon(connection, booking.id, desk.now)
         elif call.escalate_at and call.escalate_at <= desk.now:
-            if out or call.begun or call.eased:  # an eased call waits only if its crew was out
+            if out or call.begun or call.eased:  # an eased call is escalated only if its crew was out
                 _escalate(call, booking, crew, desk)
             else:  # the query cannot tell that it is outside the job's daily hours
                 call.escalate_at = desk.now + MINUTE

@@ -60,11 +60,6 @@ def withdraw(connection: Connection, call_ids: Collection[int], *, of_supervisor
         connection.execute(delete(call_messages).where(_row.call_id.in_(batch), whose))
 
 
-def restate_for_supervisors(connection: Connection, call_id: int, notice: BookingNotice) -> None:
-    waiting = update(call_messages).where(_row.call_id == call_id, _row.purpose == "supervisor")
-    connection.execute(waiting.values(notice=BOOKING_NOTICE_JSON.dump_json(notice).decode()))
-
-
 # Built once, since every replica asks twice a second.
 _DUE = (
     select(*(_row[name] for name in Queued._fields))

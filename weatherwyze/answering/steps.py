@@ -202,12 +202,12 @@ def _own_stops(call: Call, at: Situation) -> set[str]:
 def _lead(stops: Sequence[Present], known: Collection[str] = ()) -> Present:
     """The gravest, and of those one that is not `known` to the crew.
 
-    Thunder comes before other limits, since only its message says to take shelter.
+    Thunder and hail come before other limits, since their messages say to take shelter.
     """
 
     def rank(each: Present) -> tuple[int, bool, bool, datetime]:
         name = each.hazard.name
-        return -each.gravity, name in known, name != Measure.THUNDER, each.hazard.start
+        return -each.gravity, name in known, name not in (Measure.THUNDER, Measure.HAIL), each.hazard.start
 
     return min(stops, key=rank)
 

@@ -12,6 +12,7 @@ from weatherwyze.bookings.tables import work_orders
 from weatherwyze.checking.tailoring import LONGEST_NAME, read_name
 from weatherwyze.domain.booking import WorkOrder
 from weatherwyze.domain.policy import OwnLimits, Policy
+from weatherwyze.domain.words import bare
 
 
 class Named(NamedTuple):
@@ -32,7 +33,8 @@ def detail_fields(stored: WorkOrder | None, tenants: Details, policy: Policy) ->
         last = _named(stored, kind) if stored else Named()
         row, given = tenants.get(kind, last)
         name = read_name((given or "")[:LONGEST_NAME])
-        if row == last.row and last.name and limits_of(last.name) and not limits_of(name):
+        is_listed = (own := limits_of(name)) and bare(name) in map(bare, own.names)  # and not just guessed
+        if row == last.row and last.name and limits_of(last.name) and not is_listed:
             name = last.name  # renaming a row in Dynamics must not lift its limits
         fields |= {f"{kind}_id": row, f"{kind}_name": name or None}
     return fields

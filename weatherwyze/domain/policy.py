@@ -17,9 +17,10 @@ from weatherwyze.domain.limits import (
     digest_of,
 )
 from weatherwyze.domain.measures import LIMITABLE, WINDS, Measure
-from weatherwyze.domain.words import Phrase, bare, folded, slips
+from weatherwyze.domain.words import Phrase, bare, folded, is_a_slip
 
 _MOST_WORKS = 2048  # that a policy keeps ready
+_MOST_CUSTOMERS = 20_000  # unknown names that it remembers having compared
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +30,10 @@ class OwnLimits:
     name: str
     limits: tuple[Limit, ...] = ()
     aliases: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.name, *self.aliases
 
 
 class _Owners(NamedTuple):
@@ -65,13 +70,12 @@ class Policy:
         return self._equipment_by_name.get(bare(name))
 
     def find_customer(self, name: str) -> OwnLimits | None:
-        """Or the one that it misspells. A wrong guess only tightens, and the verdict names whose limit it is.
+        """The customer with this name, or else one that it misspells.
 
-        Naming each unknown customer would need no guess, but most customers have no limits of their own.
+        A wrong guess adds a limit, and the verdict says whose. Naming every unknown customer in its
+        verdict would need no guess, but most customers have no limits of their own.
         """
-        if known := self._customers_by_name.get(bare(name)):
-            return known
-        return next(filter(None, map(self._customers_by_slip.get, sorted(slips(name)))), None)
+        return self._customers_by_name.get(bare(name)) or self._customer_misspelt_as(name)
 
     def work_for(
         self,
@@ -196,9 +200,14 @@ class Policy:
         return _by_every_name(self.customers.values(), bare)
 
     @cached_property
-    def _customers_by_slip(self) -> dict[tuple[str, ...], OwnLimits]:
-        limited = (each for each in self.customers.values() if each.limits)
-        return {slip: own for own in limited for name in (*own.aliases, own.name) for slip in slips(name)}
+    def _customer_misspelt_as(self) -> Callable[[str], OwnLimits | None]:
+        names = [(name, own) for own in self.customers.values() if own.limits for name in own.names]
+
+        @lru_cache(_MOST_CUSTOMERS)
+        def find(typed: str) -> OwnLimits | None:
+            return next((own for name, own in names if is_a_slip(typed, name)), None)
+
+        return find
 
 
 def _by_every_name(items: Iterable[_Named], key: Callable[[str], str]) -> dict[str, _Named]:

@@ -2,12 +2,15 @@
 
 import re
 from functools import lru_cache
+from itertools import takewhile
+from operator import eq
 from typing import Literal, NamedTuple
 from unicodedata import category, normalize
 
 Language = Literal["en", "fr"]
 
 _SHORTEST_WITH_A_SLIP = 8  # letters; shorter names are often one letter apart
+_LABEL = re.compile(r"\d+|(?<![\w'’])[^\W\d]\b")  # a number, or a letter that stands alone
 
 
 class Phrase(NamedTuple):
@@ -35,12 +38,15 @@ def bare(name: str) -> str:
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words)) or folded(name)
 
 
-def slips(name: str) -> set[tuple[str, ...]]:
-    """Two names share one of these if a letter was added, lost, changed or swapped.
+def is_a_slip(typed: str, name: str) -> bool:
+    """Whether it is the name with one letter added, lost or changed, or two swapped.
 
     Numbers and lone letters must be the same, since "Tower A" is no slip for "Tower B".
     """
-    letters, labels = bare(name), re.findall(r"\d+|(?<![\w'’])[^\W\d]\b", folded(name))
-    if len(letters) < _SHORTEST_WITH_A_SLIP:
-        return set()
-    return {(letters[:at] + letters[at + 1 :], *labels) for at in range(len(letters) + 1)}
+    ours, theirs = bare(typed), bare(name)
+    same = sum(takewhile(bool, map(eq, ours, theirs)))  # letters at the start
+    a, b = ours[same:], theirs[same:]
+    is_close = a[1:] in (b, b[1:]) or a in (b[1:], b[1::-1] + b[2:])
+    if not is_close or len(theirs) < _SHORTEST_WITH_A_SLIP:
+        return False
+    return _LABEL.findall(folded(typed)) == _LABEL.findall(folded(name))

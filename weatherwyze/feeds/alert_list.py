@@ -157,7 +157,7 @@ class AlertList:
         return _distinct((*zoned, *near)) if near else list(zoned)
 
     def ends_by(self, moment: datetime, position: Position, zones: tuple[str, ...]) -> bool:
-        """Whether all that could concern an exact site is for earlier hours. Most jobs are days away."""
+        """Whether every alert near an exact site ends by `moment`. It is quicker to ask than `at`."""
         key = west, south, _ = floor(position.longitude), floor(position.latitude), zones
         if (last := self._last_ends.get(key)) is None:
             near = [message for x in _spellings(west) for message, _ in self._in_square(x, south)]

@@ -55,7 +55,7 @@ class Glance(NamedTuple):
     """A quick look at a site that is due no fetch."""
 
     inputs: object  # while these stay equal, so does all that `read` gives apart from the alerts
-    alerts: list[Alert]  # those that `read` would give, or none if they all end by `since`
+    alerts: list[Alert]  # those that `read` would give
     alerts_confirmed: datetime  # when the complete list was read
 
 
@@ -86,7 +86,10 @@ class Source(Publisher):
         raise NotImplementedError
 
     def glance(self, need: Need, since: datetime | None) -> Glance | None:
-        """Optional: it spares a sweep the `read` of a site where nothing has changed. None in any doubt."""
+        """Optional: it spares a sweep the `read` of a site where nothing has changed. None in any doubt.
+
+        It may leave out the alerts if all of them end by `since`.
+        """
         return None
 
 

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from weatherwyze.domain.findings import Breach, Gap
 from weatherwyze.domain.presence import STOP_LEAD, stops_work_now
+from weatherwyze.domain.rulings import gravest_first
 from weatherwyze.domain.spans import HOUR
 from weatherwyze.text.catalogue import Translatable
 from weatherwyze.text.messages import Message, cut, hazard_of, inert, since_asked
@@ -128,7 +129,13 @@ def what_to_do(speaker: Speaker, notice: BookingNotice) -> str:
         return speaker.advice(finding)
     if notice.out and stops_work_now(notice.verdict, now):  # for another hazard
         return speaker.say(_STOP_NOW)
-    return speaker.say(_STOP_LATER, time=speaker.times.moment(finding.span.start))
+    return speaker.say(_STOP_LATER, time=speaker.times.moment(_start_of_stop(notice, finding.span.start)))
+
+
+def _start_of_stop(notice: BookingNotice, named: datetime) -> datetime:
+    """A lesser hazard may begin a little before the one that is named, and it gets no message of its own."""
+    starts = (each.span.start for each in gravest_first(notice.verdict) if each.level == "stop")
+    return min([named, *(start for start in starts if start >= named - STOP_LEAD)])
 
 
 def stop_until(speaker: Speaker, notice: BookingNotice) -> str:

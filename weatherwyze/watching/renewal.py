@@ -84,7 +84,8 @@ class Renewable:
         if not (self._glanced and self.is_steady_at(now)):
             return None
         country, need, inputs = self._glanced
-        since = None if self._events else self._window.start  # see `_alerts_that_count`
+        # An alert that ends before the job matters only if the verdict has one of its name.
+        since = None if self._events else self._window.start
         if not (glance := sources.glance(country, need, since)) or glance.inputs != inputs:
             return None
         if self._alerts_that_count(glance.alerts) != self._alerts[0]:

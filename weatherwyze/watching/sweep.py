@@ -14,7 +14,8 @@ import structlog
 from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
 from weatherwyze.bookings.verdicts import Renewal, renew_verdicts
 from weatherwyze.checking.booking_checks import question_of
-from weatherwyze.domain.booking import Booking
+from weatherwyze.domain.booking import UNDER_WAY, Booking
+from weatherwyze.domain.observations import COMING_HOUR
 from weatherwyze.domain.question import Country
 from weatherwyze.domain.standing import Stamps
 from weatherwyze.geo.sites import site_of_booking
@@ -26,7 +27,7 @@ from weatherwyze.watching.watched import WatchedRow, by_urgency, watched_page
 
 PAGE = 500
 PAGE_OF_CREWS = 50  # a crew's message leaves once its page is saved
-MOST_TO_JUDGE = 300  # at once, of the other bookings; their verdicts and evidence wait in memory
+MOST_TO_JUDGE = 300  # in one batch of later jobs, whose verdicts and evidence wait in memory
 # Pages are saved together, since each transaction writes most of an index again.
 MOST_RENEWALS = 10_000
 _LONGEST_WAIT = 3.0  # seconds; after a hand-over, the soonest jobs cannot wait for a slow first sweep
@@ -82,9 +83,9 @@ class Sweeper:
         watched: set[UUID] = set()
         gaps = {country: Counter[str]() for country in countries}
         try:
-            async for page, are_out in self._pages():
+            async for page in self._pages():
                 watched.update(row.id for row in page)
-                judged += await self._update(page, gaps, pending, at_once=are_out)
+                judged += await self._update(page, gaps, pending)
                 if pending.is_due:
                     await self._finish(pending, gaps)
                     pending = _Pending()
@@ -106,7 +107,7 @@ class Sweeper:
 
     async def look_ahead(self) -> None:
         """Finds the countries of the soonest bookings, so that their alert lists need wait for no sweep."""
-        async for page, _ in self._pages():
+        async for page in self._pages():
             for stored in (await self._load([row.id for row in page])).values():
                 self._locate(stored)
             if len(self._known) >= PAGE:
@@ -114,25 +115,26 @@ class Sweeper:
 
     async def judge(self, ids: Sequence[UUID]) -> None:
         """At once, whether or not a sweep is running."""
-        await self._judge_pages(ids, PAGE_OF_CREWS, {})
+        for first in range(0, len(ids), PAGE_OF_CREWS):
+            await self._judge((await self._load(ids[first : first + PAGE_OF_CREWS])).values(), {})
 
-    async def _pages(self) -> AsyncIterator[tuple[list[WatchedRow], bool]]:
-        """Each with whether its crews are out."""
+    async def _pages(self) -> AsyncIterator[list[WatchedRow]]:
         read, (out, *others) = self._service.database.read, by_urgency(self._service.clock())
         for which, size in ((out, PAGE_OF_CREWS), *((each, PAGE) for each in others)):
             after = None
             while page := await read(watched_page, which, after=after, size=size):
-                yield page, which is out
+                yield page
                 after = page[-1]
 
-    async def _update(
-        self, page: Sequence[WatchedRow], gaps: Gaps, pending: _Pending, *, at_once: bool
-    ) -> int:
-        """Of the bookings in the countries that `gaps` names. It counts those that are to be judged."""
+    async def _update(self, page: Sequence[WatchedRow], gaps: Gaps, pending: _Pending) -> int:
+        """Judges the page's urgent bookings, and leaves the rest to `pending`. Returns how many have changed.
+
+        It passes over the countries that `gaps` does not name.
+        """
         known = [(row, self._known.get(row.id)) for row in page]
         loaded = await self._load([row.id for row, last in known if _is_news(last, row, gaps)])
         # One time for the page, so that its renewals are written together.
-        now, digest, changed = self._service.clock(), self._service.policy.digest, []
+        now, digest, urgent, later = self._service.clock(), self._service.policy.digest, [], []
         async for row, last in _politely(known):
             if stored := loaded.get(row.id):
                 last = self._locate(stored)
@@ -141,26 +143,26 @@ class Sweeper:
             is_settled = row.policy_digest == digest and not (row.review_at and row.review_at <= now)
             if row.status and is_settled and (renewal := await self._renewal(row, last, stored, now)):
                 pending.renewals.append(renewal)
+            elif stored or row.progress in UNDER_WAY or row.start <= now + COMING_HOUR:
+                urgent.append(row.id)
             else:
-                changed.append(row.id)
-        unread = [key for key in changed if key not in loaded]
-        if at_once:
-            loaded |= await self._load(unread)
-        else:
-            pending.to_judge += unread
-        await self._judge([loaded[key] for key in changed if key in loaded], gaps)
-        return len(changed)
+                later.append(row.id)
+        pending.to_judge += later
+        loaded |= await self._load([key for key in urgent if key not in loaded])
+        await self._judge([loaded[key] for key in urgent if key in loaded], gaps)
+        return len(urgent) + len(later)
 
     async def _finish(self, pending: _Pending, gaps: Gaps) -> None:
         """The database writes the renewals while the others are judged."""
-        work = self._save(pending.renewals), self._judge_pages(pending.to_judge, MOST_TO_JUDGE, gaps)
+        work = self._save(pending.renewals), self._judge_later_jobs(pending.to_judge, gaps)
         for failure in await asyncio.gather(*work, return_exceptions=True):
             if failure:
                 raise failure
 
-    async def _judge_pages(self, ids: Sequence[UUID], size: int, gaps: Gaps) -> None:
-        for first in range(0, len(ids), size):
-            await self._judge((await self._load(ids[first : first + size])).values(), gaps)
+    async def _judge_later_jobs(self, ids: Sequence[UUID], gaps: Gaps) -> None:
+        for first in range(0, len(ids), MOST_TO_JUDGE):
+            await self._judge((await self._load(ids[first : first + MOST_TO_JUDGE])).values(), gaps)
+            await self._service.heartbeat.beat()
 
     def _locate(self, stored: StoredBooking) -> _Known:
         known = self._known[stored.booking.id] = _Known(stored.question_version, country_of(stored))

@@ -165,13 +165,16 @@ def test_an_override_answers_for_the_crew_and_is_told_to_it(office, is_stop, clo
 @pytest.mark.parametrize(
     ("state", "begun", "facts"),
     [
-        ({"eased": NOW}, True, NEWER),
-        ({"eased": NOW}, False, NOTICE),
-        ({}, True, NOTICE),
+        ({"eased": NOW}, True, [NEWER]),
+        ({"eased": NOW}, False, [NOTICE]),
+        ({"eased": NOW, "escalations": 0}, True, [NOTICE]),
+        ({"eased": NOW, "answered": NOW}, True, []),
+        ({}, True, [NOTICE]),
     ],
 )
-def test_a_supervisor_is_not_told_that_a_stop_has_eased_once_it_is_back(office, state, begun, facts):
+def test_a_supervisor_hears_that_a_silent_crews_stop_is_back(office, state, begun, facts):
     desk = Desk(SETTINGS, NOW)
     desk.take(Step("ask", STORM._replace(begun=begun), LEAD), unsent(office, **state), NEWER, ALDER, 4)
     desk.save(office.connection)
-    assert (office.messages[0], office.facts_sent[0]) == (TO_SUPERVISOR, facts)
+    sent = zip(office.messages, office.facts_sent, strict=True)
+    assert [told for message, told in sent if message == TO_SUPERVISOR] == facts

@@ -49,7 +49,7 @@ class Wanted(NamedTuple):
     unseen_earlier: Spans = ()  # the same, for the coming hours before that day
     past: Spans = ()  # the same, for all the hours before the job that may be remembered
     may_thaw: Spans = ()  # before the job, where the page gives no hourly temperature and no frost
-    ice_stops: bool = False  # where it gives only a caution, every hour is not worth the requests
+    ice_stops: bool = False  # ice that is only a caution is not worth a request for every hour
     page_low: float = inf  # during the job
     page_fall: datetime | None = None  # the start of the page's first ice or snow
 
