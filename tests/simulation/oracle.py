@@ -107,6 +107,16 @@ class Oracle:
         """The observed Stops that the service may know of already, though it need not."""
         return self._observed(case, STOP, at + TO_READ)
 
+    def left_out(self, case):
+        """The optional hazards that the latest forecast is silent on now. The service may be holding one."""
+        hour = hours_touching(case.start, case.start + 1)
+        return {
+            MEASURES[measure][3]
+            for edition in self._ledger.editions[case.place][:1]
+            for measure in OPTIONAL.get(case.work, ())
+            if not edition.hours[measure] & hour
+        }
+
     def on_the_page(self, case, at):
         """The warnings that a Canadian town's page may be giving, though the list lacks them."""
         listed = self._truth.listed("CA", at)

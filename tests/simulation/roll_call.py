@@ -204,8 +204,8 @@ class RollCall:
         if statuses & {"go", "caution"}:
             absent = known
         else:
-            can_see = self._oracle.is_forecast(case_of(job, now()), now())
-            present = self._possible(job) | self._oracle.on_the_page(case_of(job, now()), now())
-            absent = known - present if can_see else set()
+            case, oracle = case_of(job, now()), self._oracle
+            present = self._possible(job) | oracle.on_the_page(case, now()) | oracle.left_out(case)
+            absent = known - present if oracle.is_forecast(case, now()) else set()
         posting.absent_since = {hazard: posting.absent_since.get(hazard, now()) for hazard in absent}
         posting.forget({hazard for hazard, at in posting.absent_since.items() if now() >= at + ENDED_AFTER})

@@ -72,7 +72,7 @@ class Sweeper:
 
     def __init__(self, service: Service, lanes: Mapping[Country, FetchLane]) -> None:
         self._service, self._lanes = service, lanes
-        self._known: dict[UUID, _Known] = {}
+        self._known: dict[int, _Known] = {}  # by id, as an integer, which is several times quicker to find
         self._refreshes: list[tuple[Country, Booking | WatchedRow]] = []
         self.booked: set[Country] = set()  # where the watched bookings are
         self.gaps: Gaps = {}
@@ -80,11 +80,11 @@ class Sweeper:
     async def sweep(self, countries: Collection[Country]) -> None:
         """Brings the bookings in `countries` up to date with no request, and queues those due a fetch."""
         began, judged, pending = monotonic(), 0, _Pending()
-        watched: set[UUID] = set()
+        watched: set[int] = set()
         gaps = {country: Counter[str]() for country in countries}
         try:
             async for page in self._pages():
-                watched.update(row.id for row in page)
+                watched.update([row.id.int for row in page])
                 judged += await self._update(page, gaps, pending)
                 if pending.is_due:
                     await self._finish(pending, gaps)
@@ -96,7 +96,7 @@ class Sweeper:
             for country, row in self._refreshes:
                 self._lanes[country].add(row)
             self._refreshes.clear()
-        for key in set(self._known) - watched:
+        for key in self._known.keys() - watched:
             del self._known[key]
         self.booked = {known.country for known in self._known.values()}
         self.gaps = {
@@ -131,12 +131,12 @@ class Sweeper:
 
         It passes over the countries that `gaps` does not name.
         """
-        known = [(row, self._known.get(row.id)) for row in page]
+        known = [(row, self._known.get(row.id.int)) for row in page]
         loaded = await self._load([row.id for row, last in known if _is_news(last, row, gaps)])
         # One time for the page, so that its renewals are written together.
         now, digest, urgent, later = self._service.clock(), self._service.policy.digest, [], []
         async for row, last in _politely(known):
-            if stored := loaded.get(row.id):
+            if stored := loaded.get(row.id) if loaded else None:
                 last = self._locate(stored)
             if not last or last.country not in gaps:
                 continue
@@ -165,7 +165,7 @@ class Sweeper:
             await self._service.heartbeat.beat()
 
     def _locate(self, stored: StoredBooking) -> _Known:
-        known = self._known[stored.booking.id] = _Known(stored.question_version, country_of(stored))
+        known = self._known[stored.booking.id.int] = _Known(stored.question_version, country_of(stored))
         self.booked.add(known.country)
         return known
 
@@ -181,7 +181,7 @@ class Sweeper:
                 resumed = Renewable.resumed(
                     stored.stored_verdict, question, gathered.weather, service.bookings
                 )
-                known = self._known[row.id] = known._replace(renewable=resumed)
+                known = self._known[row.id.int] = known._replace(renewable=resumed)
                 last = known.renewable_for(row)
             elif last and (stamps := last.renew_at_a_glance(sources, row.confirmed, now)):
                 return _renewal_of(row, stamps)
@@ -221,7 +221,9 @@ class Sweeper:
         async for stored, checked, _ in _politely(outcomes):
             if (key := stored.booking.id) in saved:
                 renewable = Renewable(checked.verdict, checked.question, checked.weather)
-                self._known[key] = _Known(stored.question_version, checked.question.site.country, renewable)
+                self._known[key.int] = _Known(
+                    stored.question_version, checked.question.site.country, renewable
+                )
 
     async def _save(self, renewals: Sequence[Renewal]) -> None:
         if renewals:
