@@ -17,7 +17,7 @@ from weatherwyze.db.batches import batches
 from weatherwyze.db.upsert import upsert
 from weatherwyze.domain import standing
 from weatherwyze.domain.standing import Stamps
-from weatherwyze.domain.verdict import Status, Verdict
+from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
 
 VERDICT_JSON = TypeAdapter(Verdict)
 FORMAT = 3
@@ -194,9 +194,11 @@ def supersedes(result: Result, stored: StoredVerdict, now: datetime) -> bool:
     new = result.verdict
     if not (stored.status and stored.checked_at and stored.policy_digest == result.policy_digest):
         return True
-    last = stored.last_verdict() if new.status != stored.status else None
+    worsening = WORST_FIRST.index(stored.status) - WORST_FIRST.index(new.status)
     if standing.is_out_of_order(new.checked_at, stored.checked_at, now):
+        last = stored.last_verdict() if worsening > 0 else None
         return last is not None and standing.worsens_on_newer_data(new, last, now)
+    last = stored.last_verdict() if worsening < 0 else None
     return last is None or not standing.relaxes_on_older_data(new, last, now)
 
 

@@ -1,6 +1,9 @@
 """What every table shares."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any
 
 from sqlalchemy import BigInteger, DateTime, Dialect, Integer, MetaData, TypeDecorator
 
@@ -28,3 +31,8 @@ class Utc(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and datetime.combine(value, value.time(), UTC)  # several times quicker than `replace`
+
+    def result_processor(self, dialect: Dialect, coltype: object) -> Callable[[Any], datetime | None] | None:
+        """Most of the times in a page of bookings are the same few, so each is converted once."""
+        convert = super().result_processor(dialect, coltype)
+        return lru_cache(maxsize=1000)(convert) if convert else None
