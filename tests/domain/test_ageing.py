@@ -133,9 +133,7 @@ def reading_until(end):
         ({"window": span(-3, 240)}, 2),
         ({"window": span(0, 62)}, 2),
         ({"window": span(0, 60)}, 0),
-        ({"window": span(0, 240), "breaches": (GUST,)}, 0),
-        ({"window": span(0, 240), "rulings": Rulings((WorkStop(UUID(int=1), "Lead", "", "", NOW),))}, 0),
-        ({"window": span(0, 240)} | remembering(reports=(StationReport("KINV", 5, 200, NOW, ()),)), 0),
+        ({"window": span(0, 240), "status": "caution"}, 0),
         ({"window": span(0, 240), "shifts": (span(0, 100),)}, 0),
         ({"window": span(0, 240)} | reading_until(-30), 0),
         ({"window": span(30, 240)}, 30),
@@ -180,14 +178,6 @@ def test_a_begun_job_is_steady_until_more_rain_begins(begins, mm, until):
     """The rain before a job is a total of its own, which grows as the job's start moves on."""
     rain = Forecast(CALM.origin, Values({Measure.RAIN: Series.of([(span(begins, 60), mm, mm)])}))
     assert standing.steady_until(replace(GO, window=span(0, 240)), [rain], []) == minute(until)
-
-
-@pytest.mark.parametrize(
-    ("start", "end", "until"), [(-60, 90, 5), (-60, 3, 3), (0, 90, 5), (2, 90, 2), (15, 90, 5), (19, 90, 4)]
-)
-def test_a_begun_job_is_steady_until_an_alert_comes_near_starts_or_ends(start, end, until):
-    warning = WARNING._replace(start=minute(start), end=minute(end))
-    assert standing.steady_until(replace(GO, window=span(0, 240)), [], [warning]) == minute(until)
 
 
 @pytest.mark.parametrize(("last", "loses"), [(-1, False), (0, False), (1, True), (2, False)])

@@ -8,7 +8,7 @@ from uuid import uuid4
 import httpx
 import pytest
 
-from tests.support.faults import always, editing, us_alert
+from tests.support.faults import always, editing
 from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, MINUTE, MONTREAL, NOW, SOON
 from tests.watching.support import another_process, held, shown, warning
 from weatherwyze.bookings.edits import put_bookings, put_work_orders
@@ -225,11 +225,7 @@ def _without_its_start(verdict):
     """A job that has begun is renewed with the start that it was last judged from."""
     notes = {(gap.subject, gap.cause, gap.blocking) for gap in verdict.gaps}
     sources = [source.origin for source in verdict.sources]
-    alerts = [
-        each._replace(span=each.span.end) if each.span.start == verdict.window.start else each
-        for each in verdict.alerts
-    ]
-    return replace(verdict, window=verdict.window.end, gaps=notes, sources=sources, alerts=alerts)
+    return replace(verdict, window=verdict.window.end, gaps=notes, sources=sources)
 
 
 @pytest.mark.parametrize("seed", range(1, 4))
@@ -266,18 +262,3 @@ async def test_every_renewal_is_what_judging_afresh_gives(harness, monkeypatch, 
             await watcher.cycle()
     assert len(renewed) > 20
     assert {("go", False), ("go", True)} <= set(renewed)
-
-
-async def test_a_crew_under_a_warning_is_judged_again_only_as_a_graver_one_comes_near(harness, judged):
-    harness.book(start=NOW, progress="on_site", name="out")
-    later = replace(us_alert("Tornado Warning"), id="later", start=NOW + 17 * MINUTE)
-    harness.world.alerts += [replace(us_alert("High Wind Warning"), start=NOW), later]
-    watcher, seen = Watcher(harness.service), []
-    for _ in range(2):
-        await watcher.cycle()
-    for _ in range(3):  # after that, a probe fetches its forecast again
-        judged.clear()
-        harness.clock.advance(MINUTE)
-        await watcher.cycle()
-        seen.append(list(judged))
-    assert seen == [[], ["out"], []]

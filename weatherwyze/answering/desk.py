@@ -210,7 +210,8 @@ class Desk:
         if old and was_silent and old.eased and heard.begun:
             # The supervisor's last word, sent or still queued, may be that the Stop has eased.
             self._superseded_for_supervisors.add(old.id)
-            self.tell_supervisor(call, notice, crew)
+            if call.escalations or not only_the_supervisor:  # otherwise the escalation tells them at once
+                self.tell_supervisor(call, notice, crew)
 
     def _queue(
         self, call: Call, purpose: Purpose, notice: BookingNotice, addresses: Iterable[tuple[Medium, str]]

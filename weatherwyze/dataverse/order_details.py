@@ -33,7 +33,8 @@ def detail_fields(stored: WorkOrder | None, tenants: Details, policy: Policy) ->
         last = _named(stored, kind) if stored else Named()
         row, given = tenants.get(kind, last)
         name = read_name((given or "")[:LONGEST_NAME])
-        is_listed = (own := limits_of(name)) and bare(name) in map(bare, own.names)  # and not just guessed
+        # A name that only looks like a misspelling does not count.
+        is_listed = (own := limits_of(name)) and bare(name) in map(bare, own.names)
         if row == last.row and last.name and limits_of(last.name) and not is_listed:
             name = last.name  # renaming a row in Dynamics must not lift its limits
         fields |= {f"{kind}_id": row, f"{kind}_name": name or None}

@@ -21,14 +21,13 @@ from weatherwyze.domain.forecast import MEMORY, Forecast
 from weatherwyze.domain.limits import SHORTEST_WAIT
 from weatherwyze.domain.measures import TOTALS, Measure
 from weatherwyze.domain.observations import COMING_HOUR, REPORT_HOLD
-from weatherwyze.domain.presence import STOP_LEAD
 from weatherwyze.domain.question import BOOKING_LIFE, OUTLOOK_AFTER, OVERRUN, Question
 from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
 
 # Longer than a hand-over between leaders, and short enough for an open board to say so within 30 seconds.
 HEARTBEAT_LIFE = timedelta(seconds=25)
-# A begun job is judged at least this often, so that the start and the notes that it shows keep up.
-BEGUN_JOB_REFRESH = timedelta(minutes=5)
+# A begun job that is clear is judged again this often, so that the start and the notes that it shows keep up.
+CLEAR_JOB_REFRESH = timedelta(minutes=5)
 _UNTIL_LIFTED = datetime(2200, 1, 1, tzinfo=UTC)
 
 
@@ -133,33 +132,24 @@ def steady_until(verdict: Verdict, forecasts: Sequence[Forecast], alerts: Sequen
         changes += [each.until for each in hazards.alerts]
         changes += [at for report in hazards.reports for at in stations.forgotten_at(report)]
     until = min(change for change in [*changes, window.end] if change > now)
-    return min(until, _begun_job_steady_until(verdict, forecasts, alerts)) if window.start <= now else until
+    return min(until, _stays_clear_until(verdict, forecasts)) if window.start <= now else until
 
 
-def _begun_job_steady_until(
-    verdict: Verdict, forecasts: Sequence[Forecast], alerts: Sequence[Alert]
-) -> datetime:
-    """Its window shrinks. If the whole of it is within every limit, so is each part.
+def _stays_clear_until(verdict: Verdict, forecasts: Sequence[Forecast]) -> datetime:
+    """For a job that has begun. Its window shrinks, and every part of a clear window is clear.
 
     Judging them all after every list would be simpler, and would delay the jobs that have a new warning.
     """
     now, (start, end) = verdict.checked_at, verdict.window
-    remembers_weather = any(each.readings or each.reports for each in verdict.hazards)
-    if verdict.breaches or remembers_weather or verdict.rulings.stops or verdict.shifts:
+    # Renewing a job under unchanged alerts would be quicker too, but its crew's next message may be waiting
+    # for the next look.
+    if verdict.status != "go" or verdict.alerts or verdict.hazards or verdict.shifts:
         return now
     # Two things can still add to it. Rain that falls joins the total from before the window. And in a job's
     # last hour its end moves, since a crew on site is always judged an hour ahead.
     falls = (row for _, values in forecasts for total in TOTALS for row in values[total].rows())
     next_falls = (span.start for span, low, _ in falls if low > 0 and span.start >= start)
-    # An alert changes the verdict as it starts and ends, and its crew must hear a little before the start.
-    edges = (
-        at
-        for each in alerts
-        if each.start and each.end
-        for at in (each.start - STOP_LEAD, each.start, each.end)
-    )
-    next_edges = (edge for edge in edges if edge > now)
-    return max(now, min(start + BEGUN_JOB_REFRESH, end - OVERRUN, *next_falls, *next_edges))
+    return max(now, min(start + CLEAR_JOB_REFRESH, end - OVERRUN, *next_falls))
 
 
 class Stamps(NamedTuple):

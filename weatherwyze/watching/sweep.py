@@ -127,7 +127,7 @@ class Sweeper:
                 after = page[-1]
 
     async def _update(self, page: Sequence[WatchedRow], gaps: Gaps, pending: _Pending) -> int:
-        """Judges the page's urgent bookings, and leaves the rest to `pending`. Returns how many have changed.
+        """Judges the page's urgent bookings, and leaves the rest to `pending`. It counts those to judge.
 
         It passes over the countries that `gaps` does not name.
         """
@@ -144,7 +144,7 @@ class Sweeper:
             if row.status and is_settled and (renewal := await self._renewal(row, last, stored, now)):
                 pending.renewals.append(renewal)
             elif stored or row.progress in UNDER_WAY or row.start <= now + COMING_HOUR:
-                urgent.append(row.id)
+                urgent.append(row.id)  # one that is already loaded would only have to be read again later
             else:
                 later.append(row.id)
         pending.to_judge += later

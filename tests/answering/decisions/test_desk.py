@@ -178,3 +178,9 @@ def test_a_supervisor_hears_that_a_silent_crews_stop_is_back(office, state, begu
     desk.save(office.connection)
     sent = zip(office.messages, office.facts_sent, strict=True)
     assert [told for message, told in sent if message == TO_SUPERVISOR] == facts
+
+
+def test_the_supervisor_of_a_crew_with_no_number_is_left_to_the_escalation(office):
+    old = unsent(office, eased=NOW, escalations=2, escalate_at=None)
+    _, new = take(office, "ask", old, crew=ALDER._replace(phone=None))
+    assert (office.messages, new.escalate_at) == ([], NOW)
