@@ -17,7 +17,7 @@ from weatherwyze.domain.limits import (
     digest_of,
 )
 from weatherwyze.domain.measures import LIMITABLE, WINDS, Measure
-from weatherwyze.domain.words import Phrase, bare, folded, is_a_slip
+from weatherwyze.domain.words import Phrase, Spelling, bare, folded
 
 _MOST_WORKS = 2048  # that a policy keeps ready
 _MOST_CUSTOMERS = 20_000  # unknown names that it remembers having compared
@@ -201,11 +201,13 @@ class Policy:
 
     @cached_property
     def _customer_misspelt_as(self) -> Callable[[str], OwnLimits | None]:
-        names = [(name, own) for own in self.customers.values() if own.limits for name in own.names]
+        limited = (own for own in self.customers.values() if own.limits)
+        names = [(Spelling.of(name), own) for own in limited for name in own.names]
 
         @lru_cache(_MOST_CUSTOMERS)
         def find(typed: str) -> OwnLimits | None:
-            return next((own for name, own in names if is_a_slip(typed, name)), None)
+            is_a_slip_for = Spelling.of(typed).is_a_slip_for
+            return next((own for name, own in names if is_a_slip_for(name)), None)
 
         return find
 

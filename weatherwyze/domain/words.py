@@ -10,7 +10,7 @@ from unicodedata import category, normalize
 Language = Literal["en", "fr"]
 
 _SHORTEST_WITH_A_SLIP = 8  # letters; shorter names are often one letter apart
-_LABEL = re.compile(r"\d+|(?<![\w'’])[^\W\d]\b")  # a number, or a letter that stands alone
+_LABEL = re.compile(r"\d+|(?<![\w'’])[^\W\d]\b")
 
 
 class Phrase(NamedTuple):
@@ -38,15 +38,23 @@ def bare(name: str) -> str:
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words)) or folded(name)
 
 
-def is_a_slip(typed: str, name: str) -> bool:
-    """Whether it is the name with one letter added, lost or changed, or two swapped.
+class Spelling(NamedTuple):
+    letters: str  # the name, `bare`
+    labels: list[str]  # its numbers and lone letters: "Tower A" is no slip for "Tower B"
 
-    Numbers and lone letters must be the same, since "Tower A" is no slip for "Tower B".
-    """
-    ours, theirs = bare(typed), bare(name)
-    same = sum(takewhile(bool, map(eq, ours, theirs)))  # letters at the start
-    a, b = ours[same:], theirs[same:]
-    is_close = a[1:] in (b, b[1:]) or a in (b[1:], b[1::-1] + b[2:])
-    if not is_close or len(theirs) < _SHORTEST_WITH_A_SLIP:
-        return False
-    return _LABEL.findall(folded(typed)) == _LABEL.findall(folded(name))
+    @classmethod
+    def of(cls, name: str) -> "Spelling":
+        return cls(bare(name), _LABEL.findall(folded(name)))
+
+    def is_a_slip_for(self, name: "Spelling") -> bool:
+        """Whether it is that name with one letter added, lost or changed, or two swapped."""
+        ours, theirs = self.letters, name.letters
+        if (
+            abs(len(ours) - len(theirs)) > 1
+            or len(theirs) < _SHORTEST_WITH_A_SLIP
+            or self.labels != name.labels
+        ):
+            return False
+        same = sum(takewhile(bool, map(eq, ours, theirs)))  # letters at the start
+        a, b = ours[same:], theirs[same:]
+        return a[1:] in (b, b[1:]) or a in (b[1:], b[1::-1] + b[2:])
