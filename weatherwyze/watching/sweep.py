@@ -60,7 +60,7 @@ class _Pending:
 
     renewals: list[Renewal] = field(default_factory=list)
     to_judge: list[UUID] = field(default_factory=list)
-    since: float = field(default_factory=lambda: monotonic())
+    since: float = field(default_factory=lambda: monotonic())  # looked up late: the simulation replaces it
 
     @property
     def is_due(self) -> bool:
