@@ -54,6 +54,21 @@ def test_a_misspelt_customer_keeps_its_limits(typed, meant):
     assert work.customer == meant
 
 
+@pytest.mark.parametrize("field", ["customer", "account"])
+def test_a_slip_for_two_customers_takes_the_limits_of_both(field):
+    customers = {
+        "Harbour Works": {"limits": {"wind_gust": {"stop_above": "20 mph"}}},
+        "Harbour Forks": {"limits": {"wind_gust": {"stop_above": "10 mph"}}},
+        "Harbour Corks": {"limits": {"temperature": {"stop_below": "5 degC"}}},
+    }
+    policy = validate_policy(SHIPPED | {"customer": customers})
+    work = policy.work_for("roofing", **{field: "Harbour Dorks"})
+    owners = {limit.owner.en: limit.measure for limit in work.limits if "Harbour" in limit.owner.en}
+    assert owners == {"Harbour Forks": Measure.WIND_GUST, "Harbour Corks": Measure.TEMPERATURE}
+    # Evidence stores this name, and is judged again from it.
+    assert policy.work_for("roofing", **{field: getattr(work, field)}) == work
+
+
 def test_unknown_work_takes_the_default_kind_even_beside_a_mild_type():
     policy = validate_policy(SHIPPED | {"default_work": "tower"})
     assert policy.work_for("Steeple repair", None, "indoor").names == ["tower", "indoor"]

@@ -113,11 +113,11 @@ class Diagnosis:
         ]
         findings = []
         for step, kind, find in (
-            ("Customers", "account", self.policy.find_customer),
+            ("Customers", "account", self.policy.find_customers),
             ("Machines", "asset", self.policy.find_equipment),
         ):
             names = [name for each in found if kind in each and (name := each[kind].name)]
-            known = sum(find(name) is not None for name in names)
+            known = sum(bool(find(name)) for name in names)
             findings.append(
                 Finding(step, "ok", f"bookings with an {kind}: {len(names)}; in the policy: {known}")
             )

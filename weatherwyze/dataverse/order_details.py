@@ -34,7 +34,7 @@ def detail_fields(stored: WorkOrder | None, tenants: Details, policy: Policy) ->
         row, given = tenants.get(kind, last)
         name = read_name((given or "")[:LONGEST_NAME])
         # A name that only looks like a misspelling does not count.
-        is_listed = (own := limits_of(name)) and bare(name) in map(bare, own.names)
+        is_listed = any(bare(name) in map(bare, own.names) for own in limits_of(name))
         if row == last.row and last.name and limits_of(last.name) and not is_listed:
             name = last.name  # renaming a row in Dynamics must not lift its limits
         fields |= {f"{kind}_id": row, f"{kind}_name": name or None}
@@ -71,9 +71,9 @@ def relabel(
             connection.execute(named.values(version=work_orders.c.version + 1, modified=now), renamed)
 
 
-def _kinds(policy: Policy) -> Iterator[tuple[str, Callable[[str], OwnLimits | None]]]:
-    yield "account", policy.find_customer
-    yield "asset", policy.find_equipment
+def _kinds(policy: Policy) -> Iterator[tuple[str, Callable[[str], tuple[OwnLimits, ...]]]]:
+    yield "account", policy.find_customers
+    yield "asset", lambda name: (own,) if (own := policy.find_equipment(name)) else ()
 
 
 def _named(order: WorkOrder, kind: str) -> Named:

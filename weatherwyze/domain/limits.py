@@ -158,7 +158,7 @@ class Work:
     # `Policy.work_for` sets the rest.
     equipment: str = ""
     unknown_equipment: str = ""  # a machine that the policy lacks
-    customer: str = ""  # only one that the policy has, as with the next two
+    customer: str = ""  # only a name that finds something in the policy, as with the next two
     asset: str = ""
     account: str = ""
     lightning: LightningRule | None = None  # None for work under a roof or in a vehicle

@@ -69,13 +69,14 @@ class Policy:
     def find_equipment(self, name: str) -> OwnLimits | None:
         return self._equipment_by_name.get(bare(name))
 
-    def find_customer(self, name: str) -> OwnLimits | None:
-        """The customer with this name, or else one that it misspells.
+    def find_customers(self, name: str) -> tuple[OwnLimits, ...]:
+        """The customer with this name, or else every one that it may misspell.
 
         A wrong guess adds a limit, and the verdict says whose. Naming every unknown customer in its
         verdict would need no guess, but most customers have no limits of their own.
         """
-        return self._customers_by_name.get(bare(name)) or self._customer_misspelt_as(name)
+        listed = self._customers_by_name.get(bare(name))
+        return (listed,) if listed else self._customers_misspelt_as(name)
 
     def work_for(
         self,
@@ -95,9 +96,9 @@ class Policy:
         # Most customers have no limits of their own, and must not each take a place in the cache.
         owners = _Owners(
             equipment or "",
-            _name_of(self.find_customer(customer)) if customer and self.customers else "",
+            self._customer_name(customer) if customer and self.customers else "",
             _name_of(self.find_equipment(asset)) if asset and self.equipment else "",
-            _name_of(self.find_customer(account)) if account and self.customers else "",
+            self._customer_name(account) if account and self.customers else "",
         )
         return self._named(names, height or 0.0, owners)
 
@@ -106,6 +107,11 @@ class Policy:
         """The kind of work whose limits apply to every booking, since every crew drives there."""
         work = self.find("driving")
         return work if work and work.exposure == "driving" else None
+
+    def _customer_name(self, typed: str) -> str:
+        """As the policy spells it. One that may mean several stays as typed, so evidence finds them again."""
+        found = self.find_customers(typed)
+        return typed if len(found) > 1 else found[0].name if found else ""
 
     def _work_named(self, names: tuple[str | None, ...], height: float, owners: _Owners) -> Work:
         given = [name.strip() for name in names if name and name.strip()]
@@ -132,7 +138,8 @@ class Policy:
         # A lift beside a tower is as high as the tower's work, so every kind takes the greatest height.
         height = max(height, *(kind.height for kind in kinds))
         machines = map(self.equipment.get, (owners.equipment, owners.asset))
-        customers = map(self.customers.get, (owners.customer, owners.account))
+        named = filter(None, (owners.customer, owners.account))
+        customers = [each for name in named for each in self.find_customers(name)]
         own = [each for each in (*machines, *customers) if each]
         # With one kind of work and nothing else, a limit with no owner is plainly that work's.
         is_plain = len(kinds) == 1 and not own
@@ -200,14 +207,14 @@ class Policy:
         return _by_every_name(self.customers.values(), bare)
 
     @cached_property
-    def _customer_misspelt_as(self) -> Callable[[str], OwnLimits | None]:
+    def _customers_misspelt_as(self) -> Callable[[str], tuple[OwnLimits, ...]]:
         limited = (own for own in self.customers.values() if own.limits)
         names = [(Spelling.of(name), own) for own in limited for name in own.names]
 
         @lru_cache(_MOST_CUSTOMERS)
-        def find(typed: str) -> OwnLimits | None:
+        def find(typed: str) -> tuple[OwnLimits, ...]:
             is_a_slip_for = Spelling.of(typed).is_a_slip_for
-            return next((own for name, own in names if is_a_slip_for(name)), None)
+            return tuple({own.name: own for name, own in names if is_a_slip_for(name)}.values())
 
         return find
 
