@@ -48,7 +48,8 @@ def test_nws_answers_for(survey, saw, place):
 
 @pytest.mark.parametrize("place", ["Windsor", "Iqaluit"])
 def test_eccc_answers_for(survey, saw, place):
-    origins = answered_by(survey, CANADA[place], hours_ahead=4)
+    # Late in the page's 24 hours, so that few requests go on the models for the day before the job.
+    origins = answered_by(survey, CANADA[place], hours_ahead=18)
     towns = {(origin.agency, origin.name) for origin in origins if origin.kind != "model"}
     assert towns == {("ECCC", place)}, f"answered by {described(origins)}"
     saw(described(origins))

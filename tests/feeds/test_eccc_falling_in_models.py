@@ -109,11 +109,25 @@ async def test_a_remote_roof_is_stopped_nine_hours_after_an_ice_storm_unless_it_
     assert breached(verdict) == ({("icy_surface", "stop", 90)} if status == "stop" else set())
 
 
-@pytest.mark.parametrize("hours_before", [6, 7, 8])
-async def test_one_hour_of_freezing_rain_is_found_whichever_it_is(harness, hours_before):
-    burst = {SOON + DAY - hours_before * HOUR: {"freezing_rain_percent": 90, **FROST}}
+@pytest.mark.parametrize("hour", [0, 1, 2])
+@pytest.mark.parametrize(
+    ("work", "hours_before", "level"),
+    [("roofing", 6, "stop"), ("roofing", 36, "stop"), ("outdoor", 6, "caution")],
+)
+async def test_one_hour_of_freezing_rain_is_found_whichever_it_is(harness, work, hours_before, level, hour):
+    start = SOON + 2 * DAY
+    burst = {start - (hours_before + hour) * HOUR: {"freezing_rain_percent": 90, **FROST}}
     harness.world.weather = at_hours(burst, **FROST)
-    assert breached(await harness.verdict(REMOTE, SOON + DAY)) == {("icy_surface", "stop", 90)}
+    assert breached(await harness.verdict(REMOTE, start, work=work)) == {("icy_surface", level, 90)}
+
+
+@pytest.mark.parametrize("hours_before", [5, 6, 7])
+async def test_an_hour_of_ice_at_dawn_is_found_before_a_cool_morning(harness, hours_before):
+    start = SOON + DAY
+    night = {start - hour * HOUR: FROST for hour in range(1, 12)}
+    burst = {start - hours_before * HOUR: {"freezing_rain_percent": 90, **FROST}}
+    harness.world.weather = at_hours(night | burst, temperature_c=9)
+    assert breached(await harness.verdict(REMOTE, start)) == {("icy_surface", "stop", 90)}
 
 
 async def test_last_nights_snow_lies_on_a_remote_roof(harness):
@@ -145,8 +159,8 @@ async def test_the_models_show_the_thaw_after_ice_in_the_pages_words(harness):
         (TORONTO, {}, 39, 50),
         (TORONTO, FROST, 46, 56),
         (REMOTE, {}, 43, 50),
-        (REMOTE, FROST, 77, 91),
-        (REMOTE, {"snow_mm": 10, **FROST}, 116, 140),
+        (REMOTE, FROST, 78, 104),
+        (REMOTE, {"snow_mm": 10, **FROST}, 117, 153),
     ],
 )
 async def test_the_values_that_a_four_hour_roof_costs(place, weather, tomorrow, day_four):

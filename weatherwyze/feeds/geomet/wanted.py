@@ -16,9 +16,6 @@ from weatherwyze.feeds.source import Need
 
 # A job at least this warm (°C) throughout is not worth the requests that look for last night's ice.
 MILD = 15.0
-# Below this, one hour of freezing rain can leave ice that lasts until the job, so every hour is read.
-# Doing so up to MILD would cost a third more requests from spring to autumn.
-CHILLY = 8.0
 LONGEST_THAW = 3 * DAY  # how far before a job temperatures are asked for, and in frost freezing rain
 _IN_SATURATED_AIR: dict[Measure, Callable[[float], float]] = {
     Measure.HEAT_INDEX: lambda temperature: comfort.heat_index(temperature, 100),
@@ -49,7 +46,6 @@ class Wanted(NamedTuple):
     unseen_earlier: Spans = ()  # the same, for the coming hours before that day
     past: Spans = ()  # the same, for all the hours before the job that may be remembered
     may_thaw: Spans = ()  # before the job, where the page gives no hourly temperature and no frost
-    ice_stops: bool = False  # ice that is only a caution is not worth a request for every hour
     page_low: float = inf  # during the job
     page_fall: datetime | None = None  # the start of the page's first ice or snow
 
@@ -68,13 +64,14 @@ class Wanted(NamedTuple):
             return
         coldest = min([self.page_low, *(r.low for r in read(Measure.TEMPERATURE) if r.span.overlaps(job))])
         unseen = self.unseen if coldest < MILD else ()
-        yield "full", [(Measure.FREEZING_RAIN, unseen if self.ice_stops and coldest < CHILLY else ())]
+        # Every third hour would take fewer requests, but one hour of freezing rain can leave lasting ice.
+        yield "full", [(Measure.FREEZING_RAIN, unseen)]
         # Read more sparsely, its precipitation would reach hours with no freezing rain, and count as snow.
         freezing = [r.span for r in read(Measure.FREEZING_RAIN) if r.low > _WORTH_A_THAW]
         yield "full", [(Measure.PRECIPITATION, _inside(unseen, freezing))]
-        yield "sparse", [(Measure.FREEZING_RAIN, unseen), (Measure.PRECIPITATION, unseen)]
+        yield "sparse", [(Measure.PRECIPITATION, unseen)]
         if any(r.low <= 0 and r.span.overlaps(job) for r in read(Measure.TEMPERATURE)):
-            yield "sparse", [(Measure.FREEZING_RAIN, self.unseen_earlier)]
+            yield "full", [(Measure.FREEZING_RAIN, self.unseen_earlier)]
         wet = [reading.span for reading in read(Measure.PRECIPITATION) if reading.low >= UNLIKELY]
         wet_hours = _inside([*unseen, job], wet)
         yield "sparse", [(Measure.FALLING_SNOW, wet_hours), (Measure.SLEET, wet_hours)]
@@ -117,11 +114,6 @@ def open_hours(need: Need, page: Sequence[Forecast], withheld: Sequence[Span], n
         ),
         past=_outside([Span(hour - MEMORY, max(hour, job.start - SURFACE_LOOKBACK))], seen),
         may_thaw=_outside([Span(job.start - LONGEST_THAW, job.start)], [*withheld, *settled]),
-        ice_stops=any(
-            limit.measure is Measure.ICY_SURFACE and threshold.level == "stop"
-            for limit in need.limits
-            for threshold in limit.thresholds
-        ),
         page_low=min((low for _, span, low, _ in temperatures if span.overlaps(job)), default=inf),
         page_fall=min((span.start for span, low, _ in frozen if low > _WORTH_A_THAW), default=None),
     )
