@@ -5,6 +5,7 @@ To see one violation again, give its seed, a few more --hours than it names, and
 """
 
 import argparse
+import os
 import signal
 import sys
 from collections import Counter, defaultdict
@@ -76,4 +77,7 @@ def main():
 
 
 if __name__ == "__main__":
+    # The order of a set of strings differs between processes, and that sends a long run another way.
+    if "PYTHONHASHSEED" not in os.environ:
+        os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONHASHSEED": "0"})
     sys.exit(main())

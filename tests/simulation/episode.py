@@ -51,7 +51,7 @@ class Result(NamedTuple):
 
 
 def simulate(database, scene, seed=None, *, until=None):
-    """Plays a scene, which is a coroutine function of the episode. The same arguments give the same run.
+    """Plays a scene, which is a coroutine function of the episode. It repeats under one PYTHONHASHSEED.
 
     With no seed, the weather is fair and nothing fails unless the scene says so.
     It ends early at a violation that matches the pattern `until`.
