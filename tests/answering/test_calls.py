@@ -92,6 +92,13 @@ async def test_each_crew_reads_its_own_language_and_units(field):
     assert "Bien reçu" in text_of(await field.phone("GET", link_in(french)))
 
 
+async def test_a_crew_in_wind_and_thunder_is_told_to_shelter(field):
+    field.on_site()
+    field.world.weather = lambda *_: Conditions(gust_kmh=70, thunder_percent=80)
+    ((_, text),) = await field.weather()
+    assert text.startswith("Stop work and take shelter. Chance of thunder 80 %. Roof 17.")
+
+
 async def test_a_lesser_hazard_under_a_tornado_warning_asks_nothing(field):
     field.on_site()
     field.world.alerts = [field.alert("a", "Tornado Warning")]

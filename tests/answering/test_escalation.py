@@ -453,3 +453,12 @@ async def test_a_managers_override_of_another_job_does_not_answer_for_a_silent_c
     await override_stop(field.service.bookings, other.id, manager, "A repair", "Two lines", until)
     await field.weather()
     assert await field.silent() == ["Alder"]
+
+
+async def test_a_supervisor_who_heard_that_a_stop_had_eased_hears_that_it_is_back(field):
+    await stopped_and_lifted(field)
+    assert "has since eased" in dict(await field.texts(5 * MINUTE))[SUPERVISOR]
+    field.world.alerts = [field.alert("b", "Tornado Warning")]
+    assert dict(await field.weather())[SUPERVISOR].startswith(
+        f"Call Alder {CREW} now: no answer to a Stop. Tornado Warning. Roof 17. Stop until "
+    )
