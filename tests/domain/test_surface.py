@@ -2,11 +2,13 @@
 
 import pytest
 
+from tests.support import replayed
 from tests.support.harness import HOUR, SOON
-from tests.support.judging import forecast, hours, verdict
+from tests.support.judging import forecast, hours, question, verdict
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.forecast import ELSEWHERE_IN_PERIOD, Series, Shortfall
 from weatherwyze.domain.measures import Measure
+from weatherwyze.domain.observations import Observations
 from weatherwyze.text.speaker import speaker_for
 from weatherwyze.text.summary import summary
 
@@ -149,3 +151,28 @@ def test_a_coming_night_that_could_not_be_read_blocks_a_cold_job(degrees, failed
     job = forecast(first=10, temperature=[degrees] * 4, freezing_rain=[0] * 4, precipitation=[0] * 4)
     refused = Shortfall(Cause.BUDGET_SPENT, hours(*failed), Measure.FREEZING_RAIN)
     assert judged(job, window=(10, 14), shortfalls=(refused,)).status == status
+
+
+@pytest.mark.parametrize("measure", ["freezing_rain", "sleet", "precipitation"])
+@pytest.mark.parametrize(
+    ("failed", "answered", "status"),
+    [((9, 11), 0, "unknown"), ((9, 11), 1, "unknown"), ((9, 11), 2, "go"), ((6, 8), 0, "go")],
+)
+def test_three_unread_days_block_a_cold_job_unless_another_model_answers(measure, failed, answered, status):
+    job = forecast(first=80, temperature=[4] * 4, freezing_rain=[0] * 4, precipitation=[0] * 4)
+    other = forecast(first=9, **{measure: [0] * answered})
+    refused = Shortfall(Cause.UNAVAILABLE, hours(*failed), Measure(measure))
+    assert judged(job, other, window=(80, 84), shortfalls=(refused,)).status == status
+
+
+def test_a_lone_forecast_of_a_dry_day_before_does_not_hide_an_unread_earlier_one():
+    sky = forecast(first=20, freezing_rain=[0] * 34, precipitation=[0] * 34, temperature=[-5] * 34)
+    refused = Shortfall(Cause.UNAVAILABLE, hours(2, 4), Measure.FREEZING_RAIN)
+    assert judged(sky, window=(50, 54), shortfalls=(refused,)).status == "unknown"
+
+
+def test_evidence_keeps_the_earlier_hours_for_which_another_model_answered():
+    sky = forecast(freezing_rain=[0] * 54, precipitation=[0] * 54, temperature=[-5] * 54, wind_gust=[10] * 54)
+    refused = Shortfall(Cause.UNAVAILABLE, hours(2, 4), Measure.FREEZING_RAIN)
+    asked = question(limits=replayed.ICE_LIMIT, window=hours(50, 54))
+    assert replayed.judged(Observations(), asked, sky=sky, shortfalls=(refused,)).status == "go"

@@ -3,7 +3,7 @@
 import httpx
 import pytest
 
-from tests.support.faults import always, at_hours, breached
+from tests.support.faults import NO_MATCH, always, at_hours, breached
 from tests.support.harness import DAY, HOUR, REMOTE, SOON, TORONTO, running
 from weatherwyze.demo.services import classify
 
@@ -130,6 +130,39 @@ async def test_an_hour_of_ice_at_dawn_is_found_before_a_cool_morning(harness, ho
     assert breached(await harness.verdict(REMOTE, start)) == {("icy_surface", "stop", 90)}
 
 
+@pytest.mark.parametrize("hours_before", [6, 7, 8])
+async def test_one_hour_of_sleet_stops_a_roof_whichever_it_is(harness, hours_before):
+    harness.world.weather = at_hours({SOON + DAY - hours_before * HOUR: {"sleet_percent": 90}}, **FROST)
+    assert breached(await harness.verdict(REMOTE, SOON + DAY)) == {("icy_surface", "stop", 90)}
+
+
+async def test_an_earlier_ice_storm_stops_a_roof_that_is_just_above_freezing(harness):
+    start = SOON + 2 * DAY
+    frost = {start - hour * HOUR: FROST for hour in range(1, 26)}
+    storm = {start - hour * HOUR: {"freezing_rain_percent": 90, **FROST} for hour in range(26, 30)}
+    harness.world.weather = at_hours(frost | storm, temperature_c=1, dew_point_c=-5)
+    assert breached(await harness.verdict(REMOTE, start)) == {("icy_surface", "stop", 90)}
+
+
+@pytest.mark.parametrize(
+    ("layer", "hours_before"), [("FreezingPrecip", 30), ("IcePellets", 12), ("_Precip", 12)]
+)
+async def test_a_cold_roof_is_no_go_when_the_hours_that_iced_it_could_not_be_read(
+    harness, layer, hours_before
+):
+    def refuse(request, response):
+        asked = request.url.params
+        is_lost = layer in asked.get("LAYERS", "") and asked.get("TIME", "Z") < f"{start - 8 * HOUR:%FT%H}"
+        return httpx.Response(200, text=NO_MATCH) if is_lost else response
+
+    start, fall = SOON + 2 * DAY, "freezing_rain_percent" if layer == "FreezingPrecip" else "sleet_percent"
+    harness.world.weather = at_hours({start - hours_before * HOUR: {fall: 90}}, **FROST)
+    harness.upstream.tamper = refuse
+    verdict = await harness.verdict(REMOTE, start)
+    assert verdict.status == "unknown"
+    assert [gap.subject for gap in verdict.gaps if gap.blocking] == ["icy_surface"]
+
+
 async def test_last_nights_snow_lies_on_a_remote_roof(harness):
     harness.world.weather = at_hours({SOON - h * HOUR: {"snow_mm": 30} for h in range(9, 17)}, **FROST)
     assert breached(await harness.verdict(REMOTE, SOON)) == {("snowy_surface", "caution", 70)}
@@ -159,8 +192,9 @@ async def test_the_models_show_the_thaw_after_ice_in_the_pages_words(harness):
         (TORONTO, {}, 39, 50),
         (TORONTO, FROST, 46, 56),
         (REMOTE, {}, 43, 50),
-        (REMOTE, FROST, 78, 104),
-        (REMOTE, {"snow_mm": 10, **FROST}, 117, 153),
+        (REMOTE, {"temperature_c": 10}, 59, 66),
+        (REMOTE, FROST, 92, 118),
+        (REMOTE, {"snow_mm": 10, **FROST}, 147, 183),
     ],
 )
 async def test_the_values_that_a_four_hour_roof_costs(place, weather, tomorrow, day_four):

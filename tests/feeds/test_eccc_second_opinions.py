@@ -6,7 +6,7 @@ from datetime import datetime
 import httpx
 import pytest
 
-from tests.support.faults import always, at_hours, breached, canadian_alert, editing, unchecked
+from tests.support.faults import NO_MATCH, always, at_hours, breached, canadian_alert, editing, unchecked
 from tests.support.harness import DAY, HOUR, MINUTE, NOW, REMOTE, SOON, TORONTO, running
 from weatherwyze.demo.services import classify
 from weatherwyze.demo.weather import zulu
@@ -14,7 +14,6 @@ from weatherwyze.domain.question import Position
 from weatherwyze.feeds.eccc.cities import City, CityList
 
 pytestmark = pytest.mark.anyio
-NO_MATCH = '<ogc:ServiceExceptionReport><ogc:ServiceException code="NoMatch"/></ogc:ServiceExceptionReport>'
 
 
 def model_winds(metres_a_second):

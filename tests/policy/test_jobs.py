@@ -103,3 +103,11 @@ def test_hours_that_could_be_the_afternoon_are_refused():
     with pytest.raises(BadQuestion, match="24-hour clock"):
         daily_hours_of("1:00-5:00")
     assert {str(daily_hours_of(text)) for text in ("01:00-05:00", "1h00-5h00")} == {"01:00-05:00"}
+
+
+def test_the_order_of_the_customers_does_not_decide_whose_limit_a_slip_names():
+    names, strict = ["Harbour Works", "Harbour Forks"], {"limits": {"wind_gust": {"stop_above": "10 mph"}}}
+    for order in (names, names[::-1]):
+        policy = validate_policy(SHIPPED | {"customer": dict.fromkeys(order, strict)})
+        owners = {limit.owner.en for limit in policy.work_for("roofing", customer="Harbour Dorks").limits}
+        assert owners.intersection(names) == {"Harbour Forks"}

@@ -8,6 +8,8 @@ from tests.support.harness import DAY, DETROIT, NOW, TORONTO
 from weatherwyze.demo.services import classify
 from weatherwyze.demo.weather import Box, Conditions, InventedAlert
 
+NO_MATCH = '<ogc:ServiceExceptionReport><ogc:ServiceException code="NoMatch"/></ogc:ServiceExceptionReport>'
+
 
 def editing(source, kind, edit):
     """A tamper that changes the JSON of one kind of reply in place."""

@@ -32,10 +32,10 @@ def job(start=0, hours=2, **asking):
     return question(window=Span(NOW + start * MINUTE, NOW + start * MINUTE + hours * HOUR), **asking)
 
 
-def judged(observations, asked=None, later=0, earlier=None, sky=FAIR, alerts=()):
+def judged(observations, asked=None, later=0, earlier=None, sky=FAIR, alerts=(), shortfalls=()):
     asked, now = asked or job(), NOW + later * MINUTE
     parts = (sky._replace(origin=sky.origin._replace(confirmed=now)),) if sky else ()
-    weather = Weather(Forecasts(parts), AlertAnswer(alerts, now), observations=observations)
+    weather = Weather(Forecasts(parts, shortfalls), AlertAnswer(alerts, now), observations=observations)
     found = judge(asked, weather, now, earlier)
     entry = new_entry(Booking(uuid4(), *asked.window), Checked(found, asked, weather, earlier, ()), "")
     assert Record.unpack(entry[3]).judged_again(asked.policy) == found

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
+from math import inf
 
 from weatherwyze.domain.alerts import is_ahead
 from weatherwyze.domain.causes import Cause
@@ -12,9 +13,10 @@ from weatherwyze.domain.limits import Limit
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.rules import scan
 from weatherwyze.domain.spans import HOUR, Span, merged
-from weatherwyze.domain.surface import DEPOSITS, SURFACE_LOOKBACK
+from weatherwyze.domain.surface import COLD, DEPOSITS, LONGEST_THAW, SURFACE_LOOKBACK
 
-_COLD = 4.0  # °C
+# A model is asked about sleet only in the hours for which it has given precipitation.
+SIGNS_OF_ICE = (Measure.FREEZING_RAIN, Measure.SLEET, Measure.PRECIPITATION)
 
 
 def clearing(forecasts: Iterable[Forecast], now: datetime) -> list[Forecast]:
@@ -46,34 +48,40 @@ def gaps(
     return found
 
 
+def stops_for_ice(limit: Limit) -> bool:
+    return limit.measure is Measure.ICY_SURFACE and any(each.level == "stop" for each in limit.thresholds)
+
+
+def _is_cold(fresh: Sequence[Forecast], window: Span) -> bool:
+    return any(
+        reading.low <= COLD for f in fresh for reading in f.values[Measure.TEMPERATURE].touching(window)
+    )
+
+
 def _lookback(fresh: Sequence[Forecast], limit: Limit, window: Span) -> timedelta:
     """On a cold day, an unseen night may have left ice or snow. On a mild one it is not worth a word."""
-    if limit.measure in DEPOSITS:
-        readings = (reading for f in fresh for reading in f.values[Measure.TEMPERATURE].touching(window))
-        if any(reading.low <= _COLD for reading in readings):
-            return max(limit.lookback, SURFACE_LOOKBACK)
+    if limit.measure in DEPOSITS and _is_cold(fresh, window):
+        return max(limit.lookback, SURFACE_LOOKBACK)
     return limit.lookback
 
 
 def _unread_ice(
     forecasts: Forecasts, fresh: Sequence[Forecast], limit: Limit, window: Span, now: datetime
 ) -> list[Gap]:
-    """On a cold day, a failure to read the night before the job blocks it, though the limit is optional.
+    """On a cold day, a failure to read what falls before the job blocks it, though the limit is optional.
 
     Hours already past do not: no source keeps them for long, so every new site would be grey for a day.
     Nor does the present hour, which a Canadian page never gives.
     """
-    if limit.measure is not Measure.ICY_SURFACE or all(each.level != "stop" for each in limit.thresholds):
+    if not (forecasts.shortfalls and stops_for_ice(limit) and now + HOUR < window.start):
         return []
-    failed = [each for each in forecasts.shortfalls if each.measure is Measure.FREEZING_RAIN and each.span]
-    night = (
-        Span(max(now + HOUR, window.start - _lookback(fresh, limit, window)), window.start)
-        if failed
-        else None
-    )
-    unseen = unanswered(fresh, limit, night) if night and night.start < night.end else []
-    causes = [each.cause for each in failed if each.span and any(map(each.span.overlaps, unseen))]
-    return [Gap(limit.measure, cause, window) for cause in causes[:1]]
+    before = Span(max(now + HOUR, window.start - LONGEST_THAW), window.start)
+    for cause, span, measure in forecasts.shortfalls:
+        if measure in SIGNS_OF_ICE and span and (failed := span.within(before)):
+            known = (r.span for f in fresh for r in f.values[measure].touching(failed) if r.high < inf)
+            if failed.without(merged(known)):  # else another model has answered
+                return [Gap(limit.measure, cause, window)] if _is_cold(fresh, window) else []
+    return []
 
 
 def _gaps(forecasts: Forecasts, fresh: Sequence[Forecast], limit: Limit, window: Span) -> list[Gap]:

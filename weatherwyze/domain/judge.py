@@ -114,7 +114,7 @@ def _at_place(
     fresh, seen = coverage.clearing(forecasts, now), memory.seen_at(site.position, earlier)
     readings = memory.unrefuted(seen.readings, forecasts, limits, now) if seen.readings else []
     warning = [*forecasts, *memory.as_forecasts(readings)] if readings else forecasts
-    only = fresh[0] if len(fresh) == len(warning) == 1 else None
+    only = fresh[0] if len(fresh) == len(warning) == 1 and not weather.forecasts.shortfalls else None
     heard = (*weather.observations.reports, *seen.reports)
     reports = stations.speaking(heard, forecasts) if heard else []
     fallen = stations.fallen(reports) if reports else []

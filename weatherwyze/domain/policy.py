@@ -208,7 +208,8 @@ class Policy:
 
     @cached_property
     def _customers_misspelt_as(self) -> Callable[[str], tuple[OwnLimits, ...]]:
-        limited = (own for own in self.customers.values() if own.limits)
+        # Sorted, since the first of equal limits is named, and the digest ignores the file's order.
+        limited = (own for _, own in sorted(self.customers.items()) if own.limits)
         names = [(Spelling.of(name), own) for own in limited for name in own.names]
 
         @lru_cache(_MOST_CUSTOMERS)

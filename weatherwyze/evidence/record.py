@@ -19,6 +19,7 @@ from weatherwyze import __version__
 from weatherwyze.domain.alerts import AlertAnswer
 from weatherwyze.domain.booking import Booking, Progress
 from weatherwyze.domain.checked import Checked
+from weatherwyze.domain.coverage import SIGNS_OF_ICE
 from weatherwyze.domain.daily_hours import daily_hours_of
 from weatherwyze.domain.derived import sources_of
 from weatherwyze.domain.forecast import Forecast, Forecasts, Origin, Series, Shortfall, Values
@@ -201,7 +202,11 @@ def _needed_whole(checked: Checked) -> set[Measure]:
     """A hazard's end, and what left a surface icy, lie outside the window."""
     verdict, weather, earlier = checked.verdict, checked.weather, checked.earlier
     measures = {breach.measure for breach in (*verdict.breaches, *verdict.off_hours)}
-    has_reports = any(place.observations.reports for place in (weather, weather.second_place) if place)
+    places = [place for place in (weather, weather.second_place) if place]
+    has_reports = any(place.observations.reports for place in places)
+    # Whether a failed request for an earlier day blocks depends on what another model gave for it.
+    failed = {shortfall.measure for place in places for shortfall in place.forecasts.shortfalls}
+    measures |= failed.intersection(SIGNS_OF_ICE)
     remembered = (*hazards_of(earlier), *verdict.hazards)
     measures |= {reading.measure for hazards in remembered for reading in hazards.readings}
     if measures.intersection(SURFACES) or hazards_of(earlier) or has_reports:

@@ -10,13 +10,12 @@ from weatherwyze.domain.derived import INGREDIENTS, UNLIKELY
 from weatherwyze.domain.forecast import MEMORY, Forecast, Reading
 from weatherwyze.domain.limits import Limit
 from weatherwyze.domain.measures import KINDS_OF_PRECIPITATION, SURFACES, Measure
-from weatherwyze.domain.spans import DAY, HOUR, Span, merged
-from weatherwyze.domain.surface import DEPOSITS, HOURS_TO_DRY, SURFACE_LOOKBACK
+from weatherwyze.domain.spans import HOUR, Span, merged
+from weatherwyze.domain.surface import COLD, DEPOSITS, HOURS_TO_DRY, LONGEST_THAW, SURFACE_LOOKBACK
 from weatherwyze.feeds.source import Need
 
 # A job at least this warm (°C) throughout is not worth the requests that look for last night's ice.
 MILD = 15.0
-LONGEST_THAW = 3 * DAY  # how far before a job temperatures are asked for, and in frost freezing rain
 _IN_SATURATED_AIR: dict[Measure, Callable[[float], float]] = {
     Measure.HEAT_INDEX: lambda temperature: comfort.heat_index(temperature, 100),
     Measure.HUMIDEX: lambda temperature: comfort.humidex(temperature, temperature),
@@ -46,6 +45,7 @@ class Wanted(NamedTuple):
     unseen_earlier: Spans = ()  # the same, for the coming hours before that day
     past: Spans = ()  # the same, for all the hours before the job that may be remembered
     may_thaw: Spans = ()  # before the job, where the page gives no hourly temperature and no frost
+    ice_stops: bool = False
     page_low: float = inf  # during the job
     page_fall: datetime | None = None  # the start of the page's first ice or snow
 
@@ -64,17 +64,20 @@ class Wanted(NamedTuple):
             return
         coldest = min([self.page_low, *(r.low for r in read(Measure.TEMPERATURE) if r.span.overlaps(job))])
         unseen = self.unseen if coldest < MILD else ()
-        # Every third hour would take fewer requests, but one hour of freezing rain can leave lasting ice.
-        yield "full", [(Measure.FREEZING_RAIN, unseen)]
+        yield "sparse", [(Measure.TEMPERATURE, unseen if coldest > COLD else ())]
+        cold = _outside(unseen, _never_cold(read(Measure.TEMPERATURE)) if coldest > COLD else ())
+        # One hour of freezing rain or sleet can leave lasting ice. Reading every hour's precipitation for
+        # all work would find its sleet too, and would triple the requests where ice is only a caution.
+        yield "full", [(Measure.FREEZING_RAIN, cold), (Measure.PRECIPITATION, cold if self.ice_stops else ())]
         # Read more sparsely, its precipitation would reach hours with no freezing rain, and count as snow.
         freezing = [r.span for r in read(Measure.FREEZING_RAIN) if r.low > _WORTH_A_THAW]
         yield "full", [(Measure.PRECIPITATION, _inside(unseen, freezing))]
         yield "sparse", [(Measure.PRECIPITATION, unseen)]
-        if any(r.low <= 0 and r.span.overlaps(job) for r in read(Measure.TEMPERATURE)):
-            yield "full", [(Measure.FREEZING_RAIN, self.unseen_earlier)]
         wet = [reading.span for reading in read(Measure.PRECIPITATION) if reading.low >= UNLIKELY]
+        yield "full", [(Measure.SLEET, _inside(cold, wet) if self.ice_stops else ())]
         wet_hours = _inside([*unseen, job], wet)
         yield "sparse", [(Measure.FALLING_SNOW, wet_hours), (Measure.SLEET, wet_hours)]
+        yield "full", [(Measure.FREEZING_RAIN, self.unseen_earlier if coldest <= COLD else ())]
         yield "remembered", [(measure, self.past) for measure in _FROZEN]
         falls = [r.span.start for measure in _FROZEN for r in read(measure) if r.low > _WORTH_A_THAW]
         falls += [span.start for span in _inside(unseen, wet)]  # rain may freeze
@@ -114,6 +117,7 @@ def open_hours(need: Need, page: Sequence[Forecast], withheld: Sequence[Span], n
         ),
         past=_outside([Span(hour - MEMORY, max(hour, job.start - SURFACE_LOOKBACK))], seen),
         may_thaw=_outside([Span(job.start - LONGEST_THAW, job.start)], [*withheld, *settled]),
+        ice_stops=any(map(coverage.stops_for_ice, need.limits)),
         page_low=min((low for _, span, low, _ in temperatures if span.overlaps(job)), default=inf),
         page_fall=min((span.start for span, low, _ in frozen if low > _WORTH_A_THAW), default=None),
     )
@@ -137,6 +141,10 @@ def _matters(limit: Limit, first: Reading) -> bool:
         return first.low >= UNLIKELY or any(stop < UNLIKELY for stop in stops)
     worst = _IN_SATURATED_AIR[limit.measure](max(first.low, 0))
     return not limit.optional or any(worst > threshold.value for threshold in limit.thresholds)
+
+
+def _never_cold(temperatures: Sequence[Reading]) -> Spans:
+    return _outside([r.span for r in temperatures], [r.span for r in temperatures if r.low <= COLD])
 
 
 def _inside(spans: Sequence[Span], others: Sequence[Span]) -> Spans:
