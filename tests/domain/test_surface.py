@@ -165,6 +165,14 @@ def test_three_unread_days_block_a_cold_job_unless_another_model_answers(measure
     assert judged(job, other, window=(80, 84), shortfalls=(refused,)).status == status
 
 
+@pytest.mark.parametrize(("night", "status"), [(4, "unknown"), (5, "go")])
+def test_an_unread_night_blocks_a_mild_job_only_if_it_was_cold(night, status):
+    job = forecast(first=10, temperature=[5] * 4, freezing_rain=[0] * 4, precipitation=[0] * 4)
+    refused = Shortfall(Cause.UNAVAILABLE, hours(2, 5), Measure.FREEZING_RAIN)
+    found = judged(job, forecast(temperature=[night] * 10), window=(10, 14), shortfalls=(refused,))
+    assert found.status == status
+
+
 def test_a_lone_forecast_of_a_dry_day_before_does_not_hide_an_unread_earlier_one():
     sky = forecast(first=20, freezing_rain=[0] * 34, precipitation=[0] * 34, temperature=[-5] * 34)
     refused = Shortfall(Cause.UNAVAILABLE, hours(2, 4), Measure.FREEZING_RAIN)
@@ -172,7 +180,8 @@ def test_a_lone_forecast_of_a_dry_day_before_does_not_hide_an_unread_earlier_one
 
 
 def test_evidence_keeps_the_earlier_hours_for_which_another_model_answered():
-    sky = forecast(freezing_rain=[0] * 54, precipitation=[0] * 54, temperature=[-5] * 54, wind_gust=[10] * 54)
+    fell, thawed = [90] + [0] * 53, [-5] + [10] * 8 + [-5] * 45
+    sky = forecast(freezing_rain=fell, precipitation=fell, temperature=thawed, wind_gust=[10] * 54)
     refused = Shortfall(Cause.UNAVAILABLE, hours(2, 4), Measure.FREEZING_RAIN)
     asked = question(limits=replayed.ICE_LIMIT, window=hours(50, 54))
     assert replayed.judged(Observations(), asked, sky=sky, shortfalls=(refused,)).status == "go"

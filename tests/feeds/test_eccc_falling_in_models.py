@@ -4,7 +4,8 @@ import httpx
 import pytest
 
 from tests.support.faults import NO_MATCH, always, at_hours, breached
-from tests.support.harness import DAY, HOUR, REMOTE, SOON, TORONTO, running
+from tests.support.harness import DAY, HOUR, MINUTE, REMOTE, SOON, TORONTO, running
+from weatherwyze.demo.model_layers import LAYERS
 from weatherwyze.demo.services import classify
 
 pytestmark = pytest.mark.anyio
@@ -210,3 +211,19 @@ async def test_the_values_that_a_four_hour_roof_costs(place, weather, tomorrow, 
 async def test_a_remote_roof_is_still_stopped_on_the_second_day_of_frost(harness):
     harness.world.weather = ice_storm(SOON + 18 * HOUR, **FROST)
     assert breached(await harness.verdict(REMOTE, SOON + 2 * DAY)) == {("icy_surface", "stop", 90)}
+
+
+async def test_a_failed_new_run_does_not_grey_a_cold_roof_for_hours_that_nobody_asked_about(harness):
+    """GDPS gives every third hour by then, and the day before this job begins between two of them."""
+    harness.world.weather, start = always(**FROST), SOON + 5 * DAY + HOUR
+    model = LAYERS["GDPS-WEonG_15km_Precip-Prob"].model
+    first = model.runs(harness.world)[-1]
+    while model.runs(harness.world)[-1] == first:
+        harness.clock.advance(10 * MINUTE)
+    harness.clock.advance(-20 * MINUTE)
+    assert (await harness.verdict(REMOTE, start)).status == "go"
+    harness.clock.advance(35 * MINUTE)
+    harness.upstream.tamper = lambda request, response: (
+        httpx.Response(200, text=NO_MATCH) if classify(request) == ("geomet", "value") else response
+    )
+    assert (await harness.verdict(REMOTE, start)).status == "go"

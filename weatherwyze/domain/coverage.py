@@ -68,7 +68,7 @@ def _lookback(fresh: Sequence[Forecast], limit: Limit, window: Span) -> timedelt
 def _unread_ice(
     forecasts: Forecasts, fresh: Sequence[Forecast], limit: Limit, window: Span, now: datetime
 ) -> list[Gap]:
-    """On a cold day, a failure to read what falls before the job blocks it, though the limit is optional.
+    """A failure to read what falls before a job blocks it if cold follows, though the limit is optional.
 
     Hours already past do not: no source keeps them for long, so every new site would be grey for a day.
     Nor does the present hour, which a Canadian page never gives.
@@ -79,8 +79,9 @@ def _unread_ice(
     for cause, span, measure in forecasts.shortfalls:
         if measure in SIGNS_OF_ICE and span and (failed := span.within(before)):
             known = (r.span for f in fresh for r in f.values[measure].touching(failed) if r.high < inf)
-            if failed.without(merged(known)):  # else another model has answered
-                return [Gap(limit.measure, cause, window)] if _is_cold(fresh, window) else []
+            is_unread = failed.without(merged(known))  # another model may have answered
+            if is_unread and _is_cold(fresh, Span(failed.start, window.end)):
+                return [Gap(limit.measure, cause, window)]
     return []
 
 

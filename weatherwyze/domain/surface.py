@@ -18,7 +18,7 @@ from weatherwyze.domain.spans import DAY, Span, merged
 from weatherwyze.domain.units import RESOLUTION
 
 COLD = 4.0  # °C; at or below this, ice may form and is slow to melt
-LONGEST_THAW = 3 * DAY  # how far before a job a source that answers by the hour is asked about ice
+LONGEST_THAW = 3 * DAY  # how far before a job the models are asked about ice, and must answer
 SURFACE_LOOKBACK = DAY  # on a cold day, how much of the time before a job should have been seen
 HOURS_TO_DRY = 2
 HOURS_OF_PUDDLES = 6  # cold water dries slowly, so frost this soon after rain may still find some

@@ -205,11 +205,10 @@ def _needed_whole(checked: Checked) -> set[Measure]:
     places = [place for place in (weather, weather.second_place) if place]
     has_reports = any(place.observations.reports for place in places)
     # Whether a failed request for an earlier day blocks depends on what another model gave for it.
-    failed = {shortfall.measure for place in places for shortfall in place.forecasts.shortfalls}
-    measures |= failed.intersection(SIGNS_OF_ICE)
+    has_unread_ice = any(each.measure in SIGNS_OF_ICE for p in places for each in p.forecasts.shortfalls)
     remembered = (*hazards_of(earlier), *verdict.hazards)
     measures |= {reading.measure for hazards in remembered for reading in hazards.readings}
-    if measures.intersection(SURFACES) or hazards_of(earlier) or has_reports:
+    if measures.intersection(SURFACES) or hazards_of(earlier) or has_reports or has_unread_ice:
         measures.update(SURFACE_INPUTS)
     return {source for measure in measures for source in sources_of(measure)}
 

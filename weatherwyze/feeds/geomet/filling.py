@@ -109,7 +109,8 @@ class Filling:
             # What was refused to save requests is no shortfall: the next model answers, or gives its cause.
             saved = self._geomet.is_dispensable(first.layer.name, step.times[-1])
             if causes and not (saved and set(causes) == {Cause.BUDGET_SPENT}):
-                self.shortfalls.append(Shortfall(causes[0], step.span, first.measure))
+                asked = filter(None, (span.within(step.span) for span in spans))
+                self.shortfalls += [Shortfall(causes[0], part, first.measure) for part in asked]
         return done
 
     def _times(self, tracks: Sequence[Track], spans: list[Span], detail: Detail) -> list[datetime]:
