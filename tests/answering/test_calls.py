@@ -161,6 +161,22 @@ async def test_a_shifts_end_drops_no_stop_and_is_no_all_clear(field):
     assert await field.weather(10 * MINUTE) == [(CREW, RELEASED)]
 
 
+@pytest.mark.parametrize("event", ["Tornado Warning", "High Wind Warning"])
+async def test_a_crew_that_comes_back_before_its_release_hears_of_the_new_stop(field, event):
+    booking = field.on_site()
+    field.world.alerts = [field.alert("a", event, end=NOW + 10 * MINUTE)]
+    await answered(field, await field.weather())
+    field.on_site(place=CHICAGO, booking={"name": "Roof 18", "hours": 8})  # its Stop holds the release back
+    field.world.alerts.append(field.alert("b", "Tornado Warning", CHICAGO, end=NOW + 8 * HOUR))
+    await answered(field, await field.weather())
+    field.edit(booking, progress="scheduled", start=SOON, end=NOON)
+    assert await field.weather() + await field.weather(HOUR) == []
+    field.world.alerts.append(field.alert("c", event, end=NOON))
+    field.edit(booking, progress="on_site")
+    ((number, text),) = await field.weather()
+    assert (number, f"{event}. Roof 17." in text, await field.silent()) == (CREW, True, ["Alder"])
+
+
 async def test_neither_the_next_job_nor_a_lost_site_ends_a_stop(field):
     first = field.on_site(booking={"start": NOW - 4 * HOUR + 3 * MINUTE, "progress": "scheduled"})
     field.on_site(place=CHICAGO, booking={"start": first.end, "progress": "scheduled"})

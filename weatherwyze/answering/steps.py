@@ -91,6 +91,17 @@ def next_step(call: Call | None, at: Situation) -> Step | None:
     return Step("note", after, latest) if call and (after != heard or is_observed) else None
 
 
+def step_while_away(call: Call | None, at: Situation) -> Step | None:
+    """For a crew that has left a job under a Stop, and whose release must wait.
+
+    Its Stops count as gone, so that a storm which it comes back to is not taken for the one that it knows.
+    """
+    if not (call and call.is_stopping and (heard := call.has_heard).begun and _is_out_of_sight(heard, at)):
+        return None
+    gone = frozenset(stop._replace(gone=stop.gone or at.now) for stop in heard.stops)
+    return None if gone == heard.stops else Step("note", heard._replace(stops=gone))
+
+
 def reviews_of(heard: Heard, at: Situation) -> list[datetime]:
     """When the clock alone may call for a step, though the verdict stays the same."""
     times = [stop.gone + HOLD for stop in heard.stops if stop.gone]
@@ -121,6 +132,8 @@ def _about_stops(call: Call | None, heard: Heard, at: Situation) -> Step | None:
     if at.stops and (heard.override_made or _has_moved(heard, at.verdict) or _has_another_start(heard, at)):
         return _telling("ask", heard, at)
     present = _present(at, begun=heard.begun)
+    if present and all(stop.gone and stop.gone + HOLD <= at.now for stop in heard.stops):
+        return _telling("ask", heard, at)  # the old Stop is over, though the word of that was held back
     held = _still_held(heard, present, at)
     new = [each for each in present if each.hazard.name not in {stop.name for stop in held}]
     gravest = max((stop.gravity for stop in held), default=0)

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from weatherwyze.answering.calls import Call, open_calls
 from weatherwyze.answering.desk import Desk
 from weatherwyze.answering.manners import Whereabouts, quiet_until, whereabouts
-from weatherwyze.answering.steps import Situation, Step, next_step, reviews_of
+from weatherwyze.answering.steps import Situation, Step, next_step, reviews_of, step_while_away
 from weatherwyze.bookings.edits import turn_away_checks_in_flight
 from weatherwyze.bookings.queries import StoredBooking
 from weatherwyze.bookings.rulings import keep_only
@@ -135,6 +135,7 @@ def _telling(
         reviews.append(now)  # the next look may have a new Stop to tell of
     elif call:
         reviews += reviews_of(step.heard if step else call.has_heard, at)
+    step = step or step_while_away(call, at)
     until = at.first_run.end if at.stops and at.first_run.end < NEVER else None
     decision = decision._replace(review_at=min(filter(None, reviews), default=None))
     return decision, _Telling(decision.news, step, call, until)

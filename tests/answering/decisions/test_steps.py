@@ -17,7 +17,7 @@ from tests.answering.decisions.given import (
 from tests.support.harness import NOW
 from tests.support.judging import SITE
 from weatherwyze.answering.calls import Heard
-from weatherwyze.answering.steps import Situation, Step, next_step, reviews_of
+from weatherwyze.answering.steps import Situation, Step, next_step, reviews_of, step_while_away
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import Breach, Gap, Sighting
 from weatherwyze.domain.measures import Measure
@@ -271,3 +271,25 @@ def test_the_clock_alone_calls_for_another_look(told, out, reviews):
 
 def test_past_the_jobs_end_a_stop_is_looked_at_each_minute():
     assert reviews_of(heard(WIND), at(gaps=PAST)) == [minute(1)]
+
+
+def test_the_stops_of_a_crew_that_has_left_count_as_gone_from_then():
+    away = at(stop(WIND), out=False)
+    assert step_while_away(call(heard(WIND, (*STORM, -5))), away) == Step(
+        "note", heard((*WIND, 0), (*STORM, -5))
+    )
+    assert step_while_away(call(heard((*WIND, -5))), away) is None
+    assert step_while_away(call(heard(WIND, begun=False)), away) is None
+    assert step_while_away(call(heard(WIND)), at(stop(WIND))) is None
+    assert step_while_away(None, away) is None
+
+
+@pytest.mark.parametrize(("gone", "told"), [(-14, "note"), (-15, "ask")])
+@pytest.mark.parametrize("known", [WIND, LIGHTNING])
+def test_stops_that_are_long_gone_hide_no_present_one_even_in_an_outage(known, gone, told):
+    assert what(call(heard((*known, gone))), at(stop(WIND), gaps=OUTAGE)) == told
+
+
+def test_a_coming_stop_is_new_if_the_last_one_eased_while_the_crew_was_left_alone():
+    told = heard((*WIND, -15), begun=False, start=60)
+    assert what(call(told), at(stop(WIND, 60), out=False)) == "ask"
