@@ -177,6 +177,18 @@ async def test_a_crew_that_comes_back_before_its_release_hears_of_the_new_stop(f
     assert (number, f"{event}. Roof 17." in text, await field.silent()) == (CREW, True, ["Alder"])
 
 
+async def test_a_crew_that_never_heard_of_its_jobs_new_start_is_asked_when_it_comes(field):
+    booking = field.on_site(booking={"start": NOW + 30 * MINUTE, "progress": "scheduled"})
+    field.world.weather = lambda *_: Conditions(gust_kmh=70)
+    await answered(field, await field.weather())
+    field.on_site(place=CHICAGO, booking={"name": "Roof 18", "hours": 8})  # its Stop holds the news back
+    await answered(field, await field.weather())
+    field.edit(booking, start=SOON, end=NOON)
+    assert await field.weather() == []
+    ((_, text),) = await field.weather(SOON - field.clock())
+    assert (text.startswith("Stop work"), "Roof 17." in text, await field.silent()) == (True, True, ["Alder"])
+
+
 async def test_neither_the_next_job_nor_a_lost_site_ends_a_stop(field):
     first = field.on_site(booking={"start": NOW - 4 * HOUR + 3 * MINUTE, "progress": "scheduled"})
     field.on_site(place=CHICAGO, booking={"start": first.end, "progress": "scheduled"})

@@ -173,6 +173,16 @@ def test_an_unread_night_blocks_a_mild_job_only_if_it_was_cold(night, status):
     assert found.status == status
 
 
+def test_a_night_whose_temperature_is_unread_too_may_have_been_cold():
+    job = forecast(first=10, temperature=[5] * 4, freezing_rain=[0] * 4, precipitation=[0] * 4)
+    rain, temperature = (
+        Shortfall(Cause.UNAVAILABLE, hours(2, 10), measure)
+        for measure in (Measure.FREEZING_RAIN, Measure.TEMPERATURE)
+    )
+    assert judged(job, window=(10, 14), shortfalls=(rain, temperature)).status == "unknown"
+    assert judged(job, window=(10, 14), shortfalls=(temperature,)).status == "go"
+
+
 def test_a_lone_forecast_of_a_dry_day_before_does_not_hide_an_unread_earlier_one():
     sky = forecast(first=20, freezing_rain=[0] * 34, precipitation=[0] * 34, temperature=[-5] * 34)
     refused = Shortfall(Cause.UNAVAILABLE, hours(2, 4), Measure.FREEZING_RAIN)

@@ -39,6 +39,7 @@ class Heard(NamedTuple):
     position: Position | None = None
     override_made: datetime | None = None
     warnings: frozenset[str] = frozenset()  # the names of hazards short of a Stop
+    left: datetime | None = None  # when the crew left the job, if it has not been released since
 
 
 _HEARD_JSON = TypeAdapter(Heard)

@@ -92,14 +92,13 @@ def next_step(call: Call | None, at: Situation) -> Step | None:
 
 
 def step_while_away(call: Call | None, at: Situation) -> Step | None:
-    """For a crew that has left a job under a Stop, and whose release must wait.
+    """Notes that a crew has left a job under a Stop, while its release must wait.
 
-    Its Stops count as gone, so that a storm which it comes back to is not taken for the one that it knows.
+    A storm that it comes back to must not be taken for the one that it knows.
     """
-    if not (call and call.is_stopping and (heard := call.has_heard).begun and _is_out_of_sight(heard, at)):
-        return None
-    gone = frozenset(stop._replace(gone=stop.gone or at.now) for stop in heard.stops)
-    return None if gone == heard.stops else Step("note", heard._replace(stops=gone))
+    if call and call.is_stopping and (heard := call.has_heard).begun and _is_out_of_sight(heard, at):
+        return None if heard.left else Step("note", heard._replace(left=at.now))
+    return None
 
 
 def reviews_of(heard: Heard, at: Situation) -> list[datetime]:
@@ -132,7 +131,7 @@ def _about_stops(call: Call | None, heard: Heard, at: Situation) -> Step | None:
     if at.stops and (heard.override_made or _has_moved(heard, at.verdict) or _has_another_start(heard, at)):
         return _telling("ask", heard, at)
     present = _present(at, begun=heard.begun)
-    if present and all(stop.gone and stop.gone + HOLD <= at.now for stop in heard.stops):
+    if present and (heard.left or all(stop.gone and stop.gone + HOLD <= at.now for stop in heard.stops)):
         return _telling("ask", heard, at)  # the old Stop is over, though the word of that was held back
     held = _still_held(heard, present, at)
     new = [each for each in present if each.hazard.name not in {stop.name for stop in held}]
@@ -143,8 +142,8 @@ def _about_stops(call: Call | None, heard: Heard, at: Situation) -> Step | None:
         return Step("ease", Heard(warnings=heard.warnings))
     if at.stops_now and not heard.begun:
         # A Stop from the job's start needs no second message: the crew was told not to begin.
-        was_working = heard.start is not None and heard.start > at.job_start
-        return _telling("ask" if was_working else "note", heard, at)
+        is_known = heard.start is None or at.job_start - STOP_LEAD <= heard.start <= at.job_start
+        return _telling("note" if is_known else "ask", heard, at)
     held += [HeardStop(each.hazard.name, each.gravity) for each in new]
     return Step("note", heard._replace(stops=frozenset(held)), _lead(present) if present else None)
 

@@ -68,7 +68,7 @@ def _lookback(fresh: Sequence[Forecast], limit: Limit, window: Span) -> timedelt
 def _unread_ice(
     forecasts: Forecasts, fresh: Sequence[Forecast], limit: Limit, window: Span, now: datetime
 ) -> list[Gap]:
-    """A failure to read what falls before a job blocks it if cold follows, though the limit is optional.
+    """A failure to read what falls before a job blocks it if cold may follow, though the limit is optional.
 
     Hours already past do not: no source keeps them for long, so every new site would be grey for a day.
     Nor does the present hour, which a Canadian page never gives.
@@ -76,13 +76,24 @@ def _unread_ice(
     if not (forecasts.shortfalls and stops_for_ice(limit) and now + HOUR < window.start):
         return []
     before = Span(max(now + HOUR, window.start - LONGEST_THAW), window.start)
-    for cause, span, measure in forecasts.shortfalls:
-        if measure in SIGNS_OF_ICE and span and (failed := span.within(before)):
-            known = (r.span for f in fresh for r in f.values[measure].touching(failed) if r.high < inf)
-            is_unread = failed.without(merged(known))  # another model may have answered
-            if is_unread and _is_cold(fresh, Span(failed.start, window.end)):
-                return [Gap(limit.measure, cause, window)]
+    for cause, failed in _unread(forecasts, fresh, SIGNS_OF_ICE, before):
+        since = Span(failed.start, window.end)
+        if _is_cold(fresh, since) or any(_unread(forecasts, fresh, (Measure.TEMPERATURE,), since)):
+            return [Gap(limit.measure, cause, window)]
     return []
+
+
+def _unread(
+    forecasts: Forecasts, fresh: Sequence[Forecast], measures: Sequence[Measure], hours: Span
+) -> Iterator[tuple[Cause, Span]]:
+    """The failed requests for which no other model has answered."""
+    for cause, span, measure in forecasts.shortfalls:
+        if measure in measures and span and (failed := span.within(hours)):
+            known = (
+                r.span for f in fresh for r in f.values[measure].touching(failed) if r.high - r.low < inf
+            )
+            if failed.without(merged(known)):
+                yield cause, failed
 
 
 def _gaps(forecasts: Forecasts, fresh: Sequence[Forecast], limit: Limit, window: Span) -> list[Gap]:

@@ -125,8 +125,10 @@ def test_a_threat_to_life_that_returns_after_two_minutes_is_told_again(hazard, g
     )
 
 
-@pytest.mark.parametrize(("start", "told"), [(10, "ask"), (-60, "note"), (None, "note")])
-def test_a_crew_that_was_working_is_told_again_when_the_stop_arrives(start, told):
+@pytest.mark.parametrize(
+    ("start", "told"), [(10, "ask"), (-60, "note"), (-75, "note"), (-76, "ask"), (None, "note")]
+)
+def test_a_crew_is_told_again_when_the_stop_arrives_unless_it_was_told_not_to_begin(start, told):
     found = next_step(call(heard(WIND, begun=False, start=start)), at(stop(WIND)))
     assert found == Step(told, heard(WIND), stop(WIND))
 
@@ -273,15 +275,20 @@ def test_past_the_jobs_end_a_stop_is_looked_at_each_minute():
     assert reviews_of(heard(WIND), at(gaps=PAST)) == [minute(1)]
 
 
-def test_the_stops_of_a_crew_that_has_left_count_as_gone_from_then():
-    away = at(stop(WIND), out=False)
-    assert step_while_away(call(heard(WIND, (*STORM, -5))), away) == Step(
-        "note", heard((*WIND, 0), (*STORM, -5))
-    )
-    assert step_while_away(call(heard((*WIND, -5))), away) is None
+def test_a_crew_that_has_left_under_a_stop_is_noted_once():
+    away, left = at(stop(WIND), out=False), heard(WIND)._replace(left=NOW)
+    assert step_while_away(call(heard(WIND)), away) == Step("note", left)
+    assert step_while_away(call(left), away) is None
     assert step_while_away(call(heard(WIND, begun=False)), away) is None
     assert step_while_away(call(heard(WIND)), at(stop(WIND))) is None
     assert step_while_away(None, away) is None
+
+
+def test_a_crew_that_comes_back_is_asked_about_any_stop_and_hears_of_no_easing_before_the_hold():
+    left = heard(STORM)._replace(left=minute(-60))
+    assert next_step(call(left), at(stop(STORM))) == Step("ask", heard(STORM), stop(STORM))
+    assert what(call(left), at(stop(WIND))) == "ask"
+    assert next_step(call(left), at()) == Step("note", heard((*STORM, 0))._replace(left=minute(-60)))
 
 
 @pytest.mark.parametrize(("gone", "told"), [(-14, "note"), (-15, "ask")])
