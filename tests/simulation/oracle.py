@@ -119,8 +119,13 @@ class Oracle:
 
     def on_the_page(self, case, at):
         """The warnings that a Canadian town's page may be giving, though the list lacks them."""
-        listed = self._truth.listed("CA", at)
-        return {alert.event.lower() for alert in listed if alert.place == home_of(case.place)}
+        town = home_of(case.place)
+        times = [
+            at,
+            *(copy.received for copy in self._ledger.editions[town][:1]),
+        ]  # a copy is read for a while
+        listed = (alert for time in times for alert in self._truth.listed("CA", time))
+        return {alert.event.lower() for alert in listed if alert.place == town}
 
     def _observed(self, case, level, at):
         return set(self._ledger.sightings.stopping(case, level, at).values())

@@ -166,6 +166,7 @@ def test_an_override_answers_for_the_crew_and_is_told_to_it(office, is_stop, clo
     ("state", "begun", "facts"),
     [
         ({"eased": NOW}, True, [NEWER]),
+        ({"eased": NOW, "escalations": 2, "escalate_at": None}, True, [NEWER]),
         ({"eased": NOW}, False, [NOTICE]),
         ({"eased": NOW, "escalations": 0}, True, [NOTICE]),
         ({"eased": NOW, "answered": NOW}, True, []),

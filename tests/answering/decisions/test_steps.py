@@ -278,6 +278,7 @@ def test_past_the_jobs_end_a_stop_is_looked_at_each_minute():
 def test_a_crew_that_has_left_under_a_stop_is_noted_once():
     away, left = at(stop(WIND), out=False), heard(WIND)._replace(left=NOW)
     assert step_while_away(call(heard(WIND)), away) == Step("note", left)
+    assert step_while_away(call(heard(WIND)), at(gaps=PAST)) == Step("note", left)
     assert step_while_away(call(left), away) is None
     assert step_while_away(call(heard(WIND, begun=False)), away) is None
     assert step_while_away(call(heard(WIND)), at(stop(WIND))) is None
