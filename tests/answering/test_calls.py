@@ -372,6 +372,19 @@ async def test_a_failed_cell_that_greys_a_crew_that_is_out_is_a_message(field):
     assert SUPERVISOR not in dict(await field.weather(6 * MINUTE))
 
 
+async def test_a_second_storm_asks_again_though_an_outage_kept_the_first_from_easing(field):
+    field.on_site()
+    field.harness.upstream.tamper = lambda request, reply: (
+        httpx.Response(500) if "/gridpoints/" in request.url.path else reply
+    )
+    field.world.alerts = [field.alert("a", "Tornado Warning", end=NOW + 4 * MINUTE)]
+    await answered(field, await field.weather())
+    assert await field.weather(4 * MINUTE) + await field.weather(HOUR) == []
+    field.world.alerts = [field.alert("b", "Tornado Warning")]
+    ((_, text),) = await field.weather()
+    assert (text.startswith(SHELTER), await field.silent()) == (True, ["Alder"])
+
+
 async def test_a_link_is_private_and_expires(field):
     field.on_site(booking={"hours": 100})
     field.on_site("Birch", phone="+13135550102")

@@ -131,13 +131,15 @@ def _about_stops(call: Call | None, heard: Heard, at: Situation) -> Step | None:
     if at.stops and (heard.override_made or _has_moved(heard, at.verdict) or _has_another_start(heard, at)):
         return _telling("ask", heard, at)
     present = _present(at, begun=heard.begun)
-    if present and (heard.left or all(stop.gone and stop.gone + HOLD <= at.now for stop in heard.stops)):
-        return _telling("ask", heard, at)  # the old Stop is over, though the word of that was held back
-    held = _still_held(heard, present, at)
+    held = [] if present and heard.left else _still_held(heard, present, at)
     new = [each for each in present if each.hazard.name not in {stop.name for stop in held}]
     gravest = max((stop.gravity for stop in held), default=0)
     if any(each.gravity >= gravest for each in new if each.hazard.name not in _own_stops(call, at)):
         return _telling("ask", heard, at)
+    # These keep the Stop from easing. They hide no new hazard, or a long outage would silence each storm.
+    known = _names(present) | {stop.name for stop in held}
+    unsure = [stop for stop in heard.stops if stop.name not in known and is_blind(stop.name, at.verdict)]
+    held += [stop._replace(gone=stop.gone or at.now) for stop in unsure]
     if not (present or held):
         return Step("ease", Heard(warnings=heard.warnings))
     if at.stops_now and not heard.begun:
@@ -189,15 +191,13 @@ def _present(at: Situation, *, begun: bool) -> list[Present]:
 
 
 def _still_held(heard: Heard, present: Sequence[Present], at: Situation) -> list[HeardStop]:
-    """Those that are present, or too lately gone to be sure. A threat that is back is left out, as new."""
+    """Those that are present, or too lately gone to be sure. One that is back after longer is new."""
     held = []
     for stop in heard.stops:
         gone_for = at.now - (stop.gone or at.now)
         if stop.name in _names(present):
-            if stop.gravity < THREAT_TO_LIFE or gone_for < _THREAT_FORGOTTEN_AFTER:
+            if gone_for < (HOLD if stop.gravity < THREAT_TO_LIFE else _THREAT_FORGOTTEN_AFTER):
                 held.append(stop._replace(gone=None))
-        elif is_blind(stop.name, at.verdict):
-            held.append(stop)
         elif gone_for < hold_of(stop.name, at.verdict):
             held.append(stop._replace(gone=stop.gone or at.now))
     return held

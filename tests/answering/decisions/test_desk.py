@@ -185,3 +185,11 @@ def test_the_supervisor_of_a_crew_with_no_number_is_left_to_the_escalation(offic
     old = unsent(office, eased=NOW, escalations=2, escalate_at=None)
     _, new = take(office, "ask", old, crew=ALDER._replace(phone=None))
     assert (office.messages, new.escalate_at) == ([], NOW)
+
+
+@pytest.mark.parametrize("wind", [("wind", 1), ("wind", 1, -3)])
+def test_another_crew_has_not_heard_of_a_stop_that_went_before_the_one_it_is_told(office, wind):
+    old, desk = office.add(call(heard(wind, ("storm", 2, -5)))), Desk(SETTINGS, NOW)
+    desk.ask_again(old, "Birch", BIRCH)
+    desk.save(office.connection)
+    assert office.calls[-1].has_heard == heard(wind)

@@ -293,7 +293,7 @@ def test_a_crew_that_comes_back_is_asked_about_any_stop_and_hears_of_no_easing_b
 
 
 @pytest.mark.parametrize(("gone", "told"), [(-14, "note"), (-15, "ask")])
-@pytest.mark.parametrize("known", [WIND, LIGHTNING])
+@pytest.mark.parametrize("known", [WIND, STORM])
 def test_stops_that_are_long_gone_hide_no_present_one_even_in_an_outage(known, gone, told):
     assert what(call(heard((*known, gone))), at(stop(WIND), gaps=OUTAGE)) == told
 
@@ -301,3 +301,14 @@ def test_stops_that_are_long_gone_hide_no_present_one_even_in_an_outage(known, g
 def test_a_coming_stop_is_new_if_the_last_one_eased_while_the_crew_was_left_alone():
     told = heard((*WIND, -15), begun=False, start=60)
     assert what(call(told), at(stop(WIND, 60), out=False)) == "ask"
+
+
+@pytest.mark.parametrize("known", [STORM, LIGHTNING])
+def test_a_stop_that_ends_in_an_outage_is_kept_and_begins_to_age(known):
+    assert next_step(call(heard(known)), at(gaps=OUTAGE)) == Step("note", heard((*known, 0)))
+
+
+@pytest.mark.parametrize(("new", "told"), [(None, None), (RAIN, "ask"), (LIGHTNING, "ask")])
+def test_lightning_that_only_an_outage_keeps_hides_nothing_beside_a_lasting_stop(new, told):
+    near = [stop(each) for each in (WIND, new) if each]
+    assert what(call(heard(WIND, (*LIGHTNING, -60))), at(*near, gaps=OUTAGE)) == told
