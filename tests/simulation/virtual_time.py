@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import os
 import random
 import selectors
 import sys
@@ -15,7 +16,8 @@ from unittest.mock import patch
 # Times in the simulation are seconds since EPOCH. A run begins at BEGINS, so that stale data has a past.
 EPOCH = datetime(2027, 3, 10, tzinfo=UTC)  # North America's clocks go forward on the 14th
 MINUTE, HOUR, DAY = 60, 3600, 86_400
-BEGINS = 3 * DAY + 13 * HOUR + 10 * MINUTE
+# The scenes need the morning. A long run from hour 25 goes through the night, and the change of the clocks.
+BEGINS = 3 * DAY + int(os.environ.get("WEATHERWYZE_TEST_FIRST_HOUR", "13")) * HOUR + 10 * MINUTE
 LONGEST_RUN = 4 * DAY
 
 _HURRIED = ContextVar("hurried", default=None)  # a task whose threads take no time
