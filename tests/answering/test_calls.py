@@ -385,6 +385,39 @@ async def test_a_second_storm_asks_again_though_an_outage_kept_the_first_from_ea
     assert (text.startswith(SHELTER), await field.silent()) == (True, ["Alder"])
 
 
+@pytest.mark.parametrize(("minutes", "told"), [(10, [CREW]), (300, [])])
+async def test_a_storm_after_two_unchecked_hours_is_new_unless_the_last_was_to_outlast_them(
+    field, minutes, told
+):
+    field.on_site()
+    field.world.alerts = [field.alert("a", "Tornado Warning", end=NOW + minutes * MINUTE)]
+    await answered(field, await field.weather())
+    field.clock.advance(2 * HOUR)
+    field.world.alerts.append(field.alert("b", "Tornado Warning", end=NOW + 3 * HOUR))
+    assert [number for number, _ in await field.weather()] == told
+
+
+@pytest.mark.parametrize("kept_by", ["an outage", "a distant Stop"])
+async def test_dispatch_hears_of_a_second_storm_though_the_first_never_eased(field, kept_by):
+    field.on_site(booking={"hours": 60})
+    if kept_by == "an outage":
+        field.harness.upstream.tamper = lambda request, reply: (
+            httpx.Response(500) if "/gridpoints/" in request.url.path else reply
+        )
+    else:
+        field.world.alerts = [
+            field.alert("a", "High Wind Warning", start=NOW + 40 * HOUR, end=NOW + 44 * HOUR)
+        ]
+    for _ in range(2):
+        field.world.flashes.append(InventedFlash(field.clock(), 42.40, -83.07))
+        arrived = await field.weather()
+        assert any("Stop" in title and "lightning" in text for title, text in await field.deliver())
+        await answered(field, arrived)
+        await field.weather(35 * MINUTE)
+        await field.weather(20 * MINUTE)
+        await field.deliver()
+
+
 async def test_a_link_is_private_and_expires(field):
     field.on_site(booking={"hours": 100})
     field.on_site("Birch", phone="+13135550102")

@@ -84,7 +84,7 @@ class Desk:
         # The message speaks of the Stops that were there last, so one that went before is news if it returns.
         stops = call.has_heard.stops
         last = max((stop.gone or NEVER for stop in stops), default=NEVER)
-        told = frozenset(stop for stop in stops if (stop.gone or NEVER) == last)
+        told = frozenset(stop for stop in stops if (stop.gone or NEVER) == last or stop.kept_until)
         self._ask(call, notice, call.has_heard._replace(stops=told), crew, call.entry_id)
 
     def hand_over(self, call: Call, crew_name: str | None) -> None:

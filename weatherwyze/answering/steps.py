@@ -14,6 +14,7 @@ from weatherwyze.domain.findings import Breach
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.memory import SAME_PLACE_KM
 from weatherwyze.domain.presence import STOP_LEAD
+from weatherwyze.domain.rulings import gravest_first
 from weatherwyze.domain.spans import MINUTE, Span, merged
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.notifying.rules import (
@@ -49,6 +50,7 @@ class Situation(NamedTuple):
     out: bool
     job_start: datetime
     lately: frozenset[str]  # the hazards that dispatch has been told of, and not yet of their end
+    earlier: Verdict | None = None
 
     @property
     def now(self) -> datetime:
@@ -61,6 +63,14 @@ class Situation(NamedTuple):
     @property
     def stops_now(self) -> list[Present]:
         return [each for each in self.stops if self.out and each.hazard.start <= self.now + STOP_LEAD]
+
+    @property
+    def follows_a_gap(self) -> bool:
+        """Nothing was checked for a long while, in which every Stop that was known ran out."""
+        if not (last := self.earlier) or self.now < last.checked_at + HOLD or last.rulings.stops:
+            return False
+        coming = Span(self.now, self.now + STOP_LEAD)
+        return not any(each.level == "stop" and each.span.overlaps(coming) for each in gravest_first(last))
 
     @property
     def first_run(self) -> Span:
@@ -104,6 +114,7 @@ def step_while_away(call: Call | None, at: Situation) -> Step | None:
 def reviews_of(heard: Heard, at: Situation) -> list[datetime]:
     """When the clock alone may call for a step, though the verdict stays the same."""
     times = [stop.gone + HOLD for stop in heard.stops if stop.gone]
+    times += [stop.kept_until for stop in heard.stops if stop.kept_until and stop.kept_until < NEVER]
     if heard.begun and _is_out_of_sight(heard, at):
         times.append(at.now + MINUTE)
     elif heard.start:
@@ -131,15 +142,13 @@ def _about_stops(call: Call | None, heard: Heard, at: Situation) -> Step | None:
     if at.stops and (heard.override_made or _has_moved(heard, at.verdict) or _has_another_start(heard, at)):
         return _telling("ask", heard, at)
     present = _present(at, begun=heard.begun)
-    held = [] if present and heard.left else _still_held(heard, present, at)
+    is_outdated = heard.left or (heard.begun and at.follows_a_gap)
+    held = [] if present and is_outdated else _still_held(heard, present, at)
     new = [each for each in present if each.hazard.name not in {stop.name for stop in held}]
     gravest = max((stop.gravity for stop in held), default=0)
     if any(each.gravity >= gravest for each in new if each.hazard.name not in _own_stops(call, at)):
         return _telling("ask", heard, at)
-    # These keep the Stop from easing. They hide no new hazard, or a long outage would silence each storm.
-    known = _names(present) | {stop.name for stop in held}
-    unsure = [stop for stop in heard.stops if stop.name not in known and is_blind(stop.name, at.verdict)]
-    held += [stop._replace(gone=stop.gone or at.now) for stop in unsure]
+    held = list({stop.name: stop for stop in (*held, *_unsure(heard, present, at))}.values())
     if not (present or held):
         return Step("ease", Heard(warnings=heard.warnings))
     if at.stops_now and not heard.begun:
@@ -173,7 +182,9 @@ def _may_be_released(call: Call, heard: Heard, at: Situation) -> bool:
 def _telling(what: Literal["ask", "adopt", "override", "note"], heard: Heard, at: Situation) -> Step:
     stops, override = _present(at, begun=False), at.verdict.rulings.override
     told = Heard(
-        frozenset(HeardStop(each.hazard.name, each.gravity) for each in stops),
+        frozenset(
+            (*(HeardStop(each.hazard.name, each.gravity) for each in stops), *_unsure(heard, stops, at))
+        ),
         bool(at.stops_now),
         at.first_run.start,
         at.verdict.site.position,
@@ -197,10 +208,25 @@ def _still_held(heard: Heard, present: Sequence[Present], at: Situation) -> list
         gone_for = at.now - (stop.gone or at.now)
         if stop.name in _names(present):
             if gone_for < (HOLD if stop.gravity < THREAT_TO_LIFE else _THREAT_FORGOTTEN_AFTER):
-                held.append(stop._replace(gone=None))
+                held.append(HeardStop(stop.name, stop.gravity))
         elif gone_for < hold_of(stop.name, at.verdict):
-            held.append(stop._replace(gone=stop.gone or at.now))
+            held.append(stop._replace(gone=stop.gone or at.now, kept_until=None))
     return held
+
+
+def _unsure(heard: Heard, present: Sequence[Present], at: Situation) -> list[HeardStop]:
+    """Those that are absent, until the sources have answered for a whole hold. They keep a Stop from easing.
+
+    They hide no new hazard, or a long outage would silence every later storm.
+    """
+    unsure = []
+    for stop in heard.stops:
+        until = stop.kept_until and min(stop.kept_until, at.now + hold_of(stop.name, at.verdict))
+        if is_blind(stop.name, at.verdict):
+            until = NEVER
+        if stop.name not in _names(present) and until and at.now < until:
+            unsure.append(stop._replace(gone=stop.gone or at.now, kept_until=until))
+    return unsure
 
 
 def _names(stops: Sequence[Present]) -> set[str]:

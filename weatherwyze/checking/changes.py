@@ -127,7 +127,8 @@ def _telling(
     decision = decide(told, saved.checked, out=(out := is_out(booking, now, zone)))
     if not (call or decision.near):
         return decision, _Telling(decision.news, None, None)
-    at = Situation(verdict, decision.near, out, booking.start, frozenset(each.name for each in decision.told))
+    lately = frozenset(each.name for each in decision.told)
+    at = Situation(verdict, decision.near, out, booking.start, lately, saved.checked.earlier)
     step, reviews = next_step(call, at), [decision.review_at]
     if step and step.sends and not out and (later := quiet_until(booking, crews, zone, now)):
         step, reviews = None, [*reviews, later]

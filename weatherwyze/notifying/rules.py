@@ -37,8 +37,9 @@ class Hazard(NamedTuple):
     status: Status
     name: str
     start: datetime
-    absent_since: datetime | None = None
+    absent_since: datetime | None = None  # with the sources answering
     end: datetime | None = None  # None when it has no known end
+    gone: datetime | None = None  # since when no verdict has had it, in an outage too
 
 
 HAZARDS_JSON = TypeAdapter(list[Hazard])
@@ -83,6 +84,8 @@ def decide(told: list[Hazard], checked: Checked, *, out: bool = False) -> Decisi
         told = []  # it has been moved to another day
     if not verdict.site.country:
         told = [h for h in told if h.status == "unknown"]  # losing the site is no easing
+    # An outage, or another Stop ahead, keeps an ended Stop from easing. Its return is still news.
+    told = [h for h in told if not ((h.status, h.name) in present and _is_long_gone(h, now))]
     known = {(h.status, h.name): _seen_again(h, present, verdict) for h in told}
     level = _worst(known.values())
     kept = {
@@ -153,7 +156,8 @@ def _reminder_at(hazard: Hazard, kept: dict[Key, Hazard], window: Span, now: dat
     told = kept.get((hazard.status, hazard.name))
     if hazard.status != "stop" or told is None or told.end is None:
         return None
-    covered = merged(Span(h.start, h.end or NEVER) for h in kept.values() if h.status == "stop")
+    stops = (h for h in kept.values() if h.status == "stop" and (h.end or not h.gone))
+    covered = merged(Span(h.start, h.end or NEVER) for h in stops)
     untold = Span(hazard.start, min(hazard.end or NEVER, window.end)).without(covered)
     if not untold:
         return None
@@ -162,8 +166,15 @@ def _reminder_at(hazard: Hazard, kept: dict[Key, Hazard], window: Span, now: dat
 
 def _seen_again(told: Hazard, present: dict[Key, Hazard], verdict: Verdict) -> Hazard:
     """A hazard is absent only for as long as we can see that it is."""
-    absent = not is_blind(told.name, verdict) and (told.status, told.name) not in present
-    return told._replace(absent_since=(told.absent_since or verdict.checked_at) if absent else None)
+    if (told.status, told.name) in present:
+        return told._replace(absent_since=None, gone=None)
+    now = verdict.checked_at
+    absent_since = None if is_blind(told.name, verdict) else told.absent_since or now
+    return told._replace(absent_since=absent_since, gone=told.gone or now)
+
+
+def _is_long_gone(told: Hazard, now: datetime) -> bool:
+    return told.status == "stop" and told.gone is not None and now >= told.gone + HOLD
 
 
 def _hazards(checked: Checked, *, out: bool) -> tuple[dict[Key, Hazard], dict[Key, Finding | None]]:

@@ -16,7 +16,7 @@ from tests.answering.decisions.given import (
 )
 from tests.support.harness import NOW
 from tests.support.judging import SITE
-from weatherwyze.answering.calls import Heard
+from weatherwyze.answering.calls import Heard, HeardStop
 from weatherwyze.answering.steps import Situation, Step, next_step, reviews_of, step_while_away
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import Breach, Gap, Sighting
@@ -44,6 +44,10 @@ def warning(name, start=0, status="caution", finding=None):
 
 def at(*near, out=True, job_start=-60, lately=(), **verdict):
     return Situation(replace(VERDICT, **verdict), near, out, minute(job_start), frozenset(lately))
+
+
+def unsure(hazard, gone, until=NEVER, beside=()):
+    return heard()._replace(stops=heard(*beside).stops | {HeardStop(*hazard, minute(gone), until)})
 
 
 def what(*given):
@@ -109,7 +113,7 @@ def test_a_stop_eases_after_15_minutes_away():
 
 
 def test_an_outage_eases_nothing():
-    assert next_step(call(heard((*WIND, -60))), at(gaps=OUTAGE)) is None
+    assert next_step(call(unsure(WIND, -60)), at(gaps=OUTAGE)) is None
 
 
 def test_lightning_has_had_its_wait():
@@ -305,10 +309,23 @@ def test_a_coming_stop_is_new_if_the_last_one_eased_while_the_crew_was_left_alon
 
 @pytest.mark.parametrize("known", [STORM, LIGHTNING])
 def test_a_stop_that_ends_in_an_outage_is_kept_and_begins_to_age(known):
-    assert next_step(call(heard(known)), at(gaps=OUTAGE)) == Step("note", heard((*known, 0)))
+    assert next_step(call(heard(known)), at(gaps=OUTAGE)) == Step("note", unsure(known, 0))
+
+
+def test_the_hold_begins_when_an_outage_ends():
+    assert next_step(call(unsure(STORM, -60)), at()) == Step("note", unsure(STORM, -60, minute(15)))
+    assert reviews_of(unsure(STORM, -60, minute(1)), at()) == [minute(1)]
+    assert reviews_of(unsure(STORM, -60), at()) == []
+    assert next_step(call(unsure(STORM, -60, minute(1))), at()) is None
+    assert what(call(unsure(STORM, -60, NOW)), at()) == "ease"
+
+
+def test_a_stop_that_an_outage_keeps_outlasts_the_message_of_another():
+    asked = next_step(call(unsure(STORM, -20)), at(stop(WIND), gaps=OUTAGE))
+    assert (asked.what, asked.heard.stops) == ("ask", heard(WIND).stops | unsure(STORM, -20).stops)
 
 
 @pytest.mark.parametrize(("new", "told"), [(None, None), (RAIN, "ask"), (LIGHTNING, "ask")])
 def test_lightning_that_only_an_outage_keeps_hides_nothing_beside_a_lasting_stop(new, told):
     near = [stop(each) for each in (WIND, new) if each]
-    assert what(call(heard(WIND, (*LIGHTNING, -60))), at(*near, gaps=OUTAGE)) == told
+    assert what(call(unsure(LIGHTNING, -60, beside=[WIND])), at(*near, gaps=OUTAGE)) == told
