@@ -88,7 +88,7 @@ def _unread(
 ) -> Iterator[tuple[Cause, Span]]:
     """The failed requests for which no other model has answered."""
     for cause, span, measure in forecasts.shortfalls:
-        if measure in measures and span and (failed := span.within(hours)):
+        if measure and measure in measures and span and (failed := span.within(hours)):
             known = (
                 r.span for f in fresh for r in f.values[measure].touching(failed) if r.high - r.low < inf
             )
