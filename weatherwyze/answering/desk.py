@@ -11,12 +11,11 @@ from sqlalchemy import Connection
 from weatherwyze.answering import queue
 from weatherwyze.answering.calls import CALLED_OFF, Call, Heard, add_calls, save_calls
 from weatherwyze.answering.gateways import Medium, media_in_use
-from weatherwyze.answering.steps import Step
+from weatherwyze.answering.steps import Step, heard_when_asked_again
 from weatherwyze.bookings.acts import add_acts
 from weatherwyze.domain.acts import Act, Kind
 from weatherwyze.domain.words import folded
 from weatherwyze.notifying.outbox import NewNotice, add_notices
-from weatherwyze.notifying.rules import NEVER
 from weatherwyze.people.crews import Crew, crews_named
 from weatherwyze.settings import Settings
 from weatherwyze.text.crew_messages import Purpose
@@ -81,11 +80,7 @@ class Desk:
         """Puts the same Stop to another crew, or to a corrected number. The old link stops working."""
         notice = replace(call.facts, crew=crew_name, phone=crew.phone if crew else None)
         call.escalate_at = None  # they have had no chance to answer
-        # The message speaks of the Stops that were there last, so one that went before is news if it returns.
-        stops = call.has_heard.stops
-        last = max((stop.gone or NEVER for stop in stops), default=NEVER)
-        told = frozenset(stop for stop in stops if (stop.gone or NEVER) == last or stop.kept_until)
-        self._ask(call, notice, call.has_heard._replace(stops=told), crew, call.entry_id)
+        self._ask(call, notice, heard_when_asked_again(call.has_heard, self.now), crew, call.entry_id)
 
     def hand_over(self, call: Call, crew_name: str | None) -> None:
         """Ends a call. If its job is now another crew's, the first may still be on site."""

@@ -122,6 +122,14 @@ def reviews_of(heard: Heard, at: Situation) -> list[datetime]:
     return [time for time in times if time > at.now]
 
 
+def heard_when_asked_again(heard: Heard, now: datetime) -> Heard:
+    """The message speaks of the Stops that were there last, and of none that went before."""
+    last = max((stop.gone or NEVER for stop in heard.stops), default=NEVER)
+    told = {stop for stop in heard.stops if (stop.gone or NEVER) == last}
+    unsure = (_as_news(stop, now) for stop in heard.stops - told if stop.kept_until)
+    return heard._replace(stops=frozenset((*told, *unsure)))
+
+
 def crew_id(call: Call) -> str:
     """What stands for the person in a Stop that a crew makes from its link."""
     return f"call {call.id}"
@@ -181,10 +189,9 @@ def _may_be_released(call: Call, heard: Heard, at: Situation) -> bool:
 
 def _telling(what: Literal["ask", "adopt", "override", "note"], heard: Heard, at: Situation) -> Step:
     stops, override = _present(at, begun=False), at.verdict.rulings.override
+    unsure = (_as_news(stop, at.now) for stop in _unsure(heard, stops, at))
     told = Heard(
-        frozenset(
-            (*(HeardStop(each.hazard.name, each.gravity) for each in stops), *_unsure(heard, stops, at))
-        ),
+        frozenset((*(HeardStop(each.hazard.name, each.gravity) for each in stops), *unsure)),
         bool(at.stops_now),
         at.first_run.start,
         at.verdict.site.position,
@@ -227,6 +234,11 @@ def _unsure(heard: Heard, present: Sequence[Present], at: Situation) -> list[Hea
         if stop.name not in _names(present) and until and at.now < until:
             unsure.append(stop._replace(gone=stop.gone or at.now, kept_until=until))
     return unsure
+
+
+def _as_news(stop: HeardStop, now: datetime) -> HeardStop:
+    """For a call whose message does not name it. It then hides no hazard, and is news if it returns."""
+    return stop._replace(gone=min(stop.gone or now, now - HOLD))
 
 
 def _names(stops: Sequence[Present]) -> set[str]:

@@ -1,6 +1,6 @@
 """Decides whether a verdict is news, given what people were last told. Worsen at once, relax slowly."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
@@ -39,7 +39,7 @@ class Hazard(NamedTuple):
     start: datetime
     absent_since: datetime | None = None  # with the sources answering
     end: datetime | None = None  # None when it has no known end
-    gone: datetime | None = None  # since when no verdict has had it, in an outage too
+    gone: datetime | None = None  # since when it has not been near, in an outage too
 
 
 HAZARDS_JSON = TypeAdapter(list[Hazard])
@@ -85,8 +85,8 @@ def decide(told: list[Hazard], checked: Checked, *, out: bool = False) -> Decisi
     if not verdict.site.country:
         told = [h for h in told if h.status == "unknown"]  # losing the site is no easing
     # An outage, or another Stop ahead, keeps an ended Stop from easing. Its return is still news.
-    told = [h for h in told if not ((h.status, h.name) in present and _is_long_gone(h, now))]
-    known = {(h.status, h.name): _seen_again(h, present, verdict) for h in told}
+    told = [h for h in told if not ((h.status, h.name) in near and _is_long_gone(h, now))]
+    known = {(h.status, h.name): _seen_again(h, present, near, verdict) for h in told}
     level = _worst(known.values())
     kept = {
         key: h
@@ -164,13 +164,14 @@ def _reminder_at(hazard: Hazard, kept: dict[Key, Hazard], window: Span, now: dat
     return now if hazard.start >= told.end else max(now, untold[0].start - REMINDER_LEAD)
 
 
-def _seen_again(told: Hazard, present: dict[Key, Hazard], verdict: Verdict) -> Hazard:
+def _seen_again(told: Hazard, present: Container[Key], near: Container[Key], verdict: Verdict) -> Hazard:
     """A hazard is absent only for as long as we can see that it is."""
-    if (told.status, told.name) in present:
-        return told._replace(absent_since=None, gone=None)
-    now = verdict.checked_at
-    absent_since = None if is_blind(told.name, verdict) else told.absent_since or now
-    return told._replace(absent_since=absent_since, gone=told.gone or now)
+    key, now = (told.status, told.name), verdict.checked_at
+    is_absent = key not in present and not is_blind(told.name, verdict)
+    return told._replace(
+        absent_since=(told.absent_since or now) if is_absent else None,
+        gone=None if key in near else told.gone or now,
+    )
 
 
 def _is_long_gone(told: Hazard, now: datetime) -> bool:

@@ -17,7 +17,14 @@ from tests.answering.decisions.given import (
 from tests.support.harness import NOW
 from tests.support.judging import SITE
 from weatherwyze.answering.calls import Heard, HeardStop
-from weatherwyze.answering.steps import Situation, Step, next_step, reviews_of, step_while_away
+from weatherwyze.answering.steps import (
+    Situation,
+    Step,
+    heard_when_asked_again,
+    next_step,
+    reviews_of,
+    step_while_away,
+)
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import Breach, Gap, Sighting
 from weatherwyze.domain.measures import Measure
@@ -329,3 +336,12 @@ def test_a_stop_that_an_outage_keeps_outlasts_the_message_of_another():
 def test_lightning_that_only_an_outage_keeps_hides_nothing_beside_a_lasting_stop(new, told):
     near = [stop(each) for each in (WIND, new) if each]
     assert what(call(unsure(LIGHTNING, -60, beside=[WIND])), at(*near, gaps=OUTAGE)) == told
+
+
+def test_a_stop_that_a_new_message_leaves_out_keeps_the_call_open_and_hides_nothing():
+    tornado, wind = ("tornado", 4), stop(WIND)
+    came_back = next_step(call(heard(tornado, left=minute(-1))), at(wind, gaps=OUTAGE)).heard
+    took_over = heard_when_asked_again(unsure(tornado, -1, beside=[WIND]), NOW)
+    for told in (came_back, took_over):
+        assert told == unsure(tornado, -15, beside=[WIND])
+        assert what(call(told), at(wind, stop(LIGHTNING), gaps=OUTAGE)) == "ask"

@@ -1,0 +1,15 @@
+"""What a verdict means for dispatch, given what it has been told."""
+
+from tests.support.harness import HOUR, NOW
+from tests.support.judging import forecast, question, verdict
+from weatherwyze.domain.checked import Checked
+from weatherwyze.domain.spans import Span
+from weatherwyze.notifying.rules import HOLD, Hazard, decide
+
+
+def test_a_stop_that_comes_back_too_far_ahead_to_tell_is_still_owed_its_easing():
+    asked = question(window=Span(NOW, NOW + 50 * HOUR))
+    found = verdict(forecast(first=-8, wind_gust=[10] * 48 + [90] * 12), asked=asked)
+    told = Hazard("stop", "wind_gust", NOW - HOUR, end=NOW - HOLD, gone=NOW - HOLD)
+    decision = decide([told], Checked(found, asked, None, None, ()))
+    assert (decision.told, decision.news) == ([told], None)
