@@ -2,7 +2,10 @@
 
 from tests.support.harness import HOUR, NOW
 from tests.support.judging import forecast, question, verdict
+from weatherwyze.domain.alerts import AlertAnswer
 from weatherwyze.domain.checked import Checked
+from weatherwyze.domain.forecast import Forecasts
+from weatherwyze.domain.judge import Weather
 from weatherwyze.domain.spans import Span
 from weatherwyze.notifying.rules import HOLD, Hazard, decide
 
@@ -11,5 +14,5 @@ def test_a_stop_that_comes_back_too_far_ahead_to_tell_is_still_owed_its_easing()
     asked = question(window=Span(NOW, NOW + 50 * HOUR))
     found = verdict(forecast(first=-8, wind_gust=[10] * 48 + [90] * 12), asked=asked)
     told = Hazard("stop", "wind_gust", NOW - HOUR, end=NOW - HOLD, gone=NOW - HOLD)
-    decision = decide([told], Checked(found, asked, None, None, ()))
+    decision = decide([told], Checked(found, asked, Weather(Forecasts(), AlertAnswer()), None, ()))
     assert (decision.told, decision.news) == ([told], None)

@@ -15,7 +15,7 @@ from tests.answering.decisions.given import (
     stopped_by,
 )
 from tests.support.harness import NOW
-from tests.support.judging import SITE
+from tests.support.judging import CALM, SITE, alert, verdict
 from weatherwyze.answering.calls import Heard, HeardStop
 from weatherwyze.answering.steps import (
     Situation,
@@ -345,3 +345,26 @@ def test_a_stop_that_a_new_message_leaves_out_keeps_the_call_open_and_hides_noth
     for told in (came_back, took_over):
         assert told == unsure(tornado, -15, beside=[WIND])
         assert what(call(told), at(wind, stop(LIGHTNING), gaps=OUTAGE)) == "ask"
+
+
+@pytest.mark.parametrize(
+    ("checked", "event", "lasts", "stops", "told"),
+    [
+        (-15, "Tornado Warning", (-20, 0), (), "ask"),
+        (-14, "Tornado Warning", (-20, 0), (), None),
+        (-15, "Tornado Warning", (-20, 0), (OWN,), None),
+        (-15, "Tornado Warning", (-20, 1), (), None),
+        (-15, "Tornado Warning", (14, 60), (), None),
+        (-15, "Tornado Warning", (15, 60), (), "ask"),
+        (-15, "Tornado Watch", (-20, 60), (), "ask"),
+    ],
+)
+def test_a_stop_is_new_if_those_known_ran_out_while_nothing_was_checked(checked, event, lasts, stops, told):
+    (finding,) = verdict(CALM, alerts=[alert(event)]).alerts
+    alerts = (finding._replace(span=Span(*map(minute, lasts))),)
+    last = replace(VERDICT, checked_at=minute(checked), alerts=alerts, breaches=(), rulings=Rulings(stops))
+    assert what(call(heard(STORM)), at(stop(STORM))._replace(earlier=last)) == told
+
+
+def test_a_call_with_no_stop_can_be_asked_again():
+    assert heard_when_asked_again(heard(), NOW) == heard()
