@@ -176,7 +176,7 @@ class Audit:
     def _note_stops(self, job, stops):
         """A Stop that has been plain for TO_REACT is owed a message, even if it then goes away."""
         earlier = self._stop_since.pop(job, {})
-        if stops:
+        if stops and self._is_running:  # one that comes and goes while no replica runs is owed nothing
             self._stop_since[job] = {hazard: earlier.get(hazard, now()) for hazard in stops}
         for hazard in (stops & earlier.keys()) - self._due[job.name]:
             if now() >= earlier[hazard] + TO_REACT:
