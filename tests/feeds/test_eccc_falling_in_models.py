@@ -194,14 +194,15 @@ async def test_the_models_show_the_thaw_after_ice_in_the_pages_words(harness):
         (TORONTO, FROST, 46, 56),
         (REMOTE, {}, 43, 50),
         (REMOTE, {"temperature_c": 10}, 59, 66),
-        (REMOTE, FROST, 92, 118),
-        (REMOTE, {"snow_mm": 10, **FROST}, 147, 183),
+        (REMOTE, FROST, 92, 147),
+        (REMOTE, {"snow_mm": 10, **FROST}, 147, 205),
     ],
 )
-async def test_the_values_that_a_four_hour_roof_costs(place, weather, tomorrow, day_four):
+async def test_the_values_that_a_four_hour_roof_costs(tmp_path, place, weather, tomorrow, day_four):
     spent = []
     for days in (1, 3):
-        async with running() as harness:
+        # In one database, the second check would find the first one's values.
+        async with running(database_url=f"sqlite:///{tmp_path}/{days}.db") as harness:
             harness.world.weather = always(**weather)
             await harness.verdict(place, SOON + days * DAY)
             spent.append(harness.upstream.requests["geomet", "value"])
