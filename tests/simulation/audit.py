@@ -162,7 +162,8 @@ class Audit:
         if not is_watched:
             memory.interrupt()
         memory.learn(case, self._oracle.alerts(soon, STOP, now(), held=False), TO_REACT)
-        standing = self._standing(job)
+        # The coming hour of a crew that is out may have reached a known hazard since the last check.
+        standing = memory.standing(case_of(job, now(), now() - TO_REACT))
         if is_watched and standing and (basis := self.rests_on(job)):
             self._counts["readings of a Stop that rests on"][f"{basis} in {job.place.country}"] += 1
         # An edit or a new policy leaves the board at Not checked until the next check.

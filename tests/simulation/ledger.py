@@ -17,6 +17,7 @@ class Edition(NamedTuple):
     issued: int  # an hour
     received: float
     hours: dict[str, int]  # those that it holds, by measure
+    made: float  # a stale page carries the warnings of this time
 
 
 class Ledger:

@@ -120,10 +120,9 @@ class Oracle:
     def on_the_page(self, case, at):
         """The warnings that a Canadian town's page may be giving, though the list lacks them."""
         town = home_of(case.place)
-        times = [
-            at,
-            *(copy.received for copy in self._ledger.editions[town][:1]),
-        ]  # a copy is read for a while
+        # A copy is read for a while, and may have been stale when it came.
+        copies = self._ledger.editions[town][:1]
+        times = [at, *(time for copy in copies for time in (copy.received, copy.made))]
         listed = (alert for time in times for alert in self._truth.listed("CA", time))
         return {alert.event.lower() for alert in listed if alert.place == town}
 

@@ -46,6 +46,7 @@ class _Posting:
     def forget(self, hazards):
         for known in (*self.met.values(), *self.links.values()):
             known -= hazards
+        self.absent_since = {each: at for each, at in self.absent_since.items() if each not in hazards}
 
 
 class RollCall:
@@ -200,6 +201,7 @@ class RollCall:
         """Only while the service can see that it has."""
         known = set().union(*posting.met.values(), *posting.links.values())
         if not known:
+            posting.absent_since = {}
             return
         if statuses & {"go", "caution"}:
             absent = known

@@ -99,7 +99,7 @@ class Upstream:
         for layer in body["properties"].values() if kind == "reorder" else ():
             if isinstance(layer, dict) and "values" in layer:
                 self._dice.shuffle(layer["values"])
-        return _reply(body), lambda ledger: ledger.edition(place, Edition(issued, now(), hours))
+        return _reply(body), lambda ledger: ledger.edition(place, Edition(issued, now(), hours, at))
 
     def _eccc_alerts(self, request, kind, severity):
         body, as_of = self._listing(request, kind, severity), now()
@@ -164,7 +164,7 @@ class Upstream:
         if kind == "reorder":
             self._dice.shuffle(rows)
         hours = dict.fromkeys(MEASURES, hours_from(updated + 1, updated + 1 + len(rows))) | {"visibility": 0}
-        return _reply(body), lambda ledger: ledger.edition(place, Edition(issued, now(), hours))
+        return _reply(body), lambda ledger: ledger.edition(place, Edition(issued, now(), hours, at))
 
     def _geomet_capabilities(self, request, kind, severity):
         response = ANSWERS["geomet"](self._world("CA", _served_from(kind, severity), alerts=False), request)

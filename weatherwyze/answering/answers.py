@@ -12,6 +12,7 @@ from weatherwyze.answering.desk import Desk
 from weatherwyze.answering.tables import calls
 from weatherwyze.bookings.acts import acts
 from weatherwyze.bookings.queries import StoredBooking, bookings_by_id
+from weatherwyze.bookings.tables import bookings
 from weatherwyze.bookings.verdicts import StoredVerdict
 from weatherwyze.db.batches import batches
 from weatherwyze.domain.booking import Booking
@@ -116,11 +117,16 @@ def unanswered(connection: Connection, now: datetime, *conditions: ColumnElement
                 out = call.begun or is_out(each.booking, now, zone_named(facts.time_zone))
                 found.append(Unanswered(call, facts, each, crew, out))
     found += called_off(connection, now)
-    return sorted(found, key=lambda each: (not each.out, exposure_order(each.facts), each.call.made))
+    return sorted(found, key=_order_to_call)
+
+
+def _order_to_call(each: Unanswered) -> tuple[object, ...]:
+    """A crew whose hours are over has probably gone home, so it follows those who are still at work."""
+    return not each.out, each.facts.since_asked == "hours_over", exposure_order(each.facts), each.call.made
 
 
 def called_off(connection: Connection, now: datetime, booking_id: UUID | None = None) -> list[Unanswered]:
-    """The crews whose job was taken from them under a Stop that they have not answered."""
+    """The crews whose job ended, or was taken from them, under a Stop that they have not answered."""
     its_own = [calls.c.booking_id == booking_id] if booking_id else []
     found = calls_where(connection, _is_called_off_unanswered(now), *its_own)
     crews = crews_named(connection, [call.crew for call in found])
@@ -130,12 +136,17 @@ def called_off(connection: Connection, now: datetime, booking_id: UUID | None = 
 
 
 def _is_called_off_unanswered(now: datetime) -> ColumnElement[bool]:
-    """For as long as a crew counts as out after a job's end, unless it answers another Stop."""
+    """While a crew counts as out after a job's end, unless it completes the job or answers a Stop."""
     other = calls.alias()
     return and_(
         calls.c.closed > now - UNREPORTED_OVERRUN,
         calls.c.escalations == CALLED_OFF,
         calls.c.answered.is_(None),
+        ~exists().where(
+            bookings.c.id == calls.c.booking_id,
+            bookings.c.crew == calls.c.crew,
+            bookings.c.progress == "completed",
+        ),
         ~exists().where(
             other.c.crew_key == calls.c.crew_key,
             other.c.answered >= calls.c.closed,

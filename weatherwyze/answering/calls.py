@@ -17,7 +17,7 @@ from weatherwyze.text.notices import BOOKING_NOTICE_JSON, BookingNotice
 # Of a link. A Stop that lasts longer is put to the crew again.
 CALL_LIFE = 2 * DAY
 
-# In `Call.escalations`: the call was closed with no answer, since its job was taken from the crew.
+# In `Call.escalations`: the call was closed with no answer, since its job ended or was taken away.
 CALLED_OFF = 3
 
 IS_OPEN = calls.c.closed.is_(None)

@@ -163,6 +163,9 @@ class Desk:
         else:
             self.close(call)
             self.send(call, "release", call.facts)
+            if call.begun and not call.answered:  # it has been escalated, and must stay on the board
+                call.tell(call.has_heard, replace(call.facts, since_asked="hours_over"))
+                call.escalations = CALLED_OFF
 
     def _numbered_acts(self) -> Iterator[tuple[UUID, Act]]:
         return ((call.booking_id, act.model_copy(update={"call": call.id})) for call, act in self._acts)

@@ -115,7 +115,7 @@ def reviews_of(heard: Heard, at: Situation) -> list[datetime]:
     """When the clock alone may call for a step, though the verdict stays the same."""
     times = [stop.gone + HOLD for stop in heard.stops if stop.gone]
     times += [stop.kept_until for stop in heard.stops if stop.kept_until and stop.kept_until < NEVER]
-    if heard.begun and _is_out_of_sight(heard, at):
+    if _is_out_of_sight(heard, at):
         times.append(at.now + MINUTE)
     elif heard.start:
         times.append(heard.start - STOP_LEAD)
@@ -145,7 +145,7 @@ def _about_stops(call: Call | None, heard: Heard, at: Situation) -> Step | None:
         # A new call would take the page on which the crew has yet to confirm conditions.
         is_confirming = call and call.eased and not call.confirmed and at.out and not at.stops_now
         return _telling("ask", heard, at) if at.stops and not is_confirming else None
-    if heard.begun and _is_out_of_sight(heard, at):
+    if _is_out_of_sight(heard, at):
         return Step("release") if _may_be_released(call, heard, at) else None
     if at.stops and (heard.override_made or _has_moved(heard, at.verdict) or _has_another_start(heard, at)):
         return _telling("ask", heard, at)
@@ -153,7 +153,8 @@ def _about_stops(call: Call | None, heard: Heard, at: Situation) -> Step | None:
     is_outdated = heard.left or (heard.begun and at.follows_a_gap)
     held = [] if present and is_outdated else _still_held(heard, present, at)
     new = [each for each in present if each.hazard.name not in {stop.name for stop in held}]
-    gravest = max((stop.gravity for stop in held), default=0)
+    # Letting a warning that has just ended count would spare a message, but the crew may think it is over.
+    gravest = max((stop.gravity for stop in held if not stop.gone), default=0)
     if any(each.gravity >= gravest for each in new if each.hazard.name not in _own_stops(call, at)):
         return _telling("ask", heard, at)
     held = list({stop.name: stop for stop in (*held, *_unsure(heard, present, at))}.values())
@@ -176,9 +177,12 @@ def _has_another_start(heard: Heard, at: Situation) -> bool:
 
 
 def _is_out_of_sight(heard: Heard, at: Situation) -> bool:
-    """Nothing is judged outside a job's hours, but for alerts and observations just past its end."""
+    """Nothing is judged outside a job's hours, but for alerts and observations just past its end.
+
+    Their end is no easing: the forecast is no longer read, and the crew could be sent back into a gale.
+    """
     is_past = any(gap.cause is Cause.PAST for gap in at.verdict.gaps)
-    return not at.out or (is_past and not at.stops_now and any(stop.gravity == 1 for stop in heard.stops))
+    return (heard.begun and not at.out) or (is_past and bool(heard.stops) and not at.stops_now)
 
 
 def _may_be_released(call: Call, heard: Heard, at: Situation) -> bool:

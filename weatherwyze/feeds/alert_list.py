@@ -94,7 +94,10 @@ class AlertList:
     def following(
         cls, earlier: "AlertList | None", messages: Sequence[Message], now: datetime, confirmed: datetime
     ) -> "AlertList":
-        """The new complete list, plus the alerts that have just left it: one absence cancels nothing."""
+        """The new complete list, plus the alerts that have just left it: one absence cancels nothing.
+
+        `now` is when the list arrived, so that a slow reply does not shorten their hold.
+        """
         if earlier and earlier.confirmed and confirmed < earlier.confirmed <= now:
             # An older copy ends nothing, and rewrites nothing that is listed.
             listed = {old.alert.id for old in earlier.messages if not old.alert.vanished}

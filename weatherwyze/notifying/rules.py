@@ -10,6 +10,7 @@ from weatherwyze.domain.causes import SOURCE_FAILURES, Cause
 from weatherwyze.domain.checked import Checked
 from weatherwyze.domain.findings import AlertFinding, Breach, Gap
 from weatherwyze.domain.measures import Measure
+from weatherwyze.domain.presence import STOP_LEAD
 from weatherwyze.domain.rulings import WorkStop, threats_to_life
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE, Span, merged
 from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
@@ -97,6 +98,7 @@ def decide(told: list[Hazard], checked: Checked, *, out: bool = False) -> Decisi
         key: at for key, hazard in near.items() if (at := _reminder_at(hazard, kept, verdict.window, now))
     }
     worse = [key for key, h in near.items() if _is_worse(h, kept, level) or reminders.get(key) == now]
+    worse += _after_a_stop_with_no_end(near, present, kept, now)
     news = None
     if worse:
         first = min(
@@ -149,6 +151,22 @@ def _is_worse(hazard: Hazard, kept: dict[Key, Hazard], level: Status) -> bool:
     if told := kept.get((hazard.status, hazard.name)):
         return hazard.status == "stop" and hazard.start < told.start
     return _rank(hazard.status) <= _rank(level)
+
+
+def _after_a_stop_with_no_end(
+    near: dict[Key, Hazard], present: Container[Key], kept: dict[Key, Hazard], now: datetime
+) -> list[Key]:
+    """The later Stops with the name of an observed one that is over. No message has given their hours.
+
+    They wait while any Stop applies or is held, since "Stop from 3 pm" would read as leave to work now.
+    """
+    stops = {key: hazard for key, hazard in near.items() if hazard.status == "stop"}
+    begun = {
+        key: told for key, told in kept.items() if told.status == "stop" and told.start <= now + STOP_LEAD
+    }
+    if any(each.start <= now + STOP_LEAD for each in stops.values()) or any(k not in present for k in begun):
+        return []
+    return [key for key, told in begun.items() if told.end is None and key in stops]
 
 
 def _reminder_at(hazard: Hazard, kept: dict[Key, Hazard], window: Span, now: datetime) -> datetime | None:

@@ -53,6 +53,7 @@ _CALLED_OFF = {
     "removed": Translatable("job removed"),
     "reassigned": Translatable("job reassigned"),
     "put_off": Translatable("job put off"),
+    "hours_over": Translatable("job hours over"),
 }
 _NOT_FOLLOWED = Translatable("We no longer check their weather.")
 _WAS_FOR = Translatable("It was for: {hazard}")

@@ -17,8 +17,8 @@ from weatherwyze.domain.verdict import WORST_FIRST, Status, Verdict
 from weatherwyze.domain.words import Phrase
 
 Finding = Breach | AlertFinding | Gap
-# How a job was taken from a crew that was out under its Stop.
-CallOff = Literal["cancelled", "removed", "reassigned", "put_off"]
+# How a job ended for a crew that was out under its Stop.
+CallOff = Literal["cancelled", "removed", "reassigned", "put_off", "hours_over"]
 
 
 @dataclass(frozen=True)

@@ -229,10 +229,14 @@ def test_a_crew_is_not_released_while_it_is_silent_or_sheltering(hazard, until, 
     assert what(open_call, at(out=False, job_start=job_start)) == told
 
 
-def test_past_the_jobs_end_a_forecasts_stop_is_released_and_never_eased():
-    assert what(call(heard(WIND)), at(gaps=PAST)) == "release"
+@pytest.mark.parametrize("begun", [True, False])
+@pytest.mark.parametrize("hazard", [WIND, (*STORM, -15), LIGHTNING])
+def test_past_the_jobs_end_a_stop_is_released_and_never_eased(hazard, begun):
+    assert what(call(heard(hazard, begun=begun)), at(gaps=PAST)) == "release"
+
+
+def test_past_the_jobs_end_a_new_stop_is_still_told():
     assert what(call(heard(WIND)), at(stop(STORM), gaps=PAST)) == "ask"
-    assert what(call(heard(LIGHTNING)), at(gaps=PAST)) == "ease"
 
 
 def test_a_warning_is_told_once_with_an_outage_first_and_then_the_soonest():
@@ -284,6 +288,7 @@ def test_the_clock_alone_calls_for_another_look(told, out, reviews):
 
 def test_past_the_jobs_end_a_stop_is_looked_at_each_minute():
     assert reviews_of(heard(WIND), at(gaps=PAST)) == [minute(1)]
+    assert reviews_of(Heard(), at(gaps=PAST)) == []
 
 
 def test_a_crew_that_has_left_under_a_stop_is_noted_once():
@@ -303,9 +308,11 @@ def test_a_crew_that_comes_back_is_asked_about_any_stop_and_hears_of_no_easing_b
     assert next_step(call(left), at()) == Step("note", heard((*STORM, 0))._replace(left=minute(-60)))
 
 
-@pytest.mark.parametrize(("gone", "told"), [(-14, "note"), (-15, "ask")])
-@pytest.mark.parametrize("known", [WIND, STORM])
-def test_stops_that_are_long_gone_hide_no_present_one_even_in_an_outage(known, gone, told):
+@pytest.mark.parametrize(
+    ("known", "gone", "told"),
+    [(WIND, -14, "note"), (WIND, -15, "ask"), (STORM, -1, "ask"), (STORM, -15, "ask")],
+)
+def test_a_stop_that_has_gone_hides_only_its_own_quick_return_even_in_an_outage(known, gone, told):
     assert what(call(heard((*known, gone))), at(stop(WIND), gaps=OUTAGE)) == told
 
 

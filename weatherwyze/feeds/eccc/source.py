@@ -214,12 +214,12 @@ class EcccSource(Source):
         return page
 
     async def _load_alerts(self, _: None, earlier: AlertList | None) -> AlertList:
-        now = self._clock()
+        asked = self._clock()
         listing = await read_collection(self._alert_feed, alerts.COLLECTION)
         messages = alerts.feed_messages(listing)
         if listing.error:
             return AlertList.partial(earlier, messages, listing.error.cause)
-        return AlertList.following(earlier, messages, now, now - listing.age)
+        return AlertList.following(earlier, messages, self._clock(), asked - listing.age)
 
 
 def _merged_pages(other: CityPage, page: CityPage, now: datetime) -> CityPage:

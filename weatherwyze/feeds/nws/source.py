@@ -143,12 +143,12 @@ class NwsSource(Source):
         return grid
 
     async def _load_alerts(self, _: None, earlier: AlertList | None) -> AlertList:
-        now = self._clock()
+        asked = self._clock()
         reply = await self._alert_feed.get(alerts.PATH, alerts.QUERY)
         messages, complete = alerts.parse_alerts(reply)
         if not complete:
             return AlertList.partial(earlier, messages, Cause.INCOMPLETE)
-        return AlertList.following(earlier, messages, now, now - reply.age)
+        return AlertList.following(earlier, messages, self._clock(), asked - reply.age)
 
 
 def _concerning(listed: AlertList, need: Need, zones: tuple[str, ...]) -> list[Message]:
