@@ -5,11 +5,11 @@ from dataclasses import replace
 import httpx
 import pytest
 
-from tests.support.harness import CHICAGO, DAY, HOUR, MINUTE, MONTREAL, NOW, SOON
+from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, MINUTE, MONTREAL, NOW, SOON
 from tests.support.pages import text_of
 from tests.support.phones import CREW, PUBLIC, SUPERVISOR, link_in
 from weatherwyze.bookings.queries import bookings_by_id
-from weatherwyze.demo.weather import Conditions, InventedFlash
+from weatherwyze.demo.weather import Conditions, InventedFlash, InventedReport
 
 pytestmark = pytest.mark.anyio
 
@@ -467,3 +467,39 @@ async def test_a_silent_crew_under_a_tornado_warning_is_called_before_one_under_
     field.world.alerts = [field.alert("a", "Tornado Warning", CHICAGO)]
     await field.weather()
     assert await field.silent() == ["Birch", "Alder"]
+
+
+async def test_the_end_of_lightning_past_the_jobs_hours_sends_nobody_into_a_gale(field):
+    field.on_site(booking={"start": NOW - 4 * HOUR + 10 * MINUTE, "progress": "scheduled"})
+    field.world.weather = lambda _lat, _lon, when: Conditions(
+        gust_kmh=90 if when >= NOW + 40 * MINUTE else 10
+    )
+    field.world.flashes.append(InventedFlash(field.clock(), 42.40, -83.07))
+    await answered(field, await field.weather())
+    assert [text for _ in range(4) for text in await field.weather(10 * MINUTE)] == [(CREW, RELEASED)]
+
+
+async def test_a_warning_that_has_just_ended_hides_no_new_limit(field):
+    field.on_site()
+    field.world.alerts = [field.alert("a", "High Wind Warning", end=NOW + 5 * MINUTE)]
+    await answered(field, await field.weather())
+    assert await field.weather(5 * MINUTE) == []
+    field.world.reports = [InventedReport("KINV", *DETROIT, field.clock(), gust_kt=50)]
+    ((_, text),) = await field.weather(5 * MINUTE)
+    assert "gusts of" in text.lower() and "Answer:" in text
+
+
+async def test_dispatch_hears_of_forecast_wind_once_the_reported_wind_is_over(field):
+    field.on_site(booking={"hours": 8})
+    field.world.weather = lambda _lat, _lon, when: Conditions(gust_kmh=90 if when >= NOW + 5 * HOUR else 10)
+    field.world.reports = [InventedReport("KINV", *DETROIT, field.clock(), gust_kt=50)]
+    await answered(field, await field.weather())
+    assert len(await field.deliver()) == 1
+    await field.weather(95 * MINUTE)
+    ((_, text),) = await field.deliver()
+    assert "Stop, " in text and "2 pm" in text
+    await field.weather(20 * MINUTE)
+    assert await field.deliver() == []
+    field.world.reports = [InventedReport("KINV", *DETROIT, field.clock(), gust_kt=50)]
+    await field.weather(5 * MINUTE)
+    assert any("Stop, " in text and "KINV" in text for _, text in await field.deliver())

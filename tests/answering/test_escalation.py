@@ -462,3 +462,34 @@ async def test_a_supervisor_who_heard_that_a_stop_had_eased_hears_that_it_is_bac
     assert dict(await field.weather())[SUPERVISOR].startswith(
         f"Call Alder {CREW} now: no answer to a Stop. Tornado Warning. Roof 17. Stop until "
     )
+
+
+async def silent_past_its_hours(field):
+    booking = field.on_site(booking={"start": NOW - 4 * HOUR + 3 * MINUTE, "progress": "scheduled"})
+    field.world.weather = lambda *_: Conditions(gust_kmh=70)
+    await field.weather()
+    await field.texts(5 * MINUTE)
+    await field.texts(5 * MINUTE)
+    ((_, text),) = await field.weather()
+    assert "We no longer check" in text
+    return booking
+
+
+@pytest.mark.parametrize("cleared_by", ["phone", "completing the job"])
+async def test_a_silent_crew_stays_on_the_board_when_its_hours_are_over(field_on_each_database, cleared_by):
+    field = field_on_each_database
+    booking = await silent_past_its_hours(field)
+    async with signed_in(field.harness) as client:
+        assert "Job hours over. We no longer check their weather." in text_of(await client.get("/"))
+        if cleared_by == "phone":
+            await submit(client, f"/bookings/{booking.id}/told-by-phone", call=1)
+        else:
+            field.edit(booking, progress="completed")
+    assert await field.silent() == []
+
+
+async def test_a_crew_whose_hours_are_over_is_called_after_one_at_work(field):
+    await silent_past_its_hours(field)
+    field.on_site("Birch", phone="+13135550102")
+    await field.weather()
+    assert await field.silent() == ["Birch", "Alder"]

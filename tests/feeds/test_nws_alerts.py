@@ -294,3 +294,16 @@ async def test_a_fire_zone_linked_as_a_forecast_zone(harness, event, counties, s
         harness, us_alert(event), affectedZones=[f"{zones}/forecast/MIZ910"], geocode={"SAME": counties}
     )
     assert (await harness.verdict()).status == status
+
+
+async def test_a_slow_list_does_not_shorten_the_hold(harness):
+    def slowly(_, reply):
+        harness.clock.advance(MINUTE / 6)
+        return reply
+
+    await a_minute_later(harness, TORNADO)
+    harness.upstream.tamper = slowly
+    await a_minute_later(harness)
+    harness.upstream.tamper = None
+    assert (await a_minute_later(harness, minutes=9.9)).status == "stop"
+    assert (await a_minute_later(harness)).status == "go"

@@ -1,5 +1,7 @@
 """What a verdict means for dispatch, given what it has been told."""
 
+import pytest
+
 from tests.support.harness import HOUR, NOW
 from tests.support.judging import forecast, question, verdict
 from weatherwyze.domain.alerts import AlertAnswer
@@ -16,3 +18,16 @@ def test_a_stop_that_comes_back_too_far_ahead_to_tell_is_still_owed_its_easing()
     told = Hazard("stop", "wind_gust", NOW - HOUR, end=NOW - HOLD, gone=NOW - HOLD)
     decision = decide([told], Checked(found, asked, Weather(Forecasts(), AlertAnswer()), None, ()))
     assert (decision.told, decision.news) == ([told], None)
+
+
+@pytest.mark.parametrize(
+    ("beside", "is_told"),
+    [([], True), ([Hazard("stop", "tornado warning", NOW - HOUR)], False)],
+    ids=["alone", "another is held"],
+)
+def test_a_later_stop_follows_an_observed_one_unless_another_is_held(beside, is_told):
+    asked = question(window=Span(NOW, NOW + 8 * HOUR))
+    found = verdict(forecast(first=-8, wind_gust=[10] * 14 + [90] * 12), asked=asked)
+    told = [Hazard("stop", "wind_gust", NOW - HOUR), *beside]
+    decision = decide(told, Checked(found, asked, Weather(Forecasts(), AlertAnswer()), None, ()))
+    assert (decision.news is not None) == is_told

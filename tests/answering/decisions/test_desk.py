@@ -7,6 +7,7 @@ import pytest
 from tests.answering.decisions.given import NOTICE, OVERRIDDEN, VERDICT, call, heard, minute, stopped_by
 from tests.answering.decisions.office import ALDER, BIRCH, EMAIL, PHONE, SETTINGS, SUPERVISOR
 from tests.support.harness import NOW
+from weatherwyze.answering.calls import CALLED_OFF
 from weatherwyze.answering.desk import Desk
 from weatherwyze.answering.steps import Step
 from weatherwyze.domain.rulings import Rulings
@@ -103,14 +104,28 @@ def test_a_verdict_that_is_first_to_see_a_new_crew_does_not_drop_the_old_one(off
     [
         (1, 1, "last_stop", "put_off"),
         (1, None, "last_stop", "put_off"),
-        (1, 0, "release", None),
-        (0, 1, "release", None),
+        (1, 0, "release", "hours_over"),
+        (0, 1, "release", "hours_over"),
     ],
 )
 def test_a_job_that_is_put_off_repeats_a_stop_that_has_not_ended(office, start, until, sent, how):
     old = office.add(call(WIND, replace(NOTICE, until=minute(until)), phone=PHONE))
     (old,) = take(office, "release", old, replace(NEWER, start=minute(start)))
     assert (office.messages, old.closed, old.facts.since_asked) == ([(sent, PHONE)], NOW, how)
+
+
+@pytest.mark.parametrize(
+    ("begun", "answered", "escalations"), [(True, None, CALLED_OFF), (True, NOW, 0), (False, None, 0)]
+)
+def test_only_a_silent_crew_that_was_under_its_stop_outlasts_its_release(
+    office, begun, answered, escalations
+):
+    (old,) = take(office, "release", office.add(call(WIND._replace(begun=begun), answered=answered)))
+    assert (old.escalations, old.has_heard, office.for_dispatch) == (
+        escalations,
+        WIND._replace(begun=begun),
+        [],
+    )
 
 
 def test_a_warning_needs_no_answer(office):
