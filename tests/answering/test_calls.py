@@ -496,6 +496,8 @@ async def test_dispatch_hears_of_forecast_wind_once_the_reported_wind_is_over(fi
     await answered(field, await field.weather())
     assert len(await field.deliver()) == 1
     await field.weather(95 * MINUTE)
+    assert await field.deliver() == []
+    await field.weather(15 * MINUTE)
     ((_, text),) = await field.deliver()
     assert "Stop, " in text and "2 pm" in text
     await field.weather(20 * MINUTE)

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support.harness import HOUR, NOW
-from tests.support.judging import forecast, question, verdict
+from tests.support.harness import HOUR, MINUTE, NOW
+from tests.support.judging import alert, forecast, question, verdict
 from weatherwyze.domain.alerts import AlertAnswer
 from weatherwyze.domain.checked import Checked
 from weatherwyze.domain.forecast import Forecasts
@@ -21,13 +21,13 @@ def test_a_stop_that_comes_back_too_far_ahead_to_tell_is_still_owed_its_easing()
 
 
 @pytest.mark.parametrize(
-    ("beside", "is_told"),
-    [([], True), ([Hazard("stop", "tornado warning", NOW - HOUR)], False)],
-    ids=["alone", "another is held"],
+    ("absent_for", "alerts", "is_told"),
+    [(HOLD, [], True), (HOLD - MINUTE, [], False), (HOLD, [alert("Tornado Warning")], False)],
 )
-def test_a_later_stop_follows_an_observed_one_unless_another_is_held(beside, is_told):
+def test_a_later_stop_follows_an_observed_one_once_none_applies_or_is_held(absent_for, alerts, is_told):
     asked = question(window=Span(NOW, NOW + 8 * HOUR))
-    found = verdict(forecast(first=-8, wind_gust=[10] * 14 + [90] * 12), asked=asked)
-    told = [Hazard("stop", "wind_gust", NOW - HOUR), *beside]
+    found = verdict(forecast(first=-8, wind_gust=[10] * 14 + [90] * 12), alerts=alerts, asked=asked)
+    told = [Hazard("stop", "wind_gust", NOW - HOUR, absent_since=NOW - absent_for)]
+    told += [Hazard("stop", "tornado warning", NOW - HOUR) for _ in alerts]
     decision = decide(told, Checked(found, asked, Weather(Forecasts(), AlertAnswer()), None, ()))
     assert (decision.news is not None) == is_told

@@ -144,7 +144,7 @@ def _is_called_off_unanswered(now: datetime) -> ColumnElement[bool]:
         calls.c.answered.is_(None),
         ~exists().where(
             bookings.c.id == calls.c.booking_id,
-            bookings.c.crew == calls.c.crew,
+            bookings.c.crew.is_not_distinct_from(calls.c.crew),
             bookings.c.progress == "completed",
         ),
         ~exists().where(

@@ -28,7 +28,7 @@ class HeardStop(NamedTuple):
     name: str  # of the hazard
     gravity: int  # see `notifying.rules.Present`
     gone: datetime | None = None  # since when it has been absent
-    kept_until: datetime | None = None  # it went in an outage, and does not ease before this
+    kept_until: datetime | None = None  # though absent, it does not ease before this
 
 
 class Heard(NamedTuple):

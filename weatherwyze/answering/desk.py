@@ -11,7 +11,8 @@ from sqlalchemy import Connection
 from weatherwyze.answering import queue
 from weatherwyze.answering.calls import CALLED_OFF, Call, Heard, add_calls, save_calls
 from weatherwyze.answering.gateways import Medium, media_in_use
-from weatherwyze.answering.steps import Step, heard_when_asked_again
+from weatherwyze.answering.heard_stops import heard_when_asked_again
+from weatherwyze.answering.steps import Step
 from weatherwyze.bookings.acts import add_acts
 from weatherwyze.domain.acts import Act, Kind
 from weatherwyze.domain.words import folded
@@ -164,7 +165,8 @@ class Desk:
             self.close(call)
             self.send(call, "release", call.facts)
             if call.begun and not call.answered:  # it has been escalated, and must stay on the board
-                call.tell(call.has_heard, replace(call.facts, since_asked="hours_over"))
+                how: CallOff = "put_off" if is_put_off else "hours_over"
+                call.tell(call.has_heard, replace(call.facts, since_asked=how))
                 call.escalations = CALLED_OFF
 
     def _numbered_acts(self) -> Iterator[tuple[UUID, Act]]:

@@ -9,6 +9,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from weatherwyze.answering.calls import Call, Heard, HeardStop
+from weatherwyze.answering.heard_stops import as_news, still_held, unsure_stops, with_their_holds
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import Breach
 from weatherwyze.domain.measures import Measure
@@ -17,19 +18,7 @@ from weatherwyze.domain.presence import STOP_LEAD
 from weatherwyze.domain.rulings import gravest_first
 from weatherwyze.domain.spans import MINUTE, Span, merged
 from weatherwyze.domain.verdict import Verdict
-from weatherwyze.notifying.rules import (
-    HOLD,
-    NEAR,
-    NEVER,
-    THREAT_TO_LIFE,
-    Present,
-    called_stop_name,
-    hold_of,
-    is_blind,
-)
-
-# A threat to life that has been gone this long is a new one when it returns: the crew may have left shelter.
-_THREAT_FORGOTTEN_AFTER = 2 * MINUTE
+from weatherwyze.notifying.rules import HOLD, NEAR, NEVER, Present, called_stop_name, hold_of
 
 
 class Step(NamedTuple):
@@ -122,14 +111,6 @@ def reviews_of(heard: Heard, at: Situation) -> list[datetime]:
     return [time for time in times if time > at.now]
 
 
-def heard_when_asked_again(heard: Heard, now: datetime) -> Heard:
-    """The message speaks of the Stops that were there last, and of none that went before."""
-    last = max((stop.gone or NEVER for stop in heard.stops), default=NEVER)
-    told = {stop for stop in heard.stops if (stop.gone or NEVER) == last}
-    unsure = (_as_news(stop, now) for stop in heard.stops - told if stop.kept_until)
-    return heard._replace(stops=frozenset((*told, *unsure)))
-
-
 def crew_id(call: Call) -> str:
     """What stands for the person in a Stop that a crew makes from its link."""
     return f"call {call.id}"
@@ -151,13 +132,15 @@ def _about_stops(call: Call | None, heard: Heard, at: Situation) -> Step | None:
         return _telling("ask", heard, at)
     present = _present(at, begun=heard.begun)
     is_outdated = heard.left or (heard.begun and at.follows_a_gap)
-    held = [] if present and is_outdated else _still_held(heard, present, at)
+    held = [] if present and is_outdated else still_held(heard, _names(present), at.verdict)
     new = [each for each in present if each.hazard.name not in {stop.name for stop in held}]
     # Letting a warning that has just ended count would spare a message, but the crew may think it is over.
     gravest = max((stop.gravity for stop in held if not stop.gone), default=0)
     if any(each.gravity >= gravest for each in new if each.hazard.name not in _own_stops(call, at)):
-        return _telling("ask", heard, at)
-    held = list({stop.name: stop for stop in (*held, *_unsure(heard, present, at))}.values())
+        return _telling("ask", with_their_holds(heard, held, at.verdict), at)
+    held = list(
+        {stop.name: stop for stop in (*held, *unsure_stops(heard, _names(present), at.verdict))}.values()
+    )
     if not (present or held):
         return Step("ease", Heard(warnings=heard.warnings))
     if at.stops_now and not heard.begun:
@@ -187,13 +170,16 @@ def _is_out_of_sight(heard: Heard, at: Situation) -> bool:
 
 def _may_be_released(call: Call, heard: Heard, at: Situation) -> bool:
     """Not while its silence is being escalated, nor while the crew should still be sheltering."""
-    until = call.facts.until if any(stop.gravity > 1 for stop in heard.stops) else None
-    return not call.escalate_at and not (until and at.now < until)
+    grave = [stop for stop in heard.stops if stop.gravity > 1]
+    waits = [call.facts.until] if grave and call.facts.until else []
+    if at.out and heard.begun:  # a warning that has just ended may be issued again
+        waits += [(stop.gone or heard.left or at.now) + hold_of(stop.name, at.verdict) for stop in grave]
+    return not call.escalate_at and all(at.now >= wait for wait in waits)
 
 
 def _telling(what: Literal["ask", "adopt", "override", "note"], heard: Heard, at: Situation) -> Step:
     stops, override = _present(at, begun=False), at.verdict.rulings.override
-    unsure = (_as_news(stop, at.now) for stop in _unsure(heard, stops, at))
+    unsure = (as_news(stop, at.now) for stop in unsure_stops(heard, _names(stops), at.verdict))
     told = Heard(
         frozenset((*(HeardStop(each.hazard.name, each.gravity) for each in stops), *unsure)),
         bool(at.stops_now),
@@ -210,39 +196,6 @@ def _present(at: Situation, *, begun: bool) -> list[Present]:
     if at.stops_now or begun or not at.stops:
         return at.stops_now
     return [each for each in at.stops if each.hazard.start <= at.first_run.start + STOP_LEAD]
-
-
-def _still_held(heard: Heard, present: Sequence[Present], at: Situation) -> list[HeardStop]:
-    """Those that are present, or too lately gone to be sure. One that is back after longer is new."""
-    held = []
-    for stop in heard.stops:
-        gone_for = at.now - (stop.gone or at.now)
-        if stop.name in _names(present):
-            if gone_for < (HOLD if stop.gravity < THREAT_TO_LIFE else _THREAT_FORGOTTEN_AFTER):
-                held.append(HeardStop(stop.name, stop.gravity))
-        elif gone_for < hold_of(stop.name, at.verdict):
-            held.append(stop._replace(gone=stop.gone or at.now, kept_until=None))
-    return held
-
-
-def _unsure(heard: Heard, present: Sequence[Present], at: Situation) -> list[HeardStop]:
-    """Those that are absent, until the sources have answered for a whole hold. They keep a Stop from easing.
-
-    They hide no new hazard, or a long outage would silence every later storm.
-    """
-    unsure = []
-    for stop in heard.stops:
-        until = stop.kept_until and min(stop.kept_until, at.now + hold_of(stop.name, at.verdict))
-        if is_blind(stop.name, at.verdict):
-            until = NEVER
-        if stop.name not in _names(present) and until and at.now < until:
-            unsure.append(stop._replace(gone=stop.gone or at.now, kept_until=until))
-    return unsure
-
-
-def _as_news(stop: HeardStop, now: datetime) -> HeardStop:
-    """For a call whose message does not name it. It then hides no hazard, and is news if it returns."""
-    return stop._replace(gone=min(stop.gone or now, now - HOLD))
 
 
 def _names(stops: Sequence[Present]) -> set[str]:

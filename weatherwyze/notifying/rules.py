@@ -98,7 +98,6 @@ def decide(told: list[Hazard], checked: Checked, *, out: bool = False) -> Decisi
         key: at for key, hazard in near.items() if (at := _reminder_at(hazard, kept, verdict.window, now))
     }
     worse = [key for key, h in near.items() if _is_worse(h, kept, level) or reminders.get(key) == now]
-    worse += _after_a_stop_with_no_end(near, present, kept, now)
     news = None
     if worse:
         first = min(
@@ -153,22 +152,6 @@ def _is_worse(hazard: Hazard, kept: dict[Key, Hazard], level: Status) -> bool:
     return _rank(hazard.status) <= _rank(level)
 
 
-def _after_a_stop_with_no_end(
-    near: dict[Key, Hazard], present: Container[Key], kept: dict[Key, Hazard], now: datetime
-) -> list[Key]:
-    """The later Stops with the name of an observed one that is over. No message has given their hours.
-
-    They wait while any Stop applies or is held, since "Stop from 3 pm" would read as leave to work now.
-    """
-    stops = {key: hazard for key, hazard in near.items() if hazard.status == "stop"}
-    begun = {
-        key: told for key, told in kept.items() if told.status == "stop" and told.start <= now + STOP_LEAD
-    }
-    if any(each.start <= now + STOP_LEAD for each in stops.values()) or any(k not in present for k in begun):
-        return []
-    return [key for key, told in begun.items() if told.end is None and key in stops]
-
-
 def _reminder_at(hazard: Hazard, kept: dict[Key, Hazard], window: Span, now: datetime) -> datetime | None:
     """When to tell that a Stop reaches into hours of the job that no message has covered."""
     told = kept.get((hazard.status, hazard.name))
@@ -182,14 +165,24 @@ def _reminder_at(hazard: Hazard, kept: dict[Key, Hazard], window: Span, now: dat
     return now if hazard.start >= told.end else max(now, untold[0].start - REMINDER_LEAD)
 
 
-def _seen_again(told: Hazard, present: Container[Key], near: Container[Key], verdict: Verdict) -> Hazard:
+def _seen_again(told: Hazard, present: Container[Key], near: dict[Key, Hazard], verdict: Verdict) -> Hazard:
     """A hazard is absent only for as long as we can see that it is."""
     key, now = (told.status, told.name), verdict.checked_at
-    is_absent = key not in present and not is_blind(told.name, verdict)
+    is_absent = (key not in present or _is_only_ahead(told, near, now)) and not is_blind(told.name, verdict)
     return told._replace(
         absent_since=(told.absent_since or now) if is_absent else None,
         gone=None if key in near else told.gone or now,
     )
+
+
+def _is_only_ahead(told: Hazard, near: dict[Key, Hazard], now: datetime) -> bool:
+    """A Stop that was told with no end is over, and a later one of the same name will be news.
+
+    That waits while any Stop applies, since "Stop from 3 pm" would read as leave to work now.
+    """
+    if told.status != "stop" or told.end or ("stop", told.name) not in near:
+        return False
+    return told.start <= now + STOP_LEAD < min(each.start for each in near.values() if each.status == "stop")
 
 
 def _is_long_gone(told: Hazard, now: datetime) -> bool:

@@ -104,7 +104,7 @@ def test_a_verdict_that_is_first_to_see_a_new_crew_does_not_drop_the_old_one(off
     [
         (1, 1, "last_stop", "put_off"),
         (1, None, "last_stop", "put_off"),
-        (1, 0, "release", "hours_over"),
+        (1, 0, "release", "put_off"),
         (0, 1, "release", "hours_over"),
     ],
 )

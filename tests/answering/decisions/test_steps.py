@@ -17,14 +17,8 @@ from tests.answering.decisions.given import (
 from tests.support.harness import NOW
 from tests.support.judging import CALM, SITE, alert, verdict
 from weatherwyze.answering.calls import Heard, HeardStop
-from weatherwyze.answering.steps import (
-    Situation,
-    Step,
-    heard_when_asked_again,
-    next_step,
-    reviews_of,
-    step_while_away,
-)
+from weatherwyze.answering.heard_stops import heard_when_asked_again
+from weatherwyze.answering.steps import Situation, Step, next_step, reviews_of, step_while_away
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import Breach, Gap, Sighting
 from weatherwyze.domain.measures import Measure
@@ -233,6 +227,24 @@ def test_a_crew_is_not_released_while_it_is_silent_or_sheltering(hazard, until, 
 @pytest.mark.parametrize("hazard", [WIND, (*STORM, -15), LIGHTNING])
 def test_past_the_jobs_end_a_stop_is_released_and_never_eased(hazard, begun):
     assert what(call(heard(hazard, begun=begun)), at(gaps=PAST)) == "release"
+
+
+@pytest.mark.parametrize(
+    ("left", "begun", "told"),
+    [(None, True, None), (-14, True, None), (-15, True, "release"), (None, False, "release")],
+)
+def test_past_the_jobs_end_a_warning_must_stay_away_before_the_release(left, begun, told):
+    assert what(call(heard(STORM, begun=begun, left=minute(left))), at(gaps=PAST)) == told
+
+
+@pytest.mark.parametrize(
+    ("known", "until"), [(heard(STORM), 15), (heard((*STORM, -1)), 14), (unsure(STORM, -5, minute(12)), 12)]
+)
+def test_a_warning_that_has_just_ended_outlasts_a_stop_that_is_lifted_at_once(known, until):
+    asked = next_step(call(known), at(stop(CALLED)))
+    assert (asked.what, asked.heard) == ("ask", unsure(STORM, -15, minute(until), beside=[CALLED]))
+    assert what(call(asked.heard), at(checked_at=minute(until - 1))) == "note"
+    assert what(call(asked.heard), at(checked_at=minute(until))) == "ease"
 
 
 def test_past_the_jobs_end_a_new_stop_is_still_told():
