@@ -505,3 +505,13 @@ async def test_dispatch_hears_of_forecast_wind_once_the_reported_wind_is_over(fi
     field.world.reports = [InventedReport("KINV", *DETROIT, field.clock(), gust_kt=50)]
     await field.weather(5 * MINUTE)
     assert any("Stop, " in text and "KINV" in text for _, text in await field.deliver())
+
+
+async def test_a_warning_that_is_cancelled_past_the_jobs_hours_leaves_no_crew_waiting(field):
+    field.on_site(booking={"start": NOW - 4 * HOUR + 10 * MINUTE, "progress": "scheduled"})
+    field.world.alerts = [warning := field.alert("a", "High Wind Warning", end=NOW + 8 * HOUR)]
+    await answered(field, await field.weather())
+    assert await field.weather(12 * MINUTE) == []
+    field.world.alerts = [cancelled(field, warning)]
+    assert await field.weather() + await field.weather(14 * MINUTE) == []
+    assert await field.weather() == [(CREW, RELEASED)]

@@ -111,7 +111,7 @@ def a_worse_hazard_asks_nothing(monkeypatch):
 
 
 def each_reissue_asks_again(monkeypatch):
-    monkeypatch.setattr(steps, "_still_held", lambda *_: [])
+    monkeypatch.setattr(steps, "still_held", lambda *_: [])
 
 
 def an_override_answers_for_any_hazard(monkeypatch):

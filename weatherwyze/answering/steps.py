@@ -171,9 +171,13 @@ def _is_out_of_sight(heard: Heard, at: Situation) -> bool:
 def _may_be_released(call: Call, heard: Heard, at: Situation) -> bool:
     """Not while its silence is being escalated, nor while the crew should still be sheltering."""
     grave = [stop for stop in heard.stops if stop.gravity > 1]
-    waits = [call.facts.until] if grave and call.facts.until else []
-    if at.out and heard.begun:  # a warning that has just ended may be issued again
-        waits += [(stop.gone or heard.left or at.now) + hold_of(stop.name, at.verdict) for stop in grave]
+    waits = []
+    if not at.out:
+        if call.facts.until and any(not stop.gone for stop in grave):
+            waits = [call.facts.until]
+    elif heard.begun:  # warnings are still read, so these have ended, but they may be issued again
+        waits = [(stop.gone or heard.left or at.now) + hold_of(stop.name, at.verdict) for stop in grave]
+        waits += [stop.kept_until for stop in grave if stop.kept_until and stop.kept_until < NEVER]
     return not call.escalate_at and all(at.now >= wait for wait in waits)
 
 

@@ -247,6 +247,21 @@ def test_a_warning_that_has_just_ended_outlasts_a_stop_that_is_lifted_at_once(kn
     assert what(call(asked.heard), at(checked_at=minute(until))) == "ease"
 
 
+@pytest.mark.parametrize(
+    ("known", "out", "told"),
+    [
+        (heard(STORM, left=minute(-15)), True, "release"),
+        (unsure(STORM, -15, minute(1), beside=[WIND]), True, None),
+        (unsure(STORM, -15, NOW, beside=[WIND]), True, "release"),
+        (unsure(STORM, -15, beside=[WIND]), True, "release"),
+        (unsure(STORM, -15, beside=[WIND]), False, "release"),
+        (heard((*STORM, -15), left=NOW), True, "release"),
+    ],
+)
+def test_a_release_waits_for_the_hold_of_a_warning_that_has_gone_and_not_for_its_stated_end(known, out, told):
+    assert what(call(known, replace(NOTICE, until=minute(480))), at(gaps=PAST, out=out)) == told
+
+
 def test_past_the_jobs_end_a_new_stop_is_still_told():
     assert what(call(heard(WIND)), at(stop(STORM), gaps=PAST)) == "ask"
 
