@@ -128,6 +128,13 @@ def test_only_a_silent_crew_that_was_under_its_stop_outlasts_its_release(
     )
 
 
+def test_a_new_crew_takes_over_the_hold_of_a_stop_that_has_gone(office):
+    desk, known = Desk(SETTINGS, NOW), heard(("wind", 1), ("storm", 2, -1, 14))
+    desk.ask_again(office.add(call(known)), "Birch", BIRCH)
+    desk.save(office.connection)
+    assert office.calls[-1].has_heard == heard(("wind", 1), ("storm", 2, -15, 14))
+
+
 def test_a_warning_needs_no_answer(office):
     (new,) = take(office, "warn")
     assert (new.is_stop, new.escalate_at, new.entry_id, new.facts) == (False, None, 4, NEWER)

@@ -262,6 +262,12 @@ def test_a_release_waits_for_the_hold_of_a_warning_that_has_gone_and_not_for_its
     assert what(call(known, replace(NOTICE, until=minute(480))), at(gaps=PAST, out=out)) == told
 
 
+def test_lightning_that_ended_with_the_satellite_lost_keeps_its_hold_through_a_new_stop():
+    lost = (Gap("lightning", Cause.UNAVAILABLE, VERDICT.window, blocking=False),)
+    asked = next_step(call(heard(LIGHTNING)), at(stop(WIND), gaps=lost))
+    assert (asked.what, asked.heard) == ("ask", unsure(LIGHTNING, -15, minute(15), beside=[WIND]))
+
+
 def test_past_the_jobs_end_a_new_stop_is_still_told():
     assert what(call(heard(WIND)), at(stop(STORM), gaps=PAST)) == "ask"
 
