@@ -515,3 +515,49 @@ async def test_a_warning_that_is_cancelled_past_the_jobs_hours_leaves_no_crew_wa
     field.world.alerts = [cancelled(field, warning)]
     assert await field.weather() + await field.weather(14 * MINUTE) == []
     assert await field.weather() == [(CREW, RELEASED)]
+
+
+SHIFT = {"start": NOW - HOUR, "hours": 60, "progress": "scheduled", "daily_hours": "07:00-08:15"}
+ENDING = {"start": NOW - 4 * HOUR + 5 * MINUTE, "progress": "scheduled"}
+
+
+async def under_a_tornado_warning(field, job, minutes=50):
+    booking = field.on_site(booking=job)
+    field.world.alerts = [warning := field.alert("a", "Tornado Warning", end=NOW + minutes * MINUTE)]
+    await answered(field, await field.weather())
+    return booking, warning
+
+
+async def test_a_shift_that_ends_under_a_stop_with_no_known_end_hears_it_again(field):
+    field.world.flashes.append(InventedFlash(field.clock(), 42.40, -83.07))
+    await under_a_tornado_warning(field, SHIFT)
+    ((_, text),) = await field.weather(4 * MINUTE)
+    assert text.startswith(SHELTER)
+    assert "Not an all-clear. We no longer check" in text
+    assert await field.weather(HOUR) == []
+
+
+async def test_a_shifts_end_waits_for_the_end_of_a_warning_that_was_extended(field):
+    _, warning = await under_a_tornado_warning(field, SHIFT, minutes=10)
+    update = replace(warning, id="b", references=("a",), message_type="Update", end=NOW + 50 * MINUTE)
+    field.world.alerts = [update]
+    assert await field.weather(2 * MINUTE) + await field.weather(46 * MINUTE) == []
+    assert await field.weather() == [(CREW, RELEASED)]
+
+
+@pytest.mark.parametrize("is_moved", [False, True])
+async def test_a_crew_that_leaves_just_after_a_warning_is_cancelled_waits_out_its_hold(field, is_moved):
+    booking, warning = await under_a_tornado_warning(field, {"progress": "scheduled"} if is_moved else SHIFT)
+    field.world.alerts = [cancelled(field, warning)]
+    assert await field.weather(2 * MINUTE) == []
+    if is_moved:
+        field.edit(booking, start=SOON, end=NOON)
+    assert await field.weather(2 * MINUTE) + await field.weather(12 * MINUTE) == []
+    assert await field.weather() == [(CREW, RELEASED)]
+
+
+async def test_a_job_that_loses_its_site_and_ends_keeps_its_crew_waiting_to_the_warnings_end(field):
+    booking, _ = await under_a_tornado_warning(field, ENDING)
+    field.edit(booking, work_order_id=None)
+    assert [text for minutes in (1, 3, 44) for text in await field.weather(minutes * MINUTE)] == []
+    assert await field.weather() == [(CREW, RELEASED)]

@@ -52,6 +52,11 @@ def unsure_stops(heard: Heard, present: Collection[str], verdict: Verdict) -> li
     return unsure
 
 
+def has_stayed_away(heard: Heard, now: datetime) -> bool:
+    """Every Stop was seen to end, and has had its hold."""
+    return all(stop.gone and now >= max(stop.gone + HOLD, stop.kept_until or now) for stop in heard.stops)
+
+
 def as_news(stop: HeardStop, now: datetime) -> HeardStop:
     """For a call whose message does not name it. It then hides no hazard, and is news if it returns."""
     return stop._replace(gone=min(stop.gone or now, now - HOLD))

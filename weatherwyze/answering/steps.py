@@ -23,8 +23,8 @@ from weatherwyze.notifying.rules import HOLD, NEAR, NEVER, Present, called_stop_
 
 class Step(NamedTuple):
     # "ask" makes a new call, with a new link. "release" ends a call whose Stop can no longer be followed.
-    # "adopt", for a crew's own Stop, "note" and "close" send nothing.
-    what: Literal["ask", "adopt", "override", "ease", "release", "warn", "note", "close"]
+    # "last_stop" does too, and repeats it. "adopt", for a crew's own Stop, "note" and "close" send nothing.
+    what: Literal["ask", "adopt", "override", "ease", "release", "last_stop", "warn", "note", "close"]
     heard: Heard = Heard()
     lead: Present | None = None  # the hazard that the message names
 
@@ -87,7 +87,8 @@ def next_step(call: Call | None, at: Situation) -> Step | None:
     latest = step.lead if step else None
     # The board and the crew's page give the time of the last flash, and people count their wait from it.
     is_observed = latest and isinstance(latest.finding, Breach) and latest.finding.observed
-    return Step("note", after, latest) if call and (after != heard or is_observed) else None
+    is_news = after != heard or is_observed or _has_another_end(call, latest, at)
+    return Step("note", after, latest) if call and is_news else None
 
 
 def step_while_away(call: Call | None, at: Situation) -> Step | None:
@@ -127,17 +128,18 @@ def _about_stops(call: Call | None, heard: Heard, at: Situation) -> Step | None:
         is_confirming = call and call.eased and not call.confirmed and at.out and not at.stops_now
         return _telling("ask", heard, at) if at.stops and not is_confirming else None
     if _is_out_of_sight(heard, at):
-        return Step("release") if _may_be_released(call, heard, at) else None
+        return None if call.escalate_at else _farewell(call, heard, at)
     if at.stops and (heard.override_made or _has_moved(heard, at.verdict) or _has_another_start(heard, at)):
         return _telling("ask", heard, at)
     present = _present(at, begun=heard.begun)
     is_outdated = heard.left or (heard.begun and at.follows_a_gap)
-    held = [] if present and is_outdated else still_held(heard, _names(present), at.verdict)
+    lately_there = still_held(heard, _names(present), at.verdict)
+    held = [] if present and is_outdated else lately_there
     new = [each for each in present if each.hazard.name not in {stop.name for stop in held}]
     # Letting a warning that has just ended count would spare a message, but the crew may think it is over.
     gravest = max((stop.gravity for stop in held if not stop.gone), default=0)
     if any(each.gravity >= gravest for each in new if each.hazard.name not in _own_stops(call, at)):
-        return _telling("ask", with_their_holds(heard, held, at.verdict), at)
+        return _telling("ask", with_their_holds(heard, lately_there, at.verdict), at)
     held = list(
         {stop.name: stop for stop in (*held, *unsure_stops(heard, _names(present), at.verdict))}.values()
     )
@@ -159,6 +161,11 @@ def _has_another_start(heard: Heard, at: Situation) -> bool:
     return is_later or at.first_run.start < heard.start - STOP_LEAD
 
 
+def _has_another_end(call: Call | None, lead: Present | None, at: Situation) -> bool:
+    """A crew whose hours end under a warning is kept waiting until the end that its call has on record."""
+    return bool(call and lead and lead.gravity > 1 and at.first_run.end != (call.facts.until or NEVER))
+
+
 def _is_out_of_sight(heard: Heard, at: Situation) -> bool:
     """Nothing is judged outside a job's hours, but for alerts and observations just past its end.
 
@@ -168,17 +175,20 @@ def _is_out_of_sight(heard: Heard, at: Situation) -> bool:
     return (heard.begun and not at.out) or (is_past and bool(heard.stops) and not at.stops_now)
 
 
-def _may_be_released(call: Call, heard: Heard, at: Situation) -> bool:
-    """Not while its silence is being escalated, nor while the crew should still be sheltering."""
+def _farewell(call: Call, heard: Heard, at: Situation) -> Step | None:
+    """None while the crew should still be sheltering. A Stop with no end to wait for is repeated instead."""
     grave = [stop for stop in heard.stops if stop.gravity > 1]
-    waits = []
-    if not at.out:
-        if call.facts.until and any(not stop.gone for stop in grave):
-            waits = [call.facts.until]
-    elif heard.begun:  # warnings are still read, so these have ended, but they may be issued again
-        waits = [(stop.gone or heard.left or at.now) + hold_of(stop.name, at.verdict) for stop in grave]
-        waits += [stop.kept_until for stop in grave if stop.kept_until and stop.kept_until < NEVER]
-    return not call.escalate_at and all(at.now >= wait for wait in waits)
+    left, warnings_are_read = heard.left or at.now, at.out and at.verdict.site.country
+    waits = [stop.kept_until for stop in grave if stop.kept_until and stop.kept_until < NEVER]
+    if not warnings_are_read and any(not stop.gone or stop.kept_until == NEVER for stop in grave):
+        if until := call.facts.until:
+            waits.append(until)
+        elif heard.begun and at.now < left + HOLD and not at.follows_a_gap:
+            return Step("last_stop")
+    if heard.begun:  # a warning that has just ended may be issued again
+        ended = (stop for stop in grave if stop.gone or at.out)
+        waits += [(stop.gone or left) + hold_of(stop.name, at.verdict) for stop in ended]
+    return Step("release") if all(at.now >= wait for wait in waits) else None
 
 
 def _telling(what: Literal["ask", "adopt", "override", "note"], heard: Heard, at: Situation) -> Step:

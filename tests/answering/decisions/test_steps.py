@@ -57,8 +57,8 @@ def what(*given):
 
 
 def test_only_some_steps_send_a_message():
-    steps = ("ask", "adopt", "override", "ease", "release", "warn", "note", "close")
-    assert [each for each in steps if Step(each).sends] == ["ask", "override", "ease", "release", "warn"]
+    steps = ("ask", "adopt", "override", "ease", "release", "last_stop", "warn", "note", "close")
+    assert [each for each in steps if not Step(each).sends] == ["adopt", "note", "close"]
 
 
 def test_the_first_run_joins_the_stops_that_touch():
@@ -213,7 +213,7 @@ def test_a_job_that_is_put_off_for_over_a_day_ends_its_call(open_call, start, to
         (WIND, 5, None, -60, "release"),
         (STORM, 5, None, -60, None),
         (STORM, 0, None, -60, "release"),
-        (STORM, None, None, -60, "release"),
+        (STORM, None, None, -60, "last_stop"),
         (WIND, None, 5, 0, None),
         (WIND, None, 5, 1, None),
     ],
@@ -254,7 +254,9 @@ def test_a_warning_that_has_just_ended_outlasts_a_stop_that_is_lifted_at_once(kn
         (unsure(STORM, -15, minute(1), beside=[WIND]), True, None),
         (unsure(STORM, -15, NOW, beside=[WIND]), True, "release"),
         (unsure(STORM, -15, beside=[WIND]), True, "release"),
-        (unsure(STORM, -15, beside=[WIND]), False, "release"),
+        (unsure(STORM, -15, beside=[WIND]), False, None),  # an outage hid it, so nobody saw it end
+        (heard((*STORM, -14), WIND), False, None),
+        (heard((*STORM, -15), WIND), False, "release"),
         (heard((*STORM, -15), left=NOW), True, "release"),
     ],
 )
