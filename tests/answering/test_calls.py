@@ -16,6 +16,10 @@ pytestmark = pytest.mark.anyio
 NOON = SOON + 2 * HOUR
 RELEASED = "Not an all-clear. We no longer check the weather for you at this site. Roof 17. Call dispatch."
 SHELTER = "Shelter in a sturdy building now, on the lowest floor and away from windows."
+LAST_STOP = (
+    f"{SHELTER} Tornado Warning. Roof 17. "
+    "Not an all-clear. We no longer check the weather for you at this site. Call dispatch."
+)
 
 
 def cancelled(field, alert):
@@ -157,8 +161,8 @@ async def test_a_shifts_end_drops_no_stop_and_is_no_all_clear(field):
     assert (await field.weather())[0][1].startswith(SHELTER)
     assert await field.weather(4 * MINUTE) == []
     assert SUPERVISOR in dict(await field.weather())
-    assert await field.weather(5 * MINUTE) + await field.weather(20 * MINUTE) == []
-    assert await field.weather(10 * MINUTE) == [(CREW, RELEASED)]
+    assert await field.weather(5 * MINUTE) + await field.weather() == [(CREW, LAST_STOP)]
+    assert await field.weather(HOUR) == []
 
 
 @pytest.mark.parametrize("event", ["Tornado Warning", "High Wind Warning"])
@@ -537,12 +541,13 @@ async def test_a_shift_that_ends_under_a_stop_with_no_known_end_hears_it_again(f
     assert await field.weather(HOUR) == []
 
 
-async def test_a_shifts_end_waits_for_the_end_of_a_warning_that_was_extended(field):
-    _, warning = await under_a_tornado_warning(field, SHIFT, minutes=10)
+async def test_a_job_that_is_put_off_repeats_a_warning_that_was_extended(field):
+    booking, warning = await under_a_tornado_warning(field, {"progress": "scheduled"}, minutes=10)
     update = replace(warning, id="b", references=("a",), message_type="Update", end=NOW + 50 * MINUTE)
     field.world.alerts = [update]
-    assert await field.weather(2 * MINUTE) + await field.weather(46 * MINUTE) == []
-    assert await field.weather() == [(CREW, RELEASED)]
+    assert await field.weather(2 * MINUTE) + await field.weather(20 * MINUTE) == []
+    field.edit(booking, start=SOON + 2 * DAY, end=NOON + 2 * DAY)
+    assert await field.weather() == [(CREW, LAST_STOP)]
 
 
 @pytest.mark.parametrize("is_moved", [False, True])
@@ -556,8 +561,7 @@ async def test_a_crew_that_leaves_just_after_a_warning_is_cancelled_waits_out_it
     assert await field.weather() == [(CREW, RELEASED)]
 
 
-async def test_a_job_that_loses_its_site_and_ends_keeps_its_crew_waiting_to_the_warnings_end(field):
-    booking, _ = await under_a_tornado_warning(field, ENDING)
+async def test_a_job_that_loses_its_site_and_ends_repeats_its_warning(field):
+    booking, _ = await under_a_tornado_warning(field, ENDING, minutes=480)
     field.edit(booking, work_order_id=None)
-    assert [text for minutes in (1, 3, 44) for text in await field.weather(minutes * MINUTE)] == []
-    assert await field.weather() == [(CREW, RELEASED)]
+    assert await field.weather() + await field.weather(4 * MINUTE) == [(CREW, LAST_STOP)]

@@ -162,7 +162,7 @@ def _has_another_start(heard: Heard, at: Situation) -> bool:
 
 
 def _has_another_end(call: Call | None, lead: Present | None, at: Situation) -> bool:
-    """A crew whose hours end under a warning is kept waiting until the end that its call has on record."""
+    """A warning's end is kept up to date, since it decides whether a crew's last message repeats it."""
     return bool(call and lead and lead.gravity > 1 and at.first_run.end != (call.facts.until or NEVER))
 
 
@@ -176,18 +176,16 @@ def _is_out_of_sight(heard: Heard, at: Situation) -> bool:
 
 
 def _farewell(call: Call, heard: Heard, at: Situation) -> Step | None:
-    """None while the crew should still be sheltering. A Stop with no end to wait for is repeated instead."""
-    grave = [stop for stop in heard.stops if stop.gravity > 1]
+    """None while a warning that has just ended may be issued again."""
+    grave = [stop for stop in heard.stops if stop.gravity > 1 and heard.begun]
     left, warnings_are_read = heard.left or at.now, at.out and at.verdict.site.country
-    waits = [stop.kept_until for stop in grave if stop.kept_until and stop.kept_until < NEVER]
     if not warnings_are_read and any(not stop.gone or stop.kept_until == NEVER for stop in grave):
-        if until := call.facts.until:
-            waits.append(until)
-        elif heard.begun and at.now < left + HOLD and not at.follows_a_gap:
+        # Waiting for its stated end would spare a repeat, but a message then would read as an all-clear.
+        is_recent = at.now < left + HOLD and not at.follows_a_gap
+        if is_recent or at.now < (call.facts.until or at.now):
             return Step("last_stop")
-    if heard.begun:  # a warning that has just ended may be issued again
-        ended = (stop for stop in grave if stop.gone or at.out)
-        waits += [(stop.gone or left) + hold_of(stop.name, at.verdict) for stop in ended]
+    waits = [(stop.gone or left) + hold_of(stop.name, at.verdict) for stop in grave if stop.gone or at.out]
+    waits += [stop.kept_until for stop in grave if stop.kept_until and stop.kept_until < NEVER]
     return Step("release") if all(at.now >= wait for wait in waits) else None
 
 
