@@ -16,10 +16,6 @@ pytestmark = pytest.mark.anyio
 NOON = SOON + 2 * HOUR
 RELEASED = "Not an all-clear. We no longer check the weather for you at this site. Roof 17. Call dispatch."
 SHELTER = "Shelter in a sturdy building now, on the lowest floor and away from windows."
-LAST_STOP = (
-    f"{SHELTER} Tornado Warning. Roof 17. "
-    "Not an all-clear. We no longer check the weather for you at this site. Call dispatch."
-)
 
 
 def cancelled(field, alert):
@@ -161,8 +157,8 @@ async def test_a_shifts_end_drops_no_stop_and_is_no_all_clear(field):
     assert (await field.weather())[0][1].startswith(SHELTER)
     assert await field.weather(4 * MINUTE) == []
     assert SUPERVISOR in dict(await field.weather())
-    assert await field.weather(5 * MINUTE) + await field.weather() == [(CREW, LAST_STOP)]
-    assert await field.weather(HOUR) == []
+    assert await field.weather(5 * MINUTE) + await field.weather(20 * MINUTE) == []
+    assert await field.weather(10 * MINUTE) == [(CREW, RELEASED)]
 
 
 @pytest.mark.parametrize("event", ["Tornado Warning", "High Wind Warning"])
@@ -532,22 +528,26 @@ async def under_a_tornado_warning(field, job, minutes=50):
     return booking, warning
 
 
-async def test_a_shift_that_ends_under_a_stop_with_no_known_end_hears_it_again(field):
+@pytest.mark.parametrize("is_moved", [False, True])
+async def test_a_crew_that_leaves_under_a_warning_and_lightning_hears_nothing_before_both_end(
+    field, is_moved
+):
+    field.world.weather = lambda _lat, _lon, when: Conditions(gust_kmh=90 if when >= NOW + 5 * HOUR else 10)
     field.world.flashes.append(InventedFlash(field.clock(), 42.40, -83.07))
-    await under_a_tornado_warning(field, SHIFT)
-    ((_, text),) = await field.weather(4 * MINUTE)
-    assert text.startswith(SHELTER)
-    assert "Not an all-clear. We no longer check" in text
-    assert await field.weather(HOUR) == []
+    booking, _ = await under_a_tornado_warning(field, {"progress": "scheduled"} if is_moved else SHIFT)
+    if is_moved:
+        field.edit(booking, start=SOON + 4 * HOUR, end=NOON + 4 * HOUR)
+    assert [text for minutes in (4, 1, 43) for text in await field.weather(minutes * MINUTE)] == []
+    assert await field.weather() == [(CREW, RELEASED)]
+    assert (await field.weather())[0][1].startswith("Do not work from")
 
 
-async def test_a_job_that_is_put_off_repeats_a_warning_that_was_extended(field):
-    booking, warning = await under_a_tornado_warning(field, {"progress": "scheduled"}, minutes=10)
+async def test_a_shifts_end_waits_for_the_end_of_a_warning_that_was_extended(field):
+    _, warning = await under_a_tornado_warning(field, SHIFT, minutes=10)
     update = replace(warning, id="b", references=("a",), message_type="Update", end=NOW + 50 * MINUTE)
     field.world.alerts = [update]
-    assert await field.weather(2 * MINUTE) + await field.weather(20 * MINUTE) == []
-    field.edit(booking, start=SOON + 2 * DAY, end=NOON + 2 * DAY)
-    assert await field.weather() == [(CREW, LAST_STOP)]
+    assert await field.weather(2 * MINUTE) + await field.weather(46 * MINUTE) == []
+    assert await field.weather() == [(CREW, RELEASED)]
 
 
 @pytest.mark.parametrize("is_moved", [False, True])
@@ -561,7 +561,8 @@ async def test_a_crew_that_leaves_just_after_a_warning_is_cancelled_waits_out_it
     assert await field.weather() == [(CREW, RELEASED)]
 
 
-async def test_a_job_that_loses_its_site_and_ends_repeats_its_warning(field):
-    booking, _ = await under_a_tornado_warning(field, ENDING, minutes=480)
+async def test_a_job_that_loses_its_site_and_ends_keeps_its_crew_waiting_to_the_warnings_end(field):
+    booking, _ = await under_a_tornado_warning(field, ENDING)
     field.edit(booking, work_order_id=None)
-    assert await field.weather() + await field.weather(4 * MINUTE) == [(CREW, LAST_STOP)]
+    assert [text for minutes in (1, 3, 44) for text in await field.weather(minutes * MINUTE)] == []
+    assert await field.weather() == [(CREW, RELEASED)]

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from weatherwyze.answering import queue
 from weatherwyze.answering.calls import CALLED_OFF, Call, Heard, add_calls, save_calls
 from weatherwyze.answering.gateways import Medium, media_in_use
-from weatherwyze.answering.heard_stops import has_stayed_away, heard_when_asked_again
+from weatherwyze.answering.heard_stops import heard_when_asked_again, may_still_stand
 from weatherwyze.answering.steps import Step
 from weatherwyze.bookings.acts import add_acts
 from weatherwyze.domain.acts import Act, Kind
@@ -47,10 +47,10 @@ class Desk:
         if step.what == "ask":
             self._ask(call, notice, step.heard, crew, entry_id)
             return
-        if call and step.what in ("release", "last_stop"):
-            self._release(call, repeats=step.what == "last_stop", is_put_off=self.now < notice.start)
+        if call and step.what == "release":
+            self._release(call, is_put_off=self.now < notice.start)
             return
-        if step.what in ("close", "release", "last_stop") or (call and call.crew != notice.crew):
+        if step.what in ("close", "release") or (call and call.crew != notice.crew):
             if call and (not call.is_stopping or step.what in ("close", "ease")):
                 self.hand_over(call, notice.crew)
             return  # `escalation` puts a Stop to the new crew
@@ -156,15 +156,13 @@ class Desk:
             self.tell_supervisor(call, notice, crew)
             self.tell_dispatch(call, notice, crew)
 
-    def _release(self, call: Call, *, repeats: bool, is_put_off: bool) -> None:
+    def _release(self, call: Call, *, is_put_off: bool) -> None:
         """The crew was told to wait for our word, and none will come."""
-        until = call.facts.until
-        may_stand = (until is None or self.now < until) and not has_stayed_away(call.has_heard, self.now)
-        if is_put_off and (call.eased or may_stand):
+        if is_put_off and (call.eased or may_still_stand(call.has_heard, call.facts.until, self.now)):
             self.call_off(call, "put_off")
         else:
             self.close(call)
-            self.send(call, "last_stop" if repeats else "release", call.facts)
+            self.send(call, "release", call.facts)
             if call.begun and not call.answered:  # it has been escalated, and must stay on the board
                 how: CallOff = "put_off" if is_put_off else "hours_over"
                 call.tell(call.has_heard, replace(call.facts, since_asked=how))

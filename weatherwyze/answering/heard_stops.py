@@ -52,9 +52,11 @@ def unsure_stops(heard: Heard, present: Collection[str], verdict: Verdict) -> li
     return unsure
 
 
-def has_stayed_away(heard: Heard, now: datetime) -> bool:
-    """Every Stop was seen to end, and has had its hold."""
-    return all(stop.gone and now >= max(stop.gone + HOLD, stop.kept_until or now) for stop in heard.stops)
+def may_still_stand(heard: Heard, until: datetime | None, now: datetime) -> bool:
+    """Whether a Stop is worth repeating. One with no known end is not, once the crew has waited it out."""
+    if all(stop.gone and now >= max(stop.gone + HOLD, stop.kept_until or now) for stop in heard.stops):
+        return False
+    return now < (until or (heard.left or now) + HOLD)
 
 
 def as_news(stop: HeardStop, now: datetime) -> HeardStop:

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from weatherwyze.answering.calls import Call, Heard, HeardStop
 from weatherwyze.answering.heard_stops import as_news, still_held, unsure_stops, with_their_holds
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.findings import Breach
+from weatherwyze.domain.findings import AlertFinding, Breach
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.memory import SAME_PLACE_KM
 from weatherwyze.domain.presence import STOP_LEAD
@@ -23,8 +23,8 @@ from weatherwyze.notifying.rules import HOLD, NEAR, NEVER, Present, called_stop_
 
 class Step(NamedTuple):
     # "ask" makes a new call, with a new link. "release" ends a call whose Stop can no longer be followed.
-    # "last_stop" does too, and repeats it. "adopt", for a crew's own Stop, "note" and "close" send nothing.
-    what: Literal["ask", "adopt", "override", "ease", "release", "last_stop", "warn", "note", "close"]
+    # "adopt", for a crew's own Stop, "note" and "close" send nothing.
+    what: Literal["ask", "adopt", "override", "ease", "release", "warn", "note", "close"]
     heard: Heard = Heard()
     lead: Present | None = None  # the hazard that the message names
 
@@ -128,7 +128,7 @@ def _about_stops(call: Call | None, heard: Heard, at: Situation) -> Step | None:
         is_confirming = call and call.eased and not call.confirmed and at.out and not at.stops_now
         return _telling("ask", heard, at) if at.stops and not is_confirming else None
     if _is_out_of_sight(heard, at):
-        return None if call.escalate_at else _farewell(call, heard, at)
+        return Step("release") if _may_be_released(call, heard, at) else None
     if at.stops and (heard.override_made or _has_moved(heard, at.verdict) or _has_another_start(heard, at)):
         return _telling("ask", heard, at)
     present = _present(at, begun=heard.begun)
@@ -162,8 +162,10 @@ def _has_another_start(heard: Heard, at: Situation) -> bool:
 
 
 def _has_another_end(call: Call | None, lead: Present | None, at: Situation) -> bool:
-    """A warning's end is kept up to date, since it decides whether a crew's last message repeats it."""
-    return bool(call and lead and lead.gravity > 1 and at.first_run.end != (call.facts.until or NEVER))
+    """A crew whose hours end under a warning is kept waiting until the end that its call has on record."""
+    if not (call and lead and lead.gravity > 1):
+        return False
+    return _shelter_until(at.verdict) != _shelter_until(call.facts.verdict)
 
 
 def _is_out_of_sight(heard: Heard, at: Situation) -> bool:
@@ -175,18 +177,28 @@ def _is_out_of_sight(heard: Heard, at: Situation) -> bool:
     return (heard.begun and not at.out) or (is_past and bool(heard.stops) and not at.stops_now)
 
 
-def _farewell(call: Call, heard: Heard, at: Situation) -> Step | None:
-    """None while a warning that has just ended may be issued again."""
-    grave = [stop for stop in heard.stops if stop.gravity > 1 and heard.begun]
-    left, warnings_are_read = heard.left or at.now, at.out and at.verdict.site.country
+def _may_be_released(call: Call, heard: Heard, at: Situation) -> bool:
+    """Not while its silence is being escalated, nor while the crew should still be sheltering.
+
+    Repeating the Stop at once would spare the wait, but "Do not work from 2 pm" could then follow it.
+    """
+    grave, waits = [stop for stop in heard.stops if stop.gravity > 1], []
+    warnings_are_read = at.out and at.verdict.site.country
     if not warnings_are_read and any(not stop.gone or stop.kept_until == NEVER for stop in grave):
-        # Waiting for its stated end would spare a repeat, but a message then would read as an all-clear.
-        is_recent = at.now < left + HOLD and not at.follows_a_gap
-        if is_recent or at.now < (call.facts.until or at.now):
-            return Step("last_stop")
-    waits = [(stop.gone or left) + hold_of(stop.name, at.verdict) for stop in grave if stop.gone or at.out]
-    waits += [stop.kept_until for stop in grave if stop.kept_until and stop.kept_until < NEVER]
-    return Step("release") if all(at.now >= wait for wait in waits) else None
+        waits += [end for end in (call.facts.until, _shelter_until(call.facts.verdict)) if end]
+    if heard.begun:  # a warning that has just ended may be issued again
+        ended = [stop for stop in grave if stop.gone or at.out]
+        waits += [(stop.gone or heard.left or at.now) + hold_of(stop.name, at.verdict) for stop in ended]
+        waits += [stop.kept_until for stop in grave if stop.kept_until and stop.kept_until < NEVER]
+    return not call.escalate_at and all(at.now >= wait for wait in waits)
+
+
+def _shelter_until(verdict: Verdict) -> datetime | None:
+    """The last end of the warnings and lightning that apply now. The whole Stop may have no known end."""
+    lightning = (each for each in verdict.breaches if each.measure == Measure.LIGHTNING)
+    found: list[AlertFinding | Breach] = [*verdict.alerts, *lightning]
+    hazards = (each.hazard for each in found if each.level == "stop")
+    return max((each.end for each in hazards if each.start <= verdict.checked_at + STOP_LEAD), default=None)
 
 
 def _telling(what: Literal["ask", "adopt", "override", "note"], heard: Heard, at: Situation) -> Step:

@@ -132,7 +132,7 @@ def _telling(
     step, reviews = next_step(call, at), [decision.review_at]
     if step and step.sends and not out and (later := quiet_until(booking, crews, zone, now)):
         step, reviews = None, [*reviews, later]
-    elif step and step.what in ("close", "release", "last_stop"):
+    elif step and step.what in ("close", "release"):
         reviews.append(now)  # the next look may have a new Stop to tell of
     elif call:
         reviews += reviews_of(step.heard if step else call.has_heard, at)

@@ -57,7 +57,7 @@ def what(*given):
 
 
 def test_only_some_steps_send_a_message():
-    steps = ("ask", "adopt", "override", "ease", "release", "last_stop", "warn", "note", "close")
+    steps = ("ask", "adopt", "override", "ease", "release", "warn", "note", "close")
     assert [each for each in steps if not Step(each).sends] == ["adopt", "note", "close"]
 
 
@@ -211,14 +211,14 @@ def test_a_job_that_is_put_off_for_over_a_day_ends_its_call(open_call, start, to
     ("hazard", "until", "escalate_at", "job_start", "told"),
     [
         (WIND, 5, None, -60, "release"),
-        (STORM, 5, None, -60, "last_stop"),
-        (STORM, 0, None, -60, "last_stop"),
-        (STORM, None, None, -60, "last_stop"),
+        (STORM, 5, None, -60, None),
+        (STORM, 0, None, -60, "release"),
+        (STORM, None, None, -60, "release"),
         (WIND, None, 5, 0, None),
         (WIND, None, 5, 1, None),
     ],
 )
-def test_a_crew_that_leaves_hears_a_warning_again_unless_silent(hazard, until, escalate_at, job_start, told):
+def test_a_crew_is_not_released_while_it_is_silent_or_sheltering(hazard, until, escalate_at, job_start, told):
     open_call = call(heard(hazard), replace(NOTICE, until=minute(until)), escalate_at=minute(escalate_at))
     assert what(open_call, at(out=False, job_start=job_start)) == told
 
@@ -254,7 +254,7 @@ def test_a_warning_that_has_just_ended_outlasts_a_stop_that_is_lifted_at_once(kn
         (unsure(STORM, -15, minute(1), beside=[WIND]), True, None),
         (unsure(STORM, -15, NOW, beside=[WIND]), True, "release"),
         (unsure(STORM, -15, beside=[WIND]), True, "release"),
-        (unsure(STORM, -15, beside=[WIND]), False, "last_stop"),  # an outage hid it, so nobody saw it end
+        (unsure(STORM, -15, beside=[WIND]), False, None),  # an outage hid it, so nobody saw it end
         (heard((*STORM, -14), WIND), False, None),
         (heard((*STORM, -15), WIND), False, "release"),
         (heard((*STORM, -15), left=NOW), True, "release"),
@@ -268,15 +268,6 @@ def test_lightning_that_ended_with_the_satellite_lost_keeps_its_hold_through_a_n
     lost = (Gap("lightning", Cause.UNAVAILABLE, VERDICT.window, blocking=False),)
     asked = next_step(call(heard(LIGHTNING)), at(stop(WIND), gaps=lost))
     assert (asked.what, asked.heard) == ("ask", unsure(LIGHTNING, -15, minute(15), beside=[WIND]))
-
-
-@pytest.mark.parametrize(
-    ("left", "until", "told"),
-    [(-14, None, "last_stop"), (-15, None, "release"), (-15, 0, "release"), (-15, 1, "last_stop")],
-)
-def test_a_late_last_message_repeats_only_a_warning_that_is_known_to_stand(left, until, told):
-    open_call = call(heard(STORM, left=minute(left)), replace(NOTICE, until=minute(until)))
-    assert what(open_call, at(out=False)) == told
 
 
 def test_past_the_jobs_end_a_new_stop_is_still_told():
