@@ -566,3 +566,21 @@ async def test_a_job_that_loses_its_site_and_ends_keeps_its_crew_waiting_to_the_
     field.edit(booking, work_order_id=None)
     assert [text for minutes in (1, 3, 44) for text in await field.weather(minutes * MINUTE)] == []
     assert await field.weather() == [(CREW, RELEASED)]
+
+
+async def test_a_shift_that_ends_under_a_funnel_cloud_waits_it_out(field):
+    field.on_site(booking=SHIFT)
+    field.world.reports = [InventedReport("KINV", *DETROIT, field.clock(), weather="+FC")]
+    await answered(field, await field.weather())
+    assert await field.weather(4 * MINUTE) + await field.weather(84 * MINUTE) == []
+    assert await field.weather() == [(CREW, RELEASED)]
+
+
+async def test_a_job_that_is_moved_and_then_put_off_repeats_a_warning_that_stands(field):
+    field.world.flashes.append(InventedFlash(field.clock(), 42.40, -83.07))
+    booking, _ = await under_a_tornado_warning(field, {"progress": "scheduled"})
+    field.edit(booking, start=SOON + 4 * HOUR, end=NOON + 4 * HOUR)
+    assert await field.weather() + await field.weather(15 * MINUTE) == []
+    field.edit(booking, start=SOON + 3 * DAY, end=NOON + 3 * DAY)
+    ((_, text),) = await field.weather()
+    assert (text.startswith(SHELTER), "We no longer check" in text) == (True, True)

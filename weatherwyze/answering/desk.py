@@ -158,7 +158,7 @@ class Desk:
 
     def _release(self, call: Call, *, is_put_off: bool) -> None:
         """The crew was told to wait for our word, and none will come."""
-        if is_put_off and (call.eased or may_still_stand(call.has_heard, call.facts.until, self.now)):
+        if is_put_off and (call.eased or may_still_stand(call, self.now)):
             self.call_off(call, "put_off")
         else:
             self.close(call)

@@ -3,7 +3,10 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from weatherwyze.answering.calls import Heard, HeardStop
+from weatherwyze.answering.calls import Call, Heard, HeardStop
+from weatherwyze.domain.findings import AlertFinding, Breach
+from weatherwyze.domain.presence import STOP_LEAD
+from weatherwyze.domain.rulings import SIGHTED_THREATS
 from weatherwyze.domain.spans import MINUTE
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.notifying.rules import HOLD, NEVER, THREAT_TO_LIFE, hold_of, is_blind
@@ -52,11 +55,20 @@ def unsure_stops(heard: Heard, present: Collection[str], verdict: Verdict) -> li
     return unsure
 
 
-def may_still_stand(heard: Heard, until: datetime | None, now: datetime) -> bool:
+def shelter_until(verdict: Verdict) -> datetime | None:
+    """The last end of the warnings and threats to life that apply now. The whole Stop may have no end."""
+    sighted = (each for each in verdict.breaches if each.measure in SIGHTED_THREATS)
+    found: list[AlertFinding | Breach] = [*verdict.alerts, *sighted]
+    hazards = (each.hazard for each in found if each.level == "stop")
+    return max((each.end for each in hazards if each.start <= verdict.checked_at + STOP_LEAD), default=None)
+
+
+def may_still_stand(call: Call, now: datetime) -> bool:
     """Whether a Stop is worth repeating. One with no known end is not, once the crew has waited it out."""
+    heard, facts = call.has_heard, call.facts
     if all(stop.gone and now >= max(stop.gone + HOLD, stop.kept_until or now) for stop in heard.stops):
         return False
-    return now < (until or (heard.left or now) + HOLD)
+    return now < max(facts.until or (heard.left or now) + HOLD, shelter_until(facts.verdict) or now)
 
 
 def as_news(stop: HeardStop, now: datetime) -> HeardStop:

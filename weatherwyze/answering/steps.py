@@ -9,9 +9,15 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from weatherwyze.answering.calls import Call, Heard, HeardStop
-from weatherwyze.answering.heard_stops import as_news, still_held, unsure_stops, with_their_holds
+from weatherwyze.answering.heard_stops import (
+    as_news,
+    shelter_until,
+    still_held,
+    unsure_stops,
+    with_their_holds,
+)
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.findings import AlertFinding, Breach
+from weatherwyze.domain.findings import Breach
 from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.memory import SAME_PLACE_KM
 from weatherwyze.domain.presence import STOP_LEAD
@@ -165,7 +171,7 @@ def _has_another_end(call: Call | None, lead: Present | None, at: Situation) -> 
     """A crew whose hours end under a warning is kept waiting until the end that its call has on record."""
     if not (call and lead and lead.gravity > 1):
         return False
-    return _shelter_until(at.verdict) != _shelter_until(call.facts.verdict)
+    return shelter_until(at.verdict) != shelter_until(call.facts.verdict)
 
 
 def _is_out_of_sight(heard: Heard, at: Situation) -> bool:
@@ -185,20 +191,12 @@ def _may_be_released(call: Call, heard: Heard, at: Situation) -> bool:
     grave, waits = [stop for stop in heard.stops if stop.gravity > 1], []
     warnings_are_read = at.out and at.verdict.site.country
     if not warnings_are_read and any(not stop.gone or stop.kept_until == NEVER for stop in grave):
-        waits += [end for end in (call.facts.until, _shelter_until(call.facts.verdict)) if end]
+        waits += [end for end in (call.facts.until, shelter_until(call.facts.verdict)) if end]
     if heard.begun:  # a warning that has just ended may be issued again
         ended = [stop for stop in grave if stop.gone or at.out]
         waits += [(stop.gone or heard.left or at.now) + hold_of(stop.name, at.verdict) for stop in ended]
         waits += [stop.kept_until for stop in grave if stop.kept_until and stop.kept_until < NEVER]
     return not call.escalate_at and all(at.now >= wait for wait in waits)
-
-
-def _shelter_until(verdict: Verdict) -> datetime | None:
-    """The last end of the warnings and lightning that apply now. The whole Stop may have no known end."""
-    lightning = (each for each in verdict.breaches if each.measure == Measure.LIGHTNING)
-    found: list[AlertFinding | Breach] = [*verdict.alerts, *lightning]
-    hazards = (each.hazard for each in found if each.level == "stop")
-    return max((each.end for each in hazards if each.start <= verdict.checked_at + STOP_LEAD), default=None)
 
 
 def _telling(what: Literal["ask", "adopt", "override", "note"], heard: Heard, at: Situation) -> Step:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from weatherwyze.domain.verdict import Verdict
 
 LONGEST_RULING = 12 * HOUR  # of an override or a manual check
+SIGHTED_THREATS = (Measure.LIGHTNING, Measure.FUNNEL_CLOUD)  # these threaten life, as some alerts do
 # Parts of the names of the alerts that stop even indoor work.
 _THREATS_TO_LIFE = (
     *("tornado warning", "extreme wind warning", "hurricane warning", "hurricane force wind warning"),
@@ -89,7 +90,7 @@ def _threatens_life(finding: Breach | AlertFinding, alerts: Iterable[Alert]) -> 
     if finding.level != "stop":
         return False
     if isinstance(finding, Breach):
-        return finding.measure in (Measure.LIGHTNING, Measure.FUNNEL_CLOUD)
+        return finding.measure in SIGHTED_THREATS
     name = folded(finding.event.en)
     copies = [alert for alert in alerts if folded(alert.event.en) == name]
     if any(alert.red for alert in copies):
