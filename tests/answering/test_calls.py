@@ -584,3 +584,25 @@ async def test_a_job_that_is_moved_and_then_put_off_repeats_a_warning_that_stand
     field.edit(booking, start=SOON + 3 * DAY, end=NOON + 3 * DAY)
     ((_, text),) = await field.weather()
     assert (text.startswith(SHELTER), "We no longer check" in text) == (True, True)
+
+
+async def test_a_job_that_is_put_off_at_night_repeats_its_stop_at_once(field):
+    field.clock.advance(14 * HOUR)  # 10:10 pm
+    booking = field.on_site(booking={"start": field.clock(), "progress": "scheduled"})
+    field.world.alerts = [field.alert("a", "Tornado Warning")]
+    await answered(field, await field.weather())
+    field.edit(booking, start=SOON + 3 * DAY, end=NOON + 3 * DAY)
+    ((_, text),) = await field.weather()
+    assert (text.startswith(SHELTER), "We no longer check" in text) == (True, True)
+
+
+@pytest.mark.parametrize(("hours", "told"), [(1, [(CREW, RELEASED)]), (5, [])])
+async def test_a_crew_whose_shift_ends_at_night_hears_our_word_unless_it_has_long_gone_home(
+    field, hours, told
+):
+    field.clock.advance(13 * HOUR)  # 9:10 pm
+    field.on_site(booking=SHIFT | {"daily_hours": "07:00-21:15"})
+    field.world.alerts = [field.alert("a", "High Wind Warning", end=field.clock() + hours * HOUR)]
+    await answered(field, await field.weather())
+    assert await field.weather(5 * MINUTE) == []
+    assert await field.weather(hours * HOUR) == told

@@ -64,10 +64,12 @@ def shelter_until(verdict: Verdict) -> datetime | None:
 
 
 def may_still_stand(call: Call, now: datetime) -> bool:
-    """Whether a Stop is worth repeating. One with no known end is not, once the crew has waited it out."""
+    """Whether a Stop is worth repeating. Weather with no known end is not, once it has been waited out."""
     heard, facts = call.has_heard, call.facts
     if all(stop.gone and now >= max(stop.gone + HOLD, stop.kept_until or now) for stop in heard.stops):
         return False
+    if facts.verdict.rulings.stops:  # it lasts until a person lifts it
+        return True
     return now < max(facts.until or (heard.left or now) + HOLD, shelter_until(facts.verdict) or now)
 
 

@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, or_, select
 
+from weatherwyze.answering.calls import Call
+from weatherwyze.answering.steps import Step
 from weatherwyze.bookings.queries import is_out
 from weatherwyze.bookings.tables import bookings
 from weatherwyze.domain.booking import UNDER_WAY, Booking
+from weatherwyze.domain.question import UNREPORTED_OVERRUN
 from weatherwyze.domain.spans import DAY, HOUR, MINUTE
 
 _NIGHT_FROM, _NIGHT_UNTIL = time(21), time(5)  # at the site
@@ -37,12 +40,21 @@ def whereabouts(connection: Connection, crews: Iterable[str | None], now: dateti
     )
 
 
-def quiet_until(booking: Booking, crews: Whereabouts, zone: tzinfo, now: datetime) -> datetime | None:
+def awaits_release(step: Step, call: Call | None, now: datetime) -> bool:
+    """A crew that was lately out under a Stop is waiting for our word, whatever the hour."""
+    if not (call and call.begun and step.what == "release"):
+        return False
+    return now < (call.has_heard.left or now) + UNREPORTED_OVERRUN
+
+
+def quiet_until(
+    booking: Booking, crews: Whereabouts, zone: tzinfo, now: datetime, *, is_awake: bool = False
+) -> datetime | None:
     """For a booking whose crew is not out on it. None when a message about it may go now."""
     if now < booking.start and booking.crew in crews.stopped:
         return now + 5 * MINUTE  # "Do not work from 2 pm" must not follow "Shelter now"
     local = now.astimezone(zone)
-    if _NIGHT_UNTIL <= local.time() < _NIGHT_FROM:
+    if is_awake or _NIGHT_UNTIL <= local.time() < _NIGHT_FROM:
         return None
     morning = datetime.combine(local.date() + DAY * (local.time() >= _NIGHT_FROM), _NIGHT_UNTIL, zone)
     until = min(morning, booking.start - _AWAKE_BEFORE_A_JOB) if now < booking.start else morning

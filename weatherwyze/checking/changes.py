@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from weatherwyze.answering.calls import Call, open_calls
 from weatherwyze.answering.desk import Desk
-from weatherwyze.answering.manners import Whereabouts, quiet_until, whereabouts
+from weatherwyze.answering.manners import Whereabouts, awaits_release, quiet_until, whereabouts
 from weatherwyze.answering.steps import Situation, Step, next_step, reviews_of, step_while_away
 from weatherwyze.bookings.edits import turn_away_checks_in_flight
 from weatherwyze.bookings.queries import StoredBooking
@@ -130,7 +130,10 @@ def _telling(
     lately = frozenset(each.name for each in decision.told)
     at = Situation(verdict, decision.near, out, booking.start, lately, saved.checked.earlier)
     step, reviews = next_step(call, at), [decision.review_at]
-    if step and step.sends and not out and (later := quiet_until(booking, crews, zone, now)):
+    later = None
+    if step and step.sends and not out:
+        later = quiet_until(booking, crews, zone, now, is_awake=awaits_release(step, call, now))
+    if later:
         step, reviews = None, [*reviews, later]
     elif step and step.what in ("close", "release"):
         reviews.append(now)  # the next look may have a new Stop to tell of

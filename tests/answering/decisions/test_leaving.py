@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.answering.decisions.given import NOTICE, VERDICT, call, heard, minute
+from tests.answering.decisions.given import NOTICE, VERDICT, call, heard, minute, stopped_by
 from tests.support.harness import NOW
 from tests.support.judging import CALM, alert, verdict
 from weatherwyze.answering.calls import HeardStop
@@ -12,6 +12,7 @@ from weatherwyze.answering.heard_stops import may_still_stand, shelter_until
 from weatherwyze.answering.steps import Situation, Step, next_step
 from weatherwyze.domain.findings import Breach
 from weatherwyze.domain.measures import Measure
+from weatherwyze.domain.rulings import Rulings
 from weatherwyze.domain.spans import Span
 from weatherwyze.notifying.rules import NEVER, Hazard, Present
 
@@ -81,3 +82,8 @@ def test_a_stop_that_was_never_seen_to_end_stands_until_its_known_end(left, unti
 def test_a_stop_that_has_gone_stands_through_its_hold(gone, kept_until, stands):
     told = heard()._replace(stops=frozenset({HeardStop(*STORM, minute(gone), kept_until)}))
     assert may_still_stand(call(told, facts(until=480)), NOW) is stands
+
+
+def test_a_persons_stop_stands_however_long_ago_the_crew_left():
+    stopped = replace(NOTICE, verdict=replace(VERDICT, rulings=Rulings(stops=(stopped_by("lead"),))))
+    assert may_still_stand(call(heard(STORM, left=minute(-60)), stopped), NOW)

@@ -7,10 +7,11 @@ from uuid import UUID
 import pytest
 from sqlalchemy import update
 
-from tests.answering.decisions.given import minute
+from tests.answering.decisions.given import call, heard, minute
 from tests.answering.decisions.office import ON_SITE
 from tests.support.harness import NOW
-from weatherwyze.answering.manners import Whereabouts, quiet_until, whereabouts
+from weatherwyze.answering.manners import Whereabouts, awaits_release, quiet_until, whereabouts
+from weatherwyze.answering.steps import Step
 from weatherwyze.bookings.tables import bookings
 
 ZONE = timezone(timedelta(hours=-5))
@@ -70,3 +71,23 @@ def test_where_the_crews_are(office):
     found = whereabouts(office.connection, ["late", "silent", "ended", "waiting", None], NOW)
     assert found == ({"late", "silent"}, {"silent", "ended"})
     assert whereabouts(office.connection, [None], NOW) == NOWHERE
+
+
+@pytest.mark.parametrize(
+    ("what", "begun", "left", "awaits"),
+    [
+        ("release", True, None, True),
+        ("release", True, -239, True),
+        ("release", True, -240, False),
+        ("release", False, None, False),
+        ("ask", True, None, False),
+    ],
+)
+def test_a_crew_awaits_its_release_for_four_hours_after_it_left(what, begun, left, awaits):
+    assert awaits_release(Step(what), call(heard(begun=begun, left=minute(left))), NOW) is awaits
+
+
+@pytest.mark.parametrize(("stopped", "until"), [((), None), ({"Alder"}, hour(22) + timedelta(minutes=5))])
+def test_a_crew_that_is_awake_at_night_is_left_alone_only_while_stopped_on_another_job(stopped, until):
+    job = replace(ON_SITE, start=hour(80))
+    assert quiet_until(job, Whereabouts((), stopped), ZONE, hour(22), is_awake=True) == until
