@@ -17,6 +17,7 @@ SLOW = ("dynamics/", "live/", "pygeoapi/", "robustness/", "simulation/", "web/br
 SLOW += ("dataverse/", "doctor/", "db/test_pgbouncer.py", "web/test_demo.py", "web/test_policy.py")
 SLOW += ("watching/test_readiness.py", "watching/test_replicas.py", "watching/test_running.py")
 SLOW += ("answering/test_calls.py", "answering/test_escalation.py", "watching/test_heartbeat.py")
+SLOW += ("answering/test_last_messages.py",)
 SLOW += ("feeds/test_eccc_falling_in_models.py",)
 
 

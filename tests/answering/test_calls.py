@@ -5,6 +5,7 @@ from dataclasses import replace
 import httpx
 import pytest
 
+from tests.answering.given import NOON, RELEASED, SHELTER, answered, cancelled
 from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, MINUTE, MONTREAL, NOW, SOON
 from tests.support.pages import text_of
 from tests.support.phones import CREW, PUBLIC, SUPERVISOR, link_in
@@ -12,22 +13,6 @@ from weatherwyze.bookings.queries import bookings_by_id
 from weatherwyze.demo.weather import Conditions, InventedFlash, InventedReport
 
 pytestmark = pytest.mark.anyio
-
-NOON = SOON + 2 * HOUR
-RELEASED = "Not an all-clear. We no longer check the weather for you at this site. Roof 17. Call dispatch."
-SHELTER = "Shelter in a sturdy building now, on the lowest floor and away from windows."
-
-
-def cancelled(field, alert):
-    return field.alert(
-        f"end of {alert.id}", alert.event, references=(alert.id,), message_type="Cancel", vtec_action="CAN"
-    )
-
-
-async def answered(field, arrived):
-    ((_, text),) = arrived
-    assert (await field.phone("POST", link_in(text))).status_code == 303
-    return link_in(text)
 
 
 @pytest.mark.slow
@@ -517,92 +502,19 @@ async def test_a_warning_that_is_cancelled_past_the_jobs_hours_leaves_no_crew_wa
     assert await field.weather() == [(CREW, RELEASED)]
 
 
-SHIFT = {"start": NOW - HOUR, "hours": 60, "progress": "scheduled", "daily_hours": "07:00-08:15"}
-ENDING = {"start": NOW - 4 * HOUR + 5 * MINUTE, "progress": "scheduled"}
-
-
-async def under_a_tornado_warning(field, job, minutes=50):
-    booking = field.on_site(booking=job)
-    field.world.alerts = [warning := field.alert("a", "Tornado Warning", end=NOW + minutes * MINUTE)]
-    await answered(field, await field.weather())
-    return booking, warning
-
-
-@pytest.mark.parametrize("is_moved", [False, True])
-async def test_a_crew_that_leaves_under_a_warning_and_lightning_hears_nothing_before_both_end(
-    field, is_moved
-):
-    field.world.weather = lambda _lat, _lon, when: Conditions(gust_kmh=90 if when >= NOW + 5 * HOUR else 10)
+@pytest.mark.parametrize("first", ["lightning", "both"])
+async def test_a_funnel_cloud_leads_lightning_in_every_message(field, first):
+    field.on_site()
     field.world.flashes.append(InventedFlash(field.clock(), 42.40, -83.07))
-    booking, _ = await under_a_tornado_warning(field, {"progress": "scheduled"} if is_moved else SHIFT)
-    if is_moved:
-        field.edit(booking, start=SOON + 4 * HOUR, end=NOON + 4 * HOUR)
-    assert [text for minutes in (4, 1, 43) for text in await field.weather(minutes * MINUTE)] == []
-    assert await field.weather() == [(CREW, RELEASED)]
-    assert (await field.weather())[0][1].startswith("Do not work from")
-
-
-async def test_a_shifts_end_waits_for_the_end_of_a_warning_that_was_extended(field):
-    _, warning = await under_a_tornado_warning(field, SHIFT, minutes=10)
-    update = replace(warning, id="b", references=("a",), message_type="Update", end=NOW + 50 * MINUTE)
-    field.world.alerts = [update]
-    assert await field.weather(2 * MINUTE) + await field.weather(46 * MINUTE) == []
-    assert await field.weather() == [(CREW, RELEASED)]
-
-
-@pytest.mark.parametrize("is_moved", [False, True])
-async def test_a_crew_that_leaves_just_after_a_warning_is_cancelled_waits_out_its_hold(field, is_moved):
-    booking, warning = await under_a_tornado_warning(field, {"progress": "scheduled"} if is_moved else SHIFT)
-    field.world.alerts = [cancelled(field, warning)]
-    assert await field.weather(2 * MINUTE) == []
-    if is_moved:
-        field.edit(booking, start=SOON, end=NOON)
-    assert await field.weather(2 * MINUTE) + await field.weather(12 * MINUTE) == []
-    assert await field.weather() == [(CREW, RELEASED)]
-
-
-async def test_a_job_that_loses_its_site_and_ends_keeps_its_crew_waiting_to_the_warnings_end(field):
-    booking, _ = await under_a_tornado_warning(field, ENDING)
-    field.edit(booking, work_order_id=None)
-    assert [text for minutes in (1, 3, 44) for text in await field.weather(minutes * MINUTE)] == []
-    assert await field.weather() == [(CREW, RELEASED)]
-
-
-async def test_a_shift_that_ends_under_a_funnel_cloud_waits_it_out(field):
-    field.on_site(booking=SHIFT)
+    if first == "lightning":
+        await answered(field, await field.weather())
+        await field.deliver()
+    field.clock.advance(5 * MINUTE)
     field.world.reports = [InventedReport("KINV", *DETROIT, field.clock(), weather="+FC")]
-    await answered(field, await field.weather())
-    assert await field.weather(4 * MINUTE) + await field.weather(84 * MINUTE) == []
-    assert await field.weather() == [(CREW, RELEASED)]
-
-
-async def test_a_job_that_is_moved_and_then_put_off_repeats_a_warning_that_stands(field):
+    ((_, asked),) = await field.weather()
+    ((_, for_dispatch),) = await field.deliver()
     field.world.flashes.append(InventedFlash(field.clock(), 42.40, -83.07))
-    booking, _ = await under_a_tornado_warning(field, {"progress": "scheduled"})
-    field.edit(booking, start=SOON + 4 * HOUR, end=NOON + 4 * HOUR)
-    assert await field.weather() + await field.weather(15 * MINUTE) == []
-    field.edit(booking, start=SOON + 3 * DAY, end=NOON + 3 * DAY)
-    ((_, text),) = await field.weather()
-    assert (text.startswith(SHELTER), "We no longer check" in text) == (True, True)
-
-
-async def test_a_job_that_is_put_off_at_night_repeats_its_stop_at_once(field):
-    field.clock.advance(14 * HOUR)  # 10:10 pm
-    booking = field.on_site(booking={"start": field.clock(), "progress": "scheduled"})
-    field.world.alerts = [field.alert("a", "Tornado Warning")]
-    await answered(field, await field.weather())
-    field.edit(booking, start=SOON + 3 * DAY, end=NOON + 3 * DAY)
-    ((_, text),) = await field.weather()
-    assert (text.startswith(SHELTER), "We no longer check" in text) == (True, True)
-
-
-@pytest.mark.parametrize(("hours", "told"), [(1, [(CREW, RELEASED)]), (5, [])])
-async def test_a_crew_whose_shift_ends_at_night_hears_our_word_unless_it_has_long_gone_home(
-    field, hours, told
-):
-    field.clock.advance(13 * HOUR)  # 9:10 pm
-    field.on_site(booking=SHIFT | {"daily_hours": "07:00-21:15"})
-    field.world.alerts = [field.alert("a", "High Wind Warning", end=field.clock() + hours * HOUR)]
-    await answered(field, await field.weather())
-    assert await field.weather(5 * MINUTE) == []
-    assert await field.weather(hours * HOUR) == told
+    assert await field.weather(2 * MINUTE) == []
+    later = dict(await field.weather(4 * MINUTE))
+    assert all("funnel cloud" in text for text in (asked, for_dispatch, later[CREW], later[SUPERVISOR]))
+    assert "lowest floor" in later[CREW]

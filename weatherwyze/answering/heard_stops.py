@@ -5,6 +5,7 @@ from datetime import datetime
 
 from weatherwyze.answering.calls import Call, Heard, HeardStop
 from weatherwyze.domain.findings import AlertFinding, Breach
+from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.presence import STOP_LEAD
 from weatherwyze.domain.rulings import SIGHTED_THREATS
 from weatherwyze.domain.spans import MINUTE
@@ -13,6 +14,7 @@ from weatherwyze.notifying.rules import HOLD, NEVER, THREAT_TO_LIFE, hold_of, is
 
 # A threat to life that has been gone this long is a new one when it returns: the crew may have left shelter.
 _THREAT_FORGOTTEN_AFTER = 2 * MINUTE
+LIMITS_TO_SHELTER_FROM = (Measure.THUNDER, Measure.HAIL)  # their messages say to take shelter
 
 
 def still_held(heard: Heard, present: Collection[str], verdict: Verdict) -> list[HeardStop]:
@@ -56,8 +58,12 @@ def unsure_stops(heard: Heard, present: Collection[str], verdict: Verdict) -> li
 
 
 def shelter_until(verdict: Verdict) -> datetime | None:
-    """The last end of the warnings and threats to life that apply now. The whole Stop may have no end."""
-    sighted = (each for each in verdict.breaches if each.measure in SIGHTED_THREATS)
+    """The last end of the warnings and sighted storms that apply now. The whole Stop may have no end."""
+    sighted = (
+        each
+        for each in verdict.breaches
+        if each.measure in SIGHTED_THREATS or (each.observed and each.measure in LIMITS_TO_SHELTER_FROM)
+    )
     found: list[AlertFinding | Breach] = [*verdict.alerts, *sighted]
     hazards = (each.hazard for each in found if each.level == "stop")
     return max((each.end for each in hazards if each.start <= verdict.checked_at + STOP_LEAD), default=None)

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from weatherwyze.answering.calls import Call, Heard, HeardStop
 from weatherwyze.answering.heard_stops import (
+    LIMITS_TO_SHELTER_FROM,
     as_news,
     shelter_until,
     still_held,
@@ -18,7 +19,6 @@ from weatherwyze.answering.heard_stops import (
 )
 from weatherwyze.domain.causes import Cause
 from weatherwyze.domain.findings import Breach
-from weatherwyze.domain.measures import Measure
 from weatherwyze.domain.memory import SAME_PLACE_KM
 from weatherwyze.domain.presence import STOP_LEAD
 from weatherwyze.domain.rulings import gravest_first
@@ -169,9 +169,7 @@ def _has_another_start(heard: Heard, at: Situation) -> bool:
 
 def _has_another_end(call: Call | None, lead: Present | None, at: Situation) -> bool:
     """A crew whose hours end under a warning is kept waiting until the end that its call has on record."""
-    if not (call and lead and lead.gravity > 1):
-        return False
-    return shelter_until(at.verdict) != shelter_until(call.facts.verdict)
+    return bool(call and lead and shelter_until(at.verdict) != shelter_until(call.facts.verdict))
 
 
 def _is_out_of_sight(heard: Heard, at: Situation) -> bool:
@@ -190,13 +188,16 @@ def _may_be_released(call: Call, heard: Heard, at: Situation) -> bool:
     """
     grave, waits = [stop for stop in heard.stops if stop.gravity > 1], []
     warnings_are_read = at.out and at.verdict.site.country
-    if not warnings_are_read and any(not stop.gone or stop.kept_until == NEVER for stop in grave):
-        waits += [end for end in (call.facts.until, shelter_until(call.facts.verdict)) if end]
+    unwatched = [] if warnings_are_read else [s for s in heard.stops if not s.gone or s.kept_until == NEVER]
+    if any(stop.gravity > 1 for stop in unwatched):
+        waits += [call.facts.until, shelter_until(call.facts.verdict)]
+    elif any(stop.name in LIMITS_TO_SHELTER_FROM for stop in unwatched):
+        waits.append(shelter_until(call.facts.verdict))
     if heard.begun:  # a warning that has just ended may be issued again
         ended = [stop for stop in grave if stop.gone or at.out]
         waits += [(stop.gone or heard.left or at.now) + hold_of(stop.name, at.verdict) for stop in ended]
         waits += [stop.kept_until for stop in grave if stop.kept_until and stop.kept_until < NEVER]
-    return not call.escalate_at and all(at.now >= wait for wait in waits)
+    return not call.escalate_at and all(at.now >= wait for wait in waits if wait)
 
 
 def _telling(what: Literal["ask", "adopt", "override", "note"], heard: Heard, at: Situation) -> Step:
@@ -229,14 +230,11 @@ def _own_stops(call: Call, at: Situation) -> set[str]:
 
 
 def _lead(stops: Sequence[Present], known: Collection[str] = ()) -> Present:
-    """The gravest, and of those one that is not `known` to the crew.
-
-    Thunder and hail come before other limits, since their messages say to take shelter.
-    """
+    """The gravest, and of those one that is not `known` to the crew, and then one to shelter from."""
 
     def rank(each: Present) -> tuple[int, bool, bool, datetime]:
         name = each.hazard.name
-        return -each.gravity, name in known, name not in (Measure.THUNDER, Measure.HAIL), each.hazard.start
+        return -each.gravity, name in known, name not in LIMITS_TO_SHELTER_FROM, each.hazard.start
 
     return min(stops, key=rank)
 

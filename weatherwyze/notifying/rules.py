@@ -56,7 +56,7 @@ class News(NamedTuple):
 class Present(NamedTuple):
     hazard: Hazard
     finding: Finding | None  # None for a person's Stop
-    gravity: int  # 4: an alert that threatens life; 3: lightning; 2: another alert, or a person; 1: the rest
+    gravity: int  # 4: other threats to life; 3: lightning; 2: another alert, or a person; 1: the rest
 
 
 class Decision(NamedTuple):
@@ -119,7 +119,8 @@ def decide(told: list[Hazard], checked: Checked, *, out: bool = False) -> Decisi
 
 def _gravity(finding: Finding | None, checked: Checked) -> int:
     if finding and _name(finding) in map(_name, threats_to_life(checked.verdict)):
-        return THREAT_TO_LIFE + isinstance(finding, AlertFinding)
+        # A crew can sit out lightning in a van, but not a funnel cloud.
+        return THREAT_TO_LIFE + (_name(finding) != Measure.LIGHTNING)
     return 1 if isinstance(finding, Breach | Gap) else 2
 
 

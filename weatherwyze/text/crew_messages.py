@@ -74,7 +74,9 @@ class CrewMessage(NamedTuple):
 def crew_message(speaker: Speaker, notice: BookingNotice, purpose: Purpose) -> CrewMessage:
     action, until = what_to_do(speaker, notice), stop_until(speaker, notice)
     hazard = cut(hazard_of(speaker, notice), _LONGEST_HAZARD)
-    if purpose != "override" and notice.since_asked != "eased" and (own_end := _earlier_end(notice)):
+    # Without the end of the whole Stop beside it, a hazard's own end would read as the end of the danger.
+    gives_the_stops_end = purpose not in ("override", "last_stop") and notice.since_asked != "eased"
+    if gives_the_stops_end and (own_end := _earlier_end(notice)):
         hazard = speaker.say(_HAZARD_UNTIL, hazard=hazard, time=speaker.times.moment(own_end))
     hazard, short_action = sentence(hazard), ""
     if purpose == "remind":

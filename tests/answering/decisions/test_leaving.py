@@ -50,7 +50,7 @@ def test_a_stop_with_no_end_keeps_a_crew_waiting_until_its_warning_ends(shelter,
 
 
 @pytest.mark.parametrize(
-    ("hazard", "end", "is_noted"), [(STORM, 50, True), (STORM, 10, False), (WIND, 50, False)]
+    ("hazard", "end", "is_noted"), [(STORM, 50, True), (STORM, 10, False), (WIND, 50, True)]
 )
 def test_a_warnings_new_end_is_put_on_record(hazard, end, is_noted):
     present = Present(Hazard("stop", hazard[0], NOW), None, hazard[1])

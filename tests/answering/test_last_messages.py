@@ -1,0 +1,128 @@
+"""What a crew hears last, when its hours end or its job moves under a Stop."""
+
+from dataclasses import replace
+
+import pytest
+
+from tests.answering.given import NOON, RELEASED, SHELTER, answered, cancelled
+from tests.support.harness import DAY, DETROIT, HOUR, MINUTE, NOW, SOON
+from tests.support.phones import CREW
+from weatherwyze.demo.weather import Conditions, InventedFlash, InventedReport
+
+pytestmark = pytest.mark.anyio
+
+SHIFT = {"start": NOW - HOUR, "hours": 60, "progress": "scheduled", "daily_hours": "07:00-08:15"}
+LAST_WORDS = "Not an all-clear. We no longer check the weather for you at this site. Call dispatch."
+ENDING = {"start": NOW - 4 * HOUR + 5 * MINUTE, "progress": "scheduled"}
+
+
+async def under_a_tornado_warning(field, job, minutes=50):
+    booking = field.on_site(booking=job)
+    field.world.alerts = [warning := field.alert("a", "Tornado Warning", end=NOW + minutes * MINUTE)]
+    await answered(field, await field.weather())
+    return booking, warning
+
+
+@pytest.mark.parametrize("is_moved", [False, True])
+async def test_a_crew_that_leaves_under_a_warning_and_lightning_hears_nothing_before_both_end(
+    field, is_moved
+):
+    field.world.weather = lambda _lat, _lon, when: Conditions(gust_kmh=90 if when >= NOW + 5 * HOUR else 10)
+    field.world.flashes.append(InventedFlash(field.clock(), 42.40, -83.07))
+    booking, _ = await under_a_tornado_warning(field, {"progress": "scheduled"} if is_moved else SHIFT)
+    if is_moved:
+        field.edit(booking, start=SOON + 4 * HOUR, end=NOON + 4 * HOUR)
+    assert [text for minutes in (4, 1, 43) for text in await field.weather(minutes * MINUTE)] == []
+    assert await field.weather() == [(CREW, RELEASED)]
+    assert (await field.weather())[0][1].startswith("Do not work from")
+
+
+async def test_a_shifts_end_waits_for_the_end_of_a_warning_that_was_extended(field):
+    _, warning = await under_a_tornado_warning(field, SHIFT, minutes=10)
+    update = replace(warning, id="b", references=("a",), message_type="Update", end=NOW + 50 * MINUTE)
+    field.world.alerts = [update]
+    assert await field.weather(2 * MINUTE) + await field.weather(46 * MINUTE) == []
+    assert await field.weather() == [(CREW, RELEASED)]
+
+
+@pytest.mark.parametrize("is_moved", [False, True])
+async def test_a_crew_that_leaves_just_after_a_warning_is_cancelled_waits_out_its_hold(field, is_moved):
+    booking, warning = await under_a_tornado_warning(field, {"progress": "scheduled"} if is_moved else SHIFT)
+    field.world.alerts = [cancelled(field, warning)]
+    assert await field.weather(2 * MINUTE) == []
+    if is_moved:
+        field.edit(booking, start=SOON, end=NOON)
+    assert await field.weather(2 * MINUTE) + await field.weather(12 * MINUTE) == []
+    assert await field.weather() == [(CREW, RELEASED)]
+
+
+async def test_a_job_that_loses_its_site_and_ends_keeps_its_crew_waiting_to_the_warnings_end(field):
+    booking, _ = await under_a_tornado_warning(field, ENDING)
+    field.edit(booking, work_order_id=None)
+    assert [text for minutes in (1, 3, 44) for text in await field.weather(minutes * MINUTE)] == []
+    assert await field.weather() == [(CREW, RELEASED)]
+
+
+async def test_a_shift_that_ends_under_a_funnel_cloud_waits_it_out(field):
+    field.on_site(booking=SHIFT)
+    field.world.reports = [InventedReport("KINV", *DETROIT, field.clock(), weather="+FC")]
+    await answered(field, await field.weather())
+    assert await field.weather(4 * MINUTE) + await field.weather(84 * MINUTE) == []
+    assert await field.weather() == [(CREW, RELEASED)]
+
+
+async def test_a_job_that_is_moved_and_then_put_off_repeats_a_warning_that_stands(field):
+    field.world.flashes.append(InventedFlash(field.clock(), 42.40, -83.07))
+    booking, _ = await under_a_tornado_warning(field, {"progress": "scheduled"})
+    field.edit(booking, start=SOON + 4 * HOUR, end=NOON + 4 * HOUR)
+    assert await field.weather() + await field.weather(15 * MINUTE) == []
+    field.edit(booking, start=SOON + 3 * DAY, end=NOON + 3 * DAY)
+    ((_, text),) = await field.weather()
+    assert (text.startswith(SHELTER), "We no longer check" in text) == (True, True)
+
+
+async def test_a_job_that_is_put_off_at_night_repeats_its_stop_at_once(field):
+    field.clock.advance(14 * HOUR)  # 10:10 pm
+    booking = field.on_site(booking={"start": field.clock(), "progress": "scheduled"})
+    field.world.alerts = [field.alert("a", "Tornado Warning")]
+    await answered(field, await field.weather())
+    field.edit(booking, start=SOON + 3 * DAY, end=NOON + 3 * DAY)
+    ((_, text),) = await field.weather()
+    assert (text.startswith(SHELTER), "We no longer check" in text) == (True, True)
+
+
+@pytest.mark.parametrize(("hours", "told"), [(1, [(CREW, RELEASED)]), (5, [])])
+async def test_a_crew_whose_shift_ends_at_night_hears_our_word_unless_it_has_long_gone_home(
+    field, hours, told
+):
+    field.clock.advance(13 * HOUR)  # 9:10 pm
+    field.on_site(booking=SHIFT | {"daily_hours": "07:00-21:15"})
+    field.world.alerts = [field.alert("a", "High Wind Warning", end=field.clock() + hours * HOUR)]
+    await answered(field, await field.weather())
+    assert await field.weather(5 * MINUTE) == []
+    assert await field.weather(hours * HOUR) == told
+
+
+def report(field, weather):
+    field.world.reports = [InventedReport("KINV", *DETROIT, field.clock(), weather=weather)]
+
+
+@pytest.mark.parametrize("is_forecast", [False, True])
+async def test_a_shift_that_ends_under_reported_thunder_waits_it_out(field, is_forecast):
+    field.on_site(booking=SHIFT)
+    if is_forecast:
+        field.world.weather = lambda *_: Conditions(thunder_percent=80)
+    else:
+        report(field, "TS")
+    await answered(field, await field.weather())
+    report(field, "TS")
+    assert await field.weather(2 * MINUTE) + await field.weather(2 * MINUTE) == []
+    assert await field.weather(85 * MINUTE) == []
+    assert await field.weather() == [(CREW, RELEASED)]
+
+
+async def test_a_last_message_gives_no_end_short_of_the_danger(field):
+    field.world.flashes.append(InventedFlash(field.clock(), 42.40, -83.07))
+    booking, _ = await under_a_tornado_warning(field, {"progress": "scheduled"}, minutes=10)
+    field.edit(booking, progress="cancelled")
+    assert await field.texts() == [(CREW, f"{SHELTER} Tornado Warning. Roof 17. {LAST_WORDS}")]
