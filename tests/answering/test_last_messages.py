@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+import httpx
 import pytest
 
 from tests.answering.given import NOON, RELEASED, SHELTER, answered, cancelled
 from tests.support.harness import DAY, DETROIT, HOUR, MINUTE, NOW, SOON
+from tests.support.pages import text_of
 from tests.support.phones import CREW
 from weatherwyze.demo.weather import Conditions, InventedFlash, InventedReport
 
@@ -126,3 +128,21 @@ async def test_a_last_message_gives_no_end_short_of_the_danger(field):
     booking, _ = await under_a_tornado_warning(field, {"progress": "scheduled"}, minutes=10)
     field.edit(booking, progress="cancelled")
     assert await field.texts() == [(CREW, f"{SHELTER} Tornado Warning. Roof 17. {LAST_WORDS}")]
+
+
+@pytest.mark.parametrize("cause", ["its shift ends", "its job moves", "an outage", "a cancellation"])
+async def test_a_crews_page_speaks_of_easing_only_when_the_warning_was_seen_to_end(field, cause):
+    booking = field.on_site(booking=SHIFT if cause == "its shift ends" else {"progress": "scheduled"})
+    field.world.alerts = [warning := field.alert("a", "Tornado Warning", end=NOW + 10 * MINUTE)]
+    link = await answered(field, await field.weather())
+    if cause == "its job moves":
+        field.edit(booking, start=SOON + 4 * HOUR, end=NOON + 4 * HOUR)
+    elif cause == "an outage":
+        field.harness.upstream.tamper = lambda *_: httpx.Response(500)
+    elif cause == "a cancellation":
+        field.world.alerts = [cancelled(field, warning)]
+    await field.weather(11 * MINUTE if cause == "an outage" else 6 * MINUTE)
+    page = text_of(await field.phone("GET", link))
+    is_easing = cause == "a cancellation"
+    assert "Stay stopped" in page
+    assert ("it may be easing" in page, SHELTER in page) == (is_easing, not is_easing)

@@ -57,6 +57,11 @@ def unsure_stops(heard: Heard, present: Collection[str], verdict: Verdict) -> li
     return unsure
 
 
+def were_seen_to_end(heard: Heard) -> bool:
+    """A Stop is also absent when an outage hides it, or when its crew's hours are no longer checked."""
+    return not heard.left and all(stop.gone and stop.kept_until != NEVER for stop in heard.stops)
+
+
 def shelter_until(verdict: Verdict) -> datetime | None:
     """The last end of the warnings and sighted storms that apply now. The whole Stop may have no end."""
     sighted = (

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from weatherwyze.answering.answers import Linked, acknowledge, by_link, confirm_conditions
 from weatherwyze.answering.desk import Desk
+from weatherwyze.answering.heard_stops import were_seen_to_end
 from weatherwyze.answering.sender import CREW_PAGE
 from weatherwyze.answering.steps import crew_id
 from weatherwyze.checking.rulings import LONGEST_REASON, Reason, Refused, stop_work
@@ -24,7 +25,7 @@ from weatherwyze.web.visit import Visit, Visiting, see
 router = APIRouter(prefix=CREW_PAGE + "{token}")
 
 # What the page asks of the crew.
-Stage = Literal["replaced", "stop", "overridden", "wait", "confirm", "confirmed", "warning"]
+Stage = Literal["replaced", "stop", "overridden", "unseen", "wait", "confirm", "confirmed", "warning"]
 
 
 class _Stop(BaseModel):
@@ -87,7 +88,9 @@ def _stage(linked: Linked, verdict: Verdict | None, now: datetime) -> Stage:
     if verdict and stops_work_now(verdict, now):
         return "stop"
     if call.is_stopping:
-        return "stop" if verdict and verdict.status == "stop" and not call.begun else "wait"
+        if verdict and verdict.status == "stop" and not call.begun:
+            return "stop"
+        return "wait" if verdict and were_seen_to_end(call.has_heard) else "unseen"
     if call.eased and verdict and not any(gap.blocking and gap.span.start <= now for gap in verdict.gaps):
         return "confirmed" if call.confirmed else "confirm"
     return "stop" if verdict and verdict.status == "stop" else "warning"
