@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from tests.answering.given import NOON, RELEASED, SHELTER, answered, cancelled
-from tests.support.harness import DAY, DETROIT, HOUR, MINUTE, NOW, SOON
+from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, MINUTE, NOW, SOON
 from tests.support.pages import text_of
 from tests.support.phones import CREW
 from weatherwyze.demo.weather import Conditions, InventedFlash, InventedReport
@@ -146,3 +146,34 @@ async def test_a_crews_page_speaks_of_easing_only_when_the_warning_was_seen_to_e
     is_easing = cause == "a cancellation"
     assert "Stay stopped" in page
     assert ("it may be easing" in page, SHELTER in page) == (is_easing, not is_easing)
+
+
+@pytest.mark.parametrize(("later", "is_told"), [(60, True), (90, False)])
+async def test_a_graver_stop_breaks_the_wait_if_the_moved_job_is_within_the_hour(field, later, is_told):
+    booking = field.on_site(booking={"progress": "scheduled"})
+    report(field, "TS")
+    await answered(field, await field.weather())
+    field.edit(booking, start=NOW + later * MINUTE, end=NOON)
+    assert await field.weather() + await field.weather(18 * MINUTE) == []
+    field.world.alerts = [field.alert("a", "Tornado Warning")]
+    texts = await field.weather(2 * MINUTE) + await field.weather()
+    assert [text.startswith(SHELTER) for _, text in texts] == [True] * is_told
+
+
+async def test_a_crew_that_shelters_on_its_next_job_is_not_released_from_its_last(field):
+    await under_a_tornado_warning(field, SHIFT)
+    assert await field.weather(30 * MINUTE) == []
+    field.on_site(place=CHICAGO, booking={"start": field.clock(), "name": "Mast 2"})
+    field.world.alerts.append(field.alert("b", "Tornado Warning", CHICAGO))
+    await answered(field, await field.weather())
+    assert await field.weather(25 * MINUTE) + await field.weather() == []
+
+
+async def test_a_persons_stop_does_not_bring_back_a_warning_that_has_ended(field):
+    booking, _ = await under_a_tornado_warning(field, {"progress": "scheduled"})
+    async with field.harness.client() as api:
+        made = await api.post(f"/api/v1/bookings/{booking.id}/stops", json={"reason": "A loose scaffold"})
+    assert made.is_success
+    field.edit(booking, start=SOON + 4 * HOUR, end=NOON + 4 * HOUR)
+    assert await field.weather() + await field.weather(47 * MINUTE) == []
+    assert await field.weather() == [(CREW, RELEASED)]

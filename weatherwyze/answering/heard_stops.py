@@ -79,7 +79,7 @@ def may_still_stand(call: Call, now: datetime) -> bool:
     heard, facts = call.has_heard, call.facts
     if all(stop.gone and now >= max(stop.gone + HOLD, stop.kept_until or now) for stop in heard.stops):
         return False
-    if facts.verdict.rulings.stops:  # it lasts until a person lifts it
+    if facts.verdict.rulings.stops and facts.first is None:  # it names a person's Stop, which has no end
         return True
     return now < max(facts.until or (heard.left or now) + HOLD, shelter_until(facts.verdict) or now)
 

@@ -83,9 +83,9 @@ class Sender:
         self._record(connection, results)
         messages = self._next(connection, busy)
         found = _calls_by_id(connection, messages)
-        if untrue := [each.id for each in messages if _is_untrue(connection, each, found[each.call_id])]:
-            queue.remove(connection, untrue)
-            messages = [each for each in messages if each.id not in untrue]
+        if dropped := [each.id for each in messages if _would_mislead(connection, each, found[each.call_id])]:
+            queue.remove(connection, dropped)
+            messages = [each for each in messages if each.id not in dropped]
         queue.lease(connection, [each.id for each in messages], self.clock() + LEASE)
         crews = crews_named(connection, [call.crew for call in found.values()])
         return [_Claimed(each, call := found[each.call_id], crews.get(call.crew or "")) for each in messages]
@@ -145,22 +145,27 @@ def _calls_by_id(connection: Connection, messages: Sequence[queue.Queued]) -> di
     return {call.id: call for call in calls_where(connection, calls.c.id.in_({m.call_id for m in messages}))}
 
 
+def _open_stops_to(connection: Connection, address: str) -> list[Call]:
+    found = calls_where(connection, IS_OPEN, or_(calls.c.phone == address, calls.c.email == address))
+    return [call for call in found if call.is_stopping]
+
+
 def _stops_in_place_of(connection: Connection, ended: Call, address: str) -> list[Call]:
     """The open Stops to that address for the same job, or the same site: a job made again has a new id."""
     was = ended.has_heard.position
     return [
         call
-        for call in calls_where(connection, IS_OPEN, or_(calls.c.phone == address, calls.c.email == address))
-        if call.is_stopping
-        and (
-            call.booking_id == ended.booking_id
-            or (was and (here := call.has_heard.position) and here.km_to(was) <= SAME_PLACE_KM)
-        )
+        for call in _open_stops_to(connection, address)
+        if call.booking_id == ended.booking_id
+        or (was and (here := call.has_heard.position) and here.km_to(was) <= SAME_PLACE_KM)
     ]
 
 
-def _is_untrue(connection: Connection, message: queue.Queued, call: Call) -> bool:
+def _would_mislead(connection: Connection, message: queue.Queued, call: Call) -> bool:
     """We do still check. A Stop that is yet to begin does not count: it tells nobody to take cover now."""
+    if message.purpose == "release":
+        # A crew that shelters on any job would take it for the word that it awaits, which is still to come.
+        return any(other.begun for other in _open_stops_to(connection, message.address))
     return message.purpose in _FAREWELLS and any(
         newer.begun for newer in _stops_in_place_of(connection, call, message.address)
     )

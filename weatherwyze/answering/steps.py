@@ -18,11 +18,11 @@ from weatherwyze.answering.heard_stops import (
     with_their_holds,
 )
 from weatherwyze.domain.causes import Cause
-from weatherwyze.domain.findings import Breach
+from weatherwyze.domain.findings import AlertFinding, Breach
 from weatherwyze.domain.memory import SAME_PLACE_KM
 from weatherwyze.domain.presence import STOP_LEAD
 from weatherwyze.domain.rulings import gravest_first
-from weatherwyze.domain.spans import MINUTE, Span, merged
+from weatherwyze.domain.spans import HOUR, MINUTE, Span, merged
 from weatherwyze.domain.verdict import Verdict
 from weatherwyze.notifying.rules import HOLD, NEAR, NEVER, Present, called_stop_name, hold_of
 
@@ -134,6 +134,8 @@ def _about_stops(call: Call | None, heard: Heard, at: Situation) -> Step | None:
         is_confirming = call and call.eased and not call.confirmed and at.out and not at.stops_now
         return _telling("ask", heard, at) if at.stops and not is_confirming else None
     if _is_out_of_sight(heard, at):
+        if _has_a_graver_stop_now(heard, at):
+            return _telling("ask", heard, at)
         return Step("release") if _may_be_released(call, heard, at) else None
     if at.stops and (heard.override_made or _has_moved(heard, at.verdict) or _has_another_start(heard, at)):
         return _telling("ask", heard, at)
@@ -179,6 +181,15 @@ def _is_out_of_sight(heard: Heard, at: Situation) -> bool:
     """
     is_past = any(gap.cause is Cause.PAST for gap in at.verdict.gaps)
     return (heard.begun and not at.out) or (is_past and bool(heard.stops) and not at.stops_now)
+
+
+def _has_a_graver_stop_now(heard: Heard, at: Situation) -> bool:
+    """Seen through a job that was moved a little. For a later job, the message would not say to shelter."""
+    if not at.now < at.job_start <= at.now + HOUR:
+        return False
+    gravest = max((stop.gravity for stop in heard.stops), default=0)
+    graver = (each.finding for each in _present(at, begun=False) if each.gravity > gravest)
+    return any(isinstance(f, AlertFinding | Breach) and f.hazard.start <= at.now + STOP_LEAD for f in graver)
 
 
 def _may_be_released(call: Call, heard: Heard, at: Situation) -> bool:
