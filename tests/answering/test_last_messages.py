@@ -8,7 +8,7 @@ import pytest
 from tests.answering.given import NOON, RELEASED, SHELTER, answered, cancelled
 from tests.support.harness import CHICAGO, DAY, DETROIT, HOUR, MINUTE, NOW, SOON
 from tests.support.pages import text_of
-from tests.support.phones import CREW
+from tests.support.phones import CREW, SUPERVISOR, link_in
 from weatherwyze.demo.weather import Conditions, InventedFlash, InventedReport
 
 pytestmark = pytest.mark.anyio
@@ -177,3 +177,25 @@ async def test_a_persons_stop_does_not_bring_back_a_warning_that_has_ended(field
     field.edit(booking, start=SOON + 4 * HOUR, end=NOON + 4 * HOUR)
     assert await field.weather() + await field.weather(47 * MINUTE) == []
     assert await field.weather() == [(CREW, RELEASED)]
+
+
+async def test_a_crew_told_of_a_graver_stop_is_still_escalated_and_kept_waiting(field):
+    booking = field.on_site(booking={"progress": "scheduled"})
+    report(field, "TS")
+    await answered(field, await field.weather())
+    field.edit(booking, start=NOW + 55 * MINUTE, end=NOON)
+    assert await field.weather() == []
+    field.world.alerts = [field.alert("a", "Tornado Warning")]
+    ((_, text),) = await field.weather() + await field.weather()
+    assert SUPERVISOR in dict(await field.weather(6 * MINUTE))
+    await field.phone("POST", link_in(text))
+    field.edit(booking, start=SOON + 4 * HOUR, end=NOON + 4 * HOUR)
+    assert await field.weather() + await field.weather(20 * MINUTE) == []
+
+
+async def test_a_release_goes_though_another_crew_on_that_number_is_stopped(field):
+    await under_a_tornado_warning(field, SHIFT)
+    field.on_site("Birch", place=CHICAGO)
+    field.world.alerts.append(field.alert("b", "High Wind Warning", CHICAGO))
+    await answered(field, await field.weather())
+    assert await field.weather(4 * MINUTE) + await field.weather(45 * MINUTE) == [(CREW, RELEASED)]

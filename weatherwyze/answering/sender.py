@@ -163,9 +163,12 @@ def _stops_in_place_of(connection: Connection, ended: Call, address: str) -> lis
 
 def _would_mislead(connection: Connection, message: queue.Queued, call: Call) -> bool:
     """We do still check. A Stop that is yet to begin does not count: it tells nobody to take cover now."""
-    if message.purpose == "release":
-        # A crew that shelters on any job would take it for the word that it awaits, which is still to come.
-        return any(other.begun for other in _open_stops_to(connection, message.address))
+    # A crew that shelters on any job would take a release for the word that it awaits.
+    if message.purpose == "release" and any(
+        other.begun and other.crew_key == call.crew_key
+        for other in _open_stops_to(connection, message.address)
+    ):
+        return True
     return message.purpose in _FAREWELLS and any(
         newer.begun for newer in _stops_in_place_of(connection, call, message.address)
     )

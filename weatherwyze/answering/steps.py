@@ -135,7 +135,9 @@ def _about_stops(call: Call | None, heard: Heard, at: Situation) -> Step | None:
         return _telling("ask", heard, at) if at.stops and not is_confirming else None
     if _is_out_of_sight(heard, at):
         if _has_a_graver_stop_now(heard, at):
-            return _telling("ask", heard, at)
+            step = _telling("ask", heard, at)
+            # The crew is still sheltering there, so its silence is escalated and its wait goes on.
+            return step._replace(heard=step.heard._replace(begun=heard.begun, left=heard.left))
         return Step("release") if _may_be_released(call, heard, at) else None
     if at.stops and (heard.override_made or _has_moved(heard, at.verdict) or _has_another_start(heard, at)):
         return _telling("ask", heard, at)
